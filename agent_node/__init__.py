@@ -1,0 +1,1 @@
+"""Deciding: memory, search, routes, the recorder and the mission node."""

@@ -1,0 +1,1 @@
+"""Judging runs offline: constraints, pins, the table and the atlas."""

@@ -1,0 +1,3 @@
+"""What the parts share: instructions, geometry, settings, messages and file formats."""
+
+__version__ = "0.1.0"

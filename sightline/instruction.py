@@ -1,0 +1,75 @@
+"""What a sentence means: ordered legs and keep-outs, over trees of referring phrases."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Kind = Literal["goto", "pass_near", "pass_between", "avoid_near", "avoid_between"]
+
+# "supports" is "with X on it". "between" has two anchors, and the rest have one.
+RelationKind = Literal["near", "on", "supports", "above", "below", "between", "closest", "farthest"]
+
+
+class _Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Relation(_Frozen):
+    """A clause that geometry can judge."""
+
+    kind: RelationKind
+    anchors: tuple["Phrase", ...]
+
+
+class Phrase(_Frozen):
+    """A referring phrase, such as "the black chair closest to the window"."""
+
+    text: str  # the whole phrase, as said
+    noun: str  # the head noun, lower case and singular: "bedside table"
+    attributes: tuple[str, ...] = ()  # words before the noun: "black", "small"
+    qualifier: str = ""  # words after it that only a model can judge: "in the kitchen"
+    plural: bool = False
+    relations: tuple[Relation, ...] = ()  # all of them hold
+
+    @property
+    def name(self) -> str:
+        """What the model is asked to box: the phrase without its geometric clauses."""
+        return " ".join(word for word in (*self.attributes, self.noun, self.qualifier) if word)
+
+    def walk(self) -> Iterator["Phrase"]:
+        """This phrase, then its anchors at every depth."""
+        yield self
+        for relation in self.relations:
+            for anchor in relation.anchors:
+                yield from anchor.walk()
+
+
+class Constraint(_Frozen):
+    """A leg or a keep-out. A gap has two phrases, equal ones for "between the two columns"."""
+
+    kind: Kind
+    phrases: tuple[Phrase, ...]
+    text: str  # the clause, as said
+
+    @property
+    def nouns(self) -> tuple[str, ...]:
+        return tuple(phrase.noun for phrase in self.phrases)
+
+    def walk(self) -> Iterator[Phrase]:
+        """Every target and anchor that the constraint names."""
+        for phrase in self.phrases:
+            yield from phrase.walk()
+
+
+class Instruction(_Frozen):
+    text: str
+    legs: tuple[Constraint, ...]  # in driving order
+    keep_outs: tuple[Constraint, ...] = ()
+
+    @property
+    def constraints(self) -> tuple[Constraint, ...]:
+        return self.legs + self.keep_outs
+
+
+Relation.model_rebuild()

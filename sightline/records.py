@@ -1,0 +1,212 @@
+"""Structured records. They travel, and are stored, as versioned JSON in `std_msgs/String`."""
+
+import json
+from typing import Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from sightline.errors import InputError
+from sightline.geometry import Point, Point3, Pose
+from sightline.instruction import Instruction, Kind
+
+FORMAT_VERSION = 1
+
+Outcome = Literal["completed", "gave_up", "timed_out", "cancelled", "failed"]
+PixelBox = tuple[float, float, float, float]  # left, top, right, bottom, in the view's pixels
+R = TypeVar("R", bound="Record")
+
+
+class Part(BaseModel):
+    """A piece of a record."""
+
+    model_config = ConfigDict(frozen=True)
+
+
+class Record(Part):
+    version: int = FORMAT_VERSION
+
+    @classmethod
+    def from_json(cls: type[R], text: str | bytes) -> R:
+        """Read a record, and refuse one from a newer release before judging its fields."""
+        try:
+            fields = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"a {cls.__name__} record is not JSON: {error}") from None
+        version = fields.get("version") if isinstance(fields, dict) else None
+        if isinstance(version, int) and version > FORMAT_VERSION:
+            raise InputError(
+                f"a {cls.__name__} record has format version {version}, and this Sightline "
+                f"reads up to {FORMAT_VERSION}: upgrade Sightline"
+            )
+        try:
+            return cls.model_validate(fields)
+        except ValidationError as error:
+            first = error.errors()[0]
+            where = ".".join(str(part) for part in first["loc"])
+            raise InputError(f"a {cls.__name__} record is bad: {where}: {first['msg']}") from None
+
+
+class Wanted(Part):
+    """Something for the model to box."""
+
+    name: str  # `Phrase.name`; unique in a request, and echoed with each box
+    noun: str
+    text: str  # the whole phrase, for context
+
+
+class LaterStep(Part):
+    """A later leg, whose objects go in `sightings` when they are seen in passing."""
+
+    step: int
+    text: str
+    wanted: tuple[Wanted, ...]
+
+
+class GroundingRequest(Record):
+    """The mission's question about one look. Steps in a prompt are legs, counted from 1."""
+
+    id: str  # never reused, so that a late reply matches nothing
+    look: str
+    pictures: int  # the look's views 0 to pictures - 1
+    instruction: str
+    step: int
+    step_text: str
+    candidates: tuple[Wanted, ...]
+    anchors: tuple[Wanted, ...] = ()  # a keep-out's objects are among them
+    later: tuple[LaterStep, ...] = ()
+    done: tuple[str, ...] = ()  # the legs behind us
+    visited: tuple[str, ...] = ()  # `here` of the places searched for this step
+    leads: tuple[str, ...] = ()  # `what` of earlier sightings for this step
+
+
+class ParseRequest(Record):
+    """A sentence that the grammar could not parse, for the model to try."""
+
+    id: str
+    text: str
+    problem: str
+
+
+class ModelReply(Record):
+    """What one call came to, retries included."""
+
+    request_id: str
+    model: str
+    text: str = ""  # as the server sent it
+    error: str = ""  # why there is no usable text
+    fatal: bool = False  # asking again cannot help: a refused key, an unknown model
+    attempts: int = 1
+    latency_s: float = 0.0
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    sent_sizes: tuple[tuple[int, int], ...] = ()  # width and height of each picture as sent
+
+
+class Lift(Part):
+    """A box's own depth pixels in the map frame. Heights are above the floor."""
+
+    position: Point3  # the middle of what is visible
+    outline: tuple[Point, ...]  # the convex hull of what is visible, seen from above
+    extent: float  # its width across the line of sight
+    bottom: float
+    top: float
+    height: float  # implied by the box at that range
+    range: float  # along the floor, from the camera
+
+
+class Detection(Part):
+    """One box, and where it is."""
+
+    role: Literal["candidate", "anchor", "sighting", "way"]
+    name: str  # the `Wanted.name` that it answers; empty for a way
+    image_index: int
+    box: PixelBox
+    origin: Point  # where the camera stood
+    bearing: float
+    lift: Lift | None = None  # absent where the box has no depth
+    cut: bool = False  # it touches the picture's edge, so the object may be larger
+    matches_phrase: bool | None = None  # the model's word on attributes and qualifier
+
+
+class Sighting(Part):
+    """An object of a later step, seen in passing."""
+
+    step: int
+    what: str
+    detection: Detection | None = None
+
+
+class Grounding(Record):
+    """A reply, validated and lifted."""
+
+    request_id: str
+    error: str = ""  # why nothing was learnt
+    here: str = ""
+    candidates: tuple[Detection, ...] = ()
+    anchors: tuple[Detection, ...] = ()
+    way: Detection | None = None
+    sightings: tuple[Sighting, ...] = ()
+    notes: tuple[str, ...] = ()  # what was repaired or dropped, and why
+
+
+class Thing(Part):
+    """An object as the mission believes it to be."""
+
+    name: str
+    role: Literal["binding", "candidate", "anchor", "lead"]
+    position: Point3
+    radius: float = 0.0
+    belief: float = 1.0
+
+
+class Zone(Part):
+    """A keep-out that has been located: a polygon that the robot's centre stays out of."""
+
+    text: str
+    polygon: tuple[Point, ...]
+
+
+class Step(Record):
+    """One decision, with its reason."""
+
+    number: int  # from 1
+    time: float
+    leg: int  # from 1
+    pose: Pose
+    action: str  # "look", "explore", "approach", "pass", "arrive", "give_up", ...
+    reason: str
+    request_id: str = ""  # the newest answer that it rests on
+    route: tuple[Point, ...] = ()
+    things: tuple[Thing, ...] = ()
+    zones: tuple[Zone, ...] = ()
+
+
+class LegReport(Part):
+    kind: Kind
+    text: str
+    state: Literal["pending", "active", "done", "unsure", "missed"]
+    reason: str = ""
+
+
+class Status(Record):
+    """Where a mission stands. The last one has an outcome."""
+
+    mission: str
+    instruction: str
+    state: Literal["idle", "running", "paused", "waiting", "ended"]
+    legs: tuple[LegReport, ...] = ()
+    outcome: Outcome | None = None
+    reason: str = ""
+    model_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    mission_seconds: float = 0.0
+    path_m: float = 0.0
+
+
+class ParseResult(Record):
+    """The model's reading of a sentence, validated; or why there is none."""
+
+    request_id: str
+    instruction: Instruction | None = None
+    error: str = ""

@@ -1,0 +1,7 @@
+"""Settings for the camera."""
+
+from sightline.settings.group import Group
+
+
+class CameraSettings(Group):
+    pass

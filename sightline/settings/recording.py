@@ -1,0 +1,7 @@
+"""Settings for the recorder."""
+
+from sightline.settings.group import Group
+
+
+class RecordingSettings(Group):
+    pass

@@ -1,0 +1,1 @@
+"""Simulation: worlds, sensors, the stand-in base, the stand-in model and Gazebo."""
