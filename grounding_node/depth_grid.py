@@ -1,0 +1,96 @@
+"""The depth in and around a box, pooled into a small grid.
+
+The grid holds inverse depth: a stereo camera's noise is the same at every range there, and a plane
+is a linear function of the pixel.
+"""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from sightline.geometry import Array
+from sightline.records import PixelBox
+from sightline.views import View
+
+CELLS = 24  # across the box
+RIM = 6  # cells of surroundings on each side
+SPARSE_GAP_RAD = 0.05  # the widest gap between a lidar's beams that is bridged
+_MIN_NOISE = 2e-4
+
+
+@dataclass(frozen=True, eq=False)
+class DepthGrid:
+    """Square arrays of CELLS + 2 * RIM cells a side."""
+
+    u: Array  # the pixel at the middle of each column
+    v: Array  # and of each row
+    inverse: Array  # 1 / metres; 0 where there is no reading, NaN off the picture
+    noise: float  # the standard deviation of a cell's inverse depth
+    repeats: float  # how many cells share one reading, in a box with few pixels
+
+
+def pool_depth(view: View, box: PixelBox) -> DepthGrid:
+    """Each cell is the median of 3 x 3 readings, which fills holes and drops stray pixels."""
+    left, top, right, bottom = box
+    height, width = view.depth_mm.shape
+    u, columns = _samples(left, right, width)
+    v, rows = _samples(top, bottom, height)
+    readings = _read(view, rows, columns)
+    side = len(u)
+    cells = readings.reshape(side, 3, side, 3).transpose(0, 2, 1, 3).reshape(side, side, 9)
+    ordered = np.sort(cells, axis=-1)
+    missing = np.count_nonzero(ordered == 0, axis=-1)
+    middle = np.take_along_axis(ordered, ((missing + 8) // 2)[..., None], axis=-1)[..., 0]
+    inverse = np.where(missing <= 5, 1000.0 / np.maximum(middle, 1), 0.0)
+    inverse[(v < -0.5) | (v > height - 0.5), :] = np.nan
+    inverse[:, (u < -0.5) | (u > width - 0.5)] = np.nan
+    repeats = max(1.0, 3 * CELLS / (right - left)) * max(1.0, 3 * CELLS / (bottom - top)) / 9
+    return DepthGrid(u, v, inverse, _noise(readings, rows), max(1.0, repeats))
+
+
+def _samples(low: float, high: float, size: int) -> tuple[Array, Array]:
+    """Cell centres along one axis, and three distinct pixels for each cell."""
+    step = (high - low) / CELLS
+    inside = low + step * (np.arange(CELLS) + 0.5)
+    # A tiny box still needs surroundings that lie clear of its own error.
+    rim = max(step, 1.0) * (np.arange(RIM) + 0.5)
+    centres = np.concatenate([low - rim[::-1], inside, high + rim]) - 0.5
+    spread = max(step / 3, 1.0 if high - low >= 6 else 0.0)
+    pixels = np.rint(centres[:, None] + spread * np.array([-1, 0, 1])).astype(np.intp)
+    return centres, np.clip(pixels.ravel(), 0, size - 1)
+
+
+def _read(view: View, rows: Array, columns: Array) -> Array:
+    readings = view.depth_mm[rows][:, columns]
+    if np.count_nonzero(readings) > 0.6 * readings.size:
+        return np.asarray(readings)
+    top, left = rows.min(), columns.min()
+    patch = view.depth_mm[top : rows.max() + 1, left : columns.max() + 1]
+    filled = _bridge_gaps(patch, 2 * math.ceil(view.camera.fx * SPARSE_GAP_RAD / 2) + 1)
+    return np.asarray(filled[rows - top][:, columns - left])
+
+
+def _bridge_gaps(patch: Array, gap: int) -> Array:
+    """Where readings are scattered, as a lidar's are, give each gap the nearest reading."""
+    valid = (patch > 0).astype(np.uint8)
+    covered = cv2.morphologyEx(valid, cv2.MORPH_CLOSE, np.ones((gap, gap), np.uint8))
+    if cv2.countNonZero(valid) >= 0.6 * cv2.countNonZero(covered):
+        return patch
+    _, nearest = cv2.distanceTransformWithLabels(
+        1 - valid, cv2.DIST_L1, 3, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    return np.asarray(patch[patch > 0][nearest - 1] * covered)
+
+
+def _noise(readings: Array, rows: Array) -> float:
+    """Measured from the bend in each cell's three rows, which is nothing on a clean plane."""
+    sparse = readings[:, ::5]
+    above, middle, below = sparse[0::3], sparse[1::3], sparse[2::3]
+    usable = (above > 0) & (middle > 0) & (below > 0) & (rows[0::3] != rows[2::3])[:, None]
+    if not usable.any():
+        return _MIN_NOISE
+    bend = np.abs(1000.0 / above[usable] - 2000.0 / middle[usable] + 1000.0 / below[usable])
+    of_reading = 1.48 * float(np.partition(bend, len(bend) // 2)[len(bend) // 2]) / math.sqrt(6)
+    return max(0.45 * of_reading, _MIN_NOISE)  # a median of nine, less its holes

@@ -1,0 +1,88 @@
+"""From a box in a view to a place in the map, by the object's own depth."""
+
+import math
+
+import cv2
+import numpy as np
+
+from grounding_node.depth_grid import CELLS, RIM, DepthGrid, pool_depth
+from grounding_node.own_cells import INSIDE, own_cells
+from sightline.geometry import Array, Point
+from sightline.records import Lift, PixelBox
+from sightline.views import View
+
+FLOOR_M = 0.04
+OUTLINE_POINTS = 8
+
+
+def lift_box(view: View, box: PixelBox) -> Lift | None:
+    """Where the boxed object is, or None if it gave no depth. Colour is never read."""
+    camera = view.camera
+    left, top = max(box[0], 0.0), max(box[1], 0.0)
+    right, bottom = min(box[2], camera.width), min(box[3], camera.height)
+    if not (right > left and bottom > top):
+        return None
+    grid = pool_depth(view, (left, top, right, bottom))
+    eye = view.to_map(np.zeros(1), np.zeros(1), np.zeros(1))[0]
+    u, v = grid.u[None, RIM:-RIM], grid.v[RIM:-RIM, None]
+    rays = view.to_map(u, v, np.ones(1)) - eye
+    tall, wide = (bottom - top) / camera.fy, (right - left) / camera.fx
+    own = own_cells(grid, _on_floor(grid, rays, eye[2]), max(tall, wide))
+    if own is None:
+        return None
+    depths = 1.0 / grid.inverse[INSIDE][own]
+    heights = np.sort(eye[2] + rays[own][:, 2] * depths)
+    stray = len(heights) // 50
+    low, high = max(0.0, float(heights[stray])), max(0.0, float(heights[-1 - stray]))
+    rim = eye[:2] + _near_and_far(grid, own, rays)
+    x, y = (float(value) for value in rim.mean(axis=0))
+    return Lift(
+        position=(x, y, (low + high) / 2),
+        outline=convex_outline(rim),
+        extent=width_across(rim, view.origin, (x, y)),
+        bottom=low,
+        top=high,
+        height=tall * float(np.median(depths)),
+        range=math.dist(view.origin, (x, y)),
+    )
+
+
+def convex_outline(points: Array) -> tuple[Point, ...]:
+    """The hull of points (n, 2), in a few corners. A flat thing's may have only one or two."""
+    centre = points.mean(axis=0)
+    hull = cv2.convexHull((points - centre).astype(np.float32))
+    slack = 0.005
+    while len(hull) > OUTLINE_POINTS:
+        hull = cv2.approxPolyDP(hull, slack, closed=True)
+        slack *= 2
+    return tuple((x, y) for x, y in np.round(hull[:, 0] + centre, 3).tolist())
+
+
+def width_across(points: Array, origin: Point, position: Point) -> float:
+    """How wide points (n, 2) are across the line of sight from `origin` to `position`."""
+    heading = math.atan2(position[1] - origin[1], position[0] - origin[0])
+    return float(np.ptp(points @ (-math.sin(heading), math.cos(heading))))
+
+
+def _on_floor(grid: DepthGrid, rays: Array, eye_height: float) -> Array:
+    """Cells that lie, within their noise, no higher than the floor."""
+    inverse = grid.inverse[INSIDE]
+    drop = -rays[..., 2]
+    reach = drop / max(eye_height - FLOOR_M, FLOOR_M)
+    return np.asarray((inverse > 0) & (drop > 0) & (inverse < reach + 2 * grid.noise))
+
+
+def _near_and_far(grid: DepthGrid, own: Array, rays: Array) -> Array:
+    """Each column's nearest and furthest point, from the camera, with the noise taken out."""
+    counts = own.sum(axis=0)
+    columns = np.flatnonzero(counts >= min(3, counts.max()))
+    counts = counts[columns]
+    inverse = np.where(own, grid.inverse[INSIDE], np.inf)
+    order = np.argsort(inverse, axis=0)
+    stray = counts // CELLS
+    rows = order[np.stack([stray, counts // 2, counts - 1 - stray]), columns]
+    far, middle, near = inverse[rows, columns]
+    far = np.minimum(far + 2.5 * grid.noise, middle)
+    near = np.maximum(near - 2.5 * grid.noise, middle)
+    ends = rays[rows[[0, 2]], columns][..., :2] / np.stack([far, near])[..., None]
+    return np.asarray(ends.reshape(-1, 2))
