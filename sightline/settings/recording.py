@@ -1,7 +1,12 @@
 """Settings for the recorder."""
 
+from pydantic import Field
+
 from sightline.settings.group import Group
 
 
 class RecordingSettings(Group):
-    pass
+    depth: bool = Field(
+        default=True,
+        description="Record depth, most of a bag's size. Without it a bag cannot be replayed.",
+    )

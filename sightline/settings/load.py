@@ -1,0 +1,91 @@
+"""Settings from their sources. Weakest first: defaults, profiles, files, overrides."""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, PlainSerializer, ValidationError
+
+from sightline.errors import InputError
+from sightline.settings import Settings
+from sightline.settings.files import profile_path, read_settings_file
+from sightline.settings.names import FIELDS, checked, dotted, full_name, nest, tidy
+
+PROFILE_FOLDERS = {"model": "models", "camera": "cameras"}
+
+_URL_USER = re.compile(r"(?<=://)[^\s\"']*@")
+_URL_QUERY = re.compile(r"(://[^\s\"'?#]*)[?#][^\s\"']*")
+
+
+def load_settings(
+    files: Iterable[Path | str] = (),
+    overrides: Mapping[str, object] | None = None,
+    base: Settings | None = None,
+) -> Settings:
+    """`base` takes the place of the defaults, as a recording's settings do in a replay."""
+    given: dict[str, Any] = {}
+    for path in files:
+        given |= _read(Path(path))
+    for typed, value in (overrides or {}).items():
+        name = full_name(typed)
+        given[name] = checked(name, value)
+    values = flatten(base) if base else {}
+    for group, folder in PROFILE_FOLDERS.items():
+        if profile := given.get(f"{group}.profile"):
+            # A new profile starts from the defaults, not from what an earlier one set.
+            values = {name: old for name, old in values.items() if not name.startswith(f"{group}.")}
+            values |= _read(profile_path(folder, profile), group)
+    return _validate(values | given)
+
+
+def flatten(settings: Settings) -> dict[str, Any]:
+    """Every setting by its dotted name, in JSON's types. `load_settings` takes them back."""
+    return dict(dotted(settings.model_dump(mode="json")))
+
+
+def without_credentials(text: str) -> str:
+    """The text, with the user, password and query taken out of any URL in it."""
+    return _URL_QUERY.sub(r"\1", _URL_USER.sub("", text))
+
+
+def _read(path: Path, group: str = "") -> dict[str, Any]:
+    """A file's values by dotted name. In a group's profile, a bare name means that group's."""
+    values = {}
+    for typed, value in read_settings_file(path):
+        try:
+            own = f"{group}.{tidy(typed)}"
+            name = own if own in FIELDS else full_name(typed)
+            values[name] = checked(name, value)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+    return values
+
+
+def _validate(values: Mapping[str, Any]) -> Settings:
+    try:
+        return Settings.model_validate(nest(values))
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = ".".join(str(part) for part in first["loc"]) or "settings"
+        raise InputError(f"{name}: {first['msg'].removeprefix('Value error, ')}") from None
+
+
+def _to_store(settings: Settings) -> dict[str, Any]:
+    return nest(
+        {
+            name: without_credentials(value) if isinstance(value, str) else value
+            for name, value in flatten(settings).items()
+        }
+    )
+
+
+def _from_store(stored: object) -> object:
+    if not isinstance(stored, Mapping):
+        return stored
+    return nest({name: value for name, value in dotted(stored) if name in FIELDS})
+
+
+# Settings inside a stored record: written with no credentials, and read without the names that
+# only another release knows.
+StoredSettings = Annotated[Settings, BeforeValidator(_from_store), PlainSerializer(_to_store)]

@@ -1,0 +1,116 @@
+"""The settings by dotted name: finding one from what a person typed, and checking its value."""
+
+import difflib
+import functools
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any
+
+import yaml
+from pydantic import TypeAdapter, ValidationError
+from pydantic.fields import FieldInfo
+
+from sightline.errors import InputError
+from sightline.settings import Settings
+from sightline.settings.group import Group
+
+
+def _walk(group: type[Group], prefix: str = "") -> Iterator[tuple[str, FieldInfo]]:
+    for name, field in group.model_fields.items():
+        if isinstance(field.default, Group):
+            yield from _walk(type(field.default), f"{prefix}{name}.")
+        else:
+            yield prefix + name, field
+
+
+FIELDS: dict[str, FieldInfo] = dict(_walk(Settings))
+GROUPS = {name.rpartition(".")[0] for name in FIELDS}
+
+
+def tidy(typed: object) -> str:
+    return str(typed).strip().lower().replace("-", "_")
+
+
+def full_name(typed: str) -> str:
+    """The dotted name for one in any case, whose group may be left out where it is unique."""
+    name = tidy(typed)
+    if name in FIELDS:
+        return name
+    fits = [known for known in FIELDS if known.endswith(f".{name}")]
+    if len(fits) == 1:
+        return fits[0]
+    if name in GROUPS:
+        first = next(known for known in FIELDS if known.startswith(f"{name}."))
+        raise InputError(f"{typed} is a group of settings: name one in it, such as {first}")
+    if fits:
+        raise InputError(f"the setting {typed} is ambiguous: write {' or '.join(fits)}")
+    raise InputError(f"no setting is called {typed!r}. {_suggestion(name)}")
+
+
+def checked(name: str, value: object) -> Any:
+    """The value in the setting's own type. Text is read as a person would have meant it."""
+    problem = ""
+    for reading in _readings(value):
+        try:
+            result = _adapter(name).validate_python(reading)
+        except ValidationError as error:
+            problem = problem or error.errors()[0]["msg"].removeprefix("Value error, ")
+            continue
+        if isinstance(reading, bool) and type(result) in (int, float):
+            problem = "Input should be a number"
+            continue
+        return result
+    # A refused URL may hold a password.
+    shown = "that" if "://" in str(value) or "@" in str(value) else f"{value!r:.80}"
+    raise InputError(f"{name} cannot be {shown}: {problem[0].lower()}{problem[1:]}")
+
+
+def nest(flat: Mapping[str, Any]) -> dict[str, Any]:
+    tree: dict[str, Any] = {}
+    for name, value in flat.items():
+        *groups, leaf = name.split(".")
+        functools.reduce(lambda node, group: node.setdefault(group, {}), groups, tree)[leaf] = value
+    return tree
+
+
+def dotted(tree: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """`nest` reversed. A setting whose own value is a mapping stays whole."""
+    for key, value in tree.items():
+        name = prefix + str(key).strip()
+        is_setting = any(f".{known}".endswith(f".{tidy(name)}") for known in FIELDS)
+        if tidy(name) in GROUPS and value is None:
+            continue  # a heading with everything under it commented out
+        if isinstance(value, Mapping) and value and (tidy(name) in GROUPS or not is_setting):
+            yield from dotted(value, f"{name}.")
+        elif value != {} or tidy(name) not in GROUPS:
+            yield name, value
+
+
+def _suggestion(name: str) -> str:
+    leaf = name.rpartition(".")[2]
+    leaves = {known.rpartition(".")[2] for known in FIELDS}
+    close = difflib.get_close_matches(leaf, sorted(leaves), n=1, cutoff=0.7)
+    fits = [known for known in FIELDS if close and known.endswith(f".{close[0]}")]
+    fits = difflib.get_close_matches(name, fits or FIELDS, n=1, cutoff=0.0 if fits else 0.7)
+    return f"Did you mean {fits[0]}?" if fits else "docs/settings.md lists them all."
+
+
+def _readings(value: object) -> Iterator[object]:
+    if not isinstance(value, str):
+        yield value
+        if value is None or type(value) in (int, float):
+            yield "" if value is None else str(value)  # YAML's reading of `name:` and `name: 4`
+        return
+    text = value.strip()
+    yield text
+    yield text.lower()
+    try:
+        yield None if text.lower() == "none" else yaml.safe_load(text)
+    except (yaml.YAMLError, ValueError, RecursionError):
+        return
+
+
+@functools.cache
+def _adapter(name: str) -> TypeAdapter[Any]:
+    field = FIELDS[name]
+    kind: Any = Annotated[(field.annotation, *field.metadata, name)]
+    return TypeAdapter(kind, config={"allow_inf_nan": False})

@@ -1,0 +1,47 @@
+"""Options that several commands share."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sightline.errors import InputError
+from sightline.settings import Settings
+from sightline.settings.load import load_settings
+
+SettingsFiles = Annotated[
+    list[Path] | None,
+    typer.Option("--settings", metavar="FILE", help="A YAML file of settings. Later files win."),
+]
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="One setting, such as way_max_m=2."),
+]
+BaseUrl = Annotated[
+    str | None,
+    typer.Option("--base-url", metavar="URL", help="A real model's OpenAI-compatible server."),
+]
+ModelName = Annotated[
+    str | None, typer.Option("--model", metavar="NAME", help="The model's name on that server.")
+]
+
+
+def settings_from(
+    files: Sequence[Path] | None,
+    assignments: Sequence[str] | None,
+    flags: Mapping[str, object] | None = None,
+    base: Settings | None = None,
+) -> Settings:
+    """Files, then `--set`, then the command's own flags by dotted name; None is a flag not given."""
+    overrides: dict[str, object] = {}
+    for assignment in assignments or ():
+        name, equals, value = assignment.partition("=")
+        if not equals or not name.strip():
+            raise InputError(f"--set {assignment}: write it as NAME=VALUE")
+        overrides[name.removesuffix(":")] = value  # ROS users type NAME:=VALUE
+    for name, flag in (flags or {}).items():
+        if flag is not None:
+            overrides.pop(name, None)  # the last one wins, so it must come last
+            overrides[name] = flag
+    return load_settings(files or (), overrides, base)
