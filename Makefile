@@ -1,0 +1,39 @@
+# Both commands do their own set-up, in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt
+
+# A sourced ROS 2 must not mix with the wheels in .venv.
+unexport PYTHONPATH AMENT_PREFIX_PATH RMW_IMPLEMENTATION
+
+.PHONY: demo test lint
+
+# Without a compiler the demo still runs, in one process.
+demo: .venv/.installed
+	@$(MAKE) --no-print-directory --silent .venv/.interfaces || true
+	@$(BIN)/sightline demo
+
+test: lint .venv/.interfaces
+	$(BIN)/python -m pytest
+
+lint: .venv/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv/.installed: setup.py constraints.txt
+	@echo "Installing Sightline into .venv ..."
+	@test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	@$(INSTALL) -e ".[ros-wheels]"
+	@touch $@
+
+.venv/.dev: .venv/.installed
+	@echo "Installing the test tools ..."
+	@$(INSTALL) -e ".[dev]"
+	@touch $@
+
+.venv/.interfaces: .venv/.installed $(wildcard interfaces/*/*/*)
+	@echo "Building the ROS interfaces ..."
+	@$(BIN)/python interfaces/build.py
+	@touch $@
