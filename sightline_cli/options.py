@@ -33,7 +33,7 @@ def settings_from(
     flags: Mapping[str, object] | None = None,
     base: Settings | None = None,
 ) -> Settings:
-    """Files, then `--set`, then the command's own flags by dotted name; None is a flag not given."""
+    """Files, then `--set`, then own flags by dotted name, where None is a flag not given."""
     overrides: dict[str, object] = {}
     for assignment in assignments or ():
         name, equals, value = assignment.partition("=")

@@ -10,3 +10,6 @@ class RecordingSettings(Group):
         default=True,
         description="Record depth, most of a bag's size. Without it a bag cannot be replayed.",
     )
+    min_free_mb: float = Field(
+        default=50.0, ge=0, description="Recording stops when the disk has less room than this."
+    )
