@@ -1,0 +1,83 @@
+"""A question set, in the layout of the CMU VLN Challenge's `questions/` folder."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sightline.errors import InputError
+from sightline.scene import find_file
+from sightline.text_files import column_name, read_json
+
+MAX_MEGABYTES = 16
+LAYOUT = 'a list of {"scene": NAME, "questions": {TYPE: [TEXT, ...]}}'
+
+
+@dataclass(frozen=True)
+class Question:
+    """One instruction of a set."""
+
+    scene: str
+    id: str  # "q4": a scene's questions are numbered straight through their types
+    text: str
+    scene_dir: Path
+    reference: Path | None = None
+
+    @property
+    def drivable(self) -> bool:
+        """Whether the scene can be simulated."""
+        return find_file(self.scene_dir, "world.txt") is not None
+
+
+def read_questions(set_dir: Path) -> list[Question]:
+    """The set's instructions, in its order. "Find" and "How many" only take up their numbers."""
+    path = find_file(set_dir, "questions.json") or set_dir / "questions.json"
+    entries = read_json(path, MAX_MEGABYTES)
+    if not isinstance(entries, list):
+        raise InputError(f"{path}: expected {LAYOUT}")
+    questions: list[Question] = []
+    scenes: set[str] = set()
+    for position, entry in enumerate(entries, start=1):
+        try:
+            scene, texts = _scene_entry(entry)
+        except ValueError as error:
+            raise InputError(f"{path}: entry {position}: {error}") from None
+        if scene in scenes:
+            raise InputError(f"{path}: entry {position}: the scene {scene!r} is listed twice")
+        scenes.add(scene)
+        for count, (kind, text) in enumerate(texts, start=1):
+            if kind.startswith("instruction"):
+                reference = find_file(set_dir / scene, f"trajectory_q{count}.ply")
+                questions.append(Question(scene, f"q{count}", text, set_dir / scene, reference))
+    if not questions:
+        raise InputError(f"{path}: no question is of the type instruction_following")
+    return questions
+
+
+def find_question(scene_dir: Path, question_id: str) -> Question:
+    """Question `qN` of a scene, from the set that the scene's folder is in."""
+    scene_dir = scene_dir.absolute() if scene_dir.name not in ("", "..") else scene_dir.resolve()
+    wanted = "q" + question_id.strip().lower().removeprefix("q")
+    known = {q.id: q for q in read_questions(scene_dir.parent) if q.scene == scene_dir.name}
+    if wanted not in known:
+        raise InputError(
+            f"{scene_dir.parent / 'questions.json'}: {scene_dir.name} has no instruction "
+            f"{question_id!r}; it has {', '.join(known) or 'none'}"
+        )
+    return known[wanted]
+
+
+def _scene_entry(entry: Any) -> tuple[str, list[tuple[str, str]]]:
+    """A scene's name, and the type and text of each of its questions."""
+    fields = {column_name(k): v for k, v in entry.items()} if isinstance(entry, dict) else {}
+    scene, by_type = fields.get("scene"), fields.get("questions")
+    if not isinstance(scene, str) or not isinstance(by_type, dict):
+        raise ValueError(f"expected {LAYOUT}")
+    scene = scene.strip()
+    if scene in ("", ".", "..") or "/" in scene or not scene.isprintable():
+        raise ValueError(f"the scene {scene!r} is not the name of a folder")
+    texts = []
+    for kind, group in by_type.items():
+        if not isinstance(group, list) or not all(isinstance(text, str) for text in group):
+            raise ValueError(f"{kind!r} is not a list of sentences")
+        texts += [(column_name(kind), " ".join(text.split())) for text in group]
+    return scene, texts

@@ -1,0 +1,110 @@
+"""Text and tables as people save them: any BOM or line ending, and any spreadsheet's CSV."""
+
+import codecs
+import csv
+import io
+import json
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from sightline.errors import InputError
+
+MEGABYTE = 1 << 20
+DELIMITERS = ";\t|,"  # the comma comes last, since it may be a decimal mark
+
+Row = tuple[int, list[str]]  # a line's number, from 1, and its cells
+
+
+def read_bytes(path: Path, max_megabytes: int) -> bytes:
+    """The whole file. One that is missing, empty or over the limit is refused."""
+    try:
+        if path.stat().st_size > max_megabytes * MEGABYTE:
+            raise InputError(f"{path}: the file is over the limit of {max_megabytes} MB")
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from None
+    if not data.strip():
+        raise InputError(f"{path}: the file is empty")
+    return data
+
+
+def decode(data: bytes, path: Path) -> str:
+    """Text with plain spaces and `\\n` line ends, from UTF-8, UTF-16 or Windows' code page."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = data.decode("utf-16", errors="replace")
+    else:
+        try:
+            text = data.decode("utf-8")
+        except UnicodeDecodeError:
+            text = data.decode("cp1252", errors="replace")
+    if "\0" in text:
+        raise InputError(f"{path}: this is not a text file")
+    for old, new in (("\ufeff", ""), ("\r\n", "\n"), ("\r", "\n"), ("\xa0", " "), ("\u2212", "-")):
+        text = text.replace(old, new)
+    return text
+
+
+def read_text(path: Path, max_megabytes: int) -> str:
+    return decode(read_bytes(path, max_megabytes), path)
+
+
+def read_json(path: Path, max_megabytes: int) -> Any:
+    try:
+        return json.loads(read_text(path, max_megabytes))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid JSON: {error}") from None
+
+
+def number(cell: str) -> float:
+    """A finite number, with a decimal point or a decimal comma. Raises `ValueError`."""
+    try:
+        value = float(cell)
+    except ValueError:
+        try:
+            value = float(cell.replace(",", "."))
+        except ValueError:
+            raise ValueError(f"{cell[:40]!r} is not a number") from None
+    if not math.isfinite(value):
+        raise ValueError(f"{cell[:40]!r} is not a finite number")
+    return value
+
+
+def column_name(cell: str) -> str:
+    """A header cell in lower case, with `_` between its words."""
+    return "_".join(re.findall(r"[^\W_]+", cell.lower()))
+
+
+def table_rows(text: str, path: Path) -> Iterator[Row]:
+    """The rows that hold anything, split at the file's own delimiter, or else at spaces."""
+    delimiter = _delimiter(text)
+    if delimiter is None:
+        lines = enumerate(text.split("\n"), start=1)
+        yield from ((line, content.split()) for line, content in lines if content.strip())
+        return
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            if any(cells):
+                yield reader.line_num, cells
+    except csv.Error as error:
+        raise InputError(f"{path}: line {reader.line_num}: {error}") from None
+
+
+def _delimiter(text: str) -> str | None:
+    """The first delimiter that half of the lines hold outside quotes."""
+    sample = [line.strip(" ") for line in text[:65536].split("\n")]
+    lines = [re.sub(r'"[^"]*"', "q", line) for line in sample if line and line[0] != "#"]
+    for delimiter in DELIMITERS:
+        if lines and 2 * sum(delimiter in line for line in lines) >= len(lines):
+            spaced = sum(
+                bool(re.fullmatch(r"[-+\d.,eE]+( +[-+]?\d[-+\d.,eE]*)+", x)) for x in lines
+            )
+            # "0,5 1,5" is two numbers with decimal commas, but "0.5, 1.5" is CSV.
+            if delimiter == "," and 2 * spaced > len(lines) and ", " not in lines[-1]:
+                return None
+            return delimiter
+    return None
