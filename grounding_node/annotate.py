@@ -1,0 +1,66 @@
+"""A look's pictures with the model's boxes drawn on them, for people."""
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from sightline.geometry import Array
+from sightline.records import Detection, Grounding
+from sightline.views import View
+
+# BGR, from the Okabe-Ito palette, which colour-blind readers can tell apart.
+ROLE_COLORS = {
+    "candidate": (0, 159, 230),
+    "anchor": (233, 180, 86),
+    "sighting": (167, 121, 204),
+    "way": (115, 158, 0),
+}
+_FONT, _FONT_SCALE, _PAD = cv2.FONT_HERSHEY_SIMPLEX, 0.45, 3
+_MAX_NAME = 40
+
+
+def annotate(views: Sequence[View], grounding: Grounding) -> Array:
+    """Every view of a look, with its boxes, tiled into one BGR image."""
+    others = [grounding.way, *(sighting.detection for sighting in grounding.sightings)]
+    detections = [*filter(None, others), *grounding.anchors, *grounding.candidates]
+    tiles = [draw_boxes(view, detections) for view in views]
+    columns = math.ceil(math.sqrt(len(tiles)))
+    height, width = np.max([tile.shape[:2] for tile in tiles], axis=0)
+    sheet = np.zeros((math.ceil(len(tiles) / columns) * height, columns * width, 3), np.uint8)
+    for number, tile in enumerate(tiles):
+        top, left = number // columns * height, number % columns * width
+        sheet[top : top + tile.shape[0], left : left + tile.shape[1]] = tile
+    return sheet
+
+
+def draw_boxes(view: View, detections: Sequence[Detection]) -> Array:
+    """The view's picture as BGR, with those of the detections that are its own."""
+    picture = cv2.imdecode(np.frombuffer(view.picture, np.uint8), cv2.IMREAD_COLOR)
+    if picture is None:
+        picture = np.zeros((view.camera.height, view.camera.width, 3), np.uint8)
+    own = [one for one in detections if one.image_index == view.image_index]
+    for one in own:
+        left, top, right, bottom = (round(edge) for edge in one.box)
+        cv2.rectangle(picture, (left, top), (right - 1, bottom - 1), ROLE_COLORS[one.role], 2)
+    _tag(picture, f"image {view.image_index}", 0, 0, (255, 255, 255))
+    for one in own:  # after every box, so that no line crosses a name
+        _tag(picture, _caption(one), round(one.box[0]), round(one.box[1]), ROLE_COLORS[one.role])
+    return picture
+
+
+def _caption(detection: Detection) -> str:
+    if detection.role == "way":
+        return "way on"
+    name = detection.name[:_MAX_NAME].encode("ascii", "replace").decode()  # the font has no more
+    return f"{name}, {detection.lift.range:.1f} m" if detection.lift else f"{name}, no depth"
+
+
+def _tag(picture: Array, text: str, left: int, bottom: int, color: tuple[int, int, int]) -> None:
+    (width, height), below = cv2.getTextSize(text, _FONT, _FONT_SCALE, 1)
+    width, tall = width + 2 * _PAD, height + below + _PAD
+    left, top = max(0, min(left, picture.shape[1] - width)), max(0, bottom - tall)
+    cv2.rectangle(picture, (left, top), (left + width, top + tall), color, cv2.FILLED)
+    corner = (left + _PAD, top + height + _PAD)
+    cv2.putText(picture, text, corner, _FONT, _FONT_SCALE, (0, 0, 0), 1, cv2.LINE_AA)
