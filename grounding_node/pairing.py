@@ -9,7 +9,7 @@ from grounding_node.images import encode_picture
 from grounding_node.rgbd import Shot, check_axes, develop, optical_pose
 from sightline.events import Capture
 from sightline.geometry import Array
-from sightline.ranging import floor_pose
+from sightline.rotations import invert, pose_from_matrix
 from sightline.settings.camera import CameraSettings
 from sightline.transforms import TransformBuffer, TransformError
 from sightline.views import View
@@ -103,7 +103,7 @@ class Pairer:
         color_from_depth = np.eye(4)
         if shot.depth_frame != shot.color_frame:
             map_from_depth = self._optical(shot.depth_frame, depth.stamp)
-            color_from_depth = np.linalg.inv(map_from_camera) @ map_from_depth
+            color_from_depth = invert(map_from_camera) @ map_from_depth
         picture, depth_mm, camera = develop(shot, color_from_depth, settings)
         return View(
             look=request.look,
@@ -114,7 +114,7 @@ class Pairer:
             depth_mm=depth_mm,
             camera=camera,
             map_from_camera=map_from_camera,
-            base=floor_pose(base),
+            base=pose_from_matrix(base),
             floor_z=float(base[2, 3]) - settings.base_height_m,
         )
 

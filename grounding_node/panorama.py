@@ -15,7 +15,8 @@ from grounding_node.rgbd import BODY_FROM_OPTICAL
 from sightline.errors import InputError
 from sightline.events import Capture
 from sightline.geometry import Array, Pose
-from sightline.ranging import floor_pose, map_points
+from sightline.ranging import map_points
+from sightline.rotations import matrix_from, pose_from_matrix, quaternion_from_yaw
 from sightline.settings.camera import CameraSettings
 from sightline.transforms import TransformBuffer, TransformError
 from sightline.views import Pinhole, View
@@ -56,7 +57,8 @@ class Panorama:
         for index in range(CUTS):
             u, v = _cut_table(width, height, index)
             cut = cv2.remap(bgr, u, v, method, borderMode=cv2.BORDER_WRAP)
-            camera_pose = _level_camera(eye, pose.yaw + index * math.tau / CUTS)
+            turn = quaternion_from_yaw(pose.yaw + index * math.tau / CUTS)
+            camera_pose = matrix_from(eye, turn) @ BODY_FROM_OPTICAL
             depth = draw_depth(offsets, camera_pose[:3, :3], CUT)
             picture = encode_picture(cut, picture_format)
             views.append(
@@ -126,16 +128,10 @@ class PanoramaPairer:
             self.waiting_for = ""
             floor_z = float(sensor[2, 3]) - settings.lidar_height_m
             bgr = decode_color(held.load())
-            return self._panorama.views(request.look, held.stamp, bgr, floor_pose(sensor), floor_z)
+            return self._panorama.views(
+                request.look, held.stamp, bgr, pose_from_matrix(sensor), floor_z
+            )
         return None
-
-
-def _level_camera(eye: Array, heading: float) -> Array:
-    cos, sin = math.cos(heading), math.sin(heading)
-    body = np.array(
-        [[cos, -sin, 0, eye[0]], [sin, cos, 0, eye[1]], [0, 0, 1, eye[2]], [0, 0, 0, 1]]
-    )
-    return np.asarray(body @ BODY_FROM_OPTICAL)
 
 
 @functools.lru_cache(maxsize=2 * CUTS)

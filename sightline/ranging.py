@@ -11,6 +11,7 @@ import numpy as np
 from sightline.errors import InputError
 from sightline.events import Cloud, Map, Scan
 from sightline.geometry import Array, Pose
+from sightline.rotations import pose_from_matrix, yaw_from_quaternion
 from sightline.transforms import TransformBuffer, TransformError
 
 CLOUD_VOXEL_M = 0.1
@@ -27,11 +28,6 @@ def frame_of(message: Any) -> str:
     return str(message.header.frame_id).lstrip("/")
 
 
-def floor_pose(matrix: Array) -> Pose:
-    """A body frame's place and heading, seen from above."""
-    return Pose(float(matrix[0, 3]), float(matrix[1, 3]), math.atan2(matrix[1, 0], matrix[0, 0]))
-
-
 def scan_event(
     message: Any, transforms: TransformBuffer, map_frame: str, time: float
 ) -> Scan | None:
@@ -44,7 +40,7 @@ def scan_event(
     ranges[~(within | np.isposinf(ranges))] = np.nan
     turn = math.copysign(1.0, pose[2, 2])  # one that hangs upside down sweeps clockwise
     first, step = turn * message.angle_min, turn * message.angle_increment
-    return Scan(time, floor_pose(pose), first, step, float(message.range_max), ranges)
+    return Scan(time, pose_from_matrix(pose), first, step, float(message.range_max), ranges)
 
 
 def cloud_event(
@@ -78,8 +74,8 @@ def map_event(message: Any, transforms: TransformBuffer, map_frame: str, time: f
         return None
     place, q = info.origin.position, info.origin.orientation
     x, y, _, _ = (frame @ (place.x, place.y, place.z, 1.0)).tolist()
-    yaw = math.atan2(2 * (q.w * q.z + q.x * q.y), q.w**2 + q.x**2 - q.y**2 - q.z**2)
-    origin = Pose(x, y, floor_pose(frame).yaw + yaw)
+    yaw = yaw_from_quaternion((q.x, q.y, q.z, q.w)) if q.z else 0.0  # some leave it all zero
+    origin = Pose(x, y, pose_from_matrix(frame).yaw + yaw)
     return Map(time, origin, float(info.resolution), cells.reshape(info.height, info.width))
 
 
