@@ -1,7 +1,74 @@
 """Settings for the vision-language model and its server."""
 
+from typing import Literal
+from urllib.parse import urlsplit
+
+from pydantic import Field, field_validator
+
 from sightline.settings.group import Group
 
 
 class ModelSettings(Group):
-    pass
+    profile: str = Field(
+        default="", description="A file of config/models/ that gives this group's defaults."
+    )
+    base_url: str = Field(
+        default="", description="An OpenAI-compatible server. No server is called until it is set."
+    )
+    name: str = Field(default="", description="The model's name on that server.")
+    api_key_env: str = Field(
+        default="OPENAI_API_KEY",
+        description="The name of the environment variable that holds the key; never the key.",
+    )
+    deadline_s: float = Field(
+        default=50.0, gt=0, le=3600, description="A call ends within this, retries included."
+    )
+    max_attempts: int = Field(default=5, ge=1, le=20, description="The most requests in one call.")
+    box_key: Literal["box_2d", "bbox_2d"] = Field(
+        default="box_2d", description="What the prompt calls a box. Either is read in a reply."
+    )
+    box_order: Literal["yxyx", "xyxy"] = Field(
+        default="yxyx", description="ymin, xmin, ymax, xmax; or xmin, ymin, xmax, ymax."
+    )
+    box_scale: Literal["thousandths", "pixels", "unit"] = Field(
+        default="thousandths", description="0 to 1000; pixels of the picture as sent; or 0 to 1."
+    )
+    picture_max_pixels: int = Field(
+        default=1_000_000, ge=4096, description="A larger picture is shrunk before it is sent."
+    )
+    picture_multiple: int = Field(
+        default=1, ge=1, le=64, description="Each side is sent as a multiple of this."
+    )
+    response_format: Literal["json_schema", "json_object", "none"] = Field(
+        default="json_schema", description="How much of the reply's form the server enforces."
+    )
+    token_field: Literal["max_tokens", "max_completion_tokens"] = Field(
+        default="max_tokens", description="The field in which the server takes `max_tokens`."
+    )
+    max_tokens: int = Field(
+        default=4096, ge=1, description="The longest reply, with any reasoning before it."
+    )
+    temperature: float = Field(
+        default=0.2, ge=0, le=2, description="Reasoning models of OpenAI take only 1."
+    )
+    reasoning_effort: str = Field(
+        default="", description='Sent if not empty, such as "low". It shortens a call.'
+    )
+
+    @field_validator("base_url")
+    @classmethod
+    def _plain_url(cls, url: str) -> str:
+        """Settings are recorded and shared, so a URL may not carry a secret."""
+        parts = urlsplit(url.strip())
+        if url and (parts.scheme not in ("http", "https") or not parts.hostname):
+            raise ValueError("must start with http:// or https://, and name a host")
+        if "@" in parts.netloc or parts.query:
+            raise ValueError("must hold no password or query: put the key in the environment")
+        return url.strip()
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _a_name_and_not_a_key(cls, name: str) -> str:
+        if not (name.isidentifier() and name.isupper()):
+            raise ValueError("must be the upper-case name of an environment variable, not a key")
+        return name

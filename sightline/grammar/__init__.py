@@ -1,0 +1,54 @@
+"""A grammar that turns a sentence into legs and keep-outs, with no model call.
+
+Every word must be accounted for. What cannot be read with confidence is a `ParseError`, so that
+no keep-out is dropped in silence.
+"""
+
+from sightline.grammar.clauses import read_clauses
+from sightline.grammar.cursor import Cursor, ParseError, UnsupportedError
+from sightline.grammar.order import driving_order
+from sightline.grammar.phrases import PhraseReader
+from sightline.instruction import Constraint, Instruction, Phrase
+
+__all__ = ["ParseError", "UnsupportedError", "assemble", "parse", "parse_phrase"]
+
+MAX_CONSTRAINTS = 40
+
+
+def parse(text: str) -> Instruction:
+    """Read an instruction, or raise `ParseError`."""
+    clauses = read_clauses(Cursor(text))
+    keep_outs = [c for clause in clauses if clause.keep_out for c in clause.constraints]
+    return assemble(text, driving_order(clauses), keep_outs)
+
+
+def parse_phrase(text: str) -> Phrase:
+    """Read one referring phrase, such as "the chair closest to the window"."""
+    cursor = Cursor(text)
+    phrase = PhraseReader(cursor).target(joins=True)
+    cursor.take(r"\.")
+    if not cursor.at_end:
+        raise cursor.stuck()
+    return phrase
+
+
+def assemble(text: str, legs: list[Constraint], keep_outs: list[Constraint]) -> Instruction:
+    """Make an instruction of constraints, if a robot could carry it out."""
+    if not any(leg.kind == "goto" for leg in legs):
+        raise ParseError("the instruction names no destination: say where to go or stop")
+    if len(legs) + len(keep_outs) > MAX_CONSTRAINTS:
+        raise UnsupportedError(
+            f"the instruction has more than {MAX_CONSTRAINTS} legs and keep-outs"
+        )
+    for keep_out in keep_outs:
+        if any(_place(leg) == _place(keep_out) for leg in legs):
+            raise ParseError(f'"{keep_out.text}" forbids a place that the instruction also visits')
+    return Instruction(text=text, legs=tuple(legs), keep_outs=tuple(keep_outs))
+
+
+def _place(constraint: Constraint) -> list[list[tuple[str, list[str]]]]:
+    """What a constraint refers to, apart from its wording."""
+    return sorted(
+        [(part.name, [relation.kind for relation in part.relations]) for part in phrase.walk()]
+        for phrase in constraint.phrases
+    )

@@ -1,0 +1,105 @@
+"""Splits a sentence into words, and steps through them by pattern."""
+
+import re
+import unicodedata
+from bisect import bisect_left
+from functools import cache
+from itertools import accumulate
+
+from sightline.errors import InputError
+
+MAX_CHARACTERS = 2000
+
+_TOKEN = re.compile(
+    r"""
+    (?P<item>   (?<!\S) (?: step\ ?\d\d?\b[.):]? | \(?\d\d?[.):](?!\d) | \(?[a-h]\) )
+              | ^[ \t]* (?: [-*\u2022](?=\s) | \d\d?(?=\ [^\W\d]) ) )
+  | (?P<then>   -+> | => | \u2192 )
+  | (?P<word>   [^\W_]+ (?: (?: ['-] | (?<=\d)\.(?=\d) ) [^\W_]+ )* )
+  | (?P<stop>   [.!?;\n] )
+  | (?P<pause>  [,:()\u2013\u2014-] )
+  | (?P<other>  [^\s"'`\u201c\u201d] )
+    """,
+    re.VERBOSE | re.IGNORECASE | re.MULTILINE,
+)
+_MARKS = {"item": ".", "then": "then", "stop": ".", "pause": ","}
+_SPELLINGS = {"&": "and", "thru": "through", "towards": "toward", "inbetween": "between"}
+
+
+class ParseError(InputError):
+    """The sentence cannot be read with confidence."""
+
+
+class UnsupportedError(ParseError):
+    """The sentence is past a limit, or is not an instruction. A model's reading cannot help."""
+
+
+class Cursor:
+    """A position among lower-case words. Punctuation is the words "," and ".".
+
+    A pattern is a regular expression over words with single spaces between them. It must end where
+    a word does.
+    """
+
+    def __init__(self, text: str) -> None:
+        if len(text) > MAX_CHARACTERS:
+            raise UnsupportedError(
+                f"the instruction has {len(text)} characters, and the limit is {MAX_CHARACTERS}"
+            )
+        self._text = _clean(text)
+        self.words: list[str] = []
+        self._spans: list[tuple[int, int]] = []
+        for token in _TOKEN.finditer(self._text):
+            word = _MARKS.get(token.lastgroup or "") or token[0].lower()
+            self.words.append(_SPELLINGS.get(word, word))
+            self._spans.append(token.span())
+        if not any(word.isalnum() for word in self.words):
+            raise UnsupportedError("the instruction is empty")
+        self._line = "".join(f"{word} " for word in self.words)
+        self._starts = [0, *accumulate(len(word) + 1 for word in self.words)]
+        self.at = 0
+
+    @property
+    def at_end(self) -> bool:
+        return self.at == len(self.words)
+
+    @property
+    def word(self) -> str:
+        return "" if self.at_end else self.words[self.at]
+
+    def sees(self, pattern: str) -> bool:
+        return _compile(pattern).match(self._line, self._starts[self.at]) is not None
+
+    def take(self, pattern: str) -> str:
+        """Step over the pattern and return its words, or return "" and stay."""
+        match = _compile(pattern).match(self._line, self._starts[self.at])
+        if match is None:
+            return ""
+        self.at = bisect_left(self._starts, match.end())
+        return match[0].rstrip()
+
+    def said(self, start: int, end: int | None = None) -> str:
+        """The words from `start` up to here, as they were typed."""
+        last = min(self.at if end is None else end, len(self.words)) - 1
+        if last < start:
+            return ""
+        return " ".join(self._text[self._spans[start][0] : self._spans[last][1]].split())
+
+    def stuck(self, why: str = "", start: int | None = None) -> ParseError:
+        """The error for the words from `start`, or from here, that could not be read."""
+        start = self.at if start is None else start
+        rest = self.said(start, start + 12).rstrip(".,")
+        if not rest:
+            return ParseError(f'the instruction ends early, at "{self.said(max(start - 4, 0))}"')
+        return ParseError(f'cannot read "{rest}"' + (f": {why}" if why else ""))
+
+
+def _clean(text: str) -> str:
+    """Undo what editors and chat programs do: curly apostrophes, wide letters, unseen marks."""
+    text = unicodedata.normalize("NFKC", re.sub("[\u2018\u2019\u02bc\u00b4]", "'", text))
+    return "".join(c for c in text if c.isspace() or not unicodedata.category(c).startswith("C"))
+
+
+@cache
+def _compile(pattern: str) -> re.Pattern[str]:
+    return re.compile(f"(?:{pattern}) ")

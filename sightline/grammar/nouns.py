@@ -1,0 +1,152 @@
+"""Reads the core of a phrase: its determiner, attributes and head noun.
+
+Any word may be a noun, so the work here is to notice where one ends, and to refuse a run of words
+that may hide a clause.
+"""
+
+import re
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from sightline.grammar import patterns, words
+from sightline.grammar.cursor import Cursor
+
+MAX_NOUN_WORDS = 5
+
+_SUPERLATIVES = r"closest|nearest|farthest|furthest"
+_NOUN_END = (
+    rf"{patterns.CLAUSE_START}|{patterns.NEAR}|{patterns.SIDE}|{patterns.FARTHEST}"
+    rf"|{patterns.WHEREABOUTS}|{patterns.QUALIFYING}|{patterns.ON}|{patterns.ABOVE}"
+    rf"|{patterns.BELOW}|{patterns.BETWEEN}|{patterns.WITH}|holding|supporting|topped"
+    rf"|({patterns.LINK}) ({patterns.NEAR}|{patterns.SIDE}|{patterns.ON}|{patterns.ABOVE}"
+    rf"|{patterns.BELOW}|{patterns.BETWEEN}|{_SUPERLATIVES}|in|at|against|opposite|to)"
+)
+_SHADES = words.ATTRIBUTES | {"light", "and"}
+
+
+class Core(NamedTuple):
+    attributes: tuple[str, ...]
+    noun: str
+    plural: bool
+    superlative: str  # "closest" in "the closest chair to the TV"
+
+
+def read_core(cursor: Cursor) -> Core:
+    start = cursor.at
+    cursor.take(r"one of(?= the )")
+    determined = bool(cursor.take(patterns.DETERMINER))
+    counted = bool(cursor.take(patterns.COUNT))
+    superlative = cursor.take(_SUPERLATIVES)
+    cursor.take("nearby")
+    run = _read_run(cursor, determined or counted)
+    if not run and superlative:
+        run = ["one"]
+    if not run:
+        raise cursor.stuck("an object should be named here")
+    attributes, noun = _split(run)
+    if len(noun) > MAX_NOUN_WORDS or _hides_clause(noun):
+        raise cursor.stuck("this may be more than the name of one object", start)
+    head = singular(noun[-1])
+    plural = counted or head != noun[-1] or head in words.ALWAYS_PLURAL
+    name = " ".join([*noun[:-1], head])
+    if run[-3:] == ["chest", "of", "drawers"]:
+        name, plural = " ".join(noun), False
+    elif cursor.sees(rf"of(?! ({patterns.DETERMINER}|{patterns.COUNT}) )"):
+        cursor.take("of")
+        name = " ".join([name, "of", *_contents(cursor)])
+    return Core(tuple(attributes), name, plural, superlative)
+
+
+def singular(word: str) -> str:
+    if word in words.IRREGULAR:
+        return words.IRREGULAR[word]
+    if word in words.ALWAYS_PLURAL or word in words.NOT_PLURAL or len(word) < 3:
+        return word
+    if word.endswith("ies") and len(word) > 4:
+        return word[:-3] + "y"
+    if word.endswith(("sses", "xes", "ches", "shes")):
+        return word[:-2]
+    return word if word.endswith(("ss", "us", "is", "'s")) else word.removesuffix("s")
+
+
+def is_everyday(noun: str) -> bool:
+    """Whether this can only be the name of a thing, even with no "the" before it."""
+    return all(word in words.THINGS or word in words.MODIFIERS for word in noun.split())
+
+
+def _contents(cursor: Cursor) -> list[str]:
+    """The "apples" of "bowl of apples"."""
+    start = cursor.at
+    run = _read_run(cursor, determined=False)
+    if not run or len(run) > MAX_NOUN_WORDS or _hides_clause(run):
+        raise cursor.stuck(start=start)
+    return run
+
+
+def _read_run(cursor: Cursor, determined: bool) -> list[str]:
+    run: list[str] = []
+    while True:
+        describing = all(word in _SHADES for word in run)
+        if compound := cursor.take(words.COMPOUNDS):
+            run += compound.split()
+        elif run and describing and _joins_attributes(cursor):
+            run += ["and"] if cursor.take(",|and") == "and" else []
+        elif _ends_noun(cursor, opening=describing and (determined or bool(run)), first=not run):
+            return run
+        else:
+            run.append(cursor.take(r"\S+"))
+
+
+def _joins_attributes(cursor: Cursor) -> bool:
+    """The "and" of "black and white", or the comma of "big, red"."""
+    following = cursor.words[cursor.at + 1 : cursor.at + 2]
+    return cursor.word in (",", "and") and bool(following) and following[0] in words.ATTRIBUTES
+
+
+def _ends_noun(cursor: Cursor, opening: bool, first: bool) -> bool:
+    """Straight after "the", a verb's spelling is still a noun: "the stop sign"."""
+    word = cursor.word
+    if not word[:1].isalnum() or word in words.FUNCTION_WORDS or cursor.sees(words.WARNINGS):
+        return not (opening and first and word in ("watch", "outside", "skirt"))
+    if opening and (first or word in words.THINGS):
+        return False
+    return word in words.ACTIONS or cursor.sees(_NOUN_END)
+
+
+def _split(run: list[str]) -> tuple[list[str], list[str]]:
+    """Attributes, and the noun. The last word is always the noun's: "the orange"."""
+    count = 0
+    for index, word in enumerate(run[:-1]):
+        following = run[index + 1]
+        if f"{word}_{following}" in words.FIXED_NAMES:
+            break
+        shade = word in ("light", "and") and following in words.ATTRIBUTES
+        coined = word.endswith(("-shaped", "-coloured", "-colored", "-sized"))
+        if index == count and (word in words.ATTRIBUTES or shade or coined):
+            count += 1
+        elif word in words.COLOURS - {"cream"} and not words.THINGS.intersection(run[:index]):
+            count = index + 1  # what comes before a colour describes too: "the comfy red chair"
+    return run[:count], run[count:]
+
+
+def _hides_clause(noun: list[str]) -> bool:
+    """Signs of a verb that no list has: "sofa hugging walls", "sofa aviod rug"."""
+    for index, word in enumerate(noun):
+        if _is_misspelt_warning(word):
+            return True
+        if index == 0:
+            continue
+        if re.fullmatch(r"\w{2,}ing", word) and word not in words.ING_NOUNS:
+            return True
+        if word.endswith("ly") and word not in words.LY_NOUNS:
+            return True
+        wedged = singular(noun[index - 1]) in words.THINGS and not is_everyday(singular(word))
+        if wedged and words.THINGS.intersection(map(singular, noun[index + 1 :])):
+            return True
+    return False
+
+
+def _is_misspelt_warning(word: str) -> bool:
+    if word in words.THINGS or word == "ovoid":
+        return False
+    return bool(get_close_matches(word, ("avoid", "avoiding", "without", "except"), cutoff=0.8))

@@ -1,0 +1,150 @@
+"""The closed vocabulary, as patterns for `Cursor`. Longer choices come before their prefixes."""
+
+from sightline.instruction import RelationKind
+
+DETERMINER = r"the|a|an|this|that|these|those|my|your|our|his|her|their|some|any"
+COUNT = r"two|2|three|3|four|4|(pair|couple) of"
+PRONOUN = r"it|them"
+
+_JUST = r"((right|just|directly|immediately|very) )?"
+NEAR = (
+    rf"{_JUST}(near to|nearby|near|next to|close to|close by|beside|adjacent to|alongside"
+    r"|by(?! way of| \w+ing (the|a|to|by|past|between|through|near|along|at|via) ))"
+)
+SIDE = (
+    rf"{_JUST}(in front of|behind|((to|on|at) the )?(left|right)( side| hand side|-hand side)? of)"
+)
+CLOSEST = r"(the )?(closest|nearest)( to| from)?"
+FARTHEST = r"(the )?(farthest|furthest|most distant)( away)? (from|to)"
+ON = rf"{_JUST}(on top of|on the top of|atop|upon|on)"
+ABOVE = rf"{_JUST}(above|over)"
+BELOW = rf"{_JUST}(below|underneath|under|beneath)"
+BETWEEN = rf"{_JUST}(in between|in-between|between)"
+
+RELATIONS: tuple[tuple[RelationKind, str], ...] = (
+    ("closest", CLOSEST),
+    ("farthest", FARTHEST),
+    ("near", rf"{NEAR}|at|against"),
+    ("on", ON),
+    ("above", ABOVE),
+    ("below", BELOW),
+    ("supports", r"holding|holds|supporting|supports|topped (with|by)"),
+)
+
+# "The cabinet with a picture above it" is below the picture.
+_POSED = r"(sitting|standing|lying|resting|hanging|placed|mounted|located|situated|positioned|hung)"
+REVERSED: tuple[tuple[RelationKind, str], ...] = (
+    ("supports", rf"({_POSED} )?(({ON}) ({PRONOUN})|on top)"),
+    ("below", rf"({_POSED} )?(({ABOVE}) ({PRONOUN})|above(?! ({DETERMINER}) )|overhead)"),
+    ("above", rf"({_POSED} )?({BELOW})( ({PRONOUN})|(?! ({DETERMINER}) ))"),
+    ("near", rf"({_POSED} )?(({NEAR}|{SIDE}|in|inside|around) ({PRONOUN})|nearby)"),
+)
+WITH = r"with|(that|which) (has|have)( got)?|having"
+
+# Words between a noun and its clause that add nothing.
+RELATIVE = r"(that|which) (is|are|sits|stands|lies|hangs|rests)|that'?s|that|which"
+LINK = rf"({RELATIVE})( {_POSED})?|{_POSED}"
+
+# Places that only a model can judge.
+_SPOT = r"(far |back |top |bottom )?(left|right|middle|centre|center|corner|back|front|end|side)"
+WHEREABOUTS = (
+    rf"(on|to|at|in) (the|your|my) {_SPOT}( hand| side| corner| wall|-hand side)*(?! table )"
+    r"|(on|against|by|near|along) (the|a) (floor|ground|wall|ceiling)"
+    r"(?= ($|[,.] |(and|then|near|next|by|closest|nearest|in|to|behind|above|below|with) ))"
+    rf"|({CLOSEST}|{FARTHEST}|{NEAR}|{SIDE}) (you|me)|(straight )?ahead( of you)?|over there"
+)
+QUALIFYING = (
+    r"in|inside( of)?|opposite( to)?|across from|facing|made (of|from)|full of|of"
+    r"|lead(ing|s) (in)?to|covered (in|with)|filled with"
+)
+
+_MANNER = r"quickly|slowly|carefully|gently|safely|directly|straight|immediately"
+_ADVERBS = (
+    rf"( ({_MANNER}|back|right|ahead|forward|onwards?|all the way"
+    r"|(over|up|on|down|across)(?= (to|toward|near|past|by|between|through|into|next) )))*"
+)
+MOVE = (
+    r"((go|walk|head|proceed|travell?|roll|return)(ing)?|(driv|mov|navigat|continu|com"
+    r"|advanc|squeez)(e|ing)|(run|get|cut)([nt]ing)?|hurry|carry on|keep going|gone|got|walked"
+    r"|driven|(make|making|find|work) (your|its) way|(take|bring|lead|guide|get) (me|us|yourself))"
+    rf"{_ADVERBS}"
+)
+STOP = (
+    r"(come to a (stop|halt|rest)|(end|wind)(ing)? up|stop(ping|ped)?( off)?|(end|finish|park|wait"
+    r"|stand|halt|start|begin)(ing)?( yourself)?|(arriv|paus|terminat)(e|ing|ed)|stay|remain|dock"
+    r"|meet me|be|are)"
+)
+PASS = rf"(pass(ing|ed)?|swing(ing)?|cross(ing)?(?= (between|through) )){_ADVERBS}"
+TAKE = r"take|taking|taken|use|using|follow(ing)?|cross(ing)?"
+VISIT = (
+    r"(visit|approach|reach|enter)(ing|ed)?|goto|find|locate|look for"
+    r"|(your|the) (final |first |next |last )?(destination|goal|target|stop) is"
+)
+AVOID = (
+    r"avoid(ing|s)?|bypass(ing)?|(stay|keep)(ing)?( well| far)? (away from|clear of|out of|off of"
+    r"|off|outside of|outside)|keep(ing)? (your|a safe|a|some) distance from"
+)
+NOT = r"(do not|don'?t|never|(must|should|may) not|(mustn|shouldn)'?t|not to|not|without)( ever)?"
+TOUCH = r"touch(ing)?|hit(ting)?|(bump|crash)(ing)? into|cross(ing)?|step(ping)? on"
+
+TO = rf"({NEAR}|{SIDE})(?<!by)(?<!alongside)|to|toward|into|until you (reach|get to|are at)"
+AT = rf"{NEAR}|{SIDE}|at|in|(when|once) you (reach|get to)"
+PAST = r"by way of|close by|past|by|via|through|alongside|along"
+ONTO = r"anywhere near|too (close to|near)|on|onto|over|across|under|in|inside"
+
+_WAY = (
+    r"(path(way)?|route|way|gap|passage(way)?|corridor|space|aisle|opening|area|lane|walkway"
+    r"|region|zone|spot)s?"
+)
+PATH = (
+    rf"(({PAST}|down|on|into) )?(({DETERMINER}) )?((narrow|wide|small|short|open) )?{_WAY}"
+    r"( (that|which) (is|goes|runs|passes|leads|lies)| going| running| passing| leading)?"
+    rf"(?= ({BETWEEN}|{NEAR}|{PAST}|{SIDE}|around) )"
+)
+
+# What can stand between clauses, by what it says about them.
+_THERE = (
+    r"(once|when|after) (you('re| are| get| arrive|'ve arrived| have arrived) )?(there|done)"
+    r"|(once|when) (you arrive(?! at )|that is done|that's done|finished)|from there"
+)
+ON_THE_WAY = r"(on|along) (the|your) way|en route"
+JOINTS = (
+    ("pause", r","),
+    ("stop", r"\."),
+    ("and", r"and|as well as|plus"),
+    ("or", r"or|nor"),
+    ("but", r"but|however"),
+    ("earlier", r"before (that|this|then|doing (that|so)|you do( that| so)?)|beforehand"),
+    ("earlier", rf"({ON_THE_WAY})( there)?(?! to )"),
+    ("then", rf"then|next(?! to )|afterwards?|after (that|this|which)|following that|{_THERE}"),
+    ("then", r"subsequently|later|(second|third|fourth|fifth)(ly)?|followed by"),
+    ("last", r"finally|lastly|last of all|last|at last|at the end|in the end|(finish|end) by"),
+    ("first", r"first of all|firstly|first|(start|begin)( off)? by|to (start|begin)( with)?"),
+    ("before", r"before|prior to"),
+    ("toward", rf"({ON_THE_WAY})(?= to )"),
+    ("after", r"(only )?(after|once|when|as soon as)( having)?|having|upon"),
+    ("while", r"while|whilst|as(?= you )|by(?= \w+ing )"),
+)
+COURTESY = (
+    r"please|pls|plz|kindly|thanks( a lot)?|thank you|cheers|hey|hi|hello|ok|okay|alright|so|now"
+    r"|robot|sightline|just|also|simply|always|for me|if you (can|could|would)|with (care|caution)"
+    r"|(can|could|will) you|would you( mind)?|i('?d| would) like (you )?to|i (want|need) (you )?to"
+    r"|you('ll| will)? (need|have|are) to|you('ve| have| should| must| can| will|'ll)?|let'?s"
+    r"|(make|making|be|being) (sure|careful)( to| that)?|tak(e|ing) care( to)?|remember( to)?"
+    r"|(don'?t|do not) forget to|try(ing)?( to)?|go ahead and|your (task|job|mission) is( to)?"
+    rf"|at all (times|costs)|whatever you do|the whole (time|way)|as well|again|too|{_MANNER}"
+)
+
+# A clause that adds nothing after a destination: "... and wait there".
+STAY = (
+    rf"({STOP}|{MOVE})( (right )?there| ({AT}|{TO}) ({PRONOUN}))|(approach|reach) it"
+    r"|(stop|wait|halt|park|stay|finish)(?= ($|[,.] |(and|then|please) ))"
+)
+
+# With no punctuation, these are all that show where a noun ends and the next clause begins.
+CLAUSE_START = (
+    rf"({MOVE}|{STOP}|{PASS}) ({TO}|{AT}|{PAST}|{BETWEEN}|there)|({TAKE}) ({PATH})|{AVOID}|{NOT}"
+    rf"|({PASS}|{VISIT}) ({DETERMINER})|passing|visit|approach|goto|en route|followed by"
+    r"|(make|making|be|being) (sure|careful)|taking care|remember|try|prior to|beforehand"
+    rf"|{_MANNER}|first|second|third|last|next|later|pls|plz|just|stop(?= ($|[,.] ))"
+)

@@ -1,0 +1,212 @@
+"""Reads a referring phrase into a tree.
+
+A clause belongs to the nearest noun before it: in "the folder on the cabinet closest to the
+whiteboard", it is the cabinet that is closest.
+"""
+
+from dataclasses import dataclass, field
+
+from sightline.grammar import patterns, words
+from sightline.grammar.cursor import Cursor, ParseError, UnsupportedError
+from sightline.grammar.nouns import Core, is_everyday, read_core
+from sightline.instruction import Phrase, Relation, RelationKind
+
+MAX_NESTING = 6
+
+_REVERSED = "|".join(pattern for _, pattern in patterns.REVERSED)
+_ASIDE = r", the one|,(?= (which|that is|that's) )"
+
+
+@dataclass
+class _Clauses:
+    """What follows a noun."""
+
+    relations: list[Relation] = field(default_factory=list)
+    qualifiers: list[str] = field(default_factory=list)
+
+    def relate(self, kind: RelationKind, *anchors: Phrase) -> None:
+        self.relations.append(Relation(kind=kind, anchors=anchors))
+
+
+class PhraseReader:
+    """Reads the phrases of one sentence, and remembers the last for "it" and "the one"."""
+
+    def __init__(self, cursor: Cursor) -> None:
+        self._cursor = cursor
+        self._previous: Phrase | None = None
+        self._depth = 0
+        self._open_withs = 0
+
+    def target(self, joins: bool = False) -> Phrase:
+        """A constraint's object. With `joins`, "and near X" says more about that same object."""
+        self._previous = self._phrase(joins)
+        return self._previous
+
+    def pair(self) -> tuple[Phrase, Phrase]:
+        """What follows "between"."""
+        cursor, start = self._cursor, self._cursor.at
+        if shared := self._pair_sharing_a_noun():
+            return shared
+        first = self._phrase()
+        if cursor.sees(rf"and(?! ({patterns.CLAUSE_START}|then|finally|to|after|please) )"):
+            cursor.take("and")
+            earlier, self._previous = self._previous, first
+            second = self._phrase()
+            self._previous = earlier
+            return first, second
+        if not first.plural:
+            raise cursor.stuck('"between" needs two objects', max(start - 1, 0))
+        return first, first
+
+    def _pair_sharing_a_noun(self) -> tuple[Phrase, Phrase] | None:
+        """Such as "the red and the blue chair"."""
+        cursor, start = self._cursor, self._cursor.at
+        cursor.take(patterns.DETERMINER)
+        attribute = cursor.take(r"\S+")
+        if attribute in words.COLOURS | words.SIZES | {"left", "right"} and cursor.take("and"):
+            second = self._phrase()
+            if len(second.attributes) == 1 and (second.plural or not cursor.sees("and the")):
+                change = {"attributes": (attribute,), "text": f"the {attribute} {second.noun}"}
+                return second.model_copy(update=change), second
+        cursor.at = start
+        return None
+
+    def _phrase(self, joins: bool = False) -> Phrase:
+        cursor, start = self._cursor, self._cursor.at
+        if self._depth > MAX_NESTING:
+            raise UnsupportedError(f"a phrase is nested more than {MAX_NESTING} deep")
+        if self._depth and self._previous and cursor.take(patterns.PRONOUN):
+            return self._previous
+        core = self._core()
+        found = _Clauses()
+        self._depth += 1
+        attributes = (*self._superlative(core, found), *core.attributes)
+        while self._clause(found, joins):
+            pass
+        self._depth -= 1
+        return Phrase(
+            text=cursor.said(start),
+            noun=core.noun,
+            attributes=attributes,
+            qualifier=" ".join(found.qualifiers),
+            plural=core.plural,
+            relations=tuple(found.relations),
+        )
+
+    def _core(self) -> Core:
+        start = self._cursor.at
+        core = read_core(self._cursor)
+        if core.noun != "one":
+            return core
+        if self._previous is None:
+            raise self._cursor.stuck('nothing says what "one" is', start)
+        return core._replace(noun=self._previous.noun)
+
+    def _superlative(self, core: Core, found: _Clauses) -> tuple[str, ...]:
+        """Read the anchor of "the closest chair to the TV". With none, it is an attribute."""
+        if not core.superlative:
+            return ()
+        close = core.superlative in ("closest", "nearest")
+        if self._cursor.take(r"(to|from|away from)(?! (you|me|the (left|right)) )"):
+            found.relate("closest" if close else "farthest", self._phrase())
+            return ()
+        if you := self._cursor.take("(to|from) (you|me)"):
+            found.qualifiers.append(you)
+        return (core.superlative,)
+
+    def _clause(self, found: _Clauses, joins: bool) -> bool:
+        """Read one clause after the noun, if there is one."""
+        cursor, start = self._cursor, self._cursor.at
+        if self._open_withs and cursor.sees(_REVERSED):
+            return False
+        if self._depth == 1 and not cursor.take(_ASIDE) and joins:
+            described = found.relations or found.qualifiers
+            cursor.take(rf"{'and' if described else ','}(?! (by|at|to|of) )")
+        if not cursor.sees(patterns.WITH):
+            cursor.take(patterns.LINK)
+        if not cursor.sees(patterns.ON_THE_WAY) and (
+            self._qualifier(found) or self._with(found) or self._relation(found)
+        ):
+            return True
+        cursor.at = start
+        return False
+
+    def _relation(self, found: _Clauses) -> bool:
+        cursor = self._cursor
+        if cursor.take(patterns.BETWEEN):
+            found.relate("between", *self.pair())
+            return True
+        if cursor.sees(rf"at (all|last|the end(?! of ))|({patterns.NEAR}) ({patterns.PATH})"):
+            return False
+        for kind, pattern in patterns.RELATIONS:
+            if cursor.take(pattern):
+                found.relate(kind, self._phrase())
+                return True
+        return False
+
+    def _with(self, found: _Clauses) -> bool:
+        """Such as "with a vase and a book on it", or "with wheels"."""
+        cursor, start = self._cursor, self._cursor.at
+        if cursor.sees("with (care|caution)") or not cursor.take(patterns.WITH):
+            return False
+        first = cursor.at
+        if self._with_placed(found):
+            return True
+        cursor.at = first
+        thing = self._simple()
+        found.qualifiers.append(cursor.said(start).lower())
+        if is_everyday(thing.noun):
+            found.relate("near", thing)
+        return True
+
+    def _with_placed(self, found: _Clauses) -> bool:
+        cursor, depth, withs = self._cursor, self._depth, self._open_withs
+        if not cursor.sees(rf"([^\s.]+ )+?({_REVERSED})"):
+            return False
+        self._open_withs += 1
+        try:
+            things = [self._phrase()]
+            while cursor.take(", and|and|,"):
+                things.append(self._phrase())
+        except UnsupportedError:
+            raise
+        except ParseError:
+            return False  # that "on it" belongs to a later phrase
+        finally:
+            self._depth, self._open_withs = depth, withs
+        for kind, pattern in patterns.REVERSED:
+            if cursor.take(pattern):
+                for thing in things:
+                    found.relate(kind, thing)
+                return True
+        return False
+
+    def _qualifier(self, found: _Clauses) -> bool:
+        """Words for the model to judge, such as "in the kitchen"."""
+        cursor, start = self._cursor, self._cursor.at
+        if cursor.take(patterns.SIDE + "(?! (you|me) )"):
+            # Which side is the model's to judge, but geometry can tell that it is near.
+            found.relate("near", self._simple())
+        elif cursor.take(patterns.WHEREABOUTS):
+            pass
+        elif cursor.sees(rf"{patterns.BETWEEN}|in the end"):
+            return False
+        elif cursor.take(patterns.QUALIFYING):
+            self._simple()
+        else:
+            return False
+        found.qualifiers.append(cursor.said(start).lower())
+        return True
+
+    def _simple(self) -> Phrase:
+        """A phrase that takes no clauses, so that those after it go to the noun before it."""
+        start = self._cursor.at
+        if self._previous and self._cursor.take(patterns.PRONOUN):
+            return self._previous
+        core = self._core()
+        return Phrase(
+            text=self._cursor.said(start),
+            noun=core.noun,
+            attributes=core.attributes,
+            plural=core.plural,
+        )

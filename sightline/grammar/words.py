@@ -1,0 +1,130 @@
+"""Word lists for the nouns of a phrase. Nouns are open: no list here says what may be named."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+COLOURS = _words("""
+    black white grey gray red green blue yellow orange purple pink brown beige tan cream gold golden
+    silver teal turquoise navy maroon violet cyan magenta ivory colourful colorful striped spotted
+    checkered chequered patterned floral transparent""")
+SIZES = _words("""
+    big bigger biggest large larger largest huge giant small smaller smallest little tiny tall
+    taller tallest short shorter shortest long longer longest wide wider widest narrow thin thick
+    low lower lowest high higher highest medium""")
+ATTRIBUTES = (
+    COLOURS
+    | SIZES
+    | _words("""
+    round square rectangular circular oval triangular cylindrical spherical hexagonal curved flat
+    wooden wood metal metallic steel stainless iron brass copper plastic glass leather fabric velvet
+    marble stone ceramic porcelain wicker bamboo cardboard concrete brick rubber oak pine woollen
+    dark bright pale shiny clear plain fluffy soft very old new antique modern broken dirty clean
+    wet empty full open closed other same left right leftmost rightmost left-hand right-hand middle
+    upper far next first second third last""")
+)
+
+# Names in which an attribute word is part of the noun.
+FIXED_NAMES = _words("""
+    white_board black_board high_chair orange_juice glass_cleaner wood_stove stone_decoration
+    first_aid cream_cheese""")
+
+# Names that hold a word which would otherwise end the noun, or make it suspect.
+COMPOUNDS = (
+    r"(bus|door|emergency) stop|(shower|sprinkler|bed|mop) head|(hard|disk|usb|flash) drive"
+    r"|(toilet|paper|kitchen|towel) roll|(wrist|pocket|smart) watch|(book|bed) end|dead end"
+    r"|(night|tv|plant|music|coat|umbrella|monitor|speaker|microphone|mic|guitar|bike|laptop|hat"
+    r"|display|lamp|phone|cake|wash|shoe|television|towel|magazine|bedside) stand"
+    r"|(trash|garbage|watering|soda|tin|paint|waste|oil|beer|coke|spray|rubbish|recycling) can"
+    r"|salt and pepper|(fire|emergency) exit|chest of drawers|walk in closet|(air|book) return"
+)
+
+ROOMS = _words("""
+    kitchen bedroom bathroom room hall hallway corridor office lounge lobby garage study pantry
+    dining living entrance balcony garden lab""")
+
+# Everyday things. They only settle doubtful readings, such as a list item with no "the".
+THINGS = _words("""
+    armchair bag ball basket bathtub bed bench bin blanket board book bookcase bookshelf bottle bowl
+    box cabinet can candle carpet cart chair clock column computer couch counter cup cupboard
+    curtain cushion desk dishwasher door doorway drawer dresser easel fan fireplace flower fridge
+    guitar jar kettle keyboard ladder lamp lantern laptop machine magazine mat microwave mirror
+    monitor mug nightstand ottoman oven painting phone photo piano picture pillar pillow plant plate
+    pot printer rack refrigerator rug screen sculpture shelf shower sign sink sofa speaker stairs
+    stand statue stool stove suitcase table television toilet towel tray tv vase wardrobe
+    whiteboard window""")
+MODIFIERS = ROOMS | _words("""
+    coffee tea side end bedside night potted trash floor wall ceiling washing dressing filing water
+    soccer remote shoe coat front back""")
+
+# A noun ends at any of these.
+FUNCTION_WORDS = _words("""
+    the a an this that these those my your our his her their its some any each every all both it
+    them there here me you i we us which where who whose what when while whilst once and or but so
+    then than as because is are was were be being been has have had do does will would should must
+    may might could to toward into onto at on in inside within of from by via through past with for
+    near nearby nearest closest farthest furthest beside besides alongside between among under
+    underneath beneath below above over atop behind opposite across against along around beyond
+    before after afterwards afterward until till finally lastly please thanks thank now again also
+    too up down it's that's you're i'm i'd there's""")
+
+# Words that forbid, except or make conditional. None may be passed over, in a noun or anywhere.
+WARNINGS = (
+    r"no|not|never|nor|neither|none|nothing|nowhere|cannot|\w+n't|(do|ca|wo|must|should|is)nt"
+    r"|without|w|except\w*|exclud\w+|unless|if|instead|rather|otherwise|minus|sans|barring|despite"
+    r"|avoid\w*|away|off|out|outside|steer|steering|clear of|dodg\w+|evad\w+|shun\w*|bypass\w*"
+    r"|skip|skipping|skirt(ing)?(?! board)|sidestep\w*|circumvent\w*|detour\w*|ignor\w+|omit\w*"
+    r"|eschew\w*|refrain\w*|beware|mind|minding|watch(ing)?|careful|caution|cautious|wary|berth"
+    r"|forbid\w*|prohibit\w*|banned|disallow\w*|restricted|unsafe|danger\w*|hazardous|blocked"
+    r"|(off|no|keep|out|stay)-\S+|keep|keeping|staying|distance"
+)
+
+# Verbs that the robot cannot act on. As a noun's later word they would hide a second clause.
+ACTIONS = _words("""
+    pick grab fetch bring carry put push pull drop give tell say look see check turn spin rotate
+    sit rest charge recharge dock dance sing beep honk wave sleep leave circle jump climb report
+    search count repeat reverse touch hit follow take use find wait stop stay go pass halt park
+    return come continue proceed relax clean explore scan""")
+
+# A word in -ing after a noun usually opens a clause ("the sofa hugging walls"). These do not.
+ING_NOUNS = _words("""
+    painting ceiling building railing ring string swing wing spring awning drawing carving hanging
+    bedding clothing lighting shelving opening landing dining living dressing folding washing
+    cutting chopping filing sliding rocking reading writing sewing ironing vending charging docking
+    recycling watering shopping cooking baking frying serving mixing drying sleeping standing
+    parking loading packing shipping meeting waiting gaming heating conditioning rolling seating
+    drinking changing king ping""")
+LY_NOUNS = _words("""
+    assembly supply butterfly dragonfly fly lily jelly dolly family belly holly doily trolly
+    """)
+
+ALWAYS_PLURAL = _words("""
+    stairs steps glasses eyeglasses sunglasses scissors clothes pants trousers jeans shorts
+    headphones earphones binoculars pliers tongs goggles""")
+NOT_PLURAL = _words("canvas atlas lens gas christmas series thermos chaos bellows")
+IRREGULAR = {
+    "shelves": "shelf",
+    "bookshelves": "bookshelf",
+    "knives": "knife",
+    "leaves": "leaf",
+    "loaves": "loaf",
+    "scarves": "scarf",
+    "people": "person",
+    "men": "man",
+    "women": "woman",
+    "children": "child",
+    "mice": "mouse",
+    "feet": "foot",
+    "cacti": "cactus",
+    "cactuses": "cactus",
+    "buses": "bus",
+    "canvases": "canvas",
+    "lenses": "lens",
+    "tomatoes": "tomato",
+    "potatoes": "potato",
+    "cookies": "cookie",
+    "movies": "movie",
+    "hoodies": "hoodie",
+    "niches": "niche",
+}
