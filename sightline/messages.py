@@ -16,6 +16,7 @@ from rosbags.typesys import Stores, get_typestore
 from sightline.errors import InputError
 from sightline.events import Cloud, Map, Scan
 from sightline.geometry import Array, Pose
+from sightline.rotations import Quaternion, quaternion_from_yaw
 from sightline.views import View
 
 STORE = get_typestore(Stores.ROS2_JAZZY)  # the types used here are the same in Humble and Kilted
@@ -131,9 +132,8 @@ def _header(time: float, frame: str) -> Any:
     return _new("std_msgs", "Header", stamp, frame)
 
 
-def _turn(yaw: float) -> tuple[float, float, float, float]:
-    half = yaw / 2 if math.isfinite(yaw) else math.nan
-    return (0.0, 0.0, math.sin(half), math.cos(half))
+def _turn(yaw: float) -> Quaternion:
+    return quaternion_from_yaw(yaw if math.isfinite(yaw) else math.nan)
 
 
 def _pose(pose: Pose) -> Any:

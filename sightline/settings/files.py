@@ -1,6 +1,5 @@
 """Settings files: where the shipped ones are, and reading one however it was saved."""
 
-import codecs
 import sys
 from collections.abc import Hashable, Iterator, Mapping
 from pathlib import Path
@@ -11,8 +10,9 @@ import yaml
 import sightline
 from sightline.errors import InputError
 from sightline.settings.names import dotted, tidy
+from sightline.text_files import read_text
 
-MAX_BYTES = 1_000_000
+MAX_MEGABYTES = 1
 _ROS_SECTION = "ros__parameters"
 _OUR_NODES = ("*", "**", "camera_node", "grounding_node", "mission_node")
 
@@ -74,15 +74,9 @@ class _Loader(yaml.SafeLoader):
 
 
 def _read_yaml(path: Path) -> Mapping[Any, Any]:
+    text = read_text(path, MAX_MEGABYTES).expandtabs(4)  # editors indent with tabs; YAML does not
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: cannot read the settings: {error.strerror}") from None
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{path}: a settings file holds at most {MAX_BYTES} bytes")
-    try:
-        tree = yaml.load(_text(data), _Loader)
+        tree = yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         raise InputError(f"{path}: {line}bad YAML: {error.problem}") from None
@@ -91,18 +85,6 @@ def _read_yaml(path: Path) -> Mapping[Any, Any]:
     if tree is not None and not isinstance(tree, Mapping):
         raise InputError(f"{path}: expected lines of `name: value`, with a space after the colon")
     return tree or {}
-
-
-def _text(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16")
-    else:
-        try:
-            text = data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = data.decode("cp1252")
-    # Editors indent with tabs, and pasting brings no-break spaces. YAML takes neither as a space.
-    return text.replace("\u00a0", " ").expandtabs(4)
 
 
 def _ros_sections(tree: Mapping[Any, Any], node: str = "") -> Iterator[tuple[str, Any]]:
