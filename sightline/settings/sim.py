@@ -12,3 +12,23 @@ class SimSettings(Group):
         default="typical", description="The error model."
     )
     seed: int = Field(default=0, ge=0, description="The same seed gives the same in-process run.")
+    stand_in: bool = Field(
+        default=True, description="The stand-in answers. If false, the `model` settings' server."
+    )
+    camera_fov_deg: float = Field(
+        default=90.0, ge=20, le=140, description="The rgbd camera's horizontal field of view."
+    )
+    camera_height_m: float = Field(
+        default=0.85, gt=0, le=1, description="The rgbd camera's height above the floor."
+    )
+    call_s: float = Field(
+        default=0.0, ge=0, description="A fixed time for a stand-in call; 0 uses the error model's."
+    )
+    lookalike: str = Field(
+        default="",
+        pattern=r"^(.+=\d{1,9})?$",
+        description="NOUN=ID makes that object the noun's lookalike, at any noise level.",
+    )
+    keepout_filter: bool = Field(
+        default=False, description="The base obeys keep-out masks. A stock Nav2 does not."
+    )

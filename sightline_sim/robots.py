@@ -1,0 +1,16 @@
+"""Puts a robot and the stand-in model into a world."""
+
+from sightline.settings import Settings
+from sightline_sim.palette import Palette
+from sightline_sim.rgbd import RgbdRobot
+from sightline_sim.stand_in import StandIn
+from sightline_sim.viewpoints import Viewpoints
+from sightline_sim.world import World
+
+Robot = RgbdRobot
+
+
+def build(world: World, settings: Settings) -> tuple[Robot, StandIn]:
+    palette, viewpoints = Palette(world), Viewpoints()
+    robot = RgbdRobot(world, palette, viewpoints, settings)
+    return robot, StandIn(world, palette, viewpoints, settings.sim, robot.field_of_view)
