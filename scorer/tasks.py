@@ -1,0 +1,154 @@
+"""An instruction in a scene, ready to score any number of paths on both readings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Literal
+
+from numpy.typing import ArrayLike
+
+from scorer.marks import TAU_M, Judge, Mark, Pins, Reading, any_instance
+from scorer.pins import reference_pins, referent_pins
+from scorer.scenes import Scene, load_scene, version
+from scorer.targets import instances
+from sightline.geometry import Array
+from sightline.grammar import parse
+from sightline.instruction import Constraint, Instruction
+from sightline.questions import Question
+from sightline.scene import find_file
+from sightline.trajectory import read_trajectory
+
+Role = Literal["pinned", "rival", "candidate"]  # a candidate is where nothing is pinned
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    scene: Scene
+    instruction: Instruction
+    reference: Array | None = None  # (n, 3)
+    pins: Pins | None = None
+    strict_by: Literal["referents", "reference"] | None = None
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def candidates(self) -> Pins:
+        """What counts on any instance. A referent does, whatever its label."""
+        labelled = any_instance(self.scene, self.instruction)
+        return tuple(
+            (*found, *(ids for ids in pin if ids not in found and ids[::-1] not in found))
+            for found, pin in zip(labelled, self.pins or labelled, strict=True)
+        )
+
+    def roles(self, index: int) -> dict[int, Role]:
+        """Each box that constraint `index` names, by id."""
+        named = sorted({one for ids in self.candidates[index] for one in ids})
+        if self.pins is None:
+            return dict.fromkeys(named, "candidate")
+        pinned = {one for ids in self.pins[index] for one in ids}
+        return {one: "pinned" if one in pinned else "rival" for one in named}
+
+    def why_unscored(self, index: int) -> str:
+        """Empty for a constraint that can be scored."""
+        if self.candidates[index]:
+            return ""
+        phrases = self.instruction.constraints[index].phrases
+        absent = dict.fromkeys(p.noun for p in phrases if not instances(p, self.scene))
+        if not absent:
+            return f"only one box is a {phrases[0].noun}, so there is no gap"
+        return "no label matches " + " or ".join(f'"{noun}"' for noun in absent)
+
+    def score(self, path: ArrayLike, tau: float = TAU_M) -> "Score":
+        return self.sweep(path, [tau])[0]
+
+    def sweep(self, path: ArrayLike, taus: Sequence[float]) -> list["Score"]:
+        """A score for each tolerance, at little more than the cost of one."""
+        judge = Judge(path, self.scene, self.instruction, max(taus))
+        return [
+            Score(
+                self,
+                tau,
+                judge.read(self.candidates, tau),
+                None if self.pins is None else judge.read(self.pins, tau),
+            )
+            for tau in taus
+        ]
+
+
+@dataclass(frozen=True)
+class Result:
+    """One constraint, on both readings."""
+
+    constraint: Constraint
+    any: Mark
+    strict: Mark | None
+    ambiguous: bool  # more than one instance or pair has the label
+
+    @property
+    def on_rival(self) -> bool:
+        """Credited only because some other instance than the one meant will do."""
+        strict = self.strict
+        return self.any.ok and strict is not None and not strict.ok and self.any.ids != strict.ids
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    task: Task
+    tau: float
+    any: Reading
+    strict: Reading | None  # absent where nothing is pinned
+
+    @property
+    def score(self) -> float:
+        return self.any.score
+
+    @property
+    def score_strict(self) -> float | None:
+        return self.strict.score if self.strict else None
+
+    @property
+    def constraints(self) -> list[Result]:
+        return [
+            Result(
+                constraint,
+                self.any.marks[index],
+                self.strict.marks[index] if self.strict else None,
+                ambiguous=len(self.task.candidates[index]) > 1,
+            )
+            for index, constraint in enumerate(self.task.instruction.constraints)
+        ]
+
+
+def score_question(question: Question, path: ArrayLike, tau: float = TAU_M) -> Score:
+    """Score points (n, 2+) held in memory. The scene and the pins are kept between calls."""
+    return question_task(question).score(path, tau)
+
+
+def question_task(question: Question) -> Task:
+    """Strict by the scene's `referents.json` where that has the question, and else by pins."""
+    task = make_task(question.scene_dir, question.text, question.reference)
+    referents = find_file(question.scene_dir, "referents.json")
+    return _with_referents(task, referents, question.id, version(referents)) if referents else task
+
+
+def make_task(scene: Path, text: str, reference: Path | None = None) -> Task:
+    """Strict by the pins of `reference`, if there is one."""
+    return _pinned_task(load_scene(scene), text, reference, version(reference))
+
+
+@lru_cache(maxsize=1024)
+def _pinned_task(scene: Scene, text: str, reference: Path | None, _version: object) -> Task:
+    instruction = parse(text)
+    if reference is None:
+        return Task(scene, instruction)
+    path = read_trajectory(reference)
+    pins = reference_pins(path.points, scene, instruction)
+    return Task(scene, instruction, path.points, pins, "reference", path.notes)
+
+
+@lru_cache(maxsize=1024)
+def _with_referents(task: Task, referents: Path, question_id: str, _version: object) -> Task:
+    pins = referent_pins(referents, question_id, task.scene, task.instruction)
+    if pins is None:
+        return task
+    return Task(task.scene, task.instruction, task.reference, pins, "referents", task.notes)
