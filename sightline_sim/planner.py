@@ -15,7 +15,7 @@ _COMFORT_M = 0.45  # nearer than this to a mark, a cell costs more
 _MOVES = np.array([(-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1)])
 
 
-def plan(costmap: Costmap, start: Point, goal: Point, zone_margin_m: float) -> Array | None:
+def plan(costmap: Costmap, start: Point, goal: Point, zone_margin_m: float = 0.0) -> Array | None:
     """Points (n, 2), about a cell apart, from the start to the goal or to its stand-in."""
     if not costmap.holds(start) or costmap.keep_out[costmap.cell(start)]:
         return None

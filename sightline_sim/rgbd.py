@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from grounding_node.images import encode_picture
 from sightline.events import BaseResult, Capture, Goto, KeepOuts, Scan
 from sightline.geometry import Pose
 from sightline.settings import Settings
@@ -12,7 +13,7 @@ from sightline_sim.lookout import Lookout
 from sightline_sim.navigator import Navigator
 from sightline_sim.noise import LEVELS, SensorNoise
 from sightline_sim.palette import Palette
-from sightline_sim.sensors import Camera, Frame, Scanner, encode_png, scan_points
+from sightline_sim.sensors import Camera, Frame, Scanner, scan_points
 from sightline_sim.viewpoints import Viewpoints
 from sightline_sim.world import World
 
@@ -79,7 +80,7 @@ class RgbdRobot:
             look=capture.look,
             image_index=capture.image_index,
             stamp=time,
-            picture=encode_png(frame.bgr),
+            picture=encode_picture(frame.bgr, "png"),
             picture_format="png",
             depth_mm=self.noise.depth_mm(frame.depth_m),
             camera=self.camera.pinhole,

@@ -2,15 +2,17 @@
 
 from sightline.settings import Settings
 from sightline_sim.palette import Palette
+from sightline_sim.panorama_robot import PanoramaRobot
 from sightline_sim.rgbd import RgbdRobot
 from sightline_sim.stand_in import StandIn
 from sightline_sim.viewpoints import Viewpoints
 from sightline_sim.world import World
 
-Robot = RgbdRobot
+Robot = RgbdRobot | PanoramaRobot
 
 
 def build(world: World, settings: Settings) -> tuple[Robot, StandIn]:
     palette, viewpoints = Palette(world), Viewpoints()
-    robot = RgbdRobot(world, palette, viewpoints, settings)
+    kind = RgbdRobot if settings.robot.kind == "rgbd" else PanoramaRobot
+    robot = kind(world, palette, viewpoints, settings)
     return robot, StandIn(world, palette, viewpoints, settings.sim, robot.field_of_view)

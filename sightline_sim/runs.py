@@ -24,7 +24,7 @@ class Run:
 Runner = Callable[[Path, str, Settings, Path | None, OnOutput | None], Run]
 
 
-def finish_run(out: Path | None, info: RunInfo, path: Sequence[Point]) -> Run:
+def finish_run(out: Path | None, info: RunInfo, path: Sequence[Point] | Array) -> Run:
     """Write the driven path and `run.json` beside the bag, if there is a run folder."""
     points = np.array(path, float).reshape(-1, 2)
     moved = np.ones(len(points), bool)

@@ -3,7 +3,6 @@
 import math
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from sightline.events import Scan
@@ -78,8 +77,3 @@ def scan_points(scan: Scan) -> Array:
     beams = np.flatnonzero(scan.ranges <= scan.range_max)
     angles = scan.sensor.yaw + scan.angle_min + scan.angle_step * beams
     return np.asarray(raycast.unit_vectors(angles) * scan.ranges[beams, None] + scan.sensor.xy)
-
-
-def encode_png(bgr: Array) -> bytes:
-    """OpenCV's defaults are its fastest, and suit flat colours."""
-    return cv2.imencode(".png", bgr)[1].tobytes()
