@@ -64,29 +64,30 @@ class Bag:
                 yield from _file_messages(file, wanted, verify=everything)
             except (Damage, OSError, zstandard.ZstdError) as error:
                 failures.append(f"{file}: {error}")
-                self._note(f"{file.name}: {error}")
+                self.note(f"{file.name}: {error}")
         if failures and not self.topics:
             raise InputError(failures[0])
 
-    def _note(self, problem: str) -> None:
+    def note(self, problem: str) -> None:
+        """Add to `problems`, once."""
         if problem not in self.problems:
             self.problems.append(problem)
 
     def _check_metadata(self) -> None:
         metadata = self.path / "metadata.yaml"
         if not metadata.exists():
-            self._note("there is no metadata.yaml, so the recording may not have ended cleanly")
+            self.note("there is no metadata.yaml, so the recording may not have ended cleanly")
             return
         try:
             fields = yaml.safe_load(read_text(metadata, max_megabytes=64))
             listed = [Path(p) for p in fields["rosbag2_bagfile_information"]["relative_file_paths"]]
         except (InputError, yaml.YAMLError, LookupError, TypeError, ValueError, RecursionError):
-            self._note("metadata.yaml is unreadable, so the recording may not have ended cleanly")
+            self.note("metadata.yaml is unreadable, so the recording may not have ended cleanly")
             return
         if len(listed) > len(self._files):  # by count, as people rename files
             present = {_plain_name(file) for file in self._files}
             missing = [file.name for file in listed if _plain_name(file) not in present]
-            self._note(f"metadata.yaml lists files that are missing: {', '.join(missing)}")
+            self.note(f"metadata.yaml lists files that are missing: {', '.join(missing)}")
 
 
 def _plain_name(file: Path) -> str:

@@ -1,0 +1,182 @@
+"""The driven path in anybody's bag: find the pose topic, and bring it into the map frame."""
+
+import re
+
+import numpy as np
+
+from scorer.pose_tracks import ODOMETRY, TF, Key, Track, read_tracks
+from sightline import topics
+from sightline.bag_reader import Bag
+from sightline.errors import InputError
+from sightline.geometry import Array
+from sightline.rotations import matrix_from, quaternion_from_matrix
+from sightline.scene import MAX_COORDINATE_M
+from sightline.trajectory import Trajectory
+from sightline.transforms import CLOCK_RESET_S, TransformBuffer, TransformError
+
+OWN_POSE = (topics.POSE, "/state_estimation")  # Sightline's, then the challenge robot's
+NOT_THE_ROBOT = re.compile(r"goal|way_?point|initial_?pose|target|lookahead|carrot|dock|staging")
+LOCALISERS = ("amcl_pose", "pose")  # AMCL's and SLAM Toolbox's: the same path, but sparse
+BASE_FRAMES = ("base_link", "base_footprint")
+HELD_NOTE_S = 2.0
+CHUNK = 16384
+
+Tracks = dict[Key, Track]
+
+
+def read_bag_path(bag: Bag, topic: str | None = None, frame: str | None = None) -> Trajectory:
+    """Times are the headers' stamps. `frame` is the scene's frame, if that is not `map`."""
+    tracks = read_tracks(bag)
+    try:
+        key = _choose(bag, tracks, topic)
+        notes = [f"The path is {key.topic}."]
+        track = _in_order(_sound(tracks[key], notes))
+        buffer, restarted = _transforms(bag, tracks, key.topic)
+        goal = _map_frame(buffer, key.frame, frame, notes)
+        if goal != key.frame:
+            _check_clocks(buffer, goal, key, track, restarted, notes)
+            track = _moved(buffer, goal, key.frame, track)
+            notes[0] = f"The path is {key.topic}, brought from {key.frame} into {goal}."
+    except (ValueError, TransformError) as error:
+        damage = "".join(f" ({problem})" for problem in bag.problems[-1:])
+        raise InputError(f"{bag.path}: {error}{damage}") from None
+    notes += [f"The bag is incomplete: {problem}." for problem in bag.problems]
+    points, turns = track.values[:, :3], track.values[:, 3:]
+    stamps = track.stamps if track.stamps.any() else None
+    return Trajectory(points, stamps, turns, tuple(notes), incomplete=bool(bag.problems))
+
+
+def _choose(bag: Bag, tracks: Tracks, topic: str | None) -> Key:
+    poses = [key for key in tracks if bag.topics[key.topic] != TF]
+    links = [key for key in tracks if key not in poses and not key.topic.endswith("_static")]
+    bases = [key for key in links if key.child.rpartition("/")[2] in BASE_FRAMES]
+    if topic is not None:
+        choices = [key for key in poses + bases if key.topic == "/" + topic.lstrip("/")]
+        if not choices:
+            raise ValueError(f"{topic} holds no poses. {_listing(poses + bases, tracks)}")
+    else:
+        choices = _likeliest(bag, tracks, poses) or bases
+    if not choices:
+        names = ", ".join(sorted(bag.topics)[:20]) or "none"
+        raise ValueError(f"no topic holds the robot's poses; the topics are: {names}")
+    if len({key.topic for key in choices}) > 1:
+        raise ValueError(f"choose the robot's poses with --topic. {_listing(choices, tracks)}")
+    if len(choices) > 1:
+        frames = ", ".join(f"{key.child or 'a pose'} in {key.frame!r}" for key in choices)
+        raise ValueError(f"{choices[0].topic} mixes frames: {frames}")
+    return choices[0]
+
+
+def _likeliest(bag: Bag, tracks: Tracks, poses: list[Key]) -> list[Key]:
+    for name in OWN_POSE:
+        if own := [key for key in poses if key.topic.endswith(name)]:
+            return own
+    poses = [key for key in poses if not NOT_THE_ROBOT.search(key.topic.rpartition("/")[2])]
+    odometry = [key for key in poses if bag.topics[key.topic] == ODOMETRY]
+    localised = [key for key in poses if key.topic.rpartition("/")[2] in LOCALISERS]
+    if len(odometry) != 1 or len(localised) != 1 or len(poses) != 2:
+        return poses
+    if not odometry[0].topic.startswith(localised[0].topic.rpartition("/")[0] + "/"):
+        return poses  # two robots
+    try:
+        _transforms(bag, tracks, odometry[0].topic)[0].span(localised[0].frame, odometry[0].frame)
+    except TransformError:
+        return localised
+    return odometry
+
+
+def _listing(keys: list[Key], tracks: Tracks) -> str:
+    described = [
+        f"{key.topic} ({len(tracks[key].stamps)} poses in {key.frame}, {_range(tracks[key].stamps)})"
+        for key in sorted(keys)
+    ]
+    return f"The choices are: {'; '.join(described) or 'none'}"
+
+
+def _range(stamps: Array) -> str:
+    return f"{stamps.min():.1f} to {stamps.max():.1f} s"
+
+
+def _sound(track: Track, notes: list[str]) -> Track:
+    """Without the poses of a tracker that was lost. An unset orientation is no turn."""
+    good = (np.abs(track.values) <= MAX_COORDINATE_M).all(axis=1)
+    if not good.any():
+        raise ValueError("none of the poses is finite")
+    if not good.all():
+        notes.append(f"{np.sum(~good)} poses were not finite, and were left out.")
+        track = Track(track.stamps[good], track.values[good])
+    track.values[np.abs(track.values[:, 3:]).max(axis=1) < 1e-6, 6] = 1.0
+    return track
+
+
+def _restarts(stamps: Array) -> bool:
+    return bool((np.diff(stamps) < -CLOCK_RESET_S).any())
+
+
+def _in_order(track: Track) -> Track:
+    """By stamp, unless the clock restarted: then only the recorded order says what came first."""
+    if _restarts(track.stamps) or (np.diff(track.stamps) >= 0).all():
+        return track
+    order = np.argsort(track.stamps, kind="stable")
+    return Track(track.stamps[order], track.values[order])
+
+
+def _transforms(bag: Bag, tracks: Tracks, pose_topic: str) -> tuple[TransformBuffer, bool]:
+    """The tree of the pose's own robot, and whether its clock restarted."""
+    buffer, restarted = TransformBuffer(), False
+    links = [key for key in tracks if bag.topics[key.topic] == TF]
+    for key in sorted(links, key=lambda key: key.topic.count("/")):  # the nearest namespace wins
+        if not pose_topic.startswith(key.topic.rpartition("/")[0] + "/"):
+            continue
+        stamps, values = tracks[key]
+        if key.topic.endswith("_static"):
+            buffer.add(key.frame, key.child, 0.0, values[-1, :3], values[-1, 3:], static=True)
+        else:
+            buffer.load(key.frame, key.child, stamps, values)
+            restarted = restarted or _restarts(stamps)
+    return buffer, restarted
+
+
+def _map_frame(buffer: TransformBuffer, own: str, asked: str | None, notes: list[str]) -> str:
+    if asked is not None:
+        return asked.lstrip("/")
+    if own.rpartition("/")[2] in ("map", ""):
+        return own
+    maps = [frame for frame in buffer.frames if frame.rpartition("/")[2] == "map"]
+    if not maps:
+        notes.append(f"The bag has no map frame, so {own} is taken as the scene's frame.")
+        return own
+    if len(maps) == 1:
+        return maps[0]
+    nearest = own.rpartition("/")[0] + "/map"
+    if nearest in maps and "map" not in maps:
+        return nearest
+    raise ValueError(f"choose the scene's frame with --frame. The choices are: {', '.join(maps)}")
+
+
+def _check_clocks(
+    buffer: TransformBuffer, goal: str, key: Key, track: Track, restarted: bool, notes: list[str]
+) -> None:
+    first, last = buffer.span(goal, key.frame)
+    if np.isinf(last):
+        return
+    if restarted:
+        raise ValueError("the clock restarts within the bag, so transforms cannot be matched")
+    if first > track.stamps.max() + HELD_NOTE_S or last < track.stamps.min() - HELD_NOTE_S:
+        raise ValueError(
+            f"{key.topic} is stamped {_range(track.stamps)}, and the transform from {key.frame} to "
+            f"{goal} {_range(np.array([first, last]))}: they are on different clocks"
+        )
+    held = max(first - track.stamps.min(), 0) + max(track.stamps.max() - last, 0)
+    if held > HELD_NOTE_S:
+        notes.append(f"For {held:.0f} s there was no transform to {goal}; the nearest was used.")
+
+
+def _moved(buffer: TransformBuffer, goal: str, frame: str, track: Track) -> Track:
+    values = np.empty_like(track.values)
+    for start in range(0, len(values), CHUNK):
+        part = slice(start, start + CHUNK)
+        poses = matrix_from(track.values[part, :3], track.values[part, 3:])
+        poses = buffer.lookup_many(goal, frame, track.stamps[part]) @ poses
+        values[part, :3], values[part, 3:] = poses[:, :3, 3], quaternion_from_matrix(poses)
+    return Track(track.stamps, values)

@@ -1,0 +1,118 @@
+"""The stamped poses and transforms in a bag, decoded thousands at a time.
+
+Successive messages of a topic nearly always have the same frame names, and so the same layout.
+One is parsed, and the numbers of all the others are then cut out as an array.
+"""
+
+import struct
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from sightline.bag_reader import Bag
+from sightline.geometry import Array
+
+ODOMETRY = "nav_msgs/msg/Odometry"
+TF = "tf2_msgs/msg/TFMessage"
+POSE_TYPES = (
+    ODOMETRY,
+    "geometry_msgs/msg/PoseStamped",
+    "geometry_msgs/msg/PoseWithCovarianceStamped",
+)
+BATCH = 4096
+POSE_BYTES = 56  # x y z qx qy qz qw
+PREAMBLE = 4  # CDR aligns its fields from after these bytes
+
+
+class Key(NamedTuple):
+    topic: str
+    frame: str
+    child: str  # empty where the message does not say
+
+
+class Track(NamedTuple):
+    """In recorded order."""
+
+    stamps: Array  # (n,), from the headers
+    values: Array  # (n, 7)
+
+
+class _Entry(NamedTuple):
+    frame: str
+    child: str
+    stamp_at: int
+    pose_at: int
+
+
+def read_tracks(bag: Bag) -> dict[Key, Track]:
+    """Every pose topic and every link of the transform tree, in one pass."""
+    pending: dict[str, list[bytes]] = defaultdict(list)
+    parts: dict[Key, list[Track]] = defaultdict(list)
+    for topic, _, _, data in bag.messages(types=(*POSE_TYPES, TF)):
+        batch = pending[topic]
+        batch.append(data)
+        if len(batch) == BATCH:
+            _decode(pending.pop(topic), topic, bag, parts)
+    for topic, batch in pending.items():
+        _decode(batch, topic, bag, parts)
+    return {key: Track(*map(np.concatenate, zip(*parts.pop(key), strict=True))) for key in [*parts]}
+
+
+def _decode(batch: list[bytes], topic: str, bag: Bag, parts: dict[Key, list[Track]]) -> None:
+    found: dict[Key, list[tuple[Array, Array, Array]]] = defaultdict(list)
+    lengths = np.array([len(data) for data in batch])
+    for length in np.unique(lengths):
+        order = np.flatnonzero(lengths == length)
+        joined = b"".join([batch[index] for index in order.tolist()])
+        rows = np.frombuffer(joined, np.uint8).reshape(len(order), length)
+        while len(rows):
+            try:
+                endian, entries, fixed = _layout(rows[0].tobytes(), bag.topics[topic])
+            except (struct.error, ValueError):
+                bag.note(f"a message on {topic} is damaged, and was left out")
+                rows, order = rows[1:], order[1:]
+                continue
+            alike = (rows[:, fixed] == rows[0, fixed]).all(axis=1)
+            for frame, child, stamp_at, pose_at in entries:
+                stamp = rows[alike, stamp_at : stamp_at + 8].view(endian + "i4")
+                values = rows[alike, pose_at : pose_at + POSE_BYTES].view(endian + "f8")
+                seconds = stamp[:, 0] + stamp[:, 1] * 1e-9
+                found[Key(topic, frame, child)].append((order[alike], seconds, values))
+            rows, order = rows[~alike], order[~alike]
+    for key, pieces in found.items():
+        order, stamps, values = map(np.concatenate, zip(*pieces, strict=True))
+        recorded = np.argsort(order, kind="stable")
+        parts[key].append(Track(stamps[recorded], values[recorded].astype(float)))
+
+
+def _layout(data: bytes, kind: str) -> tuple[str, list[_Entry], list[int]]:
+    """The byte order, each pose's place, and the bytes that fix that layout."""
+    if data[:2] not in (b"\0\0", b"\0\1"):
+        raise ValueError("not CDR")
+    endian, fixed, at, count = "<" if data[1] else ">", [0, 1], PREAMBLE, 1
+    if kind == TF:
+        (count,) = struct.unpack_from(endian + "I", data, at)
+        fixed += range(at, at + 4)
+        at += 4
+    entries = []
+    for _ in range(count):
+        stamp_at, names = at, ["", ""]
+        at += 8
+        for index in range(2 if kind in (TF, ODOMETRY) else 1):
+            at = _aligned(at, 4)
+            end = at + 4 + struct.unpack_from(endian + "I", data, at)[0]
+            if end > len(data):
+                raise ValueError("a name runs past the end")
+            names[index] = data[at + 4 : end].rstrip(b"\0").decode().lstrip("/")
+            fixed += range(at, end)
+            at = end
+        at = _aligned(at, 8) + POSE_BYTES
+        if at > len(data):
+            raise ValueError("a pose runs past the end")
+        entries.append(_Entry(names[0], names[1], stamp_at, at - POSE_BYTES))
+    return endian, entries, fixed
+
+
+def _aligned(at: int, size: int) -> int:
+    return at + (PREAMBLE - at) % size

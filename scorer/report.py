@@ -1,0 +1,121 @@
+"""One run's score, as data and as text."""
+
+from typing import Any
+
+from scorer.diagnostics import diagnostics
+from scorer.marks import FULL_MARKS, Mark
+from scorer.pins import STRICT_LIMITS
+from scorer.runs import Run
+from scorer.tasks import Result, Task
+
+FORMAT_VERSION = 1
+STRICT_BY = {
+    "referents": "by referents.json",
+    "reference": "by pins from the reference path",
+    None: "there is no reference, so nothing is pinned",
+}
+
+
+def run_data(run: Run) -> dict[str, Any]:
+    """What `score --json` prints, and what the table and the atlas export for each run."""
+    task = run.task
+    return {
+        "path": str(run.path),
+        "scene": task.scene.name,
+        "question": run.question,
+        "pass": run.info.pass_number if run.info else None,
+        "instruction": task.instruction.text,
+        "model": run.model,
+        "outcome": run.info.outcome if run.info else None,
+        "tau": run.tau,
+        "score": run.score,
+        "score_strict": run.score_strict,
+        "strict_by": task.strict_by,
+        "constraints": [
+            _constraint_data(task, index, result)
+            for index, result in enumerate(run.scored.constraints)
+        ],
+        **diagnostics(run),
+        "incomplete": run.trajectory.incomplete,
+        "notes": list(run.notes),
+    }
+
+
+def document(**fields: Any) -> dict[str, Any]:
+    """The top of every JSON export."""
+    return {"version": FORMAT_VERSION, **fields, "strict_limits": list(STRICT_LIMITS)}
+
+
+def run_text(run: Run) -> str:
+    task, strict = run.task, run.score_strict
+    headline = "absent" if strict is None else f"{strict:.2f} / {FULL_MARKS:g}"
+    lines = [
+        f"{task.scene.name} {run.question or ''}".strip() + f": {task.instruction.text}",
+        f"Strict        {headline} ({STRICT_BY[task.strict_by]})",
+        f"Any instance  {run.score:.2f} / {FULL_MARKS:g}",
+        f"Model         {run.model}",
+        "",
+    ]
+    for index, result in enumerate(run.scored.constraints):
+        lines.append(f"{index + 1}. {result.constraint.kind}: {result.constraint.text}")
+        readings = (("strict", result.strict), ("any", result.any))
+        lines += [
+            f"     {name:<7}{'ok  ' if mark.ok else 'MISS'}  {describe(mark, task, index)}"
+            for name, mark in readings
+            if mark is not None
+        ]
+    lines += ["", f"tau {run.tau:g} m; " + _diagnostics_text(run), *run.notes]
+    if strict is not None:
+        lines += ["Limits of the strict reading:", *(f"  {limit}" for limit in STRICT_LIMITS)]
+    return "\n".join(printable(line) for line in lines)
+
+
+def describe(mark: Mark, task: Task, index: int) -> str:
+    """Such as "too far: 1.62 m from chair #15, where 1.25 m is the limit"."""
+    if mark.verdict == "unscored":
+        return f"unscored: {task.why_unscored(index)}"
+    names = " and ".join(f"{task.scene.boxes[one].label} #{one}" for one in mark.ids)
+    if mark.limit is not None:
+        return f"{mark.verdict}: {mark.distance:.2f} m from {names} (limit {mark.limit:.2f} m)"
+    if mark.verdict in ("met", "entered", "out of order"):
+        return f"{mark.verdict}: crossed between {names}"
+    return f"{mark.verdict}: {mark.distance:.2f} m from the line between {names}"
+
+
+def printable(text: str) -> str:
+    """With no control character, which a terminal would obey."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def _constraint_data(task: Task, index: int, result: Result) -> dict[str, Any]:
+    constraint = result.constraint
+    return {
+        "kind": constraint.kind,
+        "text": constraint.text,
+        "nouns": list(constraint.nouns),
+        "unscored": task.why_unscored(index) or None,
+        **_mark_data(result.any, ""),
+        **_mark_data(result.strict, "_strict"),
+        "ambiguous": result.ambiguous,
+        "on_rival": result.on_rival,
+        "boxes": [
+            {"id": one, "label": task.scene.boxes[one].label, "role": role}
+            for one, role in task.roles(index).items()
+        ],
+    }
+
+
+def _mark_data(mark: Mark | None, suffix: str) -> dict[str, Any]:
+    names = ("ok", "verdict", "ids", "distance", "limit")
+    return {name + suffix: getattr(mark, name) if mark else None for name in names}
+
+
+def _diagnostics_text(run: Run) -> str:
+    forms = {
+        "path_m": "path {:.1f} m",
+        "seconds": "{:.1f} s",
+        "model_calls": "{} model calls",
+        "ndtw": "nDTW {:.2f}",
+    }
+    figures = diagnostics(run)
+    return "; ".join(form.format(figures[n]) for n, form in forms.items() if figures[n] is not None)

@@ -1,0 +1,234 @@
+"""Find runs, and score them: Sightline's run folders, and anybody's bags and trajectories."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from scorer.bag_path import read_bag_path
+from scorer.marks import TAU_M
+from scorer.tasks import Score, Task, make_task, question_task
+from sightline import topics
+from sightline.bag_reader import Bag, is_bag
+from sightline.errors import InputError
+from sightline.questions import Question, find_question, read_questions
+from sightline.run_folder import BAG, RUN_JSON, TRAJECTORY, RunInfo, holds_run, read_run
+from sightline.trajectory import Trajectory, read_trajectory
+
+TRAJECTORY_SUFFIXES = (".ply", ".tum", ".csv", ".tsv", ".txt")
+UNKNOWN_MODEL = "not recorded"
+QUESTION = re.compile(r"(?i)(?<![a-z0-9])q(\d+)(?![a-z0-9])")
+
+
+@dataclass(frozen=True)
+class Given:
+    """What the user says of a run. It wins over what the run says of itself."""
+
+    scene: Path | None = None
+    instruction: str | None = None
+    reference: Path | None = None
+    question: str | None = None
+    questions: Path | None = None  # a set, whose scene and question the run's path names
+    topic: str | None = None
+    frame: str | None = None
+    model: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A path, with the task that it was driven for."""
+
+    path: Path
+    task: Task
+    trajectory: Trajectory
+    question: str | None
+    model: str
+    info: RunInfo | None  # only a finished run folder has it
+    bag: Path | None  # Sightline's own recording, if there is one
+    tau: float = TAU_M
+
+    @cached_property
+    def scored(self) -> Score:
+        return self.task.score(self.trajectory.points, self.tau)
+
+    @property
+    def score(self) -> float:
+        return self.scored.score
+
+    @property
+    def score_strict(self) -> float | None:
+        return self.scored.score_strict
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """The same for all runs of one question."""
+        return self.task.scene.name, " ".join(self.task.instruction.text.casefold().split())
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.trajectory.notes + self.task.notes
+
+
+def score_run(path: Path, given: Given | None = None, tau: float = TAU_M) -> Run:
+    """A run folder, a bag or a trajectory file. What lies in a run folder shares its `run.json`."""
+    given = given or Given()
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder")
+    folder = path.parent if path.name in (BAG, TRAJECTORY, RUN_JSON) else path
+    info = read_run(folder) if (folder / RUN_JSON).is_file() else None
+    trajectory, bag = _driven_path(folder if path.name == RUN_JSON else path, given)
+    text, model = (info.instruction, info.model) if info else _recorded(bag)
+    task, question = _task(path, given, info, text)
+    own = folder / BAG if (folder / BAG).is_dir() else bag.path if bag and text else None
+    model = given.model or model or UNKNOWN_MODEL
+    return Run(path, task, trajectory, question, model, info, own, tau)
+
+
+def score_runs(
+    paths: Iterable[Path], given: Given | None = None, tau: float = TAU_M
+) -> tuple[list[Run], list[str]]:
+    """The runs under `paths`, and one line for each that could not be scored."""
+    runs, problems = [], []
+    for path in find_runs(paths):
+        try:
+            runs.append(score_run(path, given, tau))
+        except (InputError, OSError) as error:
+            named = str(error).startswith(str(path))
+            problems.append(str(error) if named else f"{path}: {error}")
+    return runs, problems
+
+
+def find_runs(paths: Iterable[Path]) -> list[Path]:
+    """Each run folder, bag and trajectory file at or under `paths`, once, in natural order."""
+    found: dict[str, Path] = {}
+    for path in paths:
+        for run in _runs_under(path, set()) if path.is_dir() else [path]:
+            found.setdefault(os.path.realpath(run), run)
+    return list(found.values())
+
+
+def _runs_under(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    if folder.resolve() in seen:  # a link back up the tree
+        return
+    seen.add(folder.resolve())
+    if not os.access(folder, os.R_OK | os.X_OK) or holds_run(folder) or _is_one_bag(folder):
+        yield folder
+        return
+    for entry in sorted(folder.iterdir(), key=_natural):
+        if entry.name.startswith("."):
+            continue
+        if entry.is_dir():
+            yield from _runs_under(entry, seen)
+        elif is_bag(entry) or _is_trajectory(entry):
+            yield entry
+
+
+def _is_one_bag(folder: Path) -> bool:
+    """A bag, even with its metadata lost, and not a folder of separate bare files."""
+    if (folder / "metadata.yaml").exists():
+        return True
+    parts = [file.name for file in folder.iterdir() if file.is_file() and is_bag(file)]
+    first = [name for name in parts if re.search(r"_0\.", name)]
+    return len(first) == 1 and all(name.startswith(first[0].rpartition("_")[0]) for name in parts)
+
+
+def _is_trajectory(file: Path) -> bool:
+    """Scenes, notes and tables are text too, so a text file must be named like a path."""
+    if file.suffix.lower() in (".ply", ".tum"):
+        return True
+    if re.search(r"(?i)object_(list|result)|^(world|readme|notes?|table|scores?)\b", file.name):
+        return False
+    return file.suffix.lower() in TRAJECTORY_SUFFIXES
+
+
+def _natural(path: Path) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), path.name)
+
+
+def _driven_path(path: Path, given: Given) -> tuple[Trajectory, Bag | None]:
+    if not is_bag(path) and not path.is_dir():
+        return read_trajectory(path), None
+    problem = ""
+    if path.is_dir() and not is_bag(path):
+        if not holds_run(path):
+            raise InputError(f"{path}: not a run folder or a bag; for many runs, use `table`")
+        try:
+            if given.topic is None or not (path / BAG).is_dir():
+                return read_trajectory(path / TRAJECTORY), None
+        except InputError as error:
+            if not (path / BAG).is_dir():
+                raise
+            problem = f"{error}, so the bag was scored."
+        path = path / BAG
+    bag = Bag(path)
+    trajectory = read_bag_path(bag, given.topic, given.frame)
+    return replace(trajectory, notes=(*filter(None, [problem]), *trajectory.notes)), bag
+
+
+def _recorded(bag: Bag | None) -> tuple[str, str]:
+    """The instruction and the model of a Sightline recording that has no `run.json`."""
+    if bag is None or topics.SETTINGS not in bag.topics:
+        return "", ""
+    # These bring in OpenCV and the message types, which no other run needs.
+    from sightline.events import Answer, Start
+    from sightline.recording import read_events
+
+    text = ""
+    for event in read_events(bag.path, depth=False):
+        if isinstance(event, Start):
+            text = event.text
+        elif isinstance(event, Answer):
+            return text, event.reply.model
+    return text, ""
+
+
+def _task(path: Path, given: Given, info: RunInfo | None, text: str) -> tuple[Task, str | None]:
+    scene = given.scene or (Path(info.scene_dir) if info and info.scene_dir else None)
+    wanted = given.question or (info.question if info and given.instruction is None else None)
+    if scene is None and not given.instruction and (named := _named_question(path, given)):
+        scene, wanted = named.scene_dir, given.question or named.id
+    elif given.questions and given.scene is None and scene is not None:
+        scene = given.questions / scene.name  # the run was made where the set lay elsewhere
+    if scene is None:
+        raise InputError(f"{path}: which scene is this in? Give --scene")
+    if wanted is None:
+        if not (given.instruction or text):
+            raise InputError(f"{path}: what was it told? Give --instruction or --question")
+        return make_task(scene, given.instruction or text, given.reference), None
+    if not scene.exists():
+        raise InputError(f"{scene}: no such scene")
+    question = find_question(scene if scene.is_dir() else scene.parent, wanted)
+    if text and not given.question and text.split() != question.text.split():
+        raise InputError(f"{path}: {question.id} of {scene} is no longer the text that was driven")
+    if given.reference:
+        return make_task(scene, question.text, given.reference), question.id
+    return question_task(question), question.id
+
+
+def _named_question(path: Path, given: Given) -> Question | None:
+    """The question that a path such as `loft/trajectory_q4.ply` or `loft_q4.csv` names."""
+    beside = path.absolute().parent.parent
+    set_dir = given.questions or (beside if (beside / "questions.json").is_file() else None)
+    if set_dir is None:
+        return None
+    questions = read_questions(set_dir)
+    name = "/".join(path.absolute().parts[-4:])
+    scene = _last_named(name, [question.scene for question in questions])
+    numbers = QUESTION.findall(name)
+    for question in questions:
+        if numbers and (question.scene, question.id) == (scene, f"q{int(numbers[-1])}"):
+            return question
+    if given.questions:
+        raise InputError(f"{path}: its name has no scene and qN of {set_dir}")
+    return None
+
+
+def _last_named(name: str, scenes: Sequence[str]) -> str | None:
+    ends = [
+        (match.end(), len(scene), scene)
+        for scene in set(scenes)
+        for match in re.finditer(rf"(?i)(?<![a-z0-9]){re.escape(scene)}(?![a-z0-9])", name)
+    ]
+    return max(ends)[2] if ends else None
