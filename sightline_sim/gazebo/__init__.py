@@ -1,0 +1,1 @@
+"""Gazebo as the simulator: worlds as SDF, the server, and the link to it."""
