@@ -28,7 +28,13 @@ class DepthGrid:
     v: Array  # and of each row
     inverse: Array  # 1 / metres; 0 where there is no reading, NaN off the picture
     noise: float  # the standard deviation of a cell's inverse depth
-    repeats: float  # how many cells share one reading, in a box with few pixels
+    wide: float  # the box's width over its depth
+    tall: float
+
+    @property
+    def inside(self) -> Array:
+        """The inverse depth of the box's own CELLS x CELLS."""
+        return self.inverse[RIM:-RIM, RIM:-RIM]
 
 
 def pool_depth(view: View, box: PixelBox) -> DepthGrid:
@@ -46,8 +52,8 @@ def pool_depth(view: View, box: PixelBox) -> DepthGrid:
     inverse = np.where(missing <= 5, 1000.0 / np.maximum(middle, 1), 0.0)
     inverse[(v < -0.5) | (v > height - 0.5), :] = np.nan
     inverse[:, (u < -0.5) | (u > width - 0.5)] = np.nan
-    repeats = max(1.0, 3 * CELLS / (right - left)) * max(1.0, 3 * CELLS / (bottom - top)) / 9
-    return DepthGrid(u, v, inverse, _noise(readings, rows), max(1.0, repeats))
+    wide, tall = (right - left) / view.camera.fx, (bottom - top) / view.camera.fy
+    return DepthGrid(u, v, inverse, _noise(readings, rows), wide, tall)
 
 
 def _samples(low: float, high: float, size: int) -> tuple[Array, Array]:

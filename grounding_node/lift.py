@@ -5,14 +5,15 @@ import math
 import cv2
 import numpy as np
 
-from grounding_node.depth_grid import CELLS, RIM, DepthGrid, pool_depth
-from grounding_node.own_cells import INSIDE, own_cells
+from grounding_node.depth_grid import RIM, DepthGrid, pool_depth
+from grounding_node.own_cells import own_cells
 from sightline.geometry import Array, Point
 from sightline.records import Lift, PixelBox
 from sightline.views import View
 
 FLOOR_M = 0.04
 OUTLINE_POINTS = 8
+SLIVER_PX = 2.0  # a box thinner than this may lie wholly beside its object
 
 
 def lift_box(view: View, box: PixelBox) -> Lift | None:
@@ -23,14 +24,15 @@ def lift_box(view: View, box: PixelBox) -> Lift | None:
     if not (right > left and bottom > top):
         return None
     grid = pool_depth(view, (left, top, right, bottom))
+    if min(right - left, bottom - top) < SLIVER_PX and _has_edge(grid):
+        return None
     eye = view.to_map(np.zeros(1), np.zeros(1), np.zeros(1))[0]
     u, v = grid.u[None, RIM:-RIM], grid.v[RIM:-RIM, None]
     rays = view.to_map(u, v, np.ones(1)) - eye
-    tall, wide = (bottom - top) / camera.fy, (right - left) / camera.fx
-    own = own_cells(grid, _on_floor(grid, rays, eye[2]), max(tall, wide))
+    own = own_cells(grid, _on_floor(grid, rays, eye[2]))
     if own is None:
         return None
-    depths = 1.0 / grid.inverse[INSIDE][own]
+    depths = 1.0 / grid.inside[own]
     heights = np.sort(eye[2] + rays[own][:, 2] * depths)
     stray = len(heights) // 50
     low, high = max(0.0, float(heights[stray])), max(0.0, float(heights[-1 - stray]))
@@ -42,7 +44,7 @@ def lift_box(view: View, box: PixelBox) -> Lift | None:
         extent=width_across(rim, view.origin, (x, y)),
         bottom=low,
         top=high,
-        height=tall * float(np.median(depths)),
+        height=grid.tall * float(np.median(depths)),
         range=math.dist(view.origin, (x, y)),
     )
 
@@ -64,9 +66,16 @@ def width_across(points: Array, origin: Point, position: Point) -> float:
     return float(np.ptp(points @ (-math.sin(heading), math.cos(heading))))
 
 
+def _has_edge(grid: DepthGrid) -> bool:
+    """Whether something much further off lies within two cells of the box."""
+    around = grid.inverse[RIM - 2 : 2 - RIM, RIM - 2 : 2 - RIM]
+    nearby = np.sort(around[~np.isnan(around)])
+    return bool(nearby[len(nearby) // 30] < 0.75 * np.median(grid.inside))
+
+
 def _on_floor(grid: DepthGrid, rays: Array, eye_height: float) -> Array:
     """Cells that lie, within their noise, no higher than the floor."""
-    inverse = grid.inverse[INSIDE]
+    inverse = grid.inside
     drop = -rays[..., 2]
     reach = drop / max(eye_height - FLOOR_M, FLOOR_M)
     return np.asarray((inverse > 0) & (drop > 0) & (inverse < reach + 2 * grid.noise))
@@ -77,9 +86,9 @@ def _near_and_far(grid: DepthGrid, own: Array, rays: Array) -> Array:
     counts = own.sum(axis=0)
     columns = np.flatnonzero(counts >= min(3, counts.max()))
     counts = counts[columns]
-    inverse = np.where(own, grid.inverse[INSIDE], np.inf)
+    inverse = np.where(own, grid.inside, np.inf)
     order = np.argsort(inverse, axis=0)
-    stray = counts // CELLS
+    stray = counts // 12
     rows = order[np.stack([stray, counts // 2, counts - 1 - stray]), columns]
     far, middle, near = inverse[rows, columns]
     far = np.minimum(far + 2.5 * grid.noise, middle)
