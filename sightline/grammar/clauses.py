@@ -170,9 +170,7 @@ class _ClauseReader:
         lone = len(last.constraints) == 1 and not item.phrases[0].relations
         if joints == {"and"} and nearby and lone and not route:
             raise cursor.stuck('this may be a landmark or a place to go: say "then"', start - 1)
-        if not joints - {"pause", "and"}:
-            last.constraints.append(item)
-        elif last.participle and last.verb == "via" and not joints - {"pause", "and", "then"}:
+        if joints <= {"pause", "and"} or (last.participle and last.verb == "via"):
             last.constraints.append(item)
         else:
             self._clauses.append(Clause(joints, last.verb, False, False, [item]))
@@ -180,13 +178,15 @@ class _ClauseReader:
     def _add(self, clause: Clause, start: int) -> None:
         cursor = self._cursor
         self._refuse_if_negation_may_reach(clause, start)
-        if clause.verb == "move" and not clause.keep_out and cursor.take("from( here)?"):
-            if not cursor.sees("to"):
+        if clause.verb == "move" and not clause.keep_out:
+            cursor.take("from here")
+            if cursor.take("from"):
                 clause.constraints.append(self._constraint(clause, "to", start))
         route = self._preposition(clause.verb, clause.keep_out) or _DIRECT.get(clause.verb)
-        if route is None or (route == "between" and clause.verb in ("stop", "visit")):
-            if not (route and clause.keep_out):
-                raise cursor.stuck(start=start)
+        if route is None:
+            raise cursor.stuck(start=start)
+        if route == "between" and clause.verb in ("stop", "visit"):
+            raise cursor.stuck("a destination must be an object, not a gap", start)
         clause.constraints.append(self._constraint(clause, route, start))
         self._clauses.append(clause)
 
@@ -209,12 +209,11 @@ class _ClauseReader:
 
     def _preposition(self, verb: Verb, keep_out: bool) -> Route | None:
         cursor = self._cursor
-        if verb not in ("stop", "visit") or keep_out:
-            if cursor.take(patterns.PATH):
-                if cursor.take(patterns.BETWEEN):
-                    return "between"
-                cursor.take(rf"{patterns.PAST}|{patterns.NEAR}|{patterns.SIDE}|around")
-                return "past"
+        if (keep_out or verb not in ("stop", "visit")) and cursor.take(patterns.PATH):
+            if cursor.take(patterns.BETWEEN):
+                return "between"
+            cursor.take(rf"{patterns.PAST}|{patterns.NEAR}|{patterns.SIDE}|around")
+            return "past"
         if cursor.take(rf"(through )?({patterns.BETWEEN})"):
             return "between"
         for route, pattern in _PREPOSITIONS.get(verb, ()):

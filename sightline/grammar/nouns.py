@@ -132,7 +132,7 @@ def _split(run: list[str]) -> tuple[list[str], list[str]]:
 def _hides_clause(noun: list[str]) -> bool:
     """Signs of a verb that no list has: "sofa hugging walls", "sofa aviod rug"."""
     for index, word in enumerate(noun):
-        if _is_misspelt_warning(word):
+        if is_misspelt_warning(word):
             return True
         if index == 0:
             continue
@@ -146,7 +146,7 @@ def _hides_clause(noun: list[str]) -> bool:
     return False
 
 
-def _is_misspelt_warning(word: str) -> bool:
+def is_misspelt_warning(word: str) -> bool:
     if word in words.THINGS or word == "ovoid":
         return False
     return bool(get_close_matches(word, ("avoid", "avoiding", "without", "except"), cutoff=0.8))

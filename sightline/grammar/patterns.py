@@ -92,12 +92,12 @@ AT = rf"{NEAR}|{SIDE}|at|in|(when|once) you (reach|get to)"
 PAST = r"by way of|close by|past|by|via|through|alongside|along"
 ONTO = r"anywhere near|too (close to|near)|on|onto|over|across|under|in|inside"
 
-_WAY = (
+WAY = (
     r"(path(way)?|route|way|gap|passage(way)?|corridor|space|aisle|opening|area|lane|walkway"
     r"|region|zone|spot)s?"
 )
 PATH = (
-    rf"(({PAST}|down|on|into) )?(({DETERMINER}) )?((narrow|wide|small|short|open) )?{_WAY}"
+    rf"(({PAST}|down|on|into) )?(({DETERMINER}) )?((narrow|wide|small|short|open) )?{WAY}"
     r"( (that|which) (is|goes|runs|passes|leads|lies)| going| running| passing| leading)?"
     rf"(?= ({BETWEEN}|{NEAR}|{PAST}|{SIDE}|around) )"
 )

@@ -1,0 +1,133 @@
+"""The grounding node's work, with no ROS: ask the model, then place its boxes in the map.
+
+Asking is apart from reading, so that a replay can read a recorded reply again.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+import numpy as np
+
+from grounding_node.boxes import Frame
+from grounding_node.client import ModelClient
+from grounding_node.fallback import ask_parse, read_parse
+from grounding_node.lift import lift_box
+from grounding_node.outgoing import MAX_PICTURES, prepare, sent_size
+from grounding_node.prompt import grounding_messages
+from grounding_node.reply import Entry, Place, read_reply, reply_fields
+from grounding_node.reply_text import ReplyError
+from grounding_node.schema import grounding_schema
+from grounding_node.seams import merge_seams
+from sightline.errors import InputError
+from sightline.geometry import bearing
+from sightline.records import Detection, Grounding, GroundingRequest, Lift, ModelReply, Sighting
+from sightline.settings import Settings
+from sightline.views import View
+
+__all__ = ["ask", "ask_parse", "ground", "read_parse"]
+
+EDGE_SHARE = 0.005  # of a side: a box this near the picture's edge may be cut by it
+
+
+def ask(client: ModelClient, request: GroundingRequest, views: Sequence[View]) -> ModelReply:
+    """Blocks until the model answers or the deadline passes. Never raises."""
+    settings = client.settings
+    if not 0 < len(views) <= MAX_PICTURES:
+        return client.failure(
+            request.id, f"a look has {len(views)} pictures, and a call takes 1 to {MAX_PICTURES}"
+        )
+    try:
+        pictures = [prepare(view, settings) for view in _in_order(views)]
+    except InputError as error:
+        return client.failure(request.id, str(error))
+    messages = grounding_messages(request, pictures, settings)
+    reply = client.call(request.id, messages, grounding_schema(settings.box_key), reply_fields)
+    return reply.model_copy(update={"sent_sizes": tuple(picture.size for picture in pictures)})
+
+
+def ground(
+    request: GroundingRequest, views: Sequence[View], reply: ModelReply, settings: Settings
+) -> Grounding:
+    """Validate a reply and lift its boxes. The same arguments always give the same result."""
+    if reply.error:
+        return Grounding(request_id=request.id, error=reply.error)
+    try:
+        read = read_reply(reply.text, request, _frames(views, reply, settings), settings.model)
+    except ReplyError as error:
+        return Grounding(request_id=request.id, error=str(error))
+    located = _locate(read.entries, {view.image_index: view for view in views})
+
+    def of(role: str) -> tuple[Detection, ...]:
+        return tuple(merge_seams([one for one in located.values() if one.role == role], views))
+
+    return Grounding(
+        request_id=request.id,
+        here=read.here,
+        candidates=of("candidate"),
+        anchors=of("anchor"),
+        way=next(iter(of("way")), None),
+        sightings=_sightings(read.entries, located, views),
+        notes=read.notes,
+    )
+
+
+def _in_order(views: Sequence[View]) -> list[View]:
+    return sorted(views, key=lambda view: view.image_index)
+
+
+def _frames(views: Sequence[View], reply: ModelReply, settings: Settings) -> dict[int, Frame]:
+    frames = {}
+    for position, view in enumerate(_in_order(views)):
+        own = (view.camera.width, view.camera.height)
+        recorded = position < len(reply.sent_sizes)
+        sent = reply.sent_sizes[position] if recorded else sent_size(own, settings.model)
+        frames[view.image_index] = Frame(own, sent)
+    return frames
+
+
+def _locate(entries: Sequence[Entry], views: Mapping[int, View]) -> dict[Entry, Detection]:
+    @cache  # one object is often an anchor of this step and a sighting for a later one
+    def lift(place: Place) -> Lift | None:
+        return lift_box(views[place.image_index], place.box)
+
+    return {
+        entry: _detection(entry, entry.place, views[entry.place.image_index], lift(entry.place))
+        for entry in entries
+        if entry.place
+    }
+
+
+def _detection(entry: Entry, place: Place, view: View, lift: Lift | None) -> Detection:
+    left, top, right, bottom = place.box
+    if lift:
+        x, y, _ = lift.position
+    else:
+        u, v = (left + right - 1) / 2, (top + bottom - 1) / 2
+        x, y, _ = view.to_map(np.array(u), np.array(v), np.array(1.0))
+    width, height = view.camera.width, view.camera.height
+    margin = min(left / width, top / height, 1 - right / width, 1 - bottom / height)
+    return Detection(
+        role=entry.role,
+        name=entry.name,
+        image_index=place.image_index,
+        box=place.box,
+        origin=view.origin,
+        bearing=bearing(view.origin, (x, y)),
+        lift=lift,
+        cut=margin <= EDGE_SHARE,
+        matches_phrase=entry.matches_phrase,
+    )
+
+
+def _sightings(
+    entries: Sequence[Entry], located: Mapping[Entry, Detection], views: Sequence[View]
+) -> tuple[Sighting, ...]:
+    seen = [entry for entry in entries if entry.role == "sighting"]
+    sightings = [Sighting(step=one.step, what=one.what) for one in seen if one.place is None]
+    for step in sorted({one.step for one in seen}):
+        boxed = [one for one in seen if one.step == step and one.place]
+        words = {(one.name, one.place): one.what for one in boxed}
+        for merged in merge_seams([located[one] for one in boxed], views):
+            what = words[merged.name, Place(merged.image_index, merged.box)]
+            sightings.append(Sighting(step=step, what=what, detection=merged))
+    return tuple(sightings)

@@ -1,0 +1,153 @@
+"""Checks another reader's account of a sentence against the sentence itself.
+
+The reader, a model, says which phrases there are and what to do about each. Each must be in the
+sentence word for word. The words around it must bear out its kind, and must name no other object.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sightline.grammar import assemble, parse_phrase, patterns, words
+from sightline.grammar.cursor import Cursor, ParseError
+from sightline.grammar.nouns import is_misspelt_warning, singular
+from sightline.instruction import Constraint, Instruction, Kind, Phrase
+
+_BOUNDARY = r"[,.]|and|then|but|or|nor|while|before|after|without"
+_CONDITION = r"if|unless|either|otherwise|except|instead|else|until|only"
+_IDIOM = (
+    rf"({patterns.DETERMINER}) ((very|wide|good|safe|narrow|quick|little|short) )*"
+    rf"({patterns.WAY}|berth|distance|miss|beeline|trip|visit|stop|halt|time|journey|look|end)"
+    r"|(after|before|do|of) that"
+)
+_ONWARD = (
+    rf"to|toward|into|at|{patterns.NEAR}|{patterns.SIDE}|{patterns.PAST}|{patterns.BETWEEN}"
+    rf"|beeline for|(head|make|aim) for|{patterns.VISIT}|{patterns.PASS}"
+)
+_REASSURANCE = r"(don'?t|do not) forget|(be|being) careful(?= to )"
+
+
+class Claim(NamedTuple):
+    kind: Kind
+    phrases: tuple[str, ...]
+
+
+@dataclass
+class _Span:
+    """A claim, and where its phrases lie among the sentence's words."""
+
+    kind: Kind
+    phrases: tuple[Phrase, ...]
+    start: int
+    end: int
+
+
+def audit(text: str, claims: Sequence[Claim]) -> Instruction:
+    """The instruction that the claims describe, or a `ParseError` at the first doubt."""
+    cursor = Cursor(text)
+    spans = _find(cursor.words, claims)
+    spoken = sorted(spans, key=lambda span: span.start)
+    said: dict[int, str] = {}
+    opening = 0
+    for index, span in enumerate(spoken):
+        limit = spoken[index + 1].start if index + 1 < len(spoken) else len(cursor.words)
+        closing = _closing(cursor.words, span.end, limit, last=span is spoken[-1])
+        before, after = cursor.words[opening : span.start], cursor.words[span.end : closing]
+        doubt = _doubt(
+            span, " ".join(before), " ".join(after), spoken[index - 1] if index else None
+        )
+        said[span.start] = cursor.said(opening, closing).strip(" ,.;!")
+        if doubt:
+            raise ParseError(f'"{said[span.start]}" {doubt}')
+        opening = closing
+    constraints = [Constraint(kind=s.kind, phrases=s.phrases, text=said[s.start]) for s in spans]
+    legs = [one for one in constraints if not one.kind.startswith("avoid")]
+    return assemble(text, legs, [one for one in constraints if one.kind.startswith("avoid")])
+
+
+def _find(sentence: list[str], claims: Sequence[Claim]) -> list[_Span]:
+    """Longest first, so that "the sofa" is not found inside "the lamp near the sofa"."""
+    free: list[str | None] = list(sentence)
+    spans: dict[int, _Span] = {}
+    for index, claim in sorted(enumerate(claims), key=lambda pair: -len("".join(pair[1].phrases))):
+        phrases = tuple(parse_phrase(phrase) for phrase in claim.phrases)
+        texts = [phrase.text for phrase in phrases]
+        if claim.kind.endswith("between") and len(set(texts)) == 1 and phrases[0].plural:
+            phrases, texts = (phrases[0], phrases[0]), texts[:1]
+        if len(phrases) != (2 if claim.kind.endswith("between") else 1):
+            raise ParseError(f"{claim.kind} has the wrong number of objects")
+        sought = Cursor(" and ".join(texts)).words
+        start = next((i for i in range(len(free)) if free[i : i + len(sought)] == sought), None)
+        if start is None:
+            raise ParseError(f'"{" and ".join(texts)}" is not in the sentence')
+        end = start + len(sought)
+        if start and re.fullmatch(patterns.DETERMINER, free[start - 1] or ""):
+            start -= 1
+        free[start:end] = [None] * (end - start)
+        spans[index] = _Span(claim.kind, phrases, start, end)
+    return [spans[index] for index in range(len(claims))]
+
+
+def _closing(sentence: list[str], end: int, limit: int, last: bool) -> int:
+    """Where a phrase's clause ends. A remark about "it" belongs to the phrase before."""
+    if last:
+        return limit
+    remarks = [i + 1 for i in range(end, limit) if re.fullmatch(r"it|them|it's", sentence[i])]
+    after = max(remarks, default=end)
+    return next((i for i in range(after, limit) if re.fullmatch(_BOUNDARY, sentence[i])), after)
+
+
+def _doubt(span: _Span, before: str, after: str, previous: _Span | None) -> str:
+    around = f"{before} , {after}"
+    rest = _without(_IDIOM, around)
+    things = words.THINGS - {"can", "stand"} | words.ROOMS
+    if _has(patterns.DETERMINER, rest) or things.intersection(map(singular, rest.split())):
+        return "names an object that the reading leaves out"
+    if _has(_CONDITION, around):
+        return "holds a condition or an exception"
+    listed = previous is not None and not _without(r",|and|or|nor|then", before).strip()
+    if _has(patterns.BETWEEN, before) != span.kind.endswith("between"):
+        return "does not agree with the reading about a gap"
+    if span.kind.startswith("avoid"):
+        if _warns(
+            _without(rf"({patterns.NOT})( \S+){{0,3}} ({patterns.PRONOUN}|there)", after), True
+        ):
+            return "is followed by a negation that the reading leaves out"
+        follows = previous is not None and previous.kind.startswith("avoid") and listed
+        told_to_go = _has(_ONWARD, before) or listed
+        return "" if _warns(around) or follows or not told_to_go else "forbids nothing"
+    return _doubt_of_leg(before, after, previous, listed)
+
+
+def _doubt_of_leg(before: str, after: str, previous: _Span | None, listed: bool) -> str:
+    if _warns(f"{before} , {after}"):
+        return "may be a keep-out"
+    if _has("or|nor", f"{before} , {after}"):
+        return "leaves a choice open"
+    after_keep_out = previous is not None and previous.kind.startswith("avoid")
+    if after_keep_out and not _has(rf"\.|then|but|{patterns.ON_THE_WAY}", before):
+        verb = _without(r",|and|please", before).split()[:1]
+        if not verb or verb[0].endswith("ing") or re.fullmatch(_ONWARD, verb[0]):
+            return "may be one more keep-out"
+    if not listed and not re.search(rf"(?<!\S)({_ONWARD})$", before):
+        return "does not say to go there"
+    known = "|".join([*(pattern for _, pattern in patterns.JOINTS), patterns.COURTESY])
+    if _without(rf"{patterns.STAY}|{known}", f"{after} .").strip():
+        return "has words that the reading leaves out"
+    return ""
+
+
+def _warns(text: str, negations_only: bool = False) -> bool:
+    text = _without(_REASSURANCE, text)
+    if negations_only:
+        return _has(patterns.NOT, text)
+    return _has(words.WARNINGS, text) or any(map(is_misspelt_warning, text.split()))
+
+
+def _has(pattern: str, text: str) -> bool:
+    return re.search(rf"(?<!\S)(?:{pattern}) ", f"{text} ") is not None
+
+
+def _without(pattern: str, text: str) -> str:
+    return re.sub(rf"(?<!\S)(?:{pattern}) ", "", f"{text} ")
