@@ -5,7 +5,6 @@ from contextlib import ExitStack
 
 from grounding_node.client import ModelClient
 from grounding_node.grounder import ask, ask_parse, ground, read_parse
-
 from sightline.events import Answer, Parsed
 from sightline.records import GroundingRequest, ParseRequest
 from sightline.settings import Settings
@@ -30,6 +29,7 @@ class ModelLink:
             self._client = ModelClient(self.settings.model, lambda: self._spent, self._spend)
         else:
             self._client = ModelClient(settings.model, time.monotonic, time.sleep)
+        stack.callback(self._client.close)
 
     def ground(self, now: float, request: GroundingRequest, views: list[View]) -> Answer:
         reply = ask(self._client, request, views)

@@ -11,6 +11,7 @@ from sightline.records import PixelBox
 from sightline_sim.palette import UNKNOWN, Palette
 
 _COLUMN_STEP = 4  # a way is sought in every fourth column
+_FAR_FLOOR = 0.33  # a way's floor ends within this share of the lower half, from the middle row
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ def find_way(
         inside = float(np.median(drops[left:right]))
         sides = [side for side in (left - 1, right) if 0 <= side < len(drops)]
         jambs = [side for side in sides if drops[side] > 1.3 * inside]
-        if not jambs or len(jambs) < len(sides):
+        if not jambs or len(jambs) < len(sides) or inside > _FAR_FLOOR * horizon:
             continue
         sill = float(min(drops[jambs]))
         if (right - left) * _COLUMN_STEP < 0.5 * sill:  # under half the camera's height in width

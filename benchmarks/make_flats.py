@@ -1,0 +1,77 @@
+"""Generate a question set of flats and offices, to check that nothing is fitted to known rooms.
+
+    python benchmarks/make_flats.py OUT --seed 1
+    sightline bench OUT --out bags/held-out
+
+The same seed gives the same set. It has the layout of the challenge's `questions/` folder.
+"""
+
+import argparse
+import json
+from itertools import cycle, islice
+from pathlib import Path
+from random import Random
+
+from flats.layout import Plan, make_plan
+from flats.questions import FORMS, Made, Writer
+
+from sightline.scene import Box
+from sightline.trajectory import write_ply
+
+
+def make_scene(random: Random, office: bool, count: int) -> tuple[Plan, list[Made]]:
+    """A plan that cannot hold enough questions is drawn again."""
+    while True:
+        plan = make_plan(random, office)
+        writer = Writer(plan, random)
+        forms = islice(cycle(random.sample(FORMS, len(FORMS))), 2 * count + 2)
+        questions = list(islice(filter(None, map(writer.write, forms)), count))
+        if len(questions) == count:
+            return plan, questions
+
+
+def write_scene(folder: Path, plan: Plan, questions: list[Made]) -> None:
+    folder.mkdir(parents=True)
+    (folder / "object_list.txt").write_text("".join(map(_line, plan.objects)))
+    (folder / "world.txt").write_text("".join(map(_line, plan.objects + plan.structure)))
+    referents = {}
+    for number, question in enumerate(questions, start=1):
+        write_ply(folder / f"trajectory_q{number}.ply", question.path)
+        referents[f"q{number}"] = [
+            {"kind": part.kind, "ids": [box.id for box in part.boxes]} for part in question.parts
+        ]
+    (folder / "referents.json").write_text(json.dumps(referents) + "\n")
+
+
+def _line(box: Box) -> str:
+    numbers = " ".join(f"{value:.4f}" for value in (*box.center, *box.size, box.yaw))
+    return f'{box.id} {numbers} "{box.label}"\n'
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("out", type=Path, help="a folder that does not exist yet")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--scenes", type=int, default=10, help="flats and offices, in turn")
+    parser.add_argument("--questions", type=int, default=5, help="for each scene")
+    arguments = parser.parse_args()
+    if arguments.out.exists():
+        parser.error(f"{arguments.out} already exists")
+    if min(arguments.scenes, arguments.questions) < 1:
+        parser.error("--scenes and --questions must be at least 1")
+    entries = []
+    for number in range(1, arguments.scenes + 1):
+        office = number % 2 == 0
+        name = f"{'office' if office else 'flat'}_{number}"
+        plan, questions = make_scene(
+            Random(f"{arguments.seed}/{name}"), office, arguments.questions
+        )
+        write_scene(arguments.out / name, plan, questions)
+        texts = [question.text for question in questions]
+        entries.append({"scene": name, "questions": {"instruction_following": texts}})
+        print(name, *texts, sep="\n  ", flush=True)
+    (arguments.out / "questions.json").write_text(json.dumps(entries, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()
