@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
-from scorer.tasks import Task, make_task, question_task
+from scorer.report import run_text
+from scorer.runs import score_run
 from sightline.errors import InputError, SightlineError
-from sightline.grammar import ParseError, parse
+from sightline.grammar import ParseError, UnsupportedError, parse
 from sightline.questions import Question, read_questions
 from sightline.run_folder import write_run
 from sightline.scene import find_file
@@ -17,7 +18,6 @@ from sightline_cli import sim_options as options
 from sightline_cli.options import Assignments, BaseUrl, ModelName, SettingsFiles
 from sightline_cli.progress import Progress, exit_status, new_folder, say, summary
 from sightline_sim.runners import Graph, Sim, find_runner
-from sightline_sim.runs import Run
 
 
 def run(
@@ -46,10 +46,10 @@ def run(
 def drive(scene_dir: Path, text: str, settings: Settings, out: Path, graph: Graph, sim: Sim) -> int:
     """Run, tell and score a mission, and return the exit status."""
     problem = _parse_problem(text)
-    if problem and settings.sim.stand_in:  # only a real model can read what the grammar cannot
+    # Only a real model can read what the grammar cannot.
+    if problem and (settings.sim.stand_in or isinstance(problem, UnsupportedError)):
         raise problem
-    result = find_runner(graph, sim)(scene_dir, text, settings, out, Progress())
-    info = result.info
+    info = find_runner(graph, sim)(scene_dir, text, settings, out, Progress()).info
     question = _question(scene_dir, text)
     if question:
         place = {"set_dir": str(question.scene_dir.parent), "question": question.id}
@@ -59,7 +59,7 @@ def drive(scene_dir: Path, text: str, settings: Settings, out: Path, graph: Grap
     say(summary(info))
     if info.outcome != "failed" and info.reason:
         say(f"Reason: {info.reason}")
-    _tell_score(scene_dir, question, result)
+    _tell_score(scene_dir, out)
     say(f"Run folder: {out}")
     if info.outcome == "failed":
         raise SightlineError(f"the mission failed: {info.reason}")
@@ -81,19 +81,13 @@ def _question(scene_dir: Path, text: str) -> Question | None:
         questions = read_questions(scene_dir.parent)
     except InputError:
         return None
-    wanted = (scene_dir.name, text.lower().split())
-    return next((q for q in questions if (q.scene, q.text.lower().split()) == wanted), None)
+    wanted = (scene_dir.name, text.split())
+    return next((q for q in questions if (q.scene, q.text.split()) == wanted), None)
 
 
-def _tell_score(scene_dir: Path, question: Question | None, result: Run) -> None:
-    if not any(find_file(scene_dir, name) for name in ("object_list.txt", "*object_result.csv")):
-        return
-    try:
-        task: Task = (
-            question_task(question) if question else make_task(scene_dir, result.info.instruction)
-        )
-        score = task.score(result.path)
-    except InputError as error:
-        say(f"Not scored: {error}")
-        return
-    say(f"Score {score.score} strict {score.score_strict} (model: {result.info.model})")
+def _tell_score(scene_dir: Path, out: Path) -> None:
+    if any(find_file(scene_dir, name) for name in ("object_list.txt", "*object_result.csv")):
+        try:
+            print(f"\n{run_text(score_run(out))}\n")
+        except InputError as error:
+            say(f"Not scored: {error}")
