@@ -177,6 +177,7 @@ class Step(Record):
     reason: str
     request_id: str = ""  # the newest answer that it rests on
     route: tuple[Point, ...] = ()
+    way_point: Pose | None = None  # the first one on the route; a dry run sends no `Goto`
     things: tuple[Thing, ...] = ()
     zones: tuple[Zone, ...] = ()
 

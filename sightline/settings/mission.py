@@ -1,6 +1,6 @@
 """Settings for the robot's body, and for how a mission decides."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -9,6 +9,12 @@ from sightline.settings.group import Group
 WAY_MAX_M = 3.0
 RELATION_MAX_M = 6.0
 USE_CLASS_PRIOR = True
+
+Switch = Literal["sightings", "class_prior", "memory", "clauses", "frontiers", "routes", "economy"]
+
+
+def _switch(description: str) -> Any:
+    return Field(default=None, description=f"{description} Unset, it follows the policy.")
 
 
 class RobotSettings(Group):
@@ -36,3 +42,27 @@ class MissionSettings(Group):
     time_limit_s: float = Field(default=600.0, gt=0, description="A mission ends within this time.")
     max_model_calls: int = Field(default=60, ge=1, description="The cap on calls for one mission.")
     dry_run: bool = Field(default=False, description="Show way points, and send none.")
+    keep_out_m: float = Field(
+        default=1.5, gt=0, description="How far the robot's centre stays from a thing to avoid."
+    )
+    wait_limit_s: float = Field(
+        default=90.0, gt=0, description="How long a dead camera, node or base is waited for."
+    )
+    use_sightings: bool | None = _switch("Ask for later steps' objects in passing.")
+    use_class_prior: bool | None = _switch("Demote a thing of the wrong size for its noun.")
+    use_memory: bool | None = _switch("Fuse objects across views and legs.")
+    use_clauses: bool | None = _switch("Settle nested clauses, and wait for unseen rivals.")
+    use_frontiers: bool | None = _switch("Search where the map has not been seen.")
+    use_routes: bool | None = _switch(
+        "Approach on the object's side, drive through gaps, and ask for keep-outs from the start."
+    )
+    use_economy: bool | None = _switch("Look only where it settles something; budget each leg.")
+
+    def uses(self, switch: Switch) -> bool:
+        """Whether a mechanism is on. The baseline has sightings alone."""
+        chosen: bool | None = getattr(self, f"use_{switch}")
+        if chosen is not None:
+            return chosen
+        if self.policy == "baseline":
+            return switch == "sightings"
+        return USE_CLASS_PRIOR if switch == "class_prior" else True

@@ -1,0 +1,93 @@
+"""Where to stand to be at a thing, and how to drive through a gap."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+
+from agent_node.terrain import Terrain
+from agent_node.track import Track
+from sightline.geometry import Array, Point
+
+_STAND_OFF = 0.5  # from the thing's edge to the robot's centre
+_CLOSENESS = 7.0  # metres of driving that one metre nearer the thing is worth
+_BEYOND = 0.85  # past the gap: a base stops short, and the gap's line is only an estimate
+
+
+def distance_from(thing: Track, xy: Point) -> float:
+    return float(thing.footprint.distance(shapely.Point(xy)))
+
+
+def on_its_side(thing: Track, terrain: Terrain, points: Array) -> Array:
+    """Which points have no wall between them and the thing."""
+    return ~terrain.grid.crosses(terrain.walls, points, np.array(thing.front), spare=0.1)
+
+
+def approach_place(thing: Track, terrain: Terrain, stops: Array, own_side: bool) -> int | None:
+    """Reachable floor beside a thing, or as near to it as there is."""
+    places = np.flatnonzero(stops)
+    if not len(places):
+        return None
+    apart = np.linalg.norm(terrain.xy[places] - thing.centre, axis=1)
+    places = places[apart < max(apart.min() + 1.5, thing.radius + 2.0)]
+    places = places[:: 1 + len(places) // 900]
+    gap = shapely.distance(thing.footprint, shapely.points(terrain.xy[places]))
+    cost = terrain.cost[places] + _CLOSENESS * np.maximum(gap - _STAND_OFF, 0.0)
+    cost += 40.0 * np.maximum(gap - 0.85, 0.0) + 0.7 * terrain.toll[places]
+    cost += 3.0 * ~terrain.known[terrain.cells][places]
+    if own_side:
+        cost += 60.0 * ~on_its_side(thing, terrain, terrain.xy[places])
+    return int(places[np.argmin(cost)])
+
+
+def has_crossed(things: Sequence[Track], trail: Sequence[Point]) -> bool:
+    """Whether the driven track went through the gap, well clear of doubt about its line."""
+    one, other = (np.array(thing.centre) for thing in things)
+    length = max(float(np.linalg.norm(other - one)), 1e-6)
+    direction = (other - one) / length
+    offsets = np.reshape(trail, (-1, 2)) - one
+    along, across = offsets @ direction, offsets @ (-direction[1], direction[0])
+    margin = 0.25
+    clear = np.flatnonzero(abs(across) > margin)
+    for before, after in zip(clear, clear[1:], strict=False):
+        if across[before] * across[after] < 0:
+            inside = along[before : after + 1][np.argmin(abs(across[before : after + 1]))]
+            if 0.15 < inside < length - 0.15:
+                return True
+    return False
+
+
+def gate_place(things: Sequence[Track], terrain: Terrain) -> int | None:
+    """The roomiest reachable place on the line between two things."""
+    one, other = (np.array(thing.centre) for thing in things)
+    shares = np.linspace(0.05, 0.95, 60)
+    places = terrain.place_at(one + shares[:, None] * (other - one))
+    room = np.minimum(terrain.clearance[terrain.cells][places], 0.9) - 0.3 * abs(shares - 0.5)
+    return int(places[np.argmax(np.where(places >= 0, room, -9))]) if (places >= 0).any() else None
+
+
+def passage(things: Sequence[Track], terrain: Terrain, stops: Array) -> Array | None:
+    """A route that lines up before the gap and ends beyond it."""
+    gate = gate_place(things, terrain)
+    if gate is None:
+        return None
+    direction = np.subtract(things[1].centre, things[0].centre)
+    normal = np.array([-direction[1], direction[0]]) / max(np.hypot(*direction), 1e-6)
+    offsets = terrain.xy - terrain.xy[gate]
+    near = np.flatnonzero(np.linalg.norm(offsets, axis=1) < 2.5)
+    blocked = terrain.grid.crosses(terrain.occupied, terrain.xy[near], terrain.xy[gate])
+    sides = []
+    for sign in (1, -1):
+        beyond = sign * offsets[near] @ normal
+        cost = np.linalg.norm(offsets[near] - sign * _BEYOND * normal, axis=1)
+        cost += 3.0 * np.maximum(_BEYOND - beyond, 0) + 3.0 * blocked + 2.0 * ~stops[near]
+        cost += 0.2 * terrain.toll[near]
+        if not (beyond > 0.2).any():
+            return None
+        sides.append(int(near[np.argmin(np.where(beyond > 0.2, cost, np.inf))]))
+    before, after = sorted(sides, key=lambda place: terrain.cost[place])
+    # From close by on the near side, backing off to line up would only waste time.
+    side = np.sign(offsets[before] @ normal)
+    from_gate = np.subtract(terrain.start, terrain.xy[gate])
+    lined_up = side * from_gate @ normal > 0.3 and terrain.cost[gate] < terrain.cost[before] + 0.5
+    return terrain.route(gate, after) if lined_up else terrain.route(before, gate, after)

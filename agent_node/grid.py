@@ -1,0 +1,75 @@
+"""Layers of square cells over the floor, which grow together as the robot travels."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from sightline.geometry import Array, Point
+
+CELL = 0.1
+_GROWTH = 20  # spare cells, so that not every step copies every layer
+
+Window = tuple[slice, slice]
+
+
+class Grid:
+    """Rows run along y and columns along x."""
+
+    def __init__(self, centre: Point) -> None:
+        self._corner = np.floor(np.array(centre) / CELL).astype(int)
+        self.shape = (1, 1)
+        self._layers: dict[str, tuple[Array, Any]] = {}
+
+    def layer(self, name: str, fill: Any) -> Array:
+        """The layer of that name. `fill` gives its type, and its value in new cells."""
+        if name not in self._layers:
+            self._layers[name] = (np.full(self.shape, fill), fill)
+        return self._layers[name][0]
+
+    def window(self, centre: Point, radius: float) -> Window:
+        """The square round `centre`. The grid grows to hold it, which outdates earlier layers."""
+        cell = np.floor(np.array(centre) / CELL).astype(int)
+        reach = math.ceil(radius / CELL)
+        before = self._corner - (cell - reach)
+        after = cell + reach + 1 - (self._corner + self.shape[::-1])
+        if before.max() > 0 or after.max() > 0:
+            before, after = (np.where(side > 0, side + _GROWTH, 0) for side in (before, after))
+            pad = ((before[1], after[1]), (before[0], after[0]))
+            for name, (values, fill) in self._layers.items():
+                self._layers[name] = (np.pad(values, pad, constant_values=fill), fill)
+            self._corner = self._corner - before
+            self.shape = (self.shape[0] + int(sum(pad[0])), self.shape[1] + int(sum(pad[1])))
+        column, row = cell - self._corner
+        return slice(row - reach, row + reach + 1), slice(column - reach, column + reach + 1)
+
+    def cells(self, points: Array | Point) -> tuple[Array, Array]:
+        """Rows and columns of points (..., 2). A point off the grid gets the nearest cell."""
+        scaled = np.floor(np.asarray(points) / CELL).astype(np.int32)
+        rows = np.clip(scaled[..., 1] - self._corner[1], 0, self.shape[0] - 1)
+        return rows, np.clip(scaled[..., 0] - self._corner[0], 0, self.shape[1] - 1)
+
+    def corners(self, points: Array) -> Array:
+        """Points as the (column, row) vertices that OpenCV draws with."""
+        return np.asarray(np.floor(points / CELL) - self._corner, dtype=np.int32)
+
+    def centres(self, rows: Array, columns: Array) -> Array:
+        return np.asarray((np.stack([columns, rows], axis=-1) + self._corner + 0.5) * CELL)
+
+    def window_centres(self, window: Window) -> Array:
+        rows, columns = np.mgrid[window]
+        return self.centres(rows, columns)
+
+    def crosses(self, mask: Array, starts: Array, ends: Array, spare: float = 0.0) -> Array:
+        """Whether each segment meets a cell of `mask`, leaving out its last `spare` metres."""
+        starts, ends = np.broadcast_arrays(starts, ends)
+        if not starts.size:
+            return np.zeros(starts.shape[:-1], bool)
+        lengths = np.linalg.norm(ends - starts, axis=-1, keepdims=True)
+        kept = np.maximum(lengths - spare, 0.0)
+        shares = np.linspace(0, 1, int(kept.max() / (0.8 * CELL)) + 2, dtype=np.float32)
+        origin = (starts / CELL - self._corner).astype(np.float32)
+        span = ((ends - starts) * kept / np.maximum(lengths, 1e-9) / CELL).astype(np.float32)
+        columns = (origin[..., :1] + span[..., :1] * shares).astype(np.int32)
+        rows = (origin[..., 1:] + span[..., 1:] * shares).astype(np.int32)
+        return np.asarray(mask.take(rows * self.shape[1] + columns, mode="clip").any(axis=-1))

@@ -1,0 +1,249 @@
+"""One instruction from start to outcome, as a deterministic function of its inputs.
+
+This is the part that can always stop the robot. The steps themselves are in `pilot`.
+"""
+
+import logging
+import math
+
+from agent_node.body import Activity, Body
+from agent_node.ctx import Ctx
+from agent_node.pilot import Calls, Pilot
+from sightline import events
+from sightline.errors import SightlineError
+from sightline.events import Input, KeepOuts, Output
+from sightline.geometry import Pose, wrap
+from sightline.grammar import ParseError, parse
+from sightline.instruction import Instruction
+from sightline.records import LegReport, Outcome, ParseRequest, Status
+from sightline.settings import Settings
+
+_CLOCK_LEAP_S = 60.0  # a longer step between inputs is a new clock, and not time that passed
+_JUMP_M, _JUMP_RAD = 0.6, 0.8  # between two poses, beyond what driving explains
+_MOST_JUMPS = 5
+_NO_POSE = "there is no fresh pose"
+
+
+class Mission:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._body = Body(settings)
+        self._calls = Calls(self._body)
+        self._text = ""
+        self._instruction: Instruction | None = None
+        self._ctx: Ctx | None = None
+        self._pilot: Pilot | None = None
+        self._activity: Activity[tuple[Outcome, str]] | None = None
+        self._early: dict[type, Input] = {}  # the map and scan that came before the first pose
+        self._problems: tuple[str, ...] = ()
+        self._paused = self._located = False
+        self._posed_at: float | None = None
+        self._waited = self._path = 0.0
+        self._jumps = 0
+        self._end: tuple[Outcome, str] | None = None
+        self._shown: object = None
+
+    def handle(self, event: Input) -> list[Output]:
+        if self._end or not (self._body.mission or isinstance(event, events.Start)):
+            return []
+        try:
+            self._keep_time(event)
+            self._take(event)
+            if not self._end:
+                self._act(event)
+        except SightlineError as error:
+            self._finish("failed", str(error))
+        except Exception as error:  # a fault of ours must still stop the robot
+            logging.getLogger(__name__).debug("the mission crashed", exc_info=True)
+            self._finish("failed", f"internal error: {error!r}")
+        done = len(self._ctx.done) if self._ctx else -1
+        shown = (self._end, self._paused, self._obstacle, done, self._calls.count)
+        if shown != self._shown:
+            self._shown = shown
+            self._body.outbox.append(self.status)
+        outputs, self._body.outbox = self._body.outbox, []
+        return outputs
+
+    @property
+    def status(self) -> Status:
+        done = self._ctx.done if self._ctx else []
+        rest = self._instruction.legs[len(done) :] if self._instruction else ()
+        legs = [LegReport(kind=leg.kind, text=leg.text, state="pending") for leg in rest]
+        if legs:
+            legs[0] = legs[0].model_copy(update={"state": "missed" if self._end else "active"})
+        waiting = self._obstacle
+        return Status(
+            mission=self._body.mission,
+            instruction=self._text,
+            state=(
+                "ended"
+                if self._end
+                else "paused"
+                if self._paused
+                else "waiting"
+                if waiting
+                else "running"
+            ),
+            legs=(*done, *legs),
+            outcome=self._end[0] if self._end else None,
+            reason=self._end[1] if self._end else waiting,
+            model_calls=self._calls.count,
+            input_tokens=self._calls.input_tokens,
+            output_tokens=self._calls.output_tokens,
+            mission_seconds=round(self._body.seconds, 3),
+            path_m=round(self._path, 3),
+        )
+
+    @property
+    def _obstacle(self) -> str:
+        """Why the robot must stand and wait, if it must."""
+        return "; ".join(self._problems) or ("" if self._located else _NO_POSE)
+
+    def _keep_time(self, event: Input) -> None:
+        body = self._body
+        passed = 0.0 if isinstance(event, events.Start) else event.time - body.clock
+        body.clock = event.time
+        if not -0.5 < passed < _CLOCK_LEAP_S:
+            self._interrupt("the clock was reset")
+        elif passed > 0 and not self._paused:
+            body.seconds += passed
+            self._waited = self._waited + passed if self._obstacle else 0.0
+
+    def _take(self, event: Input) -> None:
+        body = self._body
+        if isinstance(event, events.Tick):
+            self._locate(event.pose)
+        elif isinstance(event, events.Start):
+            body.mission, self._text = event.mission, event.text
+        elif isinstance(event, events.Control):
+            self._control(event)
+        elif isinstance(event, events.Health):
+            self._problems = event.problems
+        elif isinstance(event, events.BaseResult):
+            body.take_result(event)
+        elif isinstance(event, events.Scan | events.Cloud | events.Map | events.Captured):
+            self._sense(event)
+
+    def _sense(self, event: Input) -> None:
+        if isinstance(event, events.Map) or not self._ctx:
+            self._early[type(event)] = event
+        if not self._ctx:
+            return
+        floor = self._ctx.floor
+        if isinstance(event, events.Scan):
+            floor.add_scan(event)
+        elif isinstance(event, events.Cloud):
+            floor.add_cloud(event)
+        elif isinstance(event, events.Map):
+            floor.add_map(event, self._body.pose.xy)
+        elif isinstance(event, events.Captured):
+            for sight in self._body.take_views(event):
+                floor.add_sight(sight)
+
+    def _control(self, event: events.Control) -> None:
+        if event.verb == "cancel":
+            self._finish("cancelled", event.reason or "cancelled on request")
+        elif event.verb == "fail":
+            self._finish("failed", event.reason)
+        else:
+            self._paused = event.verb == "pause"
+
+    def _locate(self, pose: Pose | None) -> None:
+        body = self._body
+        self._located = pose is not None and all(map(math.isfinite, pose))
+        if pose is None or not self._located:
+            return
+        last, since = body.pose, self._posed_at
+        body.pose, self._posed_at = pose, body.seconds
+        if since is None:
+            return
+        moved, seconds = math.dist(last.xy, pose.xy), body.seconds - since
+        if (
+            moved > _JUMP_M + 2.0 * seconds
+            or abs(wrap(pose.yaw - last.yaw)) > _JUMP_RAD + 3 * seconds
+        ):
+            self._relocate(last)
+        else:
+            self._path += moved
+            if self._ctx:
+                self._ctx.move(pose.xy)
+
+    def _relocate(self, last: Pose) -> None:
+        """After a jump, either the old pose or the new one is wrong, and so is the map's fit."""
+        self._jumps += 1
+        if self._jumps > _MOST_JUMPS:
+            raise SightlineError(f"localisation jumped {self._jumps} times")
+        self._interrupt("localisation jumped")
+        if ctx := self._ctx:
+            firm = [zone for zone in ctx.avoid if zone.firm]
+            # A keep-out holds both where the map had it and where it was from the robot.
+            ctx.avoid = [z.carried(last, to) for z in firm for to in (last, self._body.pose)]
+            ctx.lose_bearings(self._body.pose.xy)
+            self._recall()
+
+    def _recall(self) -> None:
+        early, self._early = self._early, {}
+        for event in early.values():
+            self._sense(event)
+
+    def _act(self, event: Input) -> None:
+        limits = self._settings.mission
+        if self._body.seconds >= limits.time_limit_s - min(1.0, 0.01 * limits.time_limit_s):
+            self._finish("timed_out", f"the {limits.time_limit_s:.0f} s for a mission ran out")
+        elif self._waited > limits.wait_limit_s:
+            self._finish(
+                "failed", f"{self._obstacle}, after {limits.wait_limit_s:.0f} s of waiting"
+            )
+        elif self._paused or self._obstacle:
+            self._interrupt("paused" if self._paused else self._obstacle)
+        else:
+            try:
+                if self._activity:
+                    self._activity.send(event)
+                else:
+                    self._activity = self._run()
+                    next(self._activity)
+            except StopIteration as end:
+                self._finish(*end.value)
+
+    def _run(self) -> Activity[tuple[Outcome, str]]:
+        if not self._pilot:
+            self._instruction = yield from self._understand()
+            self._ctx = Ctx(self._instruction, self._settings, self._body.pose.xy)
+            self._ctx.floor.add_pose(self._body.pose.xy)
+            self._pilot = Pilot(self._body, self._ctx, self._calls)
+            self._recall()
+        return (yield from self._pilot.run())
+
+    def _understand(self) -> Activity[Instruction]:
+        try:
+            return parse(self._text)
+        except ParseError as error:
+            problem = str(error)
+        request = ParseRequest(id=self._calls.new_id(), text=self._text, problem=problem)
+        self._body.outbox.append(request)
+
+        def mine(event: Input) -> events.Parsed | None:
+            if isinstance(event, events.Parsed) and event.result.request_id == request.id:
+                return event
+            return None
+
+        parsed = yield from self._body.expect(mine, self._calls.patience)
+        if parsed:
+            self._calls.note(parsed.reply, self._calls.typical_seconds)
+            if parsed.result.instruction:
+                return parsed.result.instruction
+        why = parsed.result.error if parsed else "no answer came"
+        raise SightlineError(f"{problem} (the model could not help: {why})")
+
+    def _interrupt(self, reason: str) -> None:
+        """Stop the robot, and drop what it was doing. It decides afresh when it may go on."""
+        if self._activity:
+            self._activity = None
+            self._body.halt(reason)
+
+    def _finish(self, outcome: Outcome, reason: str) -> None:
+        self._activity, self._end = None, (outcome, reason)
+        self._body.halt(reason)
+        if self._pilot and self._pilot.zones:
+            self._body.outbox.append(KeepOuts((), self._body.pose.xy))

@@ -1,0 +1,156 @@
+"""A mission's steps, from the sentence to the last leg: look, ask, decide, drive."""
+
+import numpy as np
+
+from agent_node.body import Activity, Body
+from agent_node.ctx import Ctx
+from agent_node.drive import Drive
+from agent_node.interests import BEARINGS
+from agent_node.look import look_around
+from agent_node.policy import Plan, Policy, Spent
+from agent_node.situation import Situation
+from sightline.errors import SightlineError
+from sightline.events import Answer, Input, KeepOuts
+from sightline.geometry import Pose
+from sightline.records import ModelReply, Outcome, Step, Thing, Zone
+
+_MOST_FAILURES = 3  # calls in a row
+_MOST_IDLE_STEPS = 40  # decisions in a row in which no time passes
+
+
+class Calls:
+    """The count of a mission's model calls."""
+
+    def __init__(self, body: Body) -> None:
+        self._body = body
+        self.count = self.input_tokens = self.output_tokens = 0
+        self.typical_seconds = 6.0
+        self.patience = body.settings.model.deadline_s + 8.0
+
+    def new_id(self) -> str:
+        self.count += 1
+        return f"{self._body.mission}/call-{self.count}"
+
+    def note(self, reply: ModelReply, seconds: float) -> None:
+        self.input_tokens += reply.input_tokens or 0
+        self.output_tokens += reply.output_tokens or 0
+        self.typical_seconds += 0.4 * (seconds - self.typical_seconds)
+
+
+class Pilot:
+    def __init__(self, body: Body, ctx: Ctx, calls: Calls) -> None:
+        self._body, self._ctx, self._calls = body, ctx, calls
+        self._policy = Policy(ctx)
+        self._steps = self._failures = 0
+        self._answered = ""
+        self.zones: tuple[Zone, ...] = ()
+
+    def run(self) -> Activity[tuple[Outcome, str]]:
+        """Start, or carry on after an interruption, from wherever the robot stands."""
+        body, ctx = self._body, self._ctx
+        body.new_look()
+        news, idle = "", 0
+        while len(ctx.done) < len(ctx.instruction.legs):
+            started, leg = body.seconds, ctx.step
+            plan, things = self._decide()
+            drive = Drive(body, ctx, plan) if plan.route is not None else None
+            way_point = drive.first_way_point() if drive else None
+            self._record(leg, plan, news, things, way_point)
+            news = ""
+            if body.settings.mission.dry_run and ctx.visited:
+                return "cancelled", f"dry run, so nothing was sent: {plan.action}: {plan.reason}"
+            if drive:
+                news = yield from drive.run()
+                self._policy.drove(plan, body.pose.xy)
+            elif plan.look is not None:
+                yield from look_around(body, plan.look)
+                news = yield from self._ask()
+            else:
+                idle = 0
+            idle = idle + 1 if body.seconds == started else 0
+            if idle > _MOST_IDLE_STEPS:
+                return "gave_up", f"the robot is boxed in: {news}"
+        return self._verdict()
+
+    def _decide(self) -> tuple[Plan, tuple[Thing, ...]]:
+        body, ctx, calls = self._body, self._ctx, self._calls
+        if not ctx.visited or body.eye is None:
+            if calls.count >= body.settings.mission.max_model_calls:
+                raise SightlineError("the cap on model calls was reached with nothing seen")
+            return Plan("look", "a first look all round", look=np.ones(len(BEARINGS))), ()
+        now = Situation(ctx, body.pose, body.eye)
+        things = now.things()
+        spent = Spent(body.seconds, calls.count, calls.typical_seconds)
+        plan = self._policy.decide(now, spent, [sight.view for sight in body.sights])
+        if plan.look is None and body.sights:
+            body.new_look()
+        return plan, things
+
+    def _ask(self) -> Activity[str]:
+        body, ctx, calls = self._body, self._ctx, self._calls
+        sights, asked = list(body.sights), body.seconds
+        request = ctx.mission_for(ctx.step, calls.new_id(), body.look, len(sights))
+        body.outbox.append(request)
+        body.new_look()
+
+        def mine(event: Input) -> Answer | None:
+            is_mine = isinstance(event, Answer) and event.grounding.request_id == request.id
+            return event if is_mine and isinstance(event, Answer) else None
+
+        answer = yield from body.expect(mine, calls.patience)
+        problem = f"no answer came within {calls.patience:.0f} s"
+        if answer:
+            calls.note(answer.reply, body.seconds - asked)
+            problem = answer.reply.error or answer.grounding.error
+            if not problem:
+                ctx.learn(request, answer.grounding, sights)
+                self._failures, self._answered = 0, request.id
+                return ""
+            if answer.reply.fatal:
+                raise SightlineError(f"the model cannot be used: {problem}")
+        self._failures += 1
+        if self._failures >= _MOST_FAILURES:
+            raise SightlineError(f"{self._failures} model calls in a row failed: {problem}")
+        return f"the call failed ({problem})"
+
+    def _record(
+        self, leg: int, plan: Plan, news: str, things: tuple[Thing, ...], way_point: Pose | None
+    ) -> None:
+        body = self._body
+        zones = tuple(zone.zone() for zone in self._ctx.avoid if zone.firm)
+        if zones != self.zones:
+            self.zones = zones
+            body.outbox.append(KeepOuts(zones, body.pose.xy))
+        route = [] if plan.route is None else [*plan.route[:-1:3], plan.route[-1]]
+        self._steps += 1
+        body.outbox.append(
+            Step(
+                number=self._steps,
+                time=body.clock,
+                leg=leg,
+                pose=body.pose,
+                action=plan.action,
+                reason=f"{news}; {plan.reason}" if news else plan.reason,
+                request_id=self._answered,
+                route=tuple((round(x, 3), round(y, 3)) for x, y in route),
+                way_point=way_point,
+                things=things,
+                zones=zones,
+            )
+        )
+
+    def _verdict(self) -> tuple[Outcome, str]:
+        done = self._ctx.done
+        notes = [
+            f"leg {number} {'was missed' if leg.state == 'missed' else 'is unsure'}: {leg.reason}"
+            for number, leg in enumerate(done, start=1)
+            if leg.state != "done"
+        ]
+        found = {zone.constraint for zone in self._ctx.avoid}
+        notes += [
+            f'the keep-out "{keep_out.text}" was never seen'
+            for keep_out in self._ctx.instruction.keep_outs
+            if keep_out not in found
+        ]
+        missed = any(leg.state == "missed" for leg in done)
+        return "gave_up" if missed else "completed", "; ".join(notes) or "every leg was driven"

@@ -1,0 +1,258 @@
+"""The one loop that every policy runs: given what is known, look, drive, or close the leg."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from agent_node import approach
+from agent_node.choice import Option
+from agent_node.ctx import Ctx
+from agent_node.interests import BEARINGS, Interests
+from agent_node.search import best_viewpoint, wander
+from agent_node.situation import Situation
+from agent_node.terrain import cut_route, route_length
+from agent_node.track import Track
+from sightline.geometry import Array, Point, bearing
+from sightline.records import LegReport
+from sightline.views import View
+
+SURE = 0.85
+_LIKELY = 0.5
+_WORTH_A_LOOK = 0.02  # of the answer
+_WORTH_A_SECOND = 0.0015
+_AT_M = 0.9  # from a thing's edge
+_MOST_TRIES = 4
+_LEG_RESERVE = 0.17  # of the time limit, kept for each later leg
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    action: str
+    reason: str
+    route: Array | None = None
+    facing: float | None = None  # where the camera should point at the route's end
+    watch: Interests | None = None  # what is worth a picture on the way
+    look: Array | None = None  # the gain at each of `BEARINGS`; a call follows
+
+
+@dataclass(frozen=True)
+class Spent:
+    """What the mission has used up."""
+
+    seconds: float
+    calls: int
+    call_seconds: float  # of a typical call
+
+
+class Policy:
+    def __init__(self, ctx: Ctx) -> None:
+        self._ctx, self._settings = ctx, ctx.settings
+        self._start_leg()
+
+    def decide(self, now: Situation, spent: Spent, in_hand: Sequence[View]) -> Plan:
+        """`in_hand` are the pictures taken on the way here, not yet shown to the model."""
+        ctx = self._ctx
+        self._now, self._spent = now, spent
+        best = ctx.binding = now.choice(ctx.leg).best
+        self._hurried = self._hurried or self._out_of_time(best)
+        if look := self._due_look(in_hand):
+            return look
+        if best and (self._hurried or best.confidence >= SURE):
+            return self._pursue(best)
+        if best and best.confidence >= _LIKELY and self._worth_a_visit(best):
+            return self._pursue(best)
+        if not self._hurried and (search := self._search(best)):
+            return search
+        if best:
+            return self._pursue(best)
+        why = "time ran short" if self._hurried else "everywhere in reach has been searched"
+        return self._close("give_up", "missed", f"nothing like it was seen, and {why}")
+
+    def drove(self, plan: Plan, stopped: Point) -> None:
+        """Note a goal that the base could not get to, so that it is not tried again."""
+        assert plan.route is not None
+        if math.dist(stopped, plan.route[0]) < 0.15:
+            self._ctx.spent.append(tuple(plan.route[-1]))
+
+    def _start_leg(self) -> None:
+        self._hurried = False
+        self._came_to_look = not self._ctx.uses("memory") or not self._ctx.uses("economy")
+        self._tries: dict[tuple[str, tuple[Track, ...]], int] = {}
+        self._visited: set[Track] = set()
+
+    def _due_look(self, in_hand: Sequence[View]) -> Plan | None:
+        ctx, now = self._ctx, self._now
+        came_to_look, self._came_to_look = self._came_to_look, False
+        if self._spent.calls >= self._settings.mission.max_model_calls:
+            return None
+        if not ctx.visited or (came_to_look and not ctx.uses("economy")):
+            return Plan("look", "a look all round", look=np.ones(len(BEARINGS)))
+        if not (came_to_look or in_hand) or (self._hurried and ctx.uses("economy")):
+            return None
+        gains = self._doubts().by_bearing(now.pose.xy, in_hand)
+        if in_hand or gains.sum() > _WORTH_A_LOOK:
+            return Plan("look", self._standing(), look=gains)
+        return None
+
+    def _search(self, best: Option | None) -> Plan | None:
+        ctx, now = self._ctx, self._now
+        if not ctx.uses("frontiers"):
+            goal = wander(ctx, now.terrain, now.stops, self._settings.mission.way_max_m)
+            return self._drive("explore", goal[1], now.terrain.route(goal[0])) if goal else None
+        return self._go_and_look(now.interests().add(now.choice(ctx.leg)), self._standing())
+
+    def _go_and_look(self, interests: Interests, reason: str) -> Plan | None:
+        now, speed = self._now, self._settings.robot.speed_m_s
+        view = best_viewpoint(
+            interests, now.terrain, now.stops, speed, self._spent.call_seconds + 5.0
+        )
+        if view.gain < max(_WORTH_A_LOOK, _WORTH_A_SECOND * view.seconds):
+            return None
+        reason = f"{reason}; a look would settle about {view.gain:.0%} of it"
+        if view.place is None:
+            gains = self._doubts().by_bearing(now.pose.xy) + interests.by_bearing(now.pose.xy)
+            all_round = not self._ctx.uses("economy")
+            return Plan("look", reason, look=np.ones(len(BEARINGS)) if all_round else gains)
+        return self._drive("explore", reason, now.terrain.route(view.place))
+
+    def _worth_a_visit(self, option: Option) -> bool:
+        """A likely candidate is driven at once, since a close look may settle everything."""
+        return (
+            not all(
+                self._now.trusted(thing) and (self._ctx.uses("clauses") or thing in self._visited)
+                for thing in option.things
+            )
+            and self._tries.get(("confirm", option.things), 0) < _MOST_TRIES
+        )
+
+    def _pursue(self, option: Option) -> Plan:
+        now = self._now
+        gap = len(option.things) == 2
+        route, problem = self._through(option) if gap else self._up_to(option.things[0])
+        if route is not None and self._may_try("drive", option, 5 * _MOST_TRIES):
+            reason = f"{self._standing()}; driving {'through the gap' if gap else 'up to it'}"
+            facing = None if gap else bearing(tuple(route[-1]), option.things[0].centre)
+            return self._drive("pass" if gap else "approach", reason, route, facing)
+        problem = problem or ("the base kept stopping short of it" if route is not None else "")
+        self._visited.update(option.things)
+        doubted = [thing for thing in option.things if not now.trusted(thing)]
+        if doubted and not self._hurried and self._may_try("confirm", option, _MOST_TRIES):
+            reason = f"the {doubted[0].name} needs a close look during this leg"
+            if look := self._go_and_look(now.interests().confirm(doubted), reason):
+                return look
+        if option.confidence < SURE and not self._hurried and (search := self._search(option)):
+            return search
+        return self._arrive(option, problem, bool(doubted))
+
+    def _up_to(self, thing: Track) -> tuple[Array | None, str]:
+        """The route to a thing. With no route, the robot is there, or else there is a problem."""
+        now, careful = self._now, self._ctx.uses("routes")
+        here, distance = np.array([now.pose.xy]), approach.distance_from(thing, now.pose.xy)
+        beside = not careful or approach.on_its_side(thing, now.terrain, here)[0]
+        if distance <= _AT_M and beside:
+            return None, ""
+        place = approach.approach_place(thing, now.terrain, now.reachable, careful)
+        if place is None or math.dist(now.terrain.xy[place], now.pose.xy) < 0.33:
+            return None, "" if distance < 2.0 else f"no way nearer than {distance:.1f} m was found"
+        return now.terrain.route(place), ""
+
+    def _through(self, option: Option) -> tuple[Array | None, str]:
+        ctx, now = self._ctx, self._now
+        if approach.has_crossed(option.things, ctx.trail):
+            return None, ""
+        if ctx.uses("routes"):
+            route = approach.passage(option.things, now.terrain, now.reachable)
+        elif (gate := approach.gate_place(option.things, now.terrain)) is None:
+            route = None
+        elif math.dist(now.terrain.xy[gate], now.pose.xy) < 0.4:
+            return None, ""
+        else:
+            route = now.terrain.route(gate)
+        return route, "no way through the gap was found" if route is None else ""
+
+    def _drive(self, action: str, reason: str, route: Array, facing: float | None = None) -> Plan:
+        ctx = self._ctx
+        if ctx.uses("economy"):
+            short = self._short_of_keep_outs(route)
+        else:
+            short = cut_route(route, self._settings.mission.way_max_m)
+        best = ctx.binding
+        settled = best and best.confidence >= SURE and all(map(self._now.trusted, best.things))
+        self._came_to_look = not settled or len(short) < len(route) or not ctx.uses("economy")
+        watch = self._doubts() if ctx.uses("economy") and not self._hurried else None
+        if len(short) < len(route):
+            return Plan(action, reason, short, None, watch if self._came_to_look else None)
+        return Plan(action, reason, route, facing, watch if self._came_to_look else None)
+
+    def _short_of_keep_outs(self, route: Array) -> Array:
+        """Stop and look before floor where a keep-out that has not been found may well be."""
+        doubts = self._now.keep_out_doubts(self._now.interests())
+        if self._hurried or not len(doubts.weights):
+            return route
+        passed = np.maximum.accumulate(cdist(route, doubts.xy) < 1.8, axis=0)
+        risky = np.flatnonzero(passed @ doubts.weights > 0.25)
+        safe = route_length(route[: risky[0] + 1]) if len(risky) else math.inf
+        return (
+            cut_route(route, max(safe, 1.2))
+            if route_length(route) > max(safe, 1.2) + 0.5
+            else route
+        )
+
+    def _doubts(self) -> Interests:
+        now, best = self._now, self._ctx.binding
+        doubts = now.all_doubts()
+        if best and best.confidence >= _LIKELY:
+            doubts.confirm(thing for thing in best.things if not now.trusted(thing))
+        return doubts
+
+    def _arrive(self, option: Option, problem: str, unconfirmed: bool) -> Plan:
+        if problem:
+            return self._close("give_up", "missed", problem)
+        if len(option.things) == 2:
+            self._ctx.crossed.append((option.things[0].centre, option.things[1].centre))
+        if unconfirmed or option.confidence < 0.7:
+            why = "it had no close look" if unconfirmed else "it may not be the one meant"
+            return self._close("arrive", "unsure", f"{self._standing()}; {why}")
+        return self._close("arrive", "done", self._standing())
+
+    def _close(self, action: str, state: Literal["done", "unsure", "missed"], reason: str) -> Plan:
+        leg = self._ctx.leg
+        self._ctx.finish_leg(LegReport(kind=leg.kind, text=leg.text, state=state, reason=reason))
+        self._start_leg()
+        return Plan(action, reason)
+
+    def _may_try(self, what: str, option: Option, most: int) -> bool:
+        key = (what, option.things)
+        self._tries[key] = self._tries.get(key, 0) + 1
+        return self._tries[key] <= most
+
+    def _out_of_time(self, best: Option | None) -> bool:
+        """Whether this leg must now go for its best guess, to leave the later legs their share."""
+        ctx, mission, spent = self._ctx, self._settings.mission, self._spent
+        if not ctx.uses("economy"):
+            return spent.calls >= mission.max_model_calls
+        later, legs = len(ctx.later_legs), len(ctx.instruction.legs)
+        reserve = min(_LEG_RESERVE * later, later / legs)
+        travel = 0.0
+        if best:
+            terrain = self._now.terrain
+            nearest = np.linalg.norm(terrain.xy - best.things[0].front, axis=1).argmin()
+            travel = float(terrain.cost[nearest]) / self._settings.robot.speed_m_s
+        margin = min(spent.call_seconds + 35.0, 0.15 * mission.time_limit_s)
+        return spent.seconds + travel + margin > mission.time_limit_s * (
+            1 - reserve
+        ) or spent.calls >= mission.max_model_calls * (1 - reserve)
+
+    def _standing(self) -> str:
+        """Where the leg stands, in words."""
+        best = self._ctx.binding
+        if not best:
+            return f"no {' and '.join(p.name for p in self._ctx.leg.phrases)} seen yet"
+        things = " and ".join(
+            f"the {t.name} at ({t.centre[0]:.1f}, {t.centre[1]:.1f})" for t in best.things
+        )
+        return f"{best.confidence:.0%} sure of {things}"

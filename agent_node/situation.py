@@ -1,0 +1,138 @@
+"""The mission's knowledge weighed at one moment: the terrain, the choices and the keep-outs."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from agent_node.binding import bind
+from agent_node.choice import Choice, Option
+from agent_node.clauses import Clauses
+from agent_node.ctx import Ctx
+from agent_node.interests import Eye, Interests
+from agent_node.keep_outs import KeepOut
+from agent_node.standoff import standoff_for
+from agent_node.terrain import Terrain
+from agent_node.track import Track
+from agent_node.unseen import Unseen
+from sightline.geometry import Array, Pose
+from sightline.instruction import Constraint
+from sightline.records import Thing
+
+_LATER = 0.35  # what a later leg's doubt counts for, in a look that is being taken anyway
+
+
+class Situation:
+    def __init__(self, ctx: Ctx, pose: Pose, eye: Eye) -> None:
+        self.ctx, self.pose, self._eye = ctx, pose, eye
+        self._survey()
+        before = [(zone.core, zone.firm) for zone in ctx.avoid]
+        self._locate_keep_outs()
+        if before != [(zone.core, zone.firm) for zone in ctx.avoid]:
+            self._survey()
+
+    def choice(self, constraint: Constraint) -> Choice:
+        ctx = self.ctx
+        if constraint not in self._choices:
+            if ctx.uses("clauses"):
+                choice = Clauses(ctx.memory, self._unseen).choose(constraint)
+            else:
+                held = ctx.binding if constraint is ctx.leg else None
+                limit = ctx.settings.mission.relation_max_m
+                choice = bind(constraint, held, ctx.memory, self._unseen, limit)
+            self._choices[constraint] = choice
+        return self._choices[constraint]
+
+    def interests(self) -> Interests:
+        return Interests(self._unseen, self._eye)
+
+    def keep_out_doubts(self, into: Interests, scale: float = 1.0) -> Interests:
+        for constraint in self.ctx.watched_keep_outs:
+            into.add(self.choice(constraint), scale, samples=80)
+        return into
+
+    def all_doubts(self) -> Interests:
+        """Everything that a picture could settle, this leg first."""
+        ctx = self.ctx
+        interests = self.keep_out_doubts(self.interests().add(self.choice(ctx.leg)), 0.7)
+        if ctx.uses("memory") and ctx.uses("sightings"):
+            for leg in ctx.later_legs[:3]:
+                interests.add(self.choice(leg), _LATER, samples=80)
+        return interests
+
+    @cached_property
+    def reachable(self) -> Array:
+        """The places that the base can be sent to, less those that it was sent to in vain."""
+        terrain = self.terrain
+        usable = terrain.outside_zones.copy()
+        if self.ctx.spent:
+            usable &= cdist(terrain.xy, self.ctx.spent[-60:]).min(axis=1) > 0.45
+        roomy = terrain.clearance[terrain.cells] >= standoff_for(self.ctx.settings.robot)
+        return np.asarray(usable & roomy)
+
+    @cached_property
+    def stops(self) -> Array:
+        """Those of them that are known to be free floor."""
+        return np.asarray(self.reachable & self.terrain.known[self.terrain.cells])
+
+    def things(self) -> tuple[Thing, ...]:
+        """What is believed, for people to see."""
+        ctx = self.ctx
+        bound = ctx.binding.things if ctx.binding else ()
+        targets = {phrase.name for phrase in ctx.leg.phrases}
+        now = {p.name for c in (ctx.leg, *ctx.instruction.keep_outs) for p in c.walk()}
+
+        def describe(track: Track) -> Thing:
+            asked = ctx.step in track.asked_in
+            thing = Thing(
+                name=track.name,
+                role="anchor" if track.name in now - targets else "candidate" if asked else "lead",
+                position=tuple(np.round(track.position, 3)),
+                radius=round(track.radius, 3),
+                belief=round(track.belief, 3),
+            )
+            if track in bound and self.trusted(track):
+                return thing.model_copy(update={"role": "binding"})
+            return thing
+
+        tracks = (track for name in ctx.coverage.habits for track in ctx.memory.of(name))
+        return tuple(describe(track) for track in tracks if track.belief > 0.1)
+
+    def trusted(self, track: Track) -> bool:
+        """Boxed during this very leg, which a sighting never is; with memory, from close by."""
+        legs = track.confirmed_in if self.ctx.uses("memory") else track.asked_in
+        return self.ctx.step in legs
+
+    def _survey(self) -> None:
+        ctx = self.ctx
+        self.terrain = Terrain(ctx.floor, ctx.settings.robot, self.pose.xy, ctx.avoid)
+        self._unseen = Unseen(self.terrain, ctx.coverage, ctx.hints())
+        self._choices: dict[Constraint, Choice] = {}
+
+    def _locate_keep_outs(self) -> None:
+        """A located keep-out stays, unless a closer look shows that its objects are not there."""
+        ctx = self.ctx
+        zones = [self._refreshed(zone) for zone in ctx.avoid if zone.firm and _stands(zone)]
+        for constraint in ctx.watched_keep_outs:
+            for option in self.choice(constraint).options[:4]:
+                if option.fit > 0.08 and not any(_same(option, zone) for zone in zones):
+                    firm = option.fit > 0.45 and option.confidence > 0.6
+                    zones.append(KeepOut.around(constraint, option.things, firm, ctx.settings))
+        ctx.avoid = zones
+
+    def _refreshed(self, zone: KeepOut) -> KeepOut:
+        if not zone.things:
+            return zone
+        return KeepOut.around(zone.constraint, zone.things, True, self.ctx.settings)
+
+
+def _stands(zone: KeepOut) -> bool:
+    return all(thing.belief > 0.3 for thing in zone.things)
+
+
+def _same(option: Option, zone: KeepOut) -> bool:
+    return len(option.things) == len(zone.things) and all(
+        any(math.dist(thing.centre, other.centre) < 0.2 for other in zone.things)
+        for thing in option.things
+    )

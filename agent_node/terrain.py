@@ -1,0 +1,108 @@
+"""Where the robot can go from where it stands, and by which route."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from scipy.sparse import csr_matrix
+from scipy.sparse.csgraph import dijkstra
+
+from agent_node.grid import CELL
+from agent_node.keep_outs import KeepOut
+from agent_node.occupancy import Occupancy, distance_to
+from sightline.geometry import Array, Point
+from sightline.settings.mission import RobotSettings
+
+_UNKNOWN_REACH = 3.5  # how far past known floor a route may be guessed
+_UNKNOWN_COST = 2.0
+_DOUBTED_ZONE_COST = 30.0
+_STEPS = [(row, column) for row in (-1, 0, 1) for column in (-1, 0, 1) if row or column]
+
+
+def least_clearance(robot: RobotSettings) -> float:
+    """From the robot's centre to an obstacle cell's centre, which may lie inside the obstacle."""
+    return robot.radius_m + 0.4 * CELL
+
+
+class Terrain:
+    """A snapshot, for one decision. Its places are the cells that can be reached."""
+
+    def __init__(
+        self, floor: Occupancy, robot: RobotSettings, start: Point, zones: Sequence[KeepOut]
+    ) -> None:
+        self.grid, self.start = floor.grid, start
+        self.occupied, self.known, self.walls = floor.occupied, floor.known, floor.walls
+        self.trodden = floor.trodden
+        self.clearance = distance_to(self.occupied)
+        passable = self.clearance >= least_clearance(robot)
+        passable &= distance_to(self.known & ~self.occupied) < _UNKNOWN_REACH
+        passable |= self.trodden & ~self.occupied
+        here = self.grid.cells(start)
+        beside = tuple(slice(max(int(index) - 2, 0), int(index) + 3) for index in here)
+        passable[beside] |= self.clearance[beside] > self.clearance[here]  # a way off an obstacle
+        toll = np.where(self.known, 1.0, _UNKNOWN_COST)
+        toll += 6.0 * np.maximum(robot.radius_m + 0.3 - self.clearance, 0.0)
+        for zone in zones:
+            barred, costly = zone.cells(self.grid, start)
+            passable[barred] = False
+            toll[costly] += _DOUBTED_ZONE_COST
+        passable[here] = True
+        parts = cv2.connectedComponents(passable.view(np.uint8), connectivity=8)[1]
+        self.cells = np.nonzero(parts == parts[here])
+        self.xy = self.grid.centres(*self.cells)
+        self._place = np.full(np.add(self.grid.shape, 2), -1, np.int32)
+        self._place[1:-1, 1:-1][self.cells] = np.arange(len(self.xy))
+        self.toll = toll[self.cells]
+        self.outside_zones = self.toll < _DOUBTED_ZONE_COST
+        self._graph = self._link()
+        self.cost, self._previous = self._spread(int(self.place_at(start)))
+
+    def place_at(self, points: Array | Point) -> Array:
+        """The place under each point, or -1."""
+        rows, columns = self.grid.cells(points)
+        return np.asarray(self._place[rows + 1, columns + 1])
+
+    def route(self, *places: int) -> Array:
+        """Points from the robot through each place in turn."""
+        path = _trace(self._previous, places[0])
+        for start, end in zip(places, places[1:], strict=False):
+            path += _trace(self._spread(start)[1], end)[1:]
+        return np.vstack([self.start, self.xy[path[1:]]])
+
+    def entries(self) -> Array:
+        """For each place, the last known place on the way to it: itself, if it is known."""
+        entry = np.where(self.known[self.cells], np.arange(len(self.xy)), self._previous)
+        entry = np.where(entry < 0, np.arange(len(entry)), entry)
+        while not np.array_equal(further := entry[entry], entry):
+            entry = further
+        return entry
+
+    def _link(self) -> csr_matrix:
+        rows, columns = self.cells
+        neighbours = np.stack([self._place[rows + 1 + r, columns + 1 + c] for r, c in _STEPS], 1)
+        linked = neighbours >= 0
+        lengths = np.hypot(*np.transpose(_STEPS)) * CELL
+        weights = (self.toll[neighbours] * lengths)[linked]
+        starts = np.concatenate([[0], np.cumsum(linked.sum(axis=1))])
+        return csr_matrix((weights, neighbours[linked], starts), shape=(len(rows), len(rows)))
+
+    def _spread(self, place: int) -> tuple[Array, Array]:
+        cost, previous = dijkstra(self._graph, indices=place, return_predecessors=True)
+        return cost, previous
+
+
+def _trace(previous: Array, place: int) -> list[int]:
+    path = [place]
+    while previous[path[-1]] >= 0:
+        path.append(int(previous[path[-1]]))
+    return path[::-1]
+
+
+def route_length(route: Array) -> float:
+    return float(np.linalg.norm(np.diff(route, axis=0), axis=1).sum())
+
+
+def cut_route(route: Array, length: float) -> Array:
+    """The route's first `length` metres."""
+    along = np.cumsum(np.linalg.norm(np.diff(route, axis=0), axis=1))
+    return route[: int(np.searchsorted(along, length, side="right")) + 1]

@@ -1,0 +1,150 @@
+"""One remembered object: its readings, where they put it, and how far it is believed."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from agent_node.priors import Prior
+from agent_node.sight import clarity
+from sightline.geometry import Point, Point3, ahead, bearing
+from sightline.records import Detection, Lift
+
+SPOT_M = 0.55  # a model repeats itself from one spot, so only a look from elsewhere is news
+_FIRST_ODDS = 2.0
+_KEPT = 6
+_TRUST_M = 2.5
+
+
+@dataclass(frozen=True)
+class Reading:
+    detection: Detection
+    lift: Lift
+    leg: int  # the leg during which it was taken
+    picture: tuple[str, int]  # the look, and the picture in it
+    pixels: float  # its apparent size
+
+    @property
+    def sigma(self) -> float:
+        """How far off the position may be. Depth noise grows with the square of the range."""
+        return 0.05 + 0.03 * self.lift.range + 0.004 * self.lift.range**2
+
+    @property
+    def footprint(self) -> shapely.Geometry:
+        return shapely.multipoints([*self.lift.outline, self.lift.position[:2]]).convex_hull
+
+    @property
+    def close(self) -> bool:
+        """Near enough to trust."""
+        return self.lift.range <= _TRUST_M or (self.lift.range <= 4.0 and self.pixels >= 100)
+
+
+def binding_nearer(new: Reading, held: Reading) -> bool:
+    """Whether `new` should replace `held`: a reading from close by beats one from far off."""
+    return new.lift.range < held.lift.range
+
+
+class Track:
+    def __init__(self, reading: Reading, prior: Prior | None) -> None:
+        self.name = reading.detection.name
+        self.prior = prior
+        self.pictures: set[tuple[str, int]] = set()
+        self.confirmed_in: set[int] = set()  # legs with a close look of their own
+        self.asked_in: set[int] = set()  # legs that had it boxed, and not merely sighted
+        self._readings: list[Reading] = []
+        self._votes: list[tuple[Point, bool, float]] = []  # from where, seen or not, log odds
+        self._matches: list[bool] = []
+        self.add(reading)
+
+    @property
+    def best(self) -> Reading:
+        return self._readings[0]
+
+    @property
+    def position(self) -> Point3:
+        return (*self.centre, (self.bottom + self.top) / 2)
+
+    @property
+    def front(self) -> Point:
+        """A point in the air on the side that it was seen from, which is its side of any wall."""
+        seen = self.best.lift.position[:2]
+        step = min(0.4, self.best.lift.range)
+        return ahead(seen, bearing(seen, self.best.detection.origin), step)
+
+    @property
+    def belief(self) -> float:
+        """The chance that it exists and is what its name says."""
+        evidence = sum(weight for _, _, weight in self._votes)
+        odds = _FIRST_ODDS * math.exp(min(max(evidence, -12.0), 4.5)) * self._fit
+        return odds / (1 + odds)
+
+    @property
+    def likely(self) -> bool:
+        """Its size and height are no surprise for its noun."""
+        return self._fit == 1.0
+
+    @property
+    def suits(self) -> float:
+        """The model's word on colour, side and room, from 1 down to nearly 0."""
+        no = self._matches.count(False)
+        return 1.0 if not no else max(0.03, (len(self._matches) - no) / len(self._matches)) ** 1.5
+
+    def spots(self, missed_only: bool) -> list[Point]:
+        """Where it has been looked at from."""
+        return [origin for origin, seen, _ in self._votes if not (seen and missed_only)]
+
+    def add(self, reading: Reading) -> None:
+        self.pictures.add(reading.picture)
+        if reading.detection.role != "sighting":
+            self.asked_in.add(reading.leg)
+            if reading.close:
+                self.confirmed_in.add(reading.leg)
+        if reading.detection.matches_phrase is not None:
+            self._matches.append(reading.detection.matches_phrase)
+        self._vote(reading.detection.origin, True, 0.2 + 1.4 * float(clarity(reading.pixels)))
+        self._fuse([reading])
+
+    def miss(self, origin: Point, weight: float) -> None:
+        """It failed to show in a picture that should have held it."""
+        self._vote(origin, False, -weight)
+
+    def absorb(self, other: "Track") -> None:
+        """Take over a track that has turned out to be the same object."""
+        self.pictures |= other.pictures
+        self.confirmed_in |= other.confirmed_in
+        self.asked_in |= other.asked_in
+        self._matches += other._matches
+        for vote in other._votes:
+            self._vote(*vote)
+        self._fuse(other._readings)
+
+    def _vote(self, origin: Point, seen: bool, weight: float) -> None:
+        for index, (spot, was_seen, old) in enumerate(self._votes):
+            if math.dist(spot, origin) < SPOT_M:
+                if (seen, abs(weight)) > (was_seen, abs(old)):
+                    self._votes[index] = (spot, seen, weight)
+                return
+        self._votes.append((origin, seen, weight))
+
+    def _fuse(self, readings: list[Reading]) -> None:
+        # A cut-off box shows only a part, so it ranks behind a whole one from a little further.
+        ranked = sorted(
+            self._readings + readings, key=lambda r: r.sigma * (1.5 if r.detection.cut else 1.0)
+        )
+        self._readings = ranked[:_KEPT]
+        good = [reading for reading in self._readings if reading.sigma <= 2 * self.best.sigma]
+        self.footprint = shapely.geometrycollections([r.footprint for r in good]).convex_hull
+        middle = shapely.oriented_envelope(self.footprint).centroid
+        self.centre: Point = (middle.x, middle.y)
+        rim = shapely.get_coordinates(self.footprint)
+        self.radius = float(np.linalg.norm(rim - self.centre, axis=1).max())
+        self.sigma = self.best.sigma
+        whole = [reading for reading in good if not reading.detection.cut] or good
+        self.bottom = float(np.median([reading.lift.bottom for reading in whole]))
+        self.top = float(np.median([reading.lift.top for reading in whole]))
+        height = float(np.median([reading.lift.height for reading in whole]))
+        width = float(np.median([reading.lift.extent for reading in whole]))
+        self.size = max(height, width, 0.05)
+        uncut = not whole[0].detection.cut
+        self._fit = self.prior.fit(height, width, self.bottom, uncut) if self.prior else 1.0
