@@ -1,11 +1,10 @@
 """Settings from their sources. Weakest first: defaults, profiles, files, overrides."""
 
-import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, PlainSerializer, ValidationError
+from pydantic import BeforeValidator, ValidationError
 
 from sightline.errors import InputError
 from sightline.settings import Settings
@@ -13,9 +12,6 @@ from sightline.settings.files import profile_path, read_settings_file
 from sightline.settings.names import FIELDS, checked, dotted, full_name, nest, tidy
 
 PROFILE_FOLDERS = {"model": "models", "camera": "cameras"}
-
-_URL_USER = re.compile(r"(?<=://)[^\s\"']*@")
-_URL_QUERY = re.compile(r"(://[^\s\"'?#]*)[?#][^\s\"']*")
 
 
 def load_settings(
@@ -44,11 +40,6 @@ def flatten(settings: Settings) -> dict[str, Any]:
     return dict(dotted(settings.model_dump(mode="json")))
 
 
-def without_credentials(text: str) -> str:
-    """The text, with the user, password and query taken out of any URL in it."""
-    return _URL_QUERY.sub(r"\1", _URL_USER.sub("", text))
-
-
 def _read(path: Path, group: str = "") -> dict[str, Any]:
     """A file's values by dotted name. In a group's profile, a bare name means that group's."""
     values = {}
@@ -71,21 +62,11 @@ def _validate(values: Mapping[str, Any]) -> Settings:
         raise InputError(f"{name}: {first['msg'].removeprefix('Value error, ')}") from None
 
 
-def _to_store(settings: Settings) -> dict[str, Any]:
-    return nest(
-        {
-            name: without_credentials(value) if isinstance(value, str) else value
-            for name, value in flatten(settings).items()
-        }
-    )
-
-
 def _from_store(stored: object) -> object:
     if not isinstance(stored, Mapping):
         return stored
     return nest({name: value for name, value in dotted(stored) if name in FIELDS})
 
 
-# Settings inside a stored record: written with no credentials, and read without the names that
-# only another release knows.
-StoredSettings = Annotated[Settings, BeforeValidator(_from_store), PlainSerializer(_to_store)]
+# Settings inside a stored record, which are read without the names that only another release knows.
+StoredSettings = Annotated[Settings, BeforeValidator(_from_store)]

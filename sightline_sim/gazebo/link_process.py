@@ -18,7 +18,10 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
+Server = subprocess.Popen[bytes]
+
 PATIENCE_S = 120.0  # on the wall's clock; a busy machine only makes things slower
+ASK_AGAIN_S = 2.0
 RELEASE_S = 0.5  # a contact counts once, until the robot has been clear for this long
 BINDINGS = (("", ""), ("14", "11"), ("13", "10"))  # Jetty's, Ionic's and Harmonic's
 SENSORS = {
@@ -28,6 +31,7 @@ SENSORS = {
     "depth": ("/camera/depth_image", "image", "Image"),
     "info": ("/camera/camera_info", "camera_info", "CameraInfo"),
 }
+PICTURE = ("color", "depth", "info")
 
 
 class Bindings:
@@ -47,8 +51,9 @@ class Bindings:
 
 
 class Link:
-    def __init__(self, server: "subprocess.Popen[bytes]", world: str, step_s: float) -> None:
-        self._server, self._world, self._step_s = server, f"/world/{world}", step_s
+    def __init__(self, server: Server, world: str, step_s: float, scan_s: float) -> None:
+        self._server, self._world = server, f"/world/{world}"
+        self._step_s, self._scan_s = step_s, scan_s
         self._gz = gz = Bindings()
         self._node = gz.node()
         self._changed = threading.Condition()
@@ -69,31 +74,43 @@ class Link:
         self._wait("its controls", lambda: f"{self._world}/control" in self._node.service_list())
 
         def warm() -> bool:
-            self._trigger.publish(self._gz.kind("boolean", "Boolean")(data=True))
+            self._ask_for_picture()
             self._run(10)
-            self._wait("a step", lambda: self._reached(self._heard["clock"].sim))
+            end = self._time - self._step_s / 2
+            self._wait("a step", lambda: _seconds(self._heard["clock"].sim) > end)
             return self._cmd_vel.has_connections() and all(name in self._heard for name in SENSORS)
 
         self._wait("every sensor", warm)
         self._node.unsubscribe(clock)  # a paused server sends it a thousand times a second
 
     def step(self, forward: float, turn: float, seconds: float, picture: bool) -> dict[str, Any]:
-        """Drive at a velocity for a time. A picture is taken at some moment within it."""
+        """Drive at a velocity for a time, and wait for all that the sensors owe by then."""
         twist = self._gz.kind("twist", "Twist")()
         twist.linear.x, twist.angular.z = forward, turn
         self._cmd_vel.publish(twist)
-        if picture:
-            self._trigger.publish(self._gz.kind("boolean", "Boolean")(data=True))
+        scans_before = self._scans_due()
         self._run(max(round(seconds / self._step_s), 1))
-        self._wait("a step", lambda: self._reached(self._heard["odometry"].header.stamp))
-        with self._changed:
-            report = {"collisions": self._collisions, "motion": _motion(self._heard["odometry"])}
-            if "scan" in self._heard:
-                report["sweep"] = _sweep(self._heard.pop("scan"))
-            parts = [self._heard.get(name) for name in ("color", "depth", "info")]
-            if None not in parts and len({_stamp(part) for part in parts}) == 1:
-                report["shot"] = _shot(*(self._heard.pop(n) for n in ("color", "depth", "info")))
+        self._wait("a step", lambda: self._has("odometry", self._time))
+        report = {"collisions": self._collisions, "motion": _motion(self._heard["odometry"])}
+        if self._scans_due() > scans_before:
+            self._wait("a scan", lambda: self._has("scan", self._scans_due() * self._scan_s))
+            report["sweep"] = _sweep(self._heard["scan"])
+        if picture:
+            self._wait("a picture", self._has_picture, self._ask_for_picture)
+            report["shot"] = _shot(*(self._heard[part] for part in PICTURE))
         return report
+
+    def _scans_due(self) -> int:
+        return int((self._time + self._step_s / 2) / self._scan_s)
+
+    def _ask_for_picture(self) -> None:
+        self._trigger.publish(self._gz.kind("boolean", "Boolean")(data=True))
+
+    def _has_picture(self) -> bool:
+        return all(self._has(part, self._time) for part in PICTURE)
+
+    def _has(self, name: str, stamp: float) -> bool:
+        return _stamp(self._heard[name]) > stamp - self._step_s / 2
 
     def _run(self, steps: int) -> None:
         # The bindings hold Python's lock while they wait, and the answer cannot get past a
@@ -102,9 +119,6 @@ class Link:
         request, answer = control(pause=True, multi_step=steps), self._gz.kind("boolean", "Boolean")
         self._node.request(f"{self._world}/control", request, control, answer, 0)
         self._time += steps * self._step_s
-
-    def _reached(self, stamp: Any) -> bool:
-        return bool(stamp.sec + stamp.nsec / 1e9 > self._time - self._step_s / 2)
 
     def _listen(self, name: str, topic: str, kind: Any) -> None:
         def keep(message: Any) -> None:
@@ -119,9 +133,14 @@ class Link:
             self._collisions += self._time - self._touched_at >= RELEASE_S
             self._touched_at = self._time
 
-    def _wait(self, what: str, done: Callable[[], bool]) -> None:
-        deadline = time.monotonic() + PATIENCE_S
+    def _wait(
+        self, what: str, done: Callable[[], bool], ask: Callable[[], None] | None = None
+    ) -> None:
+        deadline, ask_at = time.monotonic() + PATIENCE_S, 0.0
         while not done():
+            if ask and time.monotonic() > ask_at:  # a trigger is lost if the camera was busy
+                ask()
+                ask_at = time.monotonic() + ASK_AGAIN_S
             if self._server.poll() is not None:
                 raise RuntimeError(f"the server ended with status {self._server.returncode}")
             if time.monotonic() > deadline:
@@ -130,8 +149,12 @@ class Link:
                 self._changed.wait(0.005)
 
 
+def _seconds(stamp: Any) -> float:
+    return float(stamp.sec + stamp.nsec / 1e9)
+
+
 def _stamp(message: Any) -> float:
-    return float(message.header.stamp.sec + message.header.stamp.nsec / 1e9)
+    return _seconds(message.header.stamp)
 
 
 def _frame(message: Any) -> str:
@@ -167,24 +190,28 @@ def _shot(color: Any, depth: Any, info: Any) -> dict[str, Any]:
     }
 
 
-def _read_requests(requests: "queue.Queue[Any]", scratch: str) -> None:
+def _read_requests(requests: queue.Queue[Any], server: Server, scratch: str) -> None:
     """However Sightline ends, its pipe closes, and the server must not outlive it."""
     try:
         while True:
             requests.put(pickle.load(sys.stdin.buffer))
     finally:
+        server.kill()  # it can outlast SIGINT
+        server.wait()
         shutil.rmtree(scratch, ignore_errors=True)
-        os.killpg(0, signal.SIGKILL)  # the server can outlast SIGINT
+        os.killpg(0, signal.SIGKILL)  # ourselves, and whatever a wrapper script started
 
 
-def serve(gz: str, sdf_file: str, world: str, step_s: str) -> None:
+def serve(gz: str, sdf_file: str, world: str, step_s: str, scan_s: str) -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Gazebo's libraries print
+    command = [gz, "sim", "-s", "--headless-rendering", "-v", "1", sdf_file]
+    server = subprocess.Popen(command, stdin=subprocess.DEVNULL)
     requests: queue.Queue[Any] = queue.Queue()
-    threading.Thread(target=_read_requests, args=(requests, os.path.dirname(sdf_file))).start()
+    scratch = os.path.dirname(sdf_file)
+    threading.Thread(target=_read_requests, args=(requests, server, scratch)).start()
     try:
-        command = [gz, "sim", "-s", "--headless-rendering", "-v", "1", sdf_file]
-        link = Link(subprocess.Popen(command, stdin=subprocess.DEVNULL), world, float(step_s))
+        link = Link(server, world, float(step_s), float(scan_s))
         link.warm_up()
         while True:
             pickle.dump(link.step(*requests.get()), replies, protocol=4)

@@ -15,6 +15,7 @@ from sightline_sim.world import HEIGHT_M, RADIUS_M, STEP_M, World
 
 WORLD_NAME = "sightline"
 PHYSICS_STEP_S = 0.01
+SCAN_PERIOD_S = 0.2
 CAMERA_FRAME = "camera_optical"
 LIDAR_FRAME = "lidar"
 
@@ -48,6 +49,7 @@ def world_sdf(world: World, settings: SimSettings, stepped: bool = False) -> str
             "frame": LIDAR_FRAME,
             "height": sensors.SCAN_HEIGHT_M,
             "range": sensors.SCAN_RANGE_M,
+            "rate": 1 / SCAN_PERIOD_S,
             "rays": sensors.SCAN_RAYS,
             "first": -math.pi,
             "last": math.pi - math.tau / sensors.SCAN_RAYS,

@@ -21,7 +21,7 @@ from sightline.geometry import Array, Point3, Pose
 from sightline.rotations import Quaternion, yaw_from_quaternion
 from sightline.settings.sim import SimSettings
 from sightline_sim.gazebo.install import LINK_SCRIPT, require_gazebo
-from sightline_sim.gazebo.sdf import PHYSICS_STEP_S, WORLD_NAME, world_sdf
+from sightline_sim.gazebo.sdf import PHYSICS_STEP_S, SCAN_PERIOD_S, WORLD_NAME, world_sdf
 from sightline_sim.world import World
 
 
@@ -74,7 +74,7 @@ class Shot:
 
 @dataclass(frozen=True)
 class Report:
-    """What a step came to. A sweep or a shot may come a step or two after its stamp."""
+    """What a step came to."""
 
     motion: Motion
     collisions: int  # so far, by Gazebo's contact sensor
@@ -96,7 +96,7 @@ class GazeboServer:
         environment.setdefault("XDG_CACHE_HOME", os.path.expanduser("~/.cache"))  # for shaders
         # Gazebo leaves logs in its home at every start.
         environment |= {"GZ_IP": "127.0.0.1", "GZ_PARTITION": uuid.uuid4().hex, "HOME": str(home)}
-        arguments = [gazebo.gz, home / "world.sdf", WORLD_NAME, PHYSICS_STEP_S]
+        arguments = [gazebo.gz, home / "world.sdf", WORLD_NAME, PHYSICS_STEP_S, SCAN_PERIOD_S]
         with self._log.open("wb") as log:
             self._link = subprocess.Popen(
                 [gazebo.python, LINK_SCRIPT, *map(str, arguments)],
@@ -126,10 +126,11 @@ class GazeboServer:
 
     def close(self) -> None:
         if self._link.returncode is None:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self._link.communicate(timeout=10)  # with its input closed, it ends the server
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(self.process_group, signal.SIGKILL)
-            with contextlib.suppress(BrokenPipeError):
-                self._link.communicate()
+            self._link.wait()
         with contextlib.suppress(OSError):
             self._scratch.cleanup()
 

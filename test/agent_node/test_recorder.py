@@ -104,10 +104,12 @@ def test_the_metadata_is_what_humble_reads(bag):
 
 def test_no_credential_is_recorded(tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-hunter2")
-    model = Settings().model.model_copy(
-        update={"base_url": "http://me:hunter2@127.0.0.1:9/v1?key=hunter2"}
-    )
-    bag = record(tmp_path / "bag", every_event(), Settings().model_copy(update={"model": model}))
+    for url in ("http://me:hunter2@127.0.0.1:9/v1", "http://127.0.0.1:9/v1?key=hunter2"):
+        with pytest.raises(InputError) as refusal:
+            load_settings(overrides={"base_url": url})
+        assert "hunter2" not in str(refusal.value)
+    settings = load_settings(overrides={"base_url": "http://127.0.0.1:9/v1"})
+    bag = record(tmp_path / "bag", every_event(), settings)
     with AnyReader([bag]) as reader:
         assert not any(b"hunter2" in bytes(data) for _, _, data in reader.messages())
     assert Recording(bag).settings.model.base_url == "http://127.0.0.1:9/v1"

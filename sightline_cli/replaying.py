@@ -1,0 +1,153 @@
+"""Decides again: recorded inputs go through the grounding and mission code, and outputs are compared."""
+
+import dataclasses
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from pydantic import BaseModel
+
+from agent_node.mission import Mission
+from grounding_node.grounder import ground, read_parse
+from sightline import events
+from sightline.errors import InputError
+from sightline.events import Input, Output
+from sightline.recording import Recording
+from sightline.records import GroundingRequest, Outcome, ParseRequest, Status, Step
+from sightline.settings import Settings
+from sightline.views import View
+from sightline.wire import Event
+
+TOLERANCE = 1e-6  # another processor, or another NumPy, rounds differently
+_LOOKS_KEPT = 8  # a reply to an older look is late, and a mission ignores it
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The outputs for the first input at which the robot would have done something else."""
+
+    step: int
+    seconds: float  # into the mission
+    recorded: tuple[Output, ...]
+    replayed: tuple[Output, ...]
+
+
+@dataclass
+class Replay:
+    """Counts run up to the difference. After it, the recording is of a robot that went elsewhere."""
+
+    instruction: str = ""
+    steps: int = 0
+    replies: int = 0
+    read_differently: int = 0  # replies whose boxes or lifts came out otherwise
+    told_differently: int = 0  # inputs that led to the same actions, with other words or beliefs
+    outcome: Outcome | None = None
+    difference: Difference | None = None
+    problems: list[str] = field(default_factory=list)
+
+
+class Questions:
+    """Follows a recording, to tell which request and which views a reply belongs to."""
+
+    def __init__(self) -> None:
+        self._looks: dict[str, dict[int, View]] = {}
+        self.requests: dict[str, GroundingRequest | ParseRequest] = {}
+
+    def note(self, event: Event) -> None:
+        if isinstance(event, GroundingRequest | ParseRequest):
+            self.requests[event.id] = event
+        elif isinstance(event, events.Captured):
+            for view in event.views:
+                self._looks.setdefault(view.look, {})[view.image_index] = view
+            self._looks = dict(list(self._looks.items())[-_LOOKS_KEPT:])
+
+    def behind(self, answer: events.Answer) -> tuple[GroundingRequest, list[View]] | None:
+        request = self.requests.get(answer.reply.request_id)
+        if not isinstance(request, GroundingRequest):
+            return None
+        look = self._looks.get(request.look, {})
+        if not all(index in look for index in range(request.pictures)):
+            return None
+        return request, [look[index] for index in range(request.pictures)]
+
+
+def replay_recording(recording: Recording, settings: Settings) -> Replay:
+    if not recording.settings.recording.depth:
+        raise InputError(f"{recording.path}: has no depth to replay: recording.depth was off")
+    result, questions, mission = Replay(problems=recording.problems), Questions(), Mission(settings)
+    began, ended = 0.0, False
+    for event, recorded, is_last in _turns(recording.events()):
+        if isinstance(event, events.Start):
+            result.instruction, began = event.text, event.time
+        if ended:
+            continue  # what follows an outcome is only for the path, but may be cut off
+        questions.note(event)
+        replayed = mission.handle(_read_again(event, questions, settings, result))
+        if is_last and recording.problems:
+            replayed = replayed[: len(recorded)]  # the cut may fall among this input's outputs
+        if not _same(_decisions(recorded), _decisions(replayed)):
+            steps = [output.number for output in (*recorded, *replayed) if isinstance(output, Step)]
+            step = steps[0] if steps else max(result.steps, 1)
+            result.difference = Difference(step, event.time - began, (*recorded,), (*replayed,))
+            break
+        result.told_differently += not _same(recorded, replayed)
+        for output in recorded:
+            questions.note(output)
+            result.steps += isinstance(output, Step)
+            if isinstance(output, Status) and output.outcome:
+                result.outcome, ended = output.outcome, True
+    return result
+
+
+def _turns(recorded: Iterable[Event]) -> Iterator[tuple[Input, list[Output], bool]]:
+    """Each input, with the outputs that followed it, and whether it is the last."""
+    event: Input | None = None
+    outputs: list[Output] = []
+    for following in recorded:
+        if not isinstance(following, Input):
+            outputs.append(following)
+            continue
+        if event:
+            yield event, outputs, False
+        event, outputs = following, []
+    if event:
+        yield event, outputs, True
+
+
+def _read_again(event: Input, questions: Questions, settings: Settings, result: Replay) -> Input:
+    """A reply is read and lifted afresh from its raw text. Other inputs stay as they were."""
+    again = event
+    if isinstance(event, events.Answer) and (asked := questions.behind(event)):
+        again = dataclasses.replace(event, grounding=ground(*asked, event.reply, settings))
+    elif isinstance(event, events.Parsed):
+        request = questions.requests.get(event.reply.request_id)
+        if isinstance(request, ParseRequest):
+            again = dataclasses.replace(event, result=read_parse(request, event.reply))
+    if again is not event:
+        result.replies += 1
+        result.read_differently += not _same(event, again)
+    return again
+
+
+def _decisions(outputs: Iterable[Output]) -> list[object]:
+    """What the robot does and asks, without the words and beliefs that explain it."""
+    decisions: list[object] = []
+    for output in outputs:
+        if isinstance(output, Step):
+            decisions.append((output.number, output.leg, output.action, output.route))
+        elif isinstance(output, Status):
+            if output.outcome:
+                decisions.append((output.outcome, [leg.state for leg in output.legs]))
+        else:
+            decisions.append("halt" if isinstance(output, events.Halt) else output)
+    return decisions
+
+
+def _same(a: object, b: object) -> bool:
+    if isinstance(a, BaseModel) or dataclasses.is_dataclass(a):
+        return type(a) is type(b) and _same([*vars(a).values()], [*vars(b).values()])
+    if isinstance(a, tuple | list) and isinstance(b, tuple | list):
+        return len(a) == len(b) and all(map(_same, a, b))
+    if isinstance(a, int | float) and isinstance(b, int | float):
+        return a == b or abs(a - b) <= TOLERANCE or (math.isnan(a) and math.isnan(b))
+    return a == b
