@@ -191,16 +191,14 @@ def main() -> None:
     parser.add_argument("--robot", choices=["rgbd", "panorama"], default="rgbd")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    print(
-        "| Noise | Range, m | Boxes | Lifted | Position, m | Outline over, m | Outline short, m | Over 0.5 m |"
-    )
+    print("| Noise | Range | Boxes | Lifted | Position | Overshoot | Shortfall | Over 0.5 m |")
     print("|---" * 8 + "|")
     seconds = []
     for level in options.noise:
         results = [measure(case) for path in options.scenes for case in cases(path, level, options)]
         report(level, results)
         seconds += [result.seconds for result in results]
-    print(f"\nErrors are median / 90th percentile. {1000 * np.mean(seconds):.2f} ms of CPU a box.")
+    print(f"\nMetres, as median / 90th percentile. {1000 * np.mean(seconds):.2f} ms of CPU a box.")
 
 
 if __name__ == "__main__":

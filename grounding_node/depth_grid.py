@@ -1,7 +1,8 @@
 """The depth in and around a box, pooled into a small grid.
 
 The grid holds inverse depth: a stereo camera's noise is the same at every range there, and a plane
-is a linear function of the pixel.
+is a linear function of the pixel. Depth is measured along the level heading, so that an upright
+surface has one depth from top to bottom however the camera is tilted.
 """
 
 import math
@@ -17,7 +18,7 @@ from sightline.views import View
 CELLS = 24  # across the box
 RIM = 6  # cells of surroundings on each side
 SPARSE_GAP_RAD = 0.05  # the widest gap between a lidar's beams that is bridged
-_MIN_NOISE = 2e-4
+_MIN_NOISE = 1e-3  # depth that a driver has smoothed still errs by 1.6 cm at 4 m
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,7 @@ class DepthGrid:
 
     u: Array  # the pixel at the middle of each column
     v: Array  # and of each row
+    rays: Array  # for the box's own cells (CELLS, CELLS, 3): in the map frame, 1 m deep
     inverse: Array  # 1 / metres; 0 where there is no reading, NaN off the picture
     noise: float  # the standard deviation of a cell's inverse depth
     wide: float  # the box's width over its depth
@@ -53,7 +55,17 @@ def pool_depth(view: View, box: PixelBox) -> DepthGrid:
     inverse[(v < -0.5) | (v > height - 0.5), :] = np.nan
     inverse[:, (u < -0.5) | (u > width - 0.5)] = np.nan
     wide, tall = (right - left) / view.camera.fx, (bottom - top) / view.camera.fy
-    return DepthGrid(u, v, inverse, _noise(readings, rows), wide, tall)
+    rays, level = _rays(view, u, v)
+    return DepthGrid(
+        u, v, rays[RIM:-RIM, RIM:-RIM], inverse / level, _noise(readings, rows), wide, tall
+    )
+
+
+def _rays(view: View, u: Array, v: Array) -> tuple[Array, Array]:
+    """Each cell's ray, and how far ahead it gets for each metre along the optical axis."""
+    rays = view.to_map(u[None], v[:, None], np.ones(1)) - view.to_map(*np.zeros((3, 1)))
+    level = np.maximum(rays @ (math.cos(view.heading), math.sin(view.heading), 0.0), 0.2)
+    return rays / level[..., None], level
 
 
 def _samples(low: float, high: float, size: int) -> tuple[Array, Array]:

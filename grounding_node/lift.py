@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from grounding_node.depth_grid import RIM, DepthGrid, pool_depth
+from grounding_node.depth_grid import CELLS, RIM, DepthGrid, pool_depth
 from grounding_node.own_cells import own_cells
 from sightline.geometry import Array, Point
 from sightline.records import Lift, PixelBox
@@ -26,17 +26,15 @@ def lift_box(view: View, box: PixelBox) -> Lift | None:
     grid = pool_depth(view, (left, top, right, bottom))
     if min(right - left, bottom - top) < SLIVER_PX and _has_edge(grid):
         return None
-    eye = view.to_map(np.zeros(1), np.zeros(1), np.zeros(1))[0]
-    u, v = grid.u[None, RIM:-RIM], grid.v[RIM:-RIM, None]
-    rays = view.to_map(u, v, np.ones(1)) - eye
-    own = own_cells(grid, _on_floor(grid, rays, eye[2]))
+    eye_height = float(view.map_from_camera[2, 3]) - view.floor_z
+    own = own_cells(grid, _on_floor(grid, eye_height))
     if own is None:
         return None
     depths = 1.0 / grid.inside[own]
-    heights = np.sort(eye[2] + rays[own][:, 2] * depths)
+    heights = np.sort(eye_height + grid.rays[own][:, 2] * depths)
     stray = len(heights) // 50
     low, high = max(0.0, float(heights[stray])), max(0.0, float(heights[-1 - stray]))
-    rim = eye[:2] + _near_and_far(grid, own, rays)
+    rim = _near_and_far(grid, own) + view.origin
     x, y = (float(value) for value in rim.mean(axis=0))
     return Lift(
         position=(x, y, (low + high) / 2),
@@ -44,7 +42,7 @@ def lift_box(view: View, box: PixelBox) -> Lift | None:
         extent=width_across(rim, view.origin, (x, y)),
         bottom=low,
         top=high,
-        height=grid.tall * float(np.median(depths)),
+        height=float(np.ptp(grid.rays[..., 2]) * np.median(depths)) * CELLS / (CELLS - 1),
         range=math.dist(view.origin, (x, y)),
     )
 
@@ -73,25 +71,25 @@ def _has_edge(grid: DepthGrid) -> bool:
     return bool(nearby[len(nearby) // 30] < 0.75 * np.median(grid.inside))
 
 
-def _on_floor(grid: DepthGrid, rays: Array, eye_height: float) -> Array:
+def _on_floor(grid: DepthGrid, eye_height: float) -> Array:
     """Cells that lie, within their noise, no higher than the floor."""
     inverse = grid.inside
-    drop = -rays[..., 2]
+    drop = -grid.rays[..., 2]
     reach = drop / max(eye_height - FLOOR_M, FLOOR_M)
     return np.asarray((inverse > 0) & (drop > 0) & (inverse < reach + 2 * grid.noise))
 
 
-def _near_and_far(grid: DepthGrid, own: Array, rays: Array) -> Array:
+def _near_and_far(grid: DepthGrid, own: Array) -> Array:
     """Each column's nearest and furthest point, from the camera, with the noise taken out."""
     counts = own.sum(axis=0)
     columns = np.flatnonzero(counts >= min(3, counts.max()))
     counts = counts[columns]
     inverse = np.where(own, grid.inside, np.inf)
     order = np.argsort(inverse, axis=0)
-    stray = counts // 12
+    stray = counts // 16
     rows = order[np.stack([stray, counts // 2, counts - 1 - stray]), columns]
     far, middle, near = inverse[rows, columns]
     far = np.minimum(far + 2.5 * grid.noise, middle)
     near = np.maximum(near - 2.5 * grid.noise, middle)
-    ends = rays[rows[[0, 2]], columns][..., :2] / np.stack([far, near])[..., None]
+    ends = grid.rays[rows[[0, 2]], columns][..., :2] / np.stack([far, near])[..., None]
     return np.asarray(ends.reshape(-1, 2))

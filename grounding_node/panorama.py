@@ -25,7 +25,6 @@ CUTS = 4
 # 95 by 84 degrees, at about the panorama's own resolution. Neighbours overlap, so that a small
 # thing on a seam is whole in one of them.
 CUT = Pinhole(704, 576, 320.0, 320.0, 351.5, 287.5)
-LIDAR_REACH_M = 20.0
 
 
 class Panorama:
@@ -52,14 +51,14 @@ class Panorama:
         # Blending would invent colours between the flat ones of a lossless picture.
         method = cv2.INTER_NEAREST if picture_format == "png" else cv2.INTER_LINEAR
         eye = np.array([pose.x, pose.y, floor_z + self._settings.panorama_height_m])
-        offsets = self._store.around(eye, LIDAR_REACH_M)
+        stored, newest = self._store.around(eye)
         views = []
         for index in range(CUTS):
             u, v = _cut_table(width, height, index)
             cut = cv2.remap(bgr, u, v, method, borderMode=cv2.BORDER_WRAP)
             turn = quaternion_from_yaw(pose.yaw + index * math.tau / CUTS)
             camera_pose = matrix_from(eye, turn) @ BODY_FROM_OPTICAL
-            depth = draw_depth(offsets, camera_pose[:3, :3], CUT)
+            depth = draw_depth(stored, newest, camera_pose[:3, :3], CUT)
             picture = encode_picture(cut, picture_format)
             views.append(
                 View(

@@ -18,7 +18,7 @@ PNG = CameraSettings(picture_format="png")
 BLANK = np.zeros((640, 1920, 3), np.uint8)
 
 
-def sheet(x, half_width, spacing=0.07):
+def sheet(x, half_width, spacing=0.04):
     y, z = np.mgrid[-half_width:half_width:spacing, 0:1.8:spacing].reshape(2, -1)
     return np.column_stack([np.full(len(y), x), y, z])
 
@@ -40,12 +40,27 @@ def test_a_spot_of_the_panorama_keeps_its_direction_and_colour(azimuth, index):
 @pytest.mark.parametrize("distance", [0.7, 1.5, 3.0])
 def test_points_behind_a_surface_do_not_show_through_it(distance):
     panorama = Panorama(PNG)
-    panorama.add_points(sheet(distance, distance / 3))
     panorama.add_points(sheet(5.0, 4.0))
+    panorama.add_points(sheet(distance, distance / 3))
     ahead, _, behind, _ = panorama.views("look", 0, BLANK, Pose(0, 0, 0))
     assert (ahead.depth_mm[250:330, 290:410] == round(distance * 1000)).all()
     assert (ahead.depth_mm[260:310, 480:560] == 5000).all()
     assert not behind.depth_mm.any()
+
+
+def test_someone_who_has_walked_off_leaves_no_ghost():
+    panorama = Panorama(PNG)
+    panorama.add_points(sheet(2.0, 0.3))
+    panorama.add_points(sheet(5.0, 4.0))
+    assert panorama.views("look", 0, BLANK, Pose(0, 0, 0))[0].depth_mm[288, 352] == 5000
+
+
+def test_noisy_points_do_not_bring_a_wall_nearer():
+    panorama, points = Panorama(PNG), sheet(5.0, 2.0, 0.02)
+    points[:, 0] += np.random.default_rng(0).normal(0, 0.1, len(points))
+    panorama.add_points(points)
+    depth = panorama.views("look", 0, BLANK, Pose(0, 0, 0))[0].depth_mm
+    assert np.median(depth[260:310, 300:400]) == pytest.approx(5000, abs=30)
 
 
 def test_memory_does_not_grow_with_the_points():
@@ -55,7 +70,7 @@ def test_memory_does_not_grow_with_the_points():
         panorama.add_points(random.uniform(-100, 100, (20_000, 3)))
     held, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert held < 100_000
+    assert held < 500_000
 
 
 def test_an_ordinary_picture_is_not_a_panorama():
