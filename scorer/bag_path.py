@@ -87,8 +87,7 @@ def _likeliest(bag: Bag, tracks: Tracks, poses: list[Key]) -> list[Key]:
 
 def _listing(keys: list[Key], tracks: Tracks) -> str:
     described = [
-        f"{key.topic} ({len(tracks[key].stamps)} poses in {key.frame}, {_range(tracks[key].stamps)})"
-        for key in sorted(keys)
+        f"{key.topic} (in {key.frame}, {_range(tracks[key].stamps)})" for key in sorted(keys)
     ]
     return f"The choices are: {'; '.join(described) or 'none'}"
 

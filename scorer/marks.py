@@ -189,7 +189,7 @@ def _times_met(options: list[Option]) -> Array:
 
 
 def _in_order(times: list[Array]) -> dict[int, tuple[int, int]]:
-    """The most legs that were met in order, each with the first and last sample that could serve."""
+    """The most legs met in order, each with the first and last sample that could serve."""
     chains: list[list[tuple[int, int]]] = [[]]  # for each length, the one that ends soonest
     for leg, met in enumerate(times):
         for chain in chains[::-1]:

@@ -64,7 +64,7 @@ def run_text(run: Run) -> str:
             for name, mark in readings
             if mark is not None
         ]
-    lines += ["", f"tau {run.tau:g} m; " + _diagnostics_text(run), *run.notes]
+    lines += ["", f"tau {run.tau:g} m; " + diagnostics_text(run), *run.notes]
     if strict is not None:
         lines += ["Limits of the strict reading:", *(f"  {limit}" for limit in STRICT_LIMITS)]
     return "\n".join(printable(line) for line in lines)
@@ -110,7 +110,7 @@ def _mark_data(mark: Mark | None, suffix: str) -> dict[str, Any]:
     return {name + suffix: getattr(mark, name) if mark else None for name in names}
 
 
-def _diagnostics_text(run: Run) -> str:
+def diagnostics_text(run: Run) -> str:
     forms = {
         "path_m": "path {:.1f} m",
         "seconds": "{:.1f} s",

@@ -10,7 +10,7 @@ import numpy as np
 from scorer.matching import head_label
 from scorer.scenes import Scene, to_box_frame
 from sightline.errors import InputError
-from sightline.geometry import Array, distance_to_segment
+from sightline.geometry import Array, Point, distance_to_segment
 from sightline.instruction import Constraint, Phrase
 from sightline.scene import Box
 
@@ -105,9 +105,13 @@ class Gate:
     def ids(self) -> Ids:
         return (self.one.box.id, self.other.box.id)
 
+    @property
+    def ends(self) -> tuple[Point, Point]:
+        return self.one.box.center[:2], self.other.box.center[:2]
+
     def approach(self, path: Array, within: float) -> Approach:
         """A path that only touches the line has not crossed it, nor has any if it has no length."""
-        a, b = self.one.box.center[:2], self.other.box.center[:2]
+        a, b = self.ends
         along, offsets = np.subtract(b, a), path - a
         side = _cross(along, offsets)
         off = np.flatnonzero(np.abs(side) > 1e-9)

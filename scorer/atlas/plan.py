@@ -1,0 +1,166 @@
+"""One run as a floor plan."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+import shapely
+
+from scorer.atlas.lettering import Lettering, text_width
+from scorer.atlas.shapes import Label, Shape, View, dot, line, rect
+from scorer.corpus import READINGS, ReadingName, reading_of
+from scorer.marks import Mark, tolerance
+from scorer.runs import Run
+from scorer.scenes import FLOORS_AND_CEILINGS, Scene
+from scorer.targets import Gate, sample, target
+from scorer.tasks import Role, Score
+from sightline.geometry import Array, Point
+from sightline.labels import label_fits
+
+WIDTH_PX, HEIGHT_PX = 680, 520
+MARGIN_M = 1.9  # room for a ring
+OVERHEAD_M = 1.9  # lamps and beams above this would hide the floor
+MOST_GATES = 12  # any two instances make a gate, and hundreds would hide the plan
+TICK, CROSS = "\u2713", "\u2717"
+LAYERS = ("ring", "keep_out", "gate", "rival_gate", "barred_gate", "rival", "candidate", "pinned")
+LAYERS_ABOVE = ("reference", "driven", "view", "route", "leader")
+
+
+@lru_cache(maxsize=64)
+def ground(scene: Scene) -> tuple[Shape, ...]:
+    """Furniture and walls. An annotation's walls bound whole rooms, so only solid ones show."""
+    hidden = (*FLOORS_AND_CEILINGS, "wall")
+    furniture = [
+        rect("furniture", box)
+        for box in scene.world or scene.boxes.values()
+        if box.bottom < OVERHEAD_M and not any(label_fits(box.label, noun) for noun in hidden)
+    ]
+    return (*furniture, *(rect("wall", box) for box in scene.walls))
+
+
+def depth(shape: Shape) -> int:
+    """Shapes are drawn in rising order of this."""
+    order = (*LAYERS, *LAYERS_ABOVE)
+    if shape.style in order:
+        return order.index(shape.style)
+    return len(order) + isinstance(shape, Label) + (shape.style in ("met", "missed"))
+
+
+class Plan:
+    """Tags keep their places through all of `scores`, so that a slider does not shake them."""
+
+    def __init__(self, run: Run, scores: list[Score]) -> None:
+        self._task = task = run.task
+        self._roles = _roles(run)
+        paths = [p[:, :2] for p in (run.trajectory.points, task.reference) if p is not None]
+        boxes = [task.scene.boxes[one] for one in self._roles]
+        self.view = _fit(np.vstack([*paths, *(box.corners for box in boxes)]))
+        self._lettering = Lettering(self.view)
+        self._marks: dict[tuple[tuple[bool, Point, str, int], ...], list[Shape]] = {}
+        for path, cost in zip(paths, (9.0, 3.0), strict=False):
+            self._lettering.reserve(_spaced(path, 10 / self.view.scale), (4, 4), cost)
+        for box in boxes:
+            half = np.ptp(box.corners, axis=0) * self.view.scale / 2
+            self._lettering.reserve(np.array(box.center[:2]), (half[0] + 1, half[1] + 1), 45.0)
+        readings = (reading_of(score, name) for score in scores for name in READINGS)
+        spots = {mark.at for reading in readings if reading for mark in reading.marks if mark.at}
+        self._lettering.reserve(np.array([*sorted(spots), paths[0][0], paths[0][-1]]), (10, 10))
+        self._fixed = [*self._scale_bar(), *_paths(run, self.view), *self._boxes()]
+
+    def shapes(self, score: Score, name: ReadingName) -> list[Shape]:
+        """All but the ground, in the order to draw it."""
+        shapes = list(self._fixed)
+        if reading := reading_of(score, name):
+            for index, mark in enumerate(reading.marks):
+                shapes += self._limits(index, mark, score.tau, name)
+            shapes += self._marked(reading.marks)
+        return sorted(dict.fromkeys(shapes), key=depth)
+
+    def _boxes(self) -> list[Shape]:
+        shapes: list[Shape] = []
+        for one, role in sorted(self._roles.items(), key=lambda item: item[1] != "pinned"):
+            box = self._task.scene.boxes[one]
+            text = f"{box.label} {one}" + ("" if role == "candidate" else f" \u00b7 {role}")
+            shapes += [rect(role, box), *self._lettering.place(f"{role}_tag", text, box.center[:2])]
+        return shapes
+
+    def _limits(self, index: int, mark: Mark, tau: float, name: ReadingName) -> list[Shape]:
+        """The rings or gates that count on this reading."""
+        task = self._task
+        kind = task.instruction.constraints[index].kind
+        pinned = task.pins[index] if task.pins else ()
+        things = [target(ids, task.scene) for ids in task.candidates[index]]
+        if name == "strict":
+            things = [target(ids, task.scene) for ids in pinned]
+        style = "keep_out" if kind == "avoid_near" else "ring"
+        shapes: list[Shape] = [
+            rect(style, t.box, tolerance(kind, t, tau)) for t in things if not isinstance(t, Gate)
+        ]
+        main = {frozenset(ids) for ids in (*pinned, mark.ids)}
+        gates = [thing for thing in things if isinstance(thing, Gate)]
+        gates.sort(key=lambda gate: (frozenset(gate.ids) not in main, math.dist(*gate.ends)))
+        for gate in gates[:MOST_GATES]:
+            style = "gate" if frozenset(gate.ids) in main else "rival_gate"
+            shapes.append(line("barred_gate" if kind == "avoid_between" else style, gate.ends))
+        return shapes
+
+    def _marked(self, marks: tuple[Mark, ...]) -> list[Shape]:
+        key = tuple((m.ok, m.at, _caption(m), n) for n, m in enumerate(marks, start=1) if m.at)
+        if key not in self._marks:
+            lettering, shapes = self._lettering.fork(), []
+            for ok, at, caption, number in key:
+                style = "met" if ok else "missed"
+                text = f"{number} {TICK if ok else CROSS} {caption}"
+                shapes += [dot(style, at, str(number)), *lettering.place(style, text, at)]
+            self._marks[key] = shapes
+        return self._marks[key]
+
+    def _scale_bar(self) -> list[Shape]:
+        view = self.view
+        metres = 10.0 ** math.floor(math.log10(150 / view.scale))
+        text, bar, y = f"{metres:g} m", metres * view.scale, view.height - 16
+        start, end = (view.to_metres(np.array((x, y))) for x in (14, 14 + bar))
+        width = text_width(text)
+        middle = view.to_metres(np.array((18 + bar + width / 2, y)))
+        self._lettering.reserve(np.array(start), (bar + width + 8, 12))
+        return [line("scale", [start, end]), Label("plain", *middle, text, width)]
+
+
+def _caption(mark: Mark) -> str:
+    if mark.limit is None and mark.verdict in ("met", "entered", "out of order"):
+        measured = "crossed"
+    else:
+        measured = f"{mark.distance:.2f} m"
+    plain = mark.verdict in ("met", "too far")
+    return measured if plain else f"{measured}, {mark.verdict}"
+
+
+def _roles(run: Run) -> dict[int, Role]:
+    """A box that one constraint pins is pinned, though it be a rival for another."""
+    roles: dict[int, Role] = {}
+    for index in range(len(run.task.instruction.constraints)):
+        roles |= {one: r for one, r in run.task.roles(index).items() if roles.get(one) != "pinned"}
+    return roles
+
+
+def _fit(points: Array) -> View:
+    low, high = points.min(axis=0) - MARGIN_M, points.max(axis=0) + MARGIN_M
+    scale = float(min((WIDTH_PX, HEIGHT_PX) / (high - low)))
+    x, y = ((low + high) / 2).tolist()
+    return View(x - WIDTH_PX / scale / 2, y + HEIGHT_PX / scale / 2, scale, WIDTH_PX, HEIGHT_PX)
+
+
+def _paths(run: Run, view: View) -> list[Shape]:
+    points = run.trajectory.points[:, :2]
+    shapes: list[Shape] = [dot("end", points[-1]), dot("start", points[0])]
+    for style, path in (("reference", run.task.reference), ("driven", points)):
+        if path is not None and len(path) > 1:
+            drawn = shapely.LineString(path[:, :2]).simplify(0.3 / view.scale, False)
+            shapes.append(line(style, shapely.get_coordinates(drawn)))
+    return shapes
+
+
+def _spaced(path: Array, step: float) -> Array:
+    """One point of the path for each cell of the floor that it enters."""
+    points = sample(path)
+    return np.asarray(points[np.unique(points // step @ (1, 1j), return_index=True)[1]])

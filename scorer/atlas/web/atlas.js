@@ -1,0 +1,164 @@
+// Chooses which of the precomputed states to show, and in what order. It scores nothing.
+
+const $ = (id) => document.getElementById(id);
+const NAMES = { strict: "Strict", any_instance: "Any instance" };
+const reading = () => $("controls").elements.reading.value;
+const tauIndex = () => $("tau").valueAsNumber;
+const marksOf = (state) => state.marks.map((index) => ATLAS.pool[index]);
+const outOfSix = (score) => (score === null ? "absent" : `${score.toFixed(2)} / 6`);
+
+class Card {
+  constructor(run, index) {
+    this.run = run;
+    this.index = index;
+    this.data = ATLAS.export.per_run[index];
+    const { scene, question, pass } = this.data;
+    this.title = [scene, question, pass && `pass ${pass}`].filter(Boolean).join(" · ");
+    this.overlay = [];
+    this.near = false;
+    this.plan = html("figure");
+    this.scores = html("p", { class: "scores" });
+    this.marks = html("ol");
+    this.chip = button("", () => this.node.scrollIntoView());
+    this.node = html("article", { id: `run-${index}` }, this.plan, html("section", {},
+      html("h2", {}, this.title),
+      html("p", { class: "instruction" }, this.data.instruction),
+      this.scores, this.marks, this.facts(), this.steps(), this.exports()));
+  }
+
+  state(name = reading()) {
+    return this.run.states[tauIndex()][name];
+  }
+
+  facts() {
+    const lines = [`Model: ${this.data.model}. Strict: ${this.run.strict_by}.`, ...this.run.facts];
+    return html("div", { class: "facts" }, ...[...lines, this.data.path].map((text) => html("p", { class: "fact" }, text)));
+  }
+
+  steps() {
+    if (!this.run.recorded) return "";
+    const summary = html("summary", {}, "Step through the run");
+    const details = html("details", { class: "steps" }, summary);
+    const lay = (shapes) => {
+      this.overlay = shapes;
+      this.draw();
+    };
+    details.addEventListener("toggle", () => {
+      details.replaceChildren(summary, details.open ? stepper(this.index, lay) : "");
+      if (!details.open) lay([]);
+    });
+    return details;
+  }
+
+  exports() {
+    const name = this.title.replace(/[^\p{L}\p{N}]+/gu, "_");
+    const file = () => figureFile(this.plan.firstChild, this.run.view, [
+      `${this.title}: ${this.data.instruction}`,
+      `${NAMES[reading()]} ${outOfSix(this.state().score)}, tau ${$("tau-value").value}. ` +
+        `Model: ${this.data.model}. Strict: ${this.run.strict_by}.`,
+      ATLAS.export.strict_limits.join(" "),
+    ]);
+    return html("p", { class: "bar" },
+      button("Save SVG", () => download(`${name}.svg`, file())),
+      button("Save PNG", async () => download(`${name}.png`, await rasterised(file()))));
+  }
+
+  update() {
+    const { score } = this.state();
+    this.scores.replaceChildren(...Object.entries(NAMES).map(([name, title]) =>
+      html("span", { class: name === reading() ? "chosen" : "" }, `${title} `, html("b", {}, outOfSix(this.state(name).score)))));
+    const marks = marksOf(this.state());
+    this.marks.replaceChildren(...this.data.constraints.map((constraint, n) => {
+      const [ok, text] = marks[n] ?? [null, "Nothing is pinned: switch to any instance."];
+      const [kind, sign] = ok === null ? ["absent", ""] : ok ? ["met", "✓"] : ["missed", "✗"];
+      return html("li", { class: kind }, html("b", {}, `${n + 1} ${sign}`),
+        html("span", {}, constraint.text, html("small", {}, text)));
+    }));
+    this.chip.textContent = score === null ? "–" : String(+score.toFixed(1));
+    this.chip.className = score === null ? "" : score === 6 ? "full" : score > 3 ? "most" : "poor";
+    this.chip.title = `${this.title}: ${outOfSix(score)}`;
+    this.stale = true;
+    if (this.near) this.draw();
+  }
+
+  draw() {
+    const shapes = [...ATLAS.pool[this.run.ground], ...this.state().shapes.map((n) => ATLAS.pool[n])];
+    this.plan.replaceChildren(drawPlan([...shapes, ...this.overlay], this.run.view, `Plan of ${this.title}`));
+    this.stale = false;
+  }
+
+  matches(words) {
+    const { instruction, model, outcome, path } = this.data;
+    const text = [this.title, instruction, model, outcome, path, ...marksOf(this.state()).map((mark) => mark[1])];
+    const haystack = text.join(" ").toLowerCase();
+    return words.every((word) => haystack.includes(word));
+  }
+}
+
+const FILTERS = {
+  all: () => true,
+  lost: (card) => card.state().score !== null && card.state().score < 6,
+  full: (card) => card.state().score === 6,
+  differ: (card) => ![null, card.state("any_instance").score].includes(card.state("strict").score),
+};
+const ORDERS = {
+  worst: (a, b) => (a.state().score ?? 7) - (b.state().score ?? 7),
+  best: (a, b) => (b.state().score ?? -1) - (a.state().score ?? -1),
+  scene: (a, b) => a.title.localeCompare(b.title, "en", { numeric: true }),
+  longest: (a, b) => b.data.path_m - a.data.path_m,
+};
+
+const cards = ATLAS.runs.map((run, index) => new Card(run, index));
+
+function redraw() {
+  const { mean, low, high, runs } = ATLAS.means[tauIndex()][reading()];
+  const interval = low === null ? "" : `, 95% interval ${low.toFixed(2)} to ${high.toFixed(2)}`;
+  $("mean").value = outOfSix(mean);
+  $("mean-detail").textContent = `${NAMES[reading()].toLowerCase()} mean of ${runs} ${runs === 1 ? "run" : "runs"}${interval}`;
+  $("tau-value").value = `${ATLAS.taus[tauIndex()].toFixed(2)} m`;
+  $("tau").setAttribute("aria-valuetext", $("tau-value").value);
+  for (const card of cards) card.update();
+}
+
+function arrange() {
+  const words = $("search").value.toLowerCase().split(/\s+/);
+  const shown = cards.filter((card) => FILTERS[$("show").value](card) && card.matches(words));
+  shown.sort(ORDERS[$("sort").value]);
+  $("runs").replaceChildren(...shown.map((card) => card.node));
+  $("overview").replaceChildren(...shown.map((card) => card.chip));
+  $("count").textContent = `Showing ${shown.length} of ${cards.length}.`;
+}
+
+// Only plans near the screen are drawn, which is what lets hundreds of runs open at once.
+const watcher = new IntersectionObserver((entries) => {
+  for (const { target, isIntersecting } of entries) {
+    const card = cards[target.id.slice("run-".length)];
+    card.near = isIntersecting;
+    if (card.near && card.stale) card.draw();
+  }
+}, { rootMargin: "600px" });
+
+$("controls").elements.reading.value = ATLAS.export.strict ? "strict" : "any_instance";
+$("tau").max = ATLAS.taus.length - 1;
+$("tau").value = ATLAS.taus.indexOf(ATLAS.export.tau);
+$("legend").append(...drawLegend());
+$("controls").addEventListener("submit", (event) => event.preventDefault());
+// The plan under the reader's eye stays put while the slider moves; the order follows on release.
+$("controls").addEventListener("input", ({ target }) => {
+  if (target.id === "tau" || target.name === "reading") redraw();
+  else arrange();
+});
+$("controls").addEventListener("change", ({ target }) => {
+  if (target.id !== "tau" && target.name !== "reading") return;
+  const inView = [...$("runs").children].find((node) => node.getBoundingClientRect().bottom > innerHeight / 2);
+  const before = inView?.getBoundingClientRect().top;
+  const scrolled = scrollY > $("runs").offsetTop;
+  arrange();
+  if (scrolled && inView?.isConnected) scrollBy(0, inView.getBoundingClientRect().top - before);
+});
+$("export").addEventListener("click", () =>
+  download("atlas.json", new Blob([JSON.stringify(ATLAS.export, null, 2)], { type: "application/json" })));
+addEventListener("beforeprint", () => cards.forEach((card) => card.draw()));
+redraw();
+arrange();
+for (const card of cards) watcher.observe(card.node);

@@ -1,0 +1,245 @@
+"""The corpus as text, Markdown, CSV or JSON."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Literal, NamedTuple
+
+from scorer import corpus
+from scorer.corpus import READINGS, Figures
+from scorer.marks import NEAR_MISS_M
+from scorer.pins import STRICT_LIMITS
+from scorer.report import STRICT_BY, document, printable, run_data
+from scorer.runs import Run
+
+Format = Literal["text", "markdown", "csv", "json"]
+TITLES = {"strict": "Strict", "any_instance": "Any instance"}
+DIAGNOSTICS = {
+    "ndtw": "nDTW",
+    "path_m": "Path, m",
+    "seconds": "Time, s",
+    "model_calls": "Model calls",
+}
+RUN_COLUMNS = ("scene", "question", "pass", "score_strict", "score", "strict_by", "model")
+RUN_COLUMNS_MORE = ("outcome", *DIAGNOSTICS, "incomplete", "path", "instruction")
+
+
+class Grid(NamedTuple):
+    header: list[str]
+    rows: list[list[str]]
+
+
+def table_text(runs: Sequence[Run]) -> str:
+    return render(table_data(runs), "text")
+
+
+def table_data(
+    runs: Sequence[Run],
+    *,
+    strict_only: bool = False,
+    sweep: bool = False,
+    against: Sequence[Run] = (),
+    per_run: bool = False,
+    skipped: Sequence[str] = (),
+) -> Figures:
+    """What every format shows, and what JSON holds."""
+    readings = READINGS[:1] if strict_only else READINGS
+    data = corpus.summary(runs, readings) | {"skipped": list(skipped)}
+    if sweep:
+        data["sweep"] = corpus.sweep(runs, readings)
+    if against:
+        data["comparison"] = corpus.compare(runs, against, readings)
+    if per_run:
+        data["per_run"] = [run_data(run) for run in runs]
+    return document(**data)
+
+
+def render(data: Figures, form: Format) -> str:
+    if form == "json":
+        return json.dumps(data, indent=2)
+    if form == "csv":
+        return _csv(data)
+    draw, escape = (_text_grid, printable) if form == "text" else (_markdown_grid, _markdown)
+    before, after = (
+        "\n".join(("" if form == "text" else "- ") + escape(line) for line in lines)
+        for lines in (_heading(data), _footnotes(data))
+    )
+    return "\n\n".join([before, *(draw(grid) for grid in _grids(data)), after])
+
+
+def _heading(data: Figures) -> Iterator[str]:
+    yield f"Runs: {data['runs']}. Questions: {data['questions']}. tau: {data['tau']:g} m."
+    yield f"Model: {_counted(data['models'])}"
+    if data["setups"]:
+        yield f"Simulated: {_counted(data['setups'])}"
+    sources = {
+        STRICT_BY.get(by, "absent, for want of a reference"): n
+        for by, n in data["strict_by"].items()
+    }
+    yield f"Strict: {_counted(sources)}"
+
+
+def _footnotes(data: Figures) -> Iterator[str]:
+    if data["strict"] and data["strict"]["worst_miss_run"]:
+        yield f"The worst strict miss is in {data['strict']['worst_miss_run']}"
+    if comparison := data.get("comparison"):
+        yield f"The other runs' model: {_counted(comparison['models'])}"
+        yield f"Questions in one set only, and so left unpaired: {comparison['unpaired_questions']}"
+    if data["incomplete_runs"]:
+        yield f"Runs scored from a file that was cut off: {data['incomplete_runs']}"
+    if data["skipped"]:
+        yield f"Files that could not be scored, and are in no figure: {len(data['skipped'])}"
+    yield from (f"Unscored in {line}" for line in data["unscored"])
+    yield from (f"Limit of the strict reading: {limit}" for limit in STRICT_LIMITS)
+
+
+def _grids(data: Figures) -> Iterator[Grid]:
+    names = [name for name in READINGS if name in data]
+    titles = [TITLES[name] for name in names]
+
+    def row(label: str, source: Figures, cell: Callable[[Figures], str]) -> list[str]:
+        return [label, *(cell(source[name]) if source[name] else "-" for name in names)]
+
+    yield Grid(["", *titles], [row(label, data, cell) for label, cell in _READING_ROWS.items()])
+    yield Grid(["Between the readings", ""], _ambiguity_rows(data))
+    rows = [
+        [DIAGNOSTICS[name], _cell(figure["mean"]), _cell(figure["median"]), str(figure["runs"])]
+        for name, figure in data["diagnostics"].items()
+    ]
+    yield Grid(["Diagnostic", "Mean", "Median", "Runs"], rows)
+    if "sweep" in data:
+        rows = [row(f"{step['tau']:.2f}", step, _interval) for step in data["sweep"]]
+        yield Grid(["tau, m", *titles], rows)
+    if "comparison" in data:
+        rows = [row(label, data["comparison"], cell) for label, cell in _COMPARISON_ROWS.items()]
+        yield Grid(["Paired by question", *titles], rows)
+    if "per_run" in data:
+        columns = _run_columns(data, (*RUN_COLUMNS, "path"))
+        yield Grid(columns, [[_cell(run[name]) for name in columns] for run in data["per_run"]])
+
+
+_READING_ROWS: dict[str, Callable[[Figures], str]] = {
+    "Mean of 6 [95% interval]": lambda f: _interval(f),
+    "Full marks": lambda f: _share(f["full_marks"], f["runs"]),
+    "Mean of each pass": lambda f: _first([_cell(mean) for mean in f["pass_means"].values()]),
+    "Questions identical across passes": lambda f: _share(
+        f["identical_questions"], f["repeated_questions"]
+    ),
+    "Missed destinations": lambda f: _share(f["missed_destinations"], f["destinations"]),
+    f"Of those, within {NEAR_MISS_M:g} m of passing": lambda f: _share(
+        f["near_misses"], f["missed_destinations"]
+    ),
+    "Worst miss, m beyond the limit": lambda f: _cell(f["worst_miss_m"]),
+    "Unscored constraints": lambda f: str(f["unscored_constraints"]),
+}
+_COMPARISON_ROWS: dict[str, Callable[[Figures], str]] = {
+    "Questions": lambda f: str(f["questions"]),
+    "These runs": lambda f: _cell(f["these"]),
+    "The others": lambda f: _cell(f["others"]),
+    "Difference [95% interval]": lambda f: _interval(f["difference"], "+"),
+    "Better / same / worse": lambda f: f"{f['better']} / {f['same']} / {f['worse']}",
+}
+
+
+def _ambiguity_rows(data: Figures) -> list[list[str]]:
+    both, strict = data["ambiguity"], data["strict"] or {"runs": 0, "destinations": 0}
+    shares = {
+        "Runs that differ": (both["runs_that_differ"], strict["runs"]),
+        "Destinations credited on a rival": (both["credited_on_rival"], strict["destinations"]),
+        "Ambiguous destinations": (both["ambiguous_destinations"], both["destinations"]),
+    }
+    return [[label, _share(*share)] for label, share in shares.items()]
+
+
+def _run_columns(data: Figures, columns: Sequence[str]) -> list[str]:
+    return [name for name in columns if name != "score" or "any_instance" in data]
+
+
+def _cell(value: object) -> str:
+    return "-" if value is None else f"{value:.2f}" if isinstance(value, float) else str(value)
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part} of {whole} ({part / whole:.0%})" if whole else "-"
+
+
+def _interval(figure: Figures, sign: str = "") -> str:
+    if figure["mean"] is None:
+        return "-"
+    mean, low, high = (format(figure[name] or 0, f"{sign}.2f") for name in ("mean", "low", "high"))
+    return mean if figure["low"] is None else f"{mean} [{low}, {high}]"
+
+
+def _first(cells: list[str], most: int = 10) -> str:
+    return ", ".join(cells[:most]) + (", ..." if len(cells) > most else "")
+
+
+def _counted(counts: dict[str, int]) -> str:
+    if len(counts) == 1:
+        return next(iter(counts))
+    return "; ".join(f"{name} ({count})" for name, count in counts.items())
+
+
+def _text_grid(grid: Grid) -> str:
+    lines = [[printable(cell) for cell in row] for row in (grid.header, *grid.rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * width for width in widths])
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+
+def _markdown_grid(grid: Grid) -> str:
+    lines = [[_markdown(cell) for cell in row] for row in (grid.header, *grid.rows)]
+    lines.insert(1, ["---"] * len(grid.header))
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _markdown(text: str) -> str:
+    """Escape what would be markup. `a_b` and `[1, 2]` are not."""
+    return re.sub(r"[\\`*<>|&~$]|\b_|_\b|(?<=\])[(\[:]", r"\\\g<0>", printable(text))
+
+
+def _csv(data: Figures) -> str:
+    """One rectangle: a row for each run if those were asked for, and else for each figure."""
+    rows: list[Sequence[Any]]
+    if "per_run" in data:
+        columns = _run_columns(data, RUN_COLUMNS + RUN_COLUMNS_MORE)
+        limits = " ".join(STRICT_LIMITS)
+        rows = [[*(run[name] for name in columns), limits] for run in data["per_run"]]
+        rows.insert(0, [*columns, "strict_limits"])
+    else:
+        rows = _figure_rows(data)
+    out = io.StringIO()
+    csv.writer(out, lineterminator="\n").writerows([_inert(cell) for cell in row] for row in rows)
+    return out.getvalue().rstrip("\n")
+
+
+def _figure_rows(data: Figures) -> list[Sequence[Any]]:
+    columns = [*(name for name in READINGS if name in data), "value"]
+    figures: dict[str, dict[str, Any]] = {}
+    if "sweep" in data:
+        by_tau = {f"{s['tau']:g}": {n: s[n] for n in columns[:-1]} for s in data["sweep"]}
+        data = data | {"sweep": by_tau}
+    for keys, value in _leaves(data, ()):
+        column = next((key for key in keys if key in READINGS), "value")
+        if name := ".".join(key for key in keys if key != column):
+            figures.setdefault(name, {})[column] = value
+    rows = ([name, *(cells.get(column) for column in columns)] for name, cells in figures.items())
+    return [["figure", *columns], *rows]
+
+
+def _leaves(node: Any, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any]]:
+    if isinstance(node, dict | list):
+        for key, child in node.items() if isinstance(node, dict) else enumerate(node, start=1):
+            yield from _leaves(child, (*keys, str(key)))
+    else:
+        yield keys, node
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
+    if not isinstance(cell, str):
+        return round(cell, 6) if isinstance(cell, float) else cell
+    # One that splits at semicolons would start a new cell there.
+    return re.sub(r"(^|;)(?=[\s\"]*[=+\-@])", r"\1'", printable(cell))

@@ -1,0 +1,53 @@
+"""`sightline atlas`: many runs, as pictures."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scorer.atlas import atlas_data, write_atlas
+from scorer.marks import TAU_M
+from scorer.runs import Given
+from sightline.errors import InputError
+from sightline_cli import scoring_options as options
+
+
+def atlas(
+    paths: options.Paths,
+    out: Annotated[Path, typer.Option(metavar="FILE.html", help="The page to write.")],
+    data: Annotated[
+        Path | None, typer.Option("--json", metavar="FILE.json", help="Also write its data.")
+    ] = None,
+    svg: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also write each plan as SVG.")
+    ] = None,
+    png: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also write each plan as PNG.")
+    ] = None,
+    tau: options.Tau = TAU_M,
+    questions: options.Questions = None,
+    scene: options.SceneDir = None,
+    instruction: options.Text = None,
+    reference: options.Reference = None,
+    topic: options.Topic = None,
+    frame: options.Frame = None,
+    model: options.Model = None,
+) -> None:
+    """Draw runs in one HTML page that works offline."""
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"--out {out}: the name must end in .html")
+    if data is not None and data.suffix.lower() != ".json":
+        raise InputError(f"--json {data}: the name must end in .json")
+    given = Given(scene, instruction, reference, None, questions, topic, frame, model)
+    runs, skipped = options.load_runs(paths, given, tau)
+    write_atlas(runs, out, skipped)
+    print(f"{out}: {len(runs)} {'run' if len(runs) == 1 else 'runs'}")
+    if data is not None:
+        data.parent.mkdir(parents=True, exist_ok=True)
+        data.write_text(json.dumps(atlas_data(runs, skipped), indent=2) + "\n", encoding="utf-8")
+    for suffix, folder in (("svg", svg), ("png", png)):
+        if folder is not None:
+            from scorer.atlas.figure import write_plans  # Matplotlib is slow to import
+
+            write_plans(runs, folder, suffix)
