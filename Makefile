@@ -6,14 +6,14 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no
 # A sourced ROS 2 must not mix with the wheels in .venv.
 unexport PYTHONPATH AMENT_PREFIX_PATH RMW_IMPLEMENTATION
 
-.PHONY: demo test lint
+.PHONY: demo test lint gazebo
 
 # Without a compiler the demo still runs, in one process.
 demo: .venv/.installed
 	@$(MAKE) --no-print-directory --silent .venv/.interfaces || true
 	@$(BIN)/sightline demo
 
-test: lint .venv/.interfaces
+test: lint .venv/.interfaces gazebo
 	$(BIN)/python -m pytest
 
 lint: .venv/.dev
@@ -21,6 +21,9 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+gazebo: .venv/.installed
+	@$(BIN)/python -m sightline_sim.gazebo.install
 
 .venv/.installed: setup.py constraints.txt
 	@echo "Installing Sightline into .venv ..."

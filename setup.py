@@ -52,7 +52,10 @@ setup(
     python_requires=">=3.10",
     packages=find_packages(include=[name + tail for name in PACKAGES for tail in ("", ".*")]),
     package_data={
-        "": [f"**/*.{kind}" for kind in ("css", "html", "j2", "js", "json", "sdf", "txt", "yaml")]
+        "": [
+            f"**/*.{kind}"
+            for kind in ("css", "html", "j2", "js", "json", "ply", "sdf", "txt", "yaml")
+        ]
     },
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/sightline"]),
@@ -63,17 +66,20 @@ setup(
     install_requires=[
         "jinja2>=3.0",
         "matplotlib>=3.6",
-        "mcap>=1.2",
+        "lz4>=4",
+        "mcap>=1.6",
         "numpy>=1.26",
         "openai>=1.40",
         "opencv-python-headless>=4.8,<5",
+        "pillow>=10",
         "pydantic>=2.6",
         "pyyaml>=5.4",
         "rich>=13",
         "rosbags>=0.11",
         "scipy>=1.11",
         "shapely>=2.0",
-        "typer>=0.12",
+        "typer>=0.29",
+        "zstandard>=0.22",
     ],
     extras_require={
         # Never install this one over a real ROS 2: it would shadow it.
@@ -83,6 +89,7 @@ setup(
             "import-linter",
             "mcap-ros2-support",
             "mypy",
+            "playwright",
             "psutil",
             "pytest",
             "pytest-timeout",

@@ -1,7 +1,49 @@
 """Settings for the ROS graph: frames, topics and time limits."""
 
+from pydantic import Field
+
 from sightline.settings.group import Group
 
 
 class GraphSettings(Group):
-    pass
+    map_frame: str = Field(default="map", min_length=1, description="The frame of way points.")
+    base_frame: str = Field(default="base_link", min_length=1, description="The robot's frame.")
+    tf_topic: str = Field(
+        default="tf",
+        min_length=1,
+        description="Transforms; static ones are on this name with _static. It follows the "
+        "namespace, as in Nav2. Write /tf if your namespaced robot shares one tree.",
+    )
+    scan_topic: str = Field(default="scan", description="A LaserScan. Empty if there is none.")
+    map_topic: str = Field(
+        default="map", description="A latched OccupancyGrid, map or costmap. Empty for none."
+    )
+    navigate_action: str = Field(
+        default="navigate_to_pose", min_length=1, description="Nav2's NavigateToPose action."
+    )
+    behavior_tree: str = Field(
+        default="", description="The tree that each goal names. Empty for Nav2's default."
+    )
+    odometry_topic: str = Field(
+        default="/state_estimation", description="The panorama robot's pose in the map frame."
+    )
+    way_point_topic: str = Field(
+        default="/way_point_with_heading", description="The panorama robot's Pose2D way points."
+    )
+    question_topic: str = Field(
+        default="/challenge_question", description="The panorama robot's repeating question."
+    )
+    reliable_images: bool = Field(
+        default=False,
+        description="Subscribe to images reliably. It saves large frames that would be lost, "
+        "but hears nothing from a best-effort driver.",
+    )
+    stale_s: float = Field(
+        default=2.0,
+        ge=0.5,
+        description="A camera, pose, node or Nav2 that is silent for this long stops the robot. "
+        "It is wall time, even in simulation.",
+    )
+    runs_dir: str = Field(
+        default="bags", min_length=1, description="Each mission's run folder goes in here."
+    )

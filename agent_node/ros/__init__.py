@@ -1,0 +1,1 @@
+"""The mission and watchdog nodes, and their adapters."""

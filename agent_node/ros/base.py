@@ -1,0 +1,40 @@
+"""What the mission node and the watchdog need of a robot's base."""
+
+from collections.abc import Callable
+from typing import Literal, Protocol
+
+from rclpy.node import Node
+
+from agent_node.ros.way_points import WayPoints
+from sightline.events import Goto
+from sightline.geometry import Pose
+from sightline.settings import Settings
+
+Ending = Literal["succeeded", "aborted", "cancelled", "rejected", "timed_out"]
+OnResult = Callable[[int, Ending, int], None]  # the goal's number, how it ended, the error code
+
+
+class Base(Protocol):
+    """No method waits."""
+
+    @property
+    def driving(self) -> bool:
+        """Whether the base may still be acting on a goal of ours."""
+
+    def goto(self, goto: Goto) -> None: ...
+
+    def halt(self) -> None:
+        """Stop, whoever gave the goal."""
+
+    def check(self, pose: Pose | None) -> None:
+        """Call ten times a second, with the last known pose. It keeps the time limits."""
+
+    def problems(self) -> tuple[str, ...]: ...
+
+
+def connect_base(node: Node, settings: Settings, on_result: OnResult) -> Base:
+    if settings.robot.kind == "panorama":
+        return WayPoints(node, settings.graph)
+    from agent_node.ros.nav2 import Nav2  # the challenge's robot has no nav2_msgs
+
+    return Nav2(node, settings.graph, on_result)

@@ -1,0 +1,1 @@
+"""What the nodes share. Like every `ros` package here, it needs rclpy."""

@@ -1,0 +1,99 @@
+"""What the launch files share. Like `sightline.graph`, it needs none of the nodes' libraries."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ament_index_python.packages import get_package_share_directory
+from launch.actions import DeclareLaunchArgument, Shutdown
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from sightline import graph
+from sightline.errors import InputError
+from sightline.graph import NodeSpec
+
+# Each launch argument, the parameter that it sets, and its description.
+SHORTHANDS = {
+    "settings": ("settings", "YAML files of settings, separated by commas."),
+    "camera": ("camera.profile", "A profile in config/cameras, or the path of your own."),
+    "model": ("model.profile", "A profile in config/models, or the path of your own."),
+    "base_url": ("model.base_url", "The model's OpenAI-compatible server."),
+    "model_name": ("model.name", "The model's name on that server."),
+    "dry_run": ("mission.dry_run", "true shows the first way point, and sends none."),
+    "runs_dir": ("graph.runs_dir", "Where each mission's run folder goes."),
+    "robot": ("robot.kind", "rgbd or panorama."),
+    "noise": ("sim.noise", "typical, none or harsh."),
+    "seed": ("sim.seed", "Seeds the simulator's errors."),
+}
+COMMON = ("settings", "model", "base_url", "model_name", "dry_run", "runs_dir")
+
+
+def config_file(name: str) -> str:
+    return f"{get_package_share_directory(graph.PACKAGE)}/config/{name}"
+
+
+def declare(*shorthands: str) -> list[Any]:
+    """These arguments and the common ones. One that is left empty leaves its setting alone."""
+    return [
+        *(argument(name, "", SHORTHANDS[name][1]) for name in (*shorthands, *COMMON)),
+        argument("namespace", "", "The robot's namespace."),
+        argument("rviz", "false", "Open RViz with Sightline's layout."),
+    ]
+
+
+def argument(name: str, default: str, description: str) -> Any:
+    return DeclareLaunchArgument(name, default_value=default, description=description)
+
+
+def is_true(context: Any, name: str) -> bool:
+    return context.launch_configurations.get(name, "").lower() in ("true", "1", "yes", "on")
+
+
+def given_settings(context: Any) -> dict[str, str]:
+    """From the shorthands, and from any argument with a dotted name: `mission.way_max_m:=2`."""
+    given = context.launch_configurations
+    values = {setting: given[name] for name, (setting, _) in SHORTHANDS.items() if given.get(name)}
+    return values | {name: value for name, value in given.items() if "." in name}
+
+
+def nodes(
+    context: Any, specs: Sequence[NodeSpec], values: Mapping[str, str], sim_time: bool
+) -> list[Any]:
+    """A node that dies is started again, unless it was its settings that it died of."""
+    # The nodes read text as a person meant it; launch would guess a type for each value.
+    text = {name: ParameterValue(value, value_type=str) for name, value in values.items()}
+    return [
+        Node(
+            package=graph.PACKAGE,
+            executable=spec.name,
+            namespace=context.launch_configurations.get("namespace") or None,
+            parameters=[text | {"use_sim_time": sim_time and spec.needs_clock}],
+            additional_env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+            output="screen",
+            respawn=True,
+            respawn_delay=1.0,
+            on_exit=_stop_on_bad_input,
+        )
+        for spec in specs
+    ]
+
+
+def rviz(context: Any, sim_time: bool) -> list[Any]:
+    if not is_true(context, "rviz"):
+        return []
+    return [
+        Node(
+            package="rviz2",
+            executable="rviz2",
+            namespace=context.launch_configurations.get("namespace") or None,
+            arguments=["-d", config_file("sightline.rviz")],
+            parameters=[{"use_sim_time": sim_time}],
+            remappings=[("/tf", "tf"), ("/tf_static", "tf_static")],
+        )
+    ]
+
+
+def _stop_on_bad_input(event: Any, _context: Any) -> Any:
+    if event.returncode == InputError.exit_status:
+        return Shutdown(reason="a node refused its settings")
+    return None

@@ -1,0 +1,122 @@
+"""A person's end of a running graph: give an instruction, follow it, stop it."""
+
+import contextlib
+import os
+import time
+from collections.abc import Callable, Iterator
+
+from rclpy.context import Context
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from std_msgs.msg import String
+from std_srvs.srv import Trigger
+
+from sightline import graph, topics
+from sightline.errors import InputError, SightlineError
+from sightline.records import Status, Step
+from sightline.ros.heartbeat import Peer
+from sightline.ros.link import listen
+
+GONE_S = 10.0
+ANSWER_S = 20.0
+
+
+class Client:
+    """A node with a context of its own. It spins only inside `wait`, and leaves signals alone."""
+
+    def __init__(self, name: str, namespace: str = "", domain: int | None = None) -> None:
+        self._context = Context()
+        self._context.init(args=[], domain_id=domain)
+        try:
+            name = f"{name}_{os.getpid()}"
+            self.node = Node(name, namespace=namespace, context=self._context)
+        except Exception as error:  # rclpy has several kinds, with no base of their own
+            self._context.try_shutdown()
+            raise InputError(f"cannot join the ROS graph: {str(error).splitlines()[0]}") from None
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(self.node)
+
+    def wait(self, condition: Callable[[], object], limit_s: float) -> bool:
+        """Spin until the condition holds. False if the time ran out."""
+        deadline = time.monotonic() + limit_s
+        while not condition():
+            if time.monotonic() > deadline:
+                return False
+            self._executor.spin_once(timeout_sec=0.05)
+        return True
+
+    def close(self) -> None:
+        self._executor.shutdown()
+        self.node.destroy_node()
+        self._context.try_shutdown()
+
+
+@contextlib.contextmanager
+def joined(name: str, namespace: str = "", domain: int | None = None) -> Iterator[Client]:
+    with contextlib.closing(Client(name, namespace, domain)) as client:
+        yield client
+
+
+class Operator:
+    def __init__(
+        self, client: Client, on_output: Callable[[Step | Status], None] | None = None
+    ) -> None:
+        node = client.node
+        self.status: Status | None = None  # of the mission that `send` started
+        self.mission_node = Peer(node, graph.MISSION, GONE_S)
+        self._client, self._on_output = client, on_output
+        self._text: str | None = None
+        self._process: int | None = None
+        self._earlier: set[str] = set()  # missions from before `send`
+        self._instructions = node.create_publisher(String, graph.INSTRUCTION, 1)
+        names = (graph.CANCEL, graph.PAUSE, graph.RESUME)
+        self._services = {name: node.create_client(Trigger, name) for name in names}
+        listen(node, (topics.STATUS, topics.STEP), self._receive)
+
+    def connect(self, limit_s: float = ANSWER_S) -> None:
+        def heard() -> bool:
+            alive = self._earlier and not self.mission_node.silent()
+            return bool(alive and self._instructions.get_subscription_count())
+
+        if not self._client.wait(heard, limit_s):
+            raise SightlineError(
+                f"no mission node listens on {self._instructions.topic_name}: start "
+                "`ros2 launch sightline robot.launch.py`, and check the namespace and ROS_DOMAIN_ID"
+            )
+
+    def send(self, text: str) -> None:
+        """Returns when the mission has started."""
+        self.connect()
+        self.status, self._text = None, text
+        self._process = self.mission_node.last.process if self.mission_node.last else None
+        self._instructions.publish(String(data=text))
+        if not self._client.wait(lambda: self.status, ANSWER_S):
+            raise SightlineError("the mission node did not take the instruction")
+
+    def lost(self) -> bool:
+        """Whether the node that took the instruction has died, restarted or not."""
+        beat = self.mission_node.last
+        return self.mission_node.silent() or beat is None or beat.process != self._process
+
+    def ended(self) -> bool:
+        return bool(self.status and self.status.outcome)
+
+    def call(self, service: str, limit_s: float = 5.0) -> bool:
+        """Cancel, pause or resume. False if there was no mission, or no answer."""
+        client = self._services[service]
+        if not self._client.wait(client.service_is_ready, limit_s):
+            return False
+        future = client.call_async(Trigger.Request())
+        return self._client.wait(future.done, limit_s) and bool(future.result().success)
+
+    def _receive(self, record: Step | Status) -> None:
+        if isinstance(record, Status):
+            is_new = record.mission not in self._earlier and record.instruction == self._text
+            self._earlier.add(record.mission)
+            if not (record.mission == self.status.mission if self.status else is_new):
+                return
+            self.status = record
+        elif self.status is None or self.status.outcome:
+            return
+        if self._on_output:
+            self._on_output(record)

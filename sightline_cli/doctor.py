@@ -1,0 +1,84 @@
+"""`sightline doctor`: check a live robot, and name the fix for each failure."""
+
+import contextlib
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from grounding_node.calibration_card import check_card
+from grounding_node.camera_checks import Finding
+from grounding_node.client import ModelClient
+from sightline.settings import Settings
+from sightline_cli.live import Namespace, require_ros
+from sightline_cli.options import Assignments, BaseUrl, ModelName, SettingsFiles, settings_from
+from sightline_cli.progress import say
+from sightline_cli.sim_options import RobotOption
+
+
+def doctor(
+    camera: Annotated[
+        str | None, typer.Option(metavar="PROFILE", help="As the launch file's camera:=.")
+    ] = None,
+    model_profile: Annotated[
+        str | None, typer.Option(metavar="PROFILE", help="As the launch file's model:=.")
+    ] = None,
+    base_url: BaseUrl = None,
+    model: ModelName = None,
+    robot: RobotOption = None,
+    namespace: Namespace = "",
+    listen: Annotated[
+        float, typer.Option(metavar="SECONDS", min=1, help="How long to wait for the topics.")
+    ] = 8.0,
+    files: SettingsFiles = None,
+    assignments: Assignments = None,
+) -> int:
+    """Check a live robot's topics, transforms, camera, Nav2 and model. It never moves the robot.
+
+    The model is asked once, about a drawn test card.
+    """
+    flags = {
+        "camera.profile": camera,
+        "model.profile": model_profile,
+        "model.base_url": base_url,
+        "model.name": model,
+        "robot.kind": robot,
+    }
+    settings = settings_from(files, assignments, flags)
+    require_ros()
+    from sightline.ros.operator import joined
+    from sightline_cli.ros.checkup import check_robot
+
+    with joined("sightline_doctor", namespace) as client:
+        failures = sum(_tell(finding) for finding in check_robot(client, settings, listen))
+    failures += _tell(_check_runs_dir(settings)) + _tell(_check_model(settings))
+    say(f"{failures} to fix." if failures else "Ready.")
+    return 1 if failures else 0
+
+
+def _tell(finding: Finding) -> bool:
+    """Print it, and say whether it is a failure. A fix on a pass is only advice."""
+    mark = "FAIL" if not finding.ok else "note" if finding.fix else "ok"
+    say(f"{mark:<5} {finding.name}: {finding.detail}")
+    if finding.fix:
+        say(f"{'':5} fix: {finding.fix}")
+    return not finding.ok
+
+
+def _check_runs_dir(settings: Settings) -> Finding:
+    folder = Path(settings.graph.runs_dir).expanduser().absolute()
+    nearest = next(path for path in (folder, *folder.parents) if os.path.exists(path))
+    if nearest.is_dir() and os.access(nearest, os.W_OK):
+        return Finding("recording", True, f"runs go in {folder}")
+    return Finding("recording", False, f"{folder} cannot be written", "set graph.runs_dir")
+
+
+def _check_model(settings: Settings) -> Finding:
+    with contextlib.closing(ModelClient(settings.model)) as client:
+        if client.problem:
+            fix = "give --model-profile, or --base-url and --model"
+            return Finding("model", False, client.problem, fix)
+        report = check_card(client)
+    detail = f"{settings.model.name}, {report.reply.latency_s:.1f} s: {report.finding}"
+    return Finding("model", report.ok, detail, report.fix)

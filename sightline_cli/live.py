@@ -1,0 +1,15 @@
+"""What the commands for a live robot share."""
+
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from sightline.errors import SightlineError
+
+Namespace = Annotated[str, typer.Option(metavar="NAME", help="The robot's ROS namespace.")]
+
+
+def require_ros() -> None:
+    if find_spec("rclpy") is None:
+        raise SightlineError("this command needs ROS 2: source its setup.bash first")

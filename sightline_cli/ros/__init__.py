@@ -1,0 +1,1 @@
+"""The part of the command that joins a live graph."""

@@ -1,0 +1,81 @@
+"""`sightline send`: give a live robot an instruction, and follow it to its outcome."""
+
+import math
+from typing import Annotated
+
+import typer
+
+from sightline import graph
+from sightline.errors import SightlineError
+from sightline.grammar import ParseError, UnsupportedError, parse
+from sightline.records import Status, Step
+from sightline.signals import caught_signals
+from sightline_cli.live import Namespace, require_ros
+from sightline_cli.main import INTERRUPTED
+from sightline_cli.progress import Progress, say
+
+
+def send(
+    text: Annotated[str, typer.Argument(help="The instruction.")],
+    namespace: Namespace = "",
+    wait: Annotated[
+        float, typer.Option(metavar="SECONDS", min=0, help="How long to look for the mission node.")
+    ] = 20.0,
+) -> int:
+    """Give a live robot an instruction, and follow it to its outcome. Ctrl-C cancels it."""
+    _refuse_early(text)
+    require_ros()
+    from sightline.ros.operator import Operator, joined
+
+    with joined("sightline_send", namespace) as client:
+        operator = Operator(client, _Narrator())
+        operator.connect(wait)
+        with caught_signals() as signals:
+            operator.send(text)
+            node = operator.mission_node
+            client.wait(lambda: operator.ended() or signals or operator.lost(), math.inf)
+            if signals and not operator.ended():
+                operator.call(graph.CANCEL)
+                client.wait(operator.ended, 5.0)
+    status = operator.status
+    if status is None or status.outcome is None:
+        cause = "the cancel was not confirmed" if signals else "the mission node has died"
+        raise SightlineError(f"{cause}: make sure that the robot has stopped")
+    say(
+        f"{status.outcome}: {status.mission_seconds:.0f} s, {status.path_m:.1f} m, "
+        f"{status.model_calls} model calls"
+    )
+    if node.last and node.last.run_dir.endswith(status.mission):
+        say(f"Run folder: {node.last.run_dir}")
+    if status.outcome == "failed":
+        raise SightlineError(f"the mission failed: {status.reason}")
+    if status.reason:
+        say(f"Reason: {status.reason}")
+    return INTERRUPTED if signals else 0
+
+
+def _refuse_early(text: str) -> None:
+    """What no model could help with should not replace a running mission."""
+    try:
+        parse(text)
+    except UnsupportedError:
+        raise
+    except ParseError as error:
+        say(f"The model will be asked to read this, since {error}")
+
+
+class _Narrator(Progress):
+    """On a real robot a step's time is a date, and waiting needs explaining."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._state = ("running", "")
+
+    def __call__(self, output: object) -> None:
+        if isinstance(output, Step):
+            say(f"leg {output.leg}  {output.action:<9} {output.reason}")
+        elif isinstance(output, Status):
+            super().__call__(output)
+            if not output.outcome and (output.state, output.reason) != self._state:
+                self._state = (output.state, output.reason)
+                say(": ".join(filter(None, self._state)))

@@ -1,0 +1,121 @@
+"""The `rgbd` robot on the graph: a depth camera, a scanner, and a base."""
+
+import numpy as np
+from geometry_msgs.msg import Twist
+from nav_msgs.msg import OccupancyGrid, Odometry
+from rclpy.node import Node
+from sensor_msgs.msg import CameraInfo, Image, LaserScan
+from tf2_msgs.msg import TFMessage
+
+from sightline import graph, messages
+from sightline.events import Map
+from sightline.geometry import Array, Pose
+from sightline.liveness import Every
+from sightline.ranging import map_event
+from sightline.ros.convert import header
+from sightline.ros.qos import latched
+from sightline.rotations import invert, matrix_from, quaternion_from_yaw
+from sightline.settings import Settings
+from sightline.transforms import TransformBuffer
+from sightline_sim.costmap import true_map
+from sightline_sim.rgbd import RgbdRobot
+from sightline_sim.ros import sensor_messages as drivers
+from sightline_sim.ros.host import SimHost
+from sightline_sim.ros.navigate_server import NavigateServer
+from sightline_sim.sensors import SCAN_HEIGHT_M
+from sightline_sim.world import World
+
+ODOM, CAMERA, LASER = "odom", "camera_optical_frame", "laser"
+
+
+class RgbdBody:
+    """It has a base of its own, or with `by_velocity` leaves that to a real Nav2."""
+
+    def __init__(
+        self,
+        node: Node,
+        settings: Settings,
+        host: SimHost,
+        world: World,
+        robot: RgbdRobot,
+        by_velocity: bool,
+    ) -> None:
+        self._node, self._names, self._host, self._robot = node, settings.graph, host, robot
+        names, camera = settings.graph, settings.camera
+        self._colors = node.create_publisher(Image, camera.color_topic, 5)
+        self._depths = node.create_publisher(Image, camera.depth_topic, 5)
+        self._infos = node.create_publisher(CameraInfo, camera.info_topic, 5)
+        self._scans = node.create_publisher(LaserScan, names.scan_topic or "scan", 5)
+        self._odometry = node.create_publisher(Odometry, "odom", 5)
+        self._tf = node.create_publisher(TFMessage, names.tf_topic, 100)
+        self._scan_rate = Every(0.25)
+        self._velocity: tuple[float, float] | None = (0.0, 0.0) if by_velocity else None
+        self._server: NavigateServer | None = None
+        laser = drivers.transform(header(0.0, names.base_frame), LASER, _matrix(z=SCAN_HEIGHT_M))
+        odom = drivers.transform(header(0.0, names.map_frame), ODOM, _matrix())
+        static = node.create_publisher(TFMessage, f"{names.tf_topic}_static", latched())
+        static.publish(TFMessage(transforms=[laser, odom]))
+        if by_velocity:
+            node.create_subscription(Twist, "cmd_vel", self._on_velocity, 1)
+            self._publish_map(true_map(world))
+            return
+        self.set_base("on")
+        if settings.sim.keepout_filter:  # the mask needs a grid; this one gives nothing away
+            blank = robot.navigator.costmap.draw([])
+            self._publish_map(
+                Map(0.0, blank.origin, blank.resolution, np.full_like(blank.cells, -1))
+            )
+            node.create_subscription(OccupancyGrid, graph.KEEPOUT_MASK, self._on_mask, latched())
+
+    def set_base(self, state: str) -> None:
+        """on, off, inactive, or aborts: the next goal is aborted while the robot drives on."""
+        navigator = self._robot.navigator
+        if state == "off" and self._server:
+            self._server.die()
+            self._server = None
+        elif state != "off" and not self._server:
+            clock, pose = lambda: self._host.elapsed, lambda: self._robot.body.pose
+            self._server = NavigateServer(self._node, self._names, navigator, clock, pose)
+        navigator.faults.inactive = state == "inactive"
+        navigator.faults.spurious_aborts += state == "aborts"
+
+    def move(self, seconds: float) -> None:
+        if self._velocity is not None:
+            self._robot.body.drive(*self._velocity, seconds)
+        elif self._server:
+            self._server.report(self._robot.step(self._host.elapsed, seconds))
+
+    def publish(self, with_picture: bool) -> None:
+        time, body, base = self._host.time, self._robot.body, self._names.base_frame
+        odom_from_base = _matrix(body.pose)
+        transforms = [drivers.transform(header(time, ODOM), base, odom_from_base)]
+        if with_picture:  # the error of the pose at capture rides on the camera's mount
+            believed = self._robot.camera.map_from_camera(self._robot.noise.pose(body.pose))
+            mount = invert(odom_from_base) @ believed
+            transforms.append(drivers.transform(header(time, base), CAMERA, mount))
+        self._tf.publish(TFMessage(transforms=transforms))
+        self._odometry.publish(drivers.odometry(header(time, ODOM), base, body.pose, body.velocity))
+        if self._scan_rate.take(time):
+            self._scans.publish(drivers.laser_scan(header(time, LASER), self._robot.sweep(time)))
+        if with_picture:
+            frame, stamped = self._robot.frame(), header(time, CAMERA)
+            self._infos.publish(drivers.camera_info(stamped, self._robot.camera.pinhole))
+            self._colors.publish(drivers.image(stamped, frame.bgr, "bgr8"))
+            depth = self._robot.noise.depth_mm(frame.depth_m)
+            self._depths.publish(drivers.image(stamped, depth, "16UC1"))
+
+    def _publish_map(self, grid: Map) -> None:
+        maps = self._node.create_publisher(OccupancyGrid, self._names.map_topic or "map", latched())
+        maps.publish(messages.occupancy_grid(grid))
+
+    def _on_velocity(self, message: Twist) -> None:
+        self._velocity = message.linear.x, message.angular.z
+
+    def _on_mask(self, message: OccupancyGrid) -> None:
+        if mask := map_event(message, TransformBuffer(), self._names.map_frame, 0.0):
+            self._robot.navigator.costmap.set_mask(mask)
+
+
+def _matrix(pose: Pose | None = None, z: float = 0.0) -> Array:
+    x, y, yaw = pose or (0.0, 0.0, 0.0)
+    return matrix_from((x, y, z), quaternion_from_yaw(yaw))
