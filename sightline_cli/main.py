@@ -20,6 +20,7 @@ COMMANDS = {
     "table": "Sum up many runs as figures.",
     "atlas": "Draw many runs in one HTML page.",
     "replay": "Decide again from a recording, or ask another model about it.",
+    "sdf": "Write a Gazebo world, with a robot in it.",
     "doctor": "Check a live robot, and name the fix for each failure.",
     "send": "Give a live robot an instruction, and follow it to its outcome.",
 }

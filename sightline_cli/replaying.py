@@ -1,4 +1,4 @@
-"""Decides again: recorded inputs go through the grounding and mission code, and outputs are compared."""
+"""Decides again: recorded inputs go through the grounding and mission code once more."""
 
 import dataclasses
 import math
@@ -34,7 +34,7 @@ class Difference:
 
 @dataclass
 class Replay:
-    """Counts run up to the difference. After it, the recording is of a robot that went elsewhere."""
+    """Counts run up to the difference. Past it, the recorded robot went somewhere else."""
 
     instruction: str = ""
     steps: int = 0

@@ -1,4 +1,4 @@
-"""Asks another model about a recording's pictures, and sets its answers beside the recorded ones."""
+"""Asks another model about a recording's pictures, and compares the answers."""
 
 import statistics
 from collections.abc import Iterator, Sequence

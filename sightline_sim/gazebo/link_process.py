@@ -186,7 +186,6 @@ def _shot(color: Any, depth: Any, info: Any) -> dict[str, Any]:
         "rgb": color.data,
         "depth": depth.data,
         "k": list(info.intrinsics.k),
-        "p": list(info.projection.p),
     }
 
 

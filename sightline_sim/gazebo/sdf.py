@@ -1,14 +1,18 @@
-"""Any `world.txt` as an SDF world, with the `rgbd` robot in it. It names no outside file."""
+"""SDF worlds with the `rgbd` robot in them: from any `world.txt`, or from a user's own world."""
 
 import math
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
 
 import jinja2
 
+from sightline.errors import InputError
 from sightline.scene import Box
 from sightline.settings.sim import SimSettings
+from sightline.text_files import read_text
 from sightline_sim import body, sensors
 from sightline_sim.palette import SKY, Palette
 from sightline_sim.world import HEIGHT_M, RADIUS_M, STEP_M, World
@@ -20,19 +24,60 @@ CAMERA_FRAME = "camera_optical"
 LIDAR_FRAME = "lidar"
 
 _THINNEST_M = 0.001  # Gazebo refuses a box with no thickness
+_MAX_MEGABYTES = 64
+_SYSTEMS = {"physics": "Physics", "contact": "Contact", "sensors": "Sensors"}
+_GUI_SYSTEMS = {"scene-broadcaster": "SceneBroadcaster", "user-commands": "UserCommands"}
 
 
-def world_sdf(world: World, settings: SimSettings, stepped: bool = False) -> str:
-    """A `stepped` world runs as fast as it is told to, and takes a picture only when asked."""
+def scene_sdf(world: World) -> Element:
+    """The boxes as one static model. It names no outside file."""
     colours, solid = Palette(world).colours, set(world.obstacles.tolist())
-    template = Path(__file__).with_name("world.sdf.j2").read_text(encoding="utf-8")
-    return jinja2.Template(template, trim_blocks=True, undefined=jinja2.StrictUndefined).render(
-        world_name=WORLD_NAME,
+    boxes = [_box(box, colours[index], index in solid) for index, box in enumerate(world.boxes)]
+    return _render("scene.sdf.j2", sky=_linear(SKY), boxes=boxes)
+
+
+def read_sdf(path: Path) -> Element:
+    """A user's own world, which must leave the robot's name free."""
+    try:
+        sdf = ElementTree.fromstring(read_text(path, _MAX_MEGABYTES).lstrip())
+    except ElementTree.ParseError as error:
+        raise InputError(f"{path}: not valid XML: {error}") from None
+    if len(sdf.findall("world")) != 1:
+        raise InputError(f"{path}: expected SDF with one <world>")
+    if sdf.find("world/model[@name='robot']") is not None:
+        raise InputError(f"{path}: already has a model called robot")
+    return sdf
+
+
+def with_robot(sdf: Element, settings: SimSettings, stepped: bool = False) -> str:
+    """Adds the robot at the origin, and the systems that it needs, and gives the whole as text.
+
+    A `stepped` world runs as fast as it is told to, and takes a picture only when asked.
+    """
+    world = sdf.findall("world")[0]
+    if stepped:
+        world.set("name", WORLD_NAME)
+        for physics in world.findall("physics"):
+            world.remove(physics)
+    if world.find("physics") is None:
+        physics = SubElement(world, "physics", name="default", type="dart")
+        SubElement(physics, "max_step_size").text = str(PHYSICS_STEP_S)
+        SubElement(physics, "real_time_factor").text = "0" if stepped else "1"
+    present = {plugin.get("name", "").rpartition("::")[2] for plugin in world.findall("plugin")}
+    for file, system in (_SYSTEMS if stepped else _SYSTEMS | _GUI_SYSTEMS).items():
+        if system not in present:
+            names = {"filename": f"gz-sim-{file}-system", "name": f"gz::sim::systems::{system}"}
+            SubElement(world, "plugin", names)
+    world.append(_robot(settings, stepped))
+    ElementTree.indent(sdf)
+    return f'<?xml version="1.0"?>\n{ElementTree.tostring(sdf, "unicode")}\n'
+
+
+def _robot(settings: SimSettings, stepped: bool) -> Element:
+    return _render(
+        "robot.sdf.j2",
         stepped=stepped,
-        step_s=PHYSICS_STEP_S,
         odometry_hz=1000 if stepped else 50,  # odometry at every step tells when stepping is over
-        sky=_linear(SKY),
-        boxes=[_box(box, colours[index], index in solid) for index, box in enumerate(world.boxes)],
         radius=RADIUS_M,
         height=HEIGHT_M,
         clearance=STEP_M,
@@ -55,6 +100,12 @@ def world_sdf(world: World, settings: SimSettings, stepped: bool = False) -> str
             "last": math.pi - math.tau / sensors.SCAN_RAYS,
         },
     )
+
+
+def _render(name: str, **values: object) -> Element:
+    text = Path(__file__).with_name(name).read_text(encoding="utf-8")
+    template = jinja2.Template(text, undefined=jinja2.StrictUndefined)
+    return ElementTree.fromstring(template.render(values))
 
 
 def _box(box: Box, colour: Iterable[int], solid: bool) -> dict[str, object]:

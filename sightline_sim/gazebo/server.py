@@ -13,6 +13,7 @@ import tempfile
 import uuid
 from dataclasses import dataclass
 from pathlib import Path
+from xml.etree.ElementTree import Element
 
 import numpy as np
 
@@ -21,8 +22,7 @@ from sightline.geometry import Array, Point3, Pose
 from sightline.rotations import Quaternion, yaw_from_quaternion
 from sightline.settings.sim import SimSettings
 from sightline_sim.gazebo.install import LINK_SCRIPT, require_gazebo
-from sightline_sim.gazebo.sdf import PHYSICS_STEP_S, SCAN_PERIOD_S, WORLD_NAME, world_sdf
-from sightline_sim.world import World
+from sightline_sim.gazebo.sdf import PHYSICS_STEP_S, SCAN_PERIOD_S, WORLD_NAME, with_robot
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,6 @@ class Shot:
     rgb: bytes
     depth: bytes
     k: list[float]
-    p: list[float]
 
     @property
     def bgr(self) -> Array:
@@ -85,17 +84,22 @@ class Report:
 class GazeboServer:
     """Use it in a `with` block. Nothing of it outlives this process, even if that is killed."""
 
-    def __init__(self, world: World, settings: SimSettings) -> None:
+    def __init__(self, sdf: Element, settings: SimSettings, models: Path | None = None) -> None:
+        """`models` is where the world's relative paths start."""
         gazebo = require_gazebo()
         self._scratch = tempfile.TemporaryDirectory(prefix="sightline-gazebo-")
         home = Path(self._scratch.name)
-        (home / "world.sdf").write_text(world_sdf(world, settings, stepped=True), encoding="utf-8")
+        (home / "world.sdf").write_text(with_robot(sdf, settings, stepped=True), encoding="utf-8")
         self._log = home / "server.log"
         environment = gazebo.environment()
         environment.pop("GZ_RELAY", None)
-        environment.setdefault("XDG_CACHE_HOME", os.path.expanduser("~/.cache"))  # for shaders
-        # Gazebo leaves logs in its home at every start.
+        # Gazebo leaves logs in its home at every start. Its caches stay where they are.
+        environment.setdefault("XDG_CACHE_HOME", os.path.expanduser("~/.cache"))
+        environment.setdefault("GZ_FUEL_CACHE_PATH", os.path.expanduser("~/.gz/fuel"))
         environment |= {"GZ_IP": "127.0.0.1", "GZ_PARTITION": uuid.uuid4().hex, "HOME": str(home)}
+        if models:
+            places = (str(models.absolute()), environment.get("GZ_SIM_RESOURCE_PATH"))
+            environment["GZ_SIM_RESOURCE_PATH"] = os.pathsep.join(filter(None, places))
         arguments = [gazebo.gz, home / "world.sdf", WORLD_NAME, PHYSICS_STEP_S, SCAN_PERIOD_S]
         with self._log.open("wb") as log:
             self._link = subprocess.Popen(

@@ -1,0 +1,38 @@
+"""`sightline sdf`: a scene, or a world of your own, as a Gazebo world with the robot in it."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sightline.errors import InputError
+from sightline_cli.options import Assignments, SettingsFiles, settings_from
+from sightline_sim.gazebo.sdf import read_sdf, scene_sdf, with_robot
+from sightline_sim.world import load_world
+
+
+def sdf(
+    source: Annotated[
+        Path, typer.Argument(help="A folder that holds world.txt, or an SDF world of your own.")
+    ],
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A new file; by default it is printed.")
+    ] = None,
+    files: SettingsFiles = None,
+    assignments: Assignments = None,
+) -> None:
+    """Write a Gazebo world with a differential-drive robot, its RGB-D camera and its lidar."""
+    settings = settings_from(files, assignments)
+    if source.is_file() and source.name.lower() != "world.txt":
+        world = read_sdf(source)
+    else:
+        world = scene_sdf(load_world(source.parent if source.is_file() else source))
+    text = with_robot(world, settings.sim)
+    if out is None:
+        print(text, end="")
+        return
+    try:
+        with out.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise InputError(f"{out}: {error.strerror}") from None

@@ -1,0 +1,52 @@
+"""The stand-in for Nav2, driving Gazebo's robot by velocity."""
+
+import math
+
+import numpy as np
+
+from sightline.events import Scan
+from sightline.geometry import Pose
+from sightline.settings.sim import SimSettings
+from sightline_sim.costmap import Costmap
+from sightline_sim.follower import Velocity
+from sightline_sim.gazebo.server import Report, Shot, Sweep
+from sightline_sim.navigator import Navigator
+from sightline_sim.sensors import scan_points
+from sightline_sim.world import HEIGHT_M, STEP_M, World
+
+MARK_RANGE_M = 2.5  # for the camera: Nav2's stock `obstacle_max_range`
+_PIXEL_STEP = 4
+
+
+class GazeboBase:
+    """It knows the world's extent, and learns of obstacles from Gazebo's scans and depth alone."""
+
+    def __init__(self, world: World, settings: SimSettings) -> None:
+        self.navigator = Navigator(Costmap(world))
+        self._camera_height_m = settings.camera_height_m
+
+    def command(self, report: Report) -> Velocity:
+        pose = report.motion.pose
+        if report.sweep:
+            self.navigator.costmap.mark(scan_points(as_scan(report.sweep, pose)))
+        if report.shot:
+            self._mark_depth(report.shot, pose)
+        return self.navigator.command(report.motion.stamp, pose)
+
+    def _mark_depth(self, shot: Shot, pose: Pose) -> None:
+        """A table top, or a box that ends below the lidar, shows only here."""
+        fx, _, cx, _, fy, cy = shot.k[:6]
+        depth = shot.depth_m[::_PIXEL_STEP, ::_PIXEL_STEP]
+        rows, columns = np.nonzero((depth > 0) & (depth < MARK_RANGE_M))
+        forward = depth[rows, columns]
+        left = (cx - columns * _PIXEL_STEP) / fx * forward
+        height = self._camera_height_m + (cy - rows * _PIXEL_STEP) / fy * forward
+        cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
+        places = np.column_stack([forward * cos - left * sin, forward * sin + left * cos]) + pose.xy
+        self.navigator.costmap.mark(places[(height > STEP_M) & (height < HEIGHT_M)])
+
+
+def as_scan(sweep: Sweep, pose: Pose) -> Scan:
+    ranges = np.array(sweep.ranges, np.float32)
+    ranges[ranges < sweep.range_min] = np.nan
+    return Scan(sweep.stamp, pose, sweep.angle_min, sweep.angle_step, sweep.range_max, ranges)

@@ -1,0 +1,31 @@
+"""One mission on the real ROS 2 graph, with Gazebo as the robot."""
+
+from pathlib import Path
+
+from sightline.errors import InputError
+from sightline.graph import NodeSpec
+from sightline.settings import Settings
+from sightline_sim import graph
+from sightline_sim.gazebo.install import require_gazebo
+from sightline_sim.runs import OnOutput, Run
+
+GAZEBO = NodeSpec("gazebo_node", "sightline_sim.ros.gazebo_node")
+
+
+def check_settings(settings: Settings) -> None:
+    if settings.robot.kind != "rgbd":
+        raise InputError(f"Gazebo has only the rgbd robot, not {settings.robot.kind}")
+    if settings.sim.keepout_filter:
+        raise InputError("sim.keepout_filter: Gazebo's stand-in base takes no keep-out mask")
+
+
+def run_mission(
+    scene_dir: Path,
+    text: str,
+    settings: Settings,
+    out: Path | None,
+    on_output: OnOutput | None = None,
+) -> Run:
+    check_settings(settings)
+    require_gazebo()
+    return graph.run_mission(scene_dir, text, settings, out, on_output, GAZEBO, "gazebo")

@@ -1,0 +1,130 @@
+"""Gazebo as a robot on the graph, where there is no `ros_gz_bridge`. It starts its own server.
+
+Time passes as in the embedded simulator: no faster than real time while the nodes work, and in
+step with the mission node while it only waits.
+"""
+
+import contextlib
+import math
+import sys
+import time
+from pathlib import Path
+
+from geometry_msgs.msg import Twist
+from rclpy.node import Node
+
+from sightline import graph, topics
+from sightline.errors import InputError
+from sightline.events import Capture
+from sightline.liveness import Every, Heartbeat
+from sightline.ros.heartbeat import Peer
+from sightline.ros.link import listen
+from sightline.ros.parameters import text_parameter
+from sightline.ros.process import Part, every, run_node
+from sightline.scene import Box
+from sightline.settings import Settings
+from sightline_sim.follower import STILL
+from sightline_sim.gazebo.base import GazeboBase
+from sightline_sim.gazebo.run import GAZEBO, check_settings
+from sightline_sim.gazebo.sdf import read_sdf, scene_sdf
+from sightline_sim.gazebo.server import GazeboServer
+from sightline_sim.palette import Palette
+from sightline_sim.ros.gazebo_relay import Relay
+from sightline_sim.ros.host import SimHost
+from sightline_sim.ros.navigate_server import NavigateServer
+from sightline_sim.stand_in import StandIn
+from sightline_sim.viewpoints import Viewpoints
+from sightline_sim.world import World, load_world
+
+SCENE = "scene"  # parameters: the scene's folder,
+WORLD = "world"  # or an SDF file in its place,
+DRIVE = "drive"  # and "base" for the stand-in base, or "cmd_vel" for a real Nav2
+STEP_S = 0.1
+PICTURE_PERIOD_S = 1.0  # on the wall's clock, and on the simulated one while the base drives
+
+# What the stand-in base takes for the extent of a world that it cannot read.
+_OPEN_FLOOR = World([Box(0, (0.0, 0.0, -0.05), (60.0, 60.0, 0.1), 0.0, "floor")])
+
+
+class GazeboNode(Part):
+    def __init__(self, node: Node, settings: Settings) -> None:
+        check_settings(settings)
+        with contextlib.ExitStack() as stack:
+            world = self._start(node, settings, stack)
+            self._report = self._server.step(*STILL, STEP_S)
+            self._closing = stack.pop_all()
+        self._relay = Relay(node, settings)
+        self._base = GazeboBase(world, settings.sim)
+        self._velocity, self._action = STILL, None
+        if text_parameter(node, DRIVE, "base") == "cmd_vel":
+            node.create_subscription(Twist, "cmd_vel", self._on_velocity, 1)
+        else:
+            now, pose = lambda: self._report.motion.stamp, lambda: self._report.motion.pose
+            self._action = NavigateServer(node, settings.graph, self._base.navigator, now, pose)
+            Peer(node, graph.MISSION, settings.graph.stale_s, self._hurry)
+        self._idle_pictures, self._driving_pictures = (Every(PICTURE_PERIOD_S) for _ in range(2))
+        self._picture_after = math.inf
+        listen(node, [topics.CAPTURE], self._on_capture)
+        self._timer = every(node, STEP_S, self._step)
+
+    def close(self) -> None:
+        self._closing.close()
+
+    def _start(self, node: Node, settings: Settings, stack: contextlib.ExitStack) -> World:
+        if text_parameter(node, DRIVE, "base") not in ("base", "cmd_vel"):
+            raise InputError(f"{DRIVE} is either base or cmd_vel")
+        if own := text_parameter(node, WORLD):
+            if settings.sim.stand_in:
+                raise InputError(f"{own}: the stand-in model cannot read it: name a real model")
+            world, sdf, models = _OPEN_FLOOR, read_sdf(Path(own)), Path(own).parent
+        else:
+            world = load_world(Path(text_parameter(node, SCENE)))
+            sdf, models = scene_sdf(world), None
+        self._viewpoints = Viewpoints()
+        field_of_view = math.radians(settings.sim.camera_fov_deg)
+        stand_in = StandIn(world, Palette(world), self._viewpoints, settings.sim, field_of_view)
+        self._host = stack.enter_context(contextlib.closing(SimHost(node, settings, stand_in)))
+        self._server = stack.enter_context(GazeboServer(sdf, settings.sim, models))
+        return world
+
+    def _hurry(self, beat: Heartbeat) -> None:
+        picture_due = self._picture_after < math.inf
+        waiting = self._base.navigator.busy or self._host.model_is_busy or picture_due
+        if waiting and abs(beat.time - self._host.time) < 1e-3:
+            self._step()
+            self._timer.reset()
+
+    def _step(self) -> None:
+        if self._action:
+            self._velocity = self._base.command(self._report)
+            self._action.report([])
+        report = self._report = self._server.step(*self._velocity, STEP_S, self._wants_picture())
+        if report.shot:
+            self._viewpoints.note(report.motion.pose.xy, report.shot.bgr)
+        self._host.set_time(report.motion.stamp)
+        self._host.set_collisions(report.collisions)
+        self._relay.publish(report)
+
+    def _wants_picture(self) -> bool:
+        """Rendering is dear: only when asked, for the base, or so that the camera is not stale."""
+        then, now = self._report.motion.stamp + STEP_S, time.monotonic()
+        asked = then >= self._picture_after
+        driving = self._action is not None and self._velocity != STILL
+        wanted = (driving and self._driving_pictures.take(then)) or asked
+        if asked:
+            self._picture_after = math.inf
+        return self._idle_pictures.take(now) or wanted
+
+    def _on_capture(self, capture: Capture) -> None:
+        self._picture_after = capture.after
+
+    def _on_velocity(self, message: Twist) -> None:
+        self._velocity = message.linear.x, message.angular.z
+
+
+def main() -> int:
+    return run_node(GAZEBO, GazeboNode, own=(SCENE, WORLD, DRIVE))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
