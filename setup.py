@@ -106,6 +106,7 @@ setup(
             "mission_node = agent_node.ros.mission_node:main",
             "watchdog_node = agent_node.ros.watchdog_node:main",
             "simulator_node = sightline_sim.ros.simulator_node:main",
+            "gazebo_node = sightline_sim.ros.gazebo_node:main",
         ]
     },
 )

@@ -37,6 +37,7 @@ GROUNDING = NodeSpec("grounding_node", "grounding_node.ros.grounding_node")
 MISSION = NodeSpec("mission_node", "agent_node.ros.mission_node", needs_clock=True)
 WATCHDOG = NodeSpec("watchdog_node", "agent_node.ros.watchdog_node")
 SIMULATOR = NodeSpec("simulator_node", "sightline_sim.ros.simulator_node")
+GAZEBO = NodeSpec("gazebo_node", "sightline_sim.ros.gazebo_node")
 
 ROBOT_NODES = (CAMERA, GROUNDING, MISSION, WATCHDOG)
 
