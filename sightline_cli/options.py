@@ -9,6 +9,7 @@ import typer
 from sightline.errors import InputError
 from sightline.settings import Settings
 from sightline.settings.load import load_settings
+from sightline.settings.names import full_name
 
 SettingsFiles = Annotated[
     list[Path] | None,
@@ -38,10 +39,7 @@ def settings_from(
     for assignment in assignments or ():
         name, equals, value = assignment.partition("=")
         if not equals or not name.strip():
-            raise InputError(f"--set {assignment}: write it as NAME=VALUE")
-        overrides[name.removesuffix(":")] = value  # ROS users type NAME:=VALUE
-    for name, flag in (flags or {}).items():
-        if flag is not None:
-            overrides.pop(name, None)  # the last one wins, so it must come last
-            overrides[name] = flag
+            raise InputError(f"--set {name}: write it as NAME=VALUE")
+        overrides[full_name(name.removesuffix(":"))] = value  # ROS users type NAME:=VALUE
+    overrides |= {name: flag for name, flag in (flags or {}).items() if flag is not None}
     return load_settings(files or (), overrides, base)

@@ -28,9 +28,13 @@ def config_dir() -> Path:
     return package.parent / "config"
 
 
+def is_profile_file(profile: str) -> bool:
+    return profile.lower().endswith((".yaml", ".yml"))
+
+
 def profile_path(kind: str, profile: str) -> Path:
     """A shipped profile of a kind ("models", "cameras") by name, or the user's own by path."""
-    if profile.lower().endswith((".yaml", ".yml")):
+    if is_profile_file(profile):
         return Path(profile).expanduser()
     shipped = {path.stem: path for path in sorted((config_dir() / kind).glob("*.yaml"))}
     for name, path in shipped.items():
@@ -80,8 +84,8 @@ def _read_yaml(path: Path) -> Mapping[Any, Any]:
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         raise InputError(f"{path}: {line}bad YAML: {error.problem}") from None
-    except (yaml.YAMLError, ValueError, RecursionError):
-        raise InputError(f"{path}: not a YAML text file") from None
+    except Exception as error:  # PyYAML lets all kinds through, for a date or tag that is wrong
+        raise InputError(f"{path}: bad YAML: {' '.join(str(error).split()):.100}") from None
     if tree is not None and not isinstance(tree, Mapping):
         raise InputError(f"{path}: expected lines of `name: value`, with a space after the colon")
     return tree or {}

@@ -9,8 +9,8 @@ from pydantic import BeforeValidator, ValidationError
 
 from sightline.errors import InputError
 from sightline.settings import Settings
-from sightline.settings.files import profile_path, read_settings_file
-from sightline.settings.names import FIELDS, checked, dotted, full_name, nest, tidy
+from sightline.settings.files import is_profile_file, profile_path, read_settings_file
+from sightline.settings.names import FIELDS, checked, dotted, full_name, nest, refusal, tidy
 
 PROFILE_FOLDERS = {"model": "models", "camera": "cameras"}
 
@@ -54,8 +54,11 @@ def _read(path: Path, group: str = "") -> dict[str, Any]:
             own = f"{group}.{tidy(typed)}"
             name = own if own in FIELDS else full_name(typed)
             values[name] = checked(name, value)
+            _validate({name: values[name]})  # now, while the file can still be named
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
+        if name.endswith(".profile") and is_profile_file(values[name]):
+            values[name] = str(path.parent / Path(values[name]).expanduser())
     return values
 
 
@@ -65,7 +68,7 @@ def _validate(values: Mapping[str, Any]) -> Settings:
     except ValidationError as error:
         first = error.errors()[0]
         name = ".".join(str(part) for part in first["loc"]) or "settings"
-        raise InputError(f"{name}: {first['msg'].removeprefix('Value error, ')}") from None
+        raise refusal(name, first["input"], first["msg"]) from None
 
 
 def _from_store(stored: object) -> object:

@@ -53,15 +53,21 @@ def checked(name: str, value: object) -> Any:
         try:
             result = _adapter(name).validate_python(reading)
         except ValidationError as error:
-            problem = problem or error.errors()[0]["msg"].removeprefix("Value error, ")
+            problem = problem or error.errors()[0]["msg"]
             continue
         if isinstance(reading, bool) and type(result) in (int, float):
             problem = "Input should be a number"
             continue
         return result
-    # A refused URL may hold a password.
-    shown = "that" if "://" in str(value) or "@" in str(value) else f"{value!r:.80}"
-    raise InputError(f"{name} cannot be {shown}: {problem[0].lower()}{problem[1:]}")
+    raise refusal(name, value, problem)
+
+
+def refusal(name: str, value: object, problem: str) -> InputError:
+    """Free text is not repeated, as it may be a key or a URL with a password."""
+    is_text = name not in FIELDS or FIELDS[name].annotation is str
+    shown = "" if is_text or isinstance(value, dict | list) else f" cannot be {value!r:.80}"
+    problem = problem.removeprefix("Value error, ")
+    return InputError(f"{name}{shown}: {problem[0].lower()}{problem[1:]}")
 
 
 def nest(flat: Mapping[str, Any]) -> dict[str, Any]:
@@ -105,7 +111,7 @@ def _readings(value: object) -> Iterator[object]:
     yield text.lower()
     try:
         yield None if text.lower() == "none" else yaml.safe_load(text)
-    except (yaml.YAMLError, ValueError, RecursionError):
+    except Exception:  # PyYAML lets all kinds through, for a tag that does not fit its value
         return
 
 
