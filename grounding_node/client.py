@@ -9,12 +9,12 @@ from typing import Any
 from grounding_node.completion import Completion
 from grounding_node.reply_text import MAX_REPLY_CHARACTERS, ReplyError
 from grounding_node.schema import Schema
-from grounding_node.transport import Transport
+from grounding_node.transport import Transport, too_late
 from sightline.records import ModelReply
 from sightline.settings.model import ModelSettings
 
 # Shares of the deadline.
-LONGEST_REQUEST = 0.7  # so that a request that hangs leaves time for another
+LONGEST_REQUEST = 0.8  # so that a request that hangs leaves time for another
 SHORTEST_REQUEST = 0.1
 FIRST_WAIT = 0.01  # it doubles with each retry
 
@@ -34,7 +34,14 @@ class ModelClient:
         self._has_key = bool(key)
         self._options = _options(settings)
         self.problem = _problem(settings, key)  # why no call can succeed, if so
-        self._transport = None if self.problem else Transport(settings.base_url, key)
+        self._transport = None
+        if not self.problem:
+            try:
+                self._transport = Transport(settings.base_url, key)
+            except Exception as error:  # a bad address, proxy or certificate store
+                self.problem = (
+                    f"cannot set up a connection to {settings.base_url}: {type(error).__name__}"
+                )
 
     def call(
         self,
@@ -54,7 +61,9 @@ class ModelClient:
         tries: list[Completion] = []
         while True:
             limit = max(min(left(), LONGEST_REQUEST * deadline), 0.001)
-            last = self._checked(self._transport.post(self._body(messages, schema), limit), check)
+            sent = self._clock()
+            last = self._transport.post(self._body(messages, schema), limit)
+            last = too_late(limit) if self._clock() - sent > limit else self._checked(last, check)
             tries.append(last)
             if not last.error or last.fatal or len(tries) == self.settings.max_attempts:
                 break

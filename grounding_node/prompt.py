@@ -17,8 +17,8 @@ Message = dict[str, Any]
 MAX_PLACES = 12  # the newest lines of a block, so that a long search does not swell the prompt
 
 SYSTEM = """\
-You are the eyes of a mobile robot in a place that it has never seen. The pictures were all taken \
-from where it stands now, facing different ways. You find things and draw boxes. The robot has a \
+You are the eyes of a mobile robot in a place that it has never seen. It has just taken these \
+pictures, as it turned or drove. They may overlap. You find things and draw boxes. The robot has a \
 depth sensor: it measures every box and then decides for itself which object is meant.
 
 The TASK line gives the current step's "candidates" (where the robot may be going) and "anchors" \

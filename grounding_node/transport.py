@@ -17,9 +17,14 @@ class Transport:
     def __init__(self, base_url: str, key: str) -> None:
         import openai  # slow to import, and a replay never needs it
 
-        local = urlsplit(base_url).hostname in ("localhost", "127.0.0.1", "::1")
+        url = urlsplit(base_url)
+        local = url.hostname in ("localhost", "127.0.0.1", "::1")
         # Pictures of someone's rooms go to the server that was named, and are never redirected.
-        http = openai.DefaultHttpxClient(follow_redirects=False, trust_env=not local)
+        http = openai.DefaultHttpxClient(
+            follow_redirects=False,
+            trust_env=not local,  # a proxy cannot reach this machine's own servers
+            verify=url.scheme == "https",  # certificates are slow to load, and plain HTTP has none
+        )
         self._openai = openai.OpenAI(
             base_url=base_url, api_key=key or "none", max_retries=0, http_client=http
         )
@@ -41,7 +46,7 @@ class Transport:
         try:
             return outcome.get(timeout=limit_s)
         except queue.Empty:
-            return _late(limit_s)
+            return too_late(limit_s)
 
     def close(self) -> None:
         self._openai.close()
@@ -57,7 +62,7 @@ class Transport:
         except Exception as error:  # while a body is read, the HTTP library's own errors come raw
             cause = error.__cause__ or error
             if type(cause).__name__ in ("ReadTimeout", "WriteTimeout", "TimeoutError"):
-                return _late(limit_s)
+                return too_late(limit_s)
             why = plain(hide(str(cause), self._key)) or type(cause).__name__
             return Completion(error=f"the connection to {self._openai.base_url} failed: {why}")
 
@@ -77,9 +82,9 @@ class Transport:
                 if len(received) > MAX_BODY_BYTES:
                     return Completion(error=f"the reply is larger than {MAX_BODY_BYTES} bytes")
                 if time.monotonic() > end:
-                    return _late(limit_s)
+                    return too_late(limit_s)
         return read_success(bytes(received), self._key)
 
 
-def _late(limit_s: float) -> Completion:
+def too_late(limit_s: float) -> Completion:
     return Completion(error=f"the model timed out after {limit_s:.3g} s")

@@ -15,16 +15,16 @@ from sightline.grammar.nouns import is_misspelt_warning, singular
 from sightline.instruction import Constraint, Instruction, Kind, Phrase
 
 _BOUNDARY = r"[,.]|and|then|but|or|nor|while|before|after|without"
+_IT = r"it|them|it's"
 _CONDITION = r"if|unless|either|otherwise|except|instead|else|until|only"
 _IDIOM = (
     rf"({patterns.DETERMINER}) ((very|wide|good|safe|narrow|quick|little|short) )*"
     rf"({patterns.WAY}|berth|distance|miss|beeline|trip|visit|stop|halt|time|journey|look|end)"
     r"|(after|before|do|of) that"
 )
-_ONWARD = (
-    rf"to|toward|into|at|{patterns.NEAR}|{patterns.SIDE}|{patterns.PAST}|{patterns.BETWEEN}"
-    rf"|beeline for|(head|make|aim) for|{patterns.VISIT}|{patterns.PASS}"
-)
+_PREPOSITION = rf"{patterns.TO}|{patterns.AT}|{patterns.PAST}|{patterns.BETWEEN}"
+_ONWARD = rf"{_PREPOSITION}|beeline for|{patterns.VISIT}|{patterns.PASS}"
+_FILLER = "|".join([patterns.STAY, *(joint for _, joint in patterns.JOINTS), patterns.COURTESY])
 _REASSURANCE = r"(don'?t|do not) forget|(be|being) careful(?= to )"
 
 
@@ -93,55 +93,71 @@ def _closing(sentence: list[str], end: int, limit: int, last: bool) -> int:
     """Where a phrase's clause ends. A remark about "it" belongs to the phrase before."""
     if last:
         return limit
-    remarks = [i + 1 for i in range(end, limit) if re.fullmatch(r"it|them|it's", sentence[i])]
+    remarks = [i + 1 for i in range(end, limit) if re.fullmatch(_IT, sentence[i])]
     after = max(remarks, default=end)
     return next((i for i in range(after, limit) if re.fullmatch(_BOUNDARY, sentence[i])), after)
 
 
 def _doubt(span: _Span, before: str, after: str, previous: _Span | None) -> str:
+    """Why the words on either side of a phrase do not bear out its kind, if they do not."""
     around = f"{before} , {after}"
     rest = _without(_IDIOM, around)
     things = words.THINGS - {"can", "stand"} | words.ROOMS
     if _has(patterns.DETERMINER, rest) or things.intersection(map(singular, rest.split())):
         return "names an object that the reading leaves out"
-    if _has(_CONDITION, around):
+    if _has(_CONDITION, _without(patterns.UNTIL, around)):
         return "holds a condition or an exception"
-    listed = previous is not None and not _without(r",|and|or|nor|then", before).strip()
     if _has(patterns.BETWEEN, before) != span.kind.endswith("between"):
         return "does not agree with the reading about a gap"
-    if span.kind.startswith("avoid"):
-        if _warns(
-            _without(rf"({patterns.NOT})( \S+){{0,3}} ({patterns.PRONOUN}|there)", after), True
-        ):
-            return "is followed by a negation that the reading leaves out"
-        follows = previous is not None and previous.kind.startswith("avoid") and listed
-        told_to_go = _has(_ONWARD, before) or listed
-        return "" if _warns(around) or follows or not told_to_go else "forbids nothing"
-    return _doubt_of_leg(before, after, previous, listed)
-
-
-def _doubt_of_leg(before: str, after: str, previous: _Span | None, listed: bool) -> str:
-    if _warns(f"{before} , {after}"):
-        return "may be a keep-out"
-    if _has("or|nor", f"{before} , {after}"):
-        return "leaves a choice open"
     after_keep_out = previous is not None and previous.kind.startswith("avoid")
-    if after_keep_out and not _has(rf"\.|then|but|{patterns.ON_THE_WAY}", before):
-        verb = _without(r",|and|please", before).split()[:1]
-        if not verb or verb[0].endswith("ing") or re.fullmatch(_ONWARD, verb[0]):
-            return "may be one more keep-out"
-    if not listed and not re.search(rf"(?<!\S)({_ONWARD})$", before):
+    if span.kind.startswith("avoid"):
+        doubt = _doubt_of_keep_out(before, after, after_keep_out)
+        remarks = [part for part in _parts(after)[1:] if not _has(_IT, part)]
+    else:
+        doubt = _doubt_of_leg(before, after, after_keep_out)
+        remarks = [after]
+    stray = any(map(_meaning, [*_parts(before)[:-1], *remarks]))
+    return doubt or ("has words that the reading leaves out" if stray else "")
+
+
+def _doubt_of_keep_out(before: str, after: str, after_keep_out: bool) -> str:
+    if _warns(f"{before} , {after}"):
+        return ""
+    verb = _meaning(before)
+    if verb:
+        return "forbids nothing" if _has(_ONWARD, verb) and not _has("or|nor", before) else ""
+    return "" if after_keep_out or _meaning(after) else "forbids nothing"
+
+
+def _doubt_of_leg(before: str, after: str, after_keep_out: bool) -> str:
+    around, verb = f"{before} , {after}", _meaning(before)
+    if _warns(around):
+        return "may be a keep-out"
+    if _has("or|nor", around):
+        return "leaves a choice open"
+    onward = verb == "to" and _has(rf"then|{patterns.ON_THE_WAY}", before)
+    if (
+        after_keep_out
+        and not onward
+        and re.match(rf"$|\S+ing |({_PREPOSITION}) ", verb and f"{verb} ")
+    ):
+        return "may be one more keep-out"
+    if verb and not re.search(rf"(?<!\S)({_ONWARD})$", before):
         return "does not say to go there"
-    known = "|".join([*(pattern for _, pattern in patterns.JOINTS), patterns.COURTESY])
-    if _without(rf"{patterns.STAY}|{known}", f"{after} .").strip():
-        return "has words that the reading leaves out"
     return ""
 
 
-def _warns(text: str, negations_only: bool = False) -> bool:
+def _parts(text: str) -> list[str]:
+    return re.split(rf"(?<!\S)(?:{_BOUNDARY})(?! that)(?!\S)", text)
+
+
+def _meaning(text: str) -> str:
+    """What is left without connectives and courtesies."""
+    return _without(_FILLER, f"{text.strip()} .").strip()
+
+
+def _warns(text: str) -> bool:
     text = _without(_REASSURANCE, text)
-    if negations_only:
-        return _has(patterns.NOT, text)
     return _has(words.WARNINGS, text) or any(map(is_misspelt_warning, text.split()))
 
 

@@ -15,9 +15,9 @@ Route = Literal["to", "past", "between"]
 
 _VERBS: tuple[tuple[Verb, str], ...] = (
     ("avoid", patterns.AVOID),
-    ("stop", "come to a (stop|halt|rest)"),
-    ("move", patterns.MOVE),
+    ("stop", patterns.COME_TO_REST),
     ("visit", patterns.VISIT),
+    ("move", patterns.MOVE),
     ("stop", patterns.STOP),
     ("pass", patterns.PASS),
     ("take", rf"({patterns.TAKE})(?= ({patterns.PATH}) )"),
@@ -60,13 +60,17 @@ class _ClauseReader:
         cursor = self._cursor
         if cursor.sees(_QUESTION):
             raise UnsupportedError("questions are not supported: say where the robot should go")
+        only_finds = cursor.sees(r"find(?! your way )|locate")
         while True:
             start = cursor.at
             joints = self._joints()
             if cursor.at_end:
                 if joints & (_DEPENDENT | {"or", "but", "earlier"}):
                     raise cursor.stuck(start=start)
+                if only_finds:
+                    raise UnsupportedError('"find" is not supported: say "go to"')
                 return self._clauses
+            only_finds = only_finds and not self._clauses
             if not self._stays(joints):
                 self._clause(joints)
                 self._postscript()
@@ -77,7 +81,7 @@ class _ClauseReader:
         while True:
             name = next((name for name, words in patterns.JOINTS if cursor.take(words)), None)
             if name:
-                joints.add(name)
+                joints.update(name.split())
             elif cursor.sees(patterns.VISIT) or not cursor.take(patterns.COURTESY):
                 return joints
 
@@ -109,6 +113,8 @@ class _ClauseReader:
                 raise cursor.stuck('"or" leaves the choice open', max(start - 1, 0))
             negated = not cursor.sees(patterns.AVOID)
         participle = cursor.word.endswith("ing") and cursor.word not in ("bring", "swing")
+        if cursor.sees("(start|begin)(n?ing)?"):
+            joints.add("first")
         verb = self._verb(negated)
         if verb is None:
             self._verbless(joints, start, negated)
@@ -128,29 +134,45 @@ class _ClauseReader:
         """Such as "then to the door", "via the hall", or the next item of a list."""
         cursor = self._cursor
         last = self._clauses[-1] if self._clauses else None
-        listed = last is not None and not joints - {"pause", "and", "or"}
-        if cursor.sees(rf"({patterns.NOT})") or (negated and cursor.at > start):
-            if not cursor.sees(rf"{patterns.PAST}|{patterns.BETWEEN}"):
+        passing = cursor.sees(rf"{patterns.PAST}|{patterns.BETWEEN}")
+        if cursor.at > start:
+            if not passing:
                 raise cursor.stuck("a negation must say where not to go", start)
             self._add(Clause(joints, "move", True, False, []), start)
-        elif last and last.keep_out and listed and joints:
+        elif last and last.keep_out and joints and joints <= {"pause", "and", "or"}:
             self._continue_keep_out(last, start)
-        elif negated:
+        elif negated or not self._may_lack_a_verb(last, joints):
             raise cursor.stuck(start=start)
-        elif cursor.take("from|starting (from|at)"):
+        elif cursor.take("from"):
             self._add(Clause(joints | {"after"}, "visit", False, False, []), start)
-        elif cursor.sees(rf"{patterns.PAST}|{patterns.BETWEEN}"):
+        elif passing:
             sequel = bool(joints & {"and", "then", "last"}) and not cursor.sees("via|by way of")
             self._add(Clause(joints, "via", False, not sequel, []), start)
-        elif cursor.sees(patterns.TO) or (last and last.verb == "stop" and cursor.sees("at")):
-            if last and not joints and last.constraints[-1].kind == "goto" and last.verb != "visit":
-                raise cursor.stuck(start=start)
+        elif cursor.sees(rf"{patterns.TO}|at"):
             verb: Verb = "stop" if cursor.sees("at") else "move"
             self._add(Clause(joints, verb, False, False, []), start)
-        elif last and joints and not last.keep_out:
+        elif last:
             self._next_item(last, joints, start)
         else:
             raise cursor.stuck(start=start)
+
+    def _may_lack_a_verb(self, last: Clause | None, joints: set[str]) -> bool:
+        """Whether what comes next, with no verb, can only be a leg."""
+        cursor = self._cursor
+        if last is None:
+            return not cursor.sees("at")
+        if last.keep_out:
+            return bool(joints & {"then", "last", "toward"}) and cursor.sees("to|toward")
+        if cursor.sees(rf"via|through|past|along|by way of|(?=by ){patterns.PATH}"):
+            return True
+        if cursor.sees(rf"to|toward|into|{patterns.UNTIL}") and not joints:
+            return (
+                last.constraints[-1].kind != "goto"
+                or "from" in last.constraints[-1].text.lower().split()[:2]
+            )
+        if cursor.sees(patterns.DETERMINER):
+            return bool(joints) and "once" not in joints and joints - {"pause"} != {"but"}
+        return bool(joints - {"pause", "stop"}) or (bool(joints) and not cursor.sees(patterns.AT))
 
     def _continue_keep_out(self, last: Clause, start: int) -> None:
         cursor = self._cursor
@@ -170,8 +192,10 @@ class _ClauseReader:
         lone = len(last.constraints) == 1 and not item.phrases[0].relations
         if joints == {"and"} and nearby and lone and not route:
             raise cursor.stuck('this may be a landmark or a place to go: say "then"', start - 1)
-        if joints <= {"pause", "and"} or (last.participle and last.verb == "via"):
+        if joints <= {"pause", "and"}:
             last.constraints.append(item)
+        elif last.participle and len(self._clauses) > 1 and item.kind != "goto":
+            raise cursor.stuck("this may be a place to pass or a destination", start)
         else:
             self._clauses.append(Clause(joints, last.verb, False, False, [item]))
 
@@ -185,6 +209,8 @@ class _ClauseReader:
         route = self._preposition(clause.verb, clause.keep_out) or _DIRECT.get(clause.verb)
         if route is None:
             raise cursor.stuck(start=start)
+        if not clause.keep_out:
+            cursor.take(patterns.LIST_OPENING)
         if route == "between" and clause.verb in ("stop", "visit"):
             raise cursor.stuck("a destination must be an object, not a gap", start)
         clause.constraints.append(self._constraint(clause, route, start))
@@ -232,6 +258,7 @@ class _ClauseReader:
         else:
             if clause.keep_out:
                 cursor.take("(all|both|any)( of)?|every|each")
+            cursor.take(patterns.BESIDE)
             by_nearness = re.search(rf"\b({patterns.NEAR})$", " ".join(cursor.words[start:first]))
             joins = route == "to" and not clause.keep_out and not by_nearness
             phrases = (self._phrases.target(joins),)

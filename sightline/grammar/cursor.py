@@ -7,22 +7,27 @@ from functools import cache
 from itertools import accumulate
 
 from sightline.errors import InputError
+from sightline.grammar.words import FUNCTION_WORDS
 
 MAX_CHARACTERS = 2000
 
 _TOKEN = re.compile(
     r"""
-    (?P<item>   (?<!\S) (?: step\ ?\d\d?\b[.):]? | \(?\d\d?[.):](?!\d) | \(?[a-h]\) )
-              | ^[ \t]* (?: [-*\u2022](?=\s) | \d\d?(?=\ [^\W\d]) ) )
+    (?P<item>   (?<!\S) (?: step\ ?\d\d?\b[.):]? | \(?[a-h]\) )
+              | ^[ \t]* (?: [-*\u2022](?=\s) | \d\d?[.)](?!\d) | \d\d?(?=\ [^\W\d]) ) )
   | (?P<then>   -+> | => | \u2192 )
   | (?P<word>   [^\W_]+ (?: (?: ['-] | (?<=\d)\.(?=\d) ) [^\W_]+ )* )
-  | (?P<stop>   [.!?;\n] )
+  | (?P<stop>   [.!?;] )
+  | (?P<line>   \n )
   | (?P<pause>  [,:()\u2013\u2014-] )
   | (?P<other>  [^\s"'`\u201c\u201d] )
     """,
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
-_MARKS = {"item": ".", "then": "then", "stop": ".", "pause": ","}
+_NUMBERED = re.compile(r"(?<!\S)\(?([0-9]{1,2})[.):](?![0-9])")
+_MARKS = {"item": ".", "then": "then", "stop": ".", "line": ".", "pause": ","}
+_ARTICLES = {"the", "a", "an"}
+_RUNS_ON = FUNCTION_WORDS - {"it", "them", "there", "before", "after", "once", "when", "while"}
 _SPELLINGS = {"&": "and", "thru": "through", "towards": "toward", "inbetween": "between"}
 
 
@@ -49,7 +54,7 @@ class Cursor:
         self._text = _clean(text)
         self.words: list[str] = []
         self._spans: list[tuple[int, int]] = []
-        for token in _TOKEN.finditer(self._text):
+        for token in _tokens(self._text):
             word = _MARKS.get(token.lastgroup or "") or token[0].lower()
             self.words.append(_SPELLINGS.get(word, word))
             self._spans.append(token.span())
@@ -92,6 +97,28 @@ class Cursor:
         if not rest:
             return ParseError(f'the instruction ends early, at "{self.said(max(start - 4, 0))}"')
         return ParseError(f'cannot read "{rest}"' + (f": {why}" if why else ""))
+
+
+def _tokens(text: str) -> list[re.Match[str]]:
+    """A line break ends a sentence, unless the words beside it show that the line was wrapped."""
+    tokens = list(_TOKEN.finditer(_mark_list_numbers(text)))
+    spelt = ["", *(token[0].lower() for token in tokens), ""]
+    return [
+        token
+        for token, before, after in zip(tokens, spelt, spelt[2:], strict=False)
+        if token.lastgroup != "line" or not (before in _RUNS_ON or after in _RUNS_ON - _ARTICLES)
+    ]
+
+
+def _mark_list_numbers(text: str) -> str:
+    """Make full stops of "1." and "2.", but only in a list: "go to room 2." keeps its number."""
+    expected = 1
+    for number in _NUMBERED.finditer(text):
+        opens = not text[: number.start()].rstrip(" ")[-1:].isalnum()
+        if int(number[1]) == expected and (opens or expected > 1):
+            text = text[: number.start()] + ".".ljust(len(number[0])) + text[number.end() :]
+            expected += 1
+    return text
 
 
 def _clean(text: str) -> str:

@@ -39,7 +39,7 @@ def read_core(cursor: Cursor) -> Core:
     superlative = cursor.take(_SUPERLATIVES)
     cursor.take("nearby")
     run = _read_run(cursor, determined or counted)
-    if not run and superlative:
+    if not run and superlative and determined:
         run = ["one"]
     if not run:
         raise cursor.stuck("an object should be named here")
@@ -47,6 +47,8 @@ def read_core(cursor: Cursor) -> Core:
     if len(noun) > MAX_NOUN_WORDS or _hides_clause(noun):
         raise cursor.stuck("this may be more than the name of one object", start)
     head = singular(noun[-1])
+    if head in words.ABSTRACT and noun != ["fire", "place"]:
+        raise cursor.stuck("this does not name an object", start)
     plural = counted or head != noun[-1] or head in words.ALWAYS_PLURAL
     name = " ".join([*noun[:-1], head])
     if run[-3:] == ["chest", "of", "drawers"]:
@@ -91,7 +93,9 @@ def _read_run(cursor: Cursor, determined: bool) -> list[str]:
             run += compound.split()
         elif run and describing and _joins_attributes(cursor):
             run += ["and"] if cursor.take(",|and") == "and" else []
-        elif _ends_noun(cursor, opening=describing and (determined or bool(run)), first=not run):
+        elif _ends_noun(
+            cursor, run[-1] if run else "", opening=describing and (determined or bool(run))
+        ):
             return run
         else:
             run.append(cursor.take(r"\S+"))
@@ -103,12 +107,14 @@ def _joins_attributes(cursor: Cursor) -> bool:
     return cursor.word in (",", "and") and bool(following) and following[0] in words.ATTRIBUTES
 
 
-def _ends_noun(cursor: Cursor, opening: bool, first: bool) -> bool:
+def _ends_noun(cursor: Cursor, previous: str, opening: bool) -> bool:
     """Straight after "the", a verb's spelling is still a noun: "the stop sign"."""
-    word = cursor.word
+    word, first = cursor.word, not previous
     if not word[:1].isalnum() or word in words.FUNCTION_WORDS or cursor.sees(words.WARNINGS):
         return not (opening and first and word in ("watch", "outside", "skirt"))
     if opening and (first or word in words.THINGS):
+        return False
+    if word in ("stand", "dock") and previous not in words.THINGS:
         return False
     return word in words.ACTIONS or cursor.sees(_NOUN_END)
 
@@ -141,9 +147,9 @@ def _hides_clause(noun: list[str]) -> bool:
         if word.endswith("ly") and word not in words.LY_NOUNS:
             return True
         wedged = singular(noun[index - 1]) in words.THINGS and not is_everyday(singular(word))
-        if wedged and words.THINGS.intersection(map(singular, noun[index + 1 :])):
+        if wedged and index < len(noun) - 1 and not word.endswith(("er", "ing", "-mounted")):
             return True
-    return False
+    return len(noun) > 1 and noun[-1] in words.ATTRIBUTES - words.ALSO_NOUNS
 
 
 def is_misspelt_warning(word: str) -> bool:

@@ -11,33 +11,35 @@ _LATER = {"before", "toward"}  # "before going to X": X comes after the main cla
 def driving_order(clauses: list[Clause]) -> list[Constraint]:
     legs: list[Constraint] = []
     held: list[Constraint] = []  # said before their main clause, and driven after it
-    closing: list[Constraint] = []  # "finally ...", wherever it was said
+    closing: list[Constraint] = []  # "go to the bed last", wherever it was said
     host = 0  # where the last main clause's legs begin
+    awaited = False  # whether `held` still lacks its main clause
+    inserted = False  # whether the last clause went before its main clause
     for index, clause in enumerate(clauses):
-        if clause.keep_out:
-            continue
         new, joints = clause.constraints, clause.joints
+        continues = joints == {"and"} and clause.verb != "stop"
+        if not (awaited or continues):
+            legs, held = legs + held, []
+        if clause.keep_out:
+            awaited = False
+            continue
         dependent = clause.participle or bool(joints & (_LATER | {"after", "while"}))
         leads = dependent and _leads(clauses, index)
-        echo = bool(legs) and len(new) == 1 and _repeats(new[0], legs[-1])
+        echo = leads and bool(legs) and len(new) == 1 and _repeats(new[0], legs[-1])
+        inserted = (inserted and continues) or _precedes(clause, leads, legs)
+        awaited = leads and (awaited or _comes_later(clause))
         if leads and _comes_later(clause):
             held += [legs.pop()] if echo else new
-        elif leads and echo:
-            continue
-        elif "earlier" in joints or {"but", "first"} <= joints or _precedes(clause, leads, legs):
-            legs[host:host] = new
+        elif inserted or ("first" in joints and legs and not (leads or held or "then" in joints)):
+            at = host if inserted else 0
+            legs[at:at] = new
             host += len(new)
-        elif "first" in joints and legs and not dependent and not held and "then" not in joints:
-            legs[:0] = new
-            host += len(new)
-        elif "last" in joints and not legs and not dependent and not held:
+        elif "last" in joints and not (legs or dependent or held):
             closing += new
-        else:
+        elif not echo:
             host = len(legs) + (len(new) if leads else 0)
             legs += new
-            if not leads:
-                legs, held = legs + held, []
-    if held and not any(clause.keep_out for clause in clauses):
+    if awaited:
         raise ParseError(f'nothing says what to do before "{held[0].text}"')
     return legs + held + closing
 
@@ -45,7 +47,7 @@ def driving_order(clauses: list[Clause]) -> list[Constraint]:
 def _leads(clauses: list[Clause], index: int) -> bool:
     """Whether a dependent clause belongs to the main clause after it, not the one before."""
     joints = clauses[index].joints
-    if "earlier" in joints or all(clause.keep_out for clause in clauses[:index]):
+    if index == 0 or "earlier" in joints:
         return "earlier" not in joints
     following = clauses[index + 1] if index + 1 < len(clauses) else None
     if following is None or following.joints - {"pause", "first"} or following.participle:
@@ -64,6 +66,8 @@ def _comes_later(clause: Clause) -> bool:
 
 def _precedes(clause: Clause, leads: bool, legs: list[Constraint]) -> bool:
     """Whether a clause that follows its main clause is driven before it."""
+    if "earlier" in clause.joints or {"but", "first"} <= clause.joints:
+        return True
     if leads or not legs or clause.joints & _LATER:
         return False
     if "after" in clause.joints:

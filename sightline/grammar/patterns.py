@@ -1,5 +1,6 @@
 """The closed vocabulary, as patterns for `Cursor`. Longer choices come before their prefixes."""
 
+from sightline.grammar.words import FUNCTION_WORDS
 from sightline.instruction import RelationKind
 
 DETERMINER = r"the|a|an|this|that|these|those|my|your|our|his|her|their|some|any"
@@ -45,14 +46,6 @@ WITH = r"with|(that|which) (has|have)( got)?|having"
 RELATIVE = r"(that|which) (is|are|sits|stands|lies|hangs|rests)|that'?s|that|which"
 LINK = rf"({RELATIVE})( {_POSED})?|{_POSED}"
 
-# Places that only a model can judge.
-_SPOT = r"(far |back |top |bottom )?(left|right|middle|centre|center|corner|back|front|end|side)"
-WHEREABOUTS = (
-    rf"(on|to|at|in) (the|your|my) {_SPOT}( hand| side| corner| wall|-hand side)*(?! table )"
-    r"|(on|against|by|near|along) (the|a) (floor|ground|wall|ceiling)"
-    r"(?= ($|[,.] |(and|then|near|next|by|closest|nearest|in|to|behind|above|below|with) ))"
-    rf"|({CLOSEST}|{FARTHEST}|{NEAR}|{SIDE}) (you|me)|(straight )?ahead( of you)?|over there"
-)
 QUALIFYING = (
     r"in|inside( of)?|opposite( to)?|across from|facing|made (of|from)|full of|of"
     r"|lead(ing|s) (in)?to|covered (in|with)|filled with"
@@ -60,8 +53,8 @@ QUALIFYING = (
 
 _MANNER = r"quickly|slowly|carefully|gently|safely|directly|straight|immediately"
 _ADVERBS = (
-    rf"( ({_MANNER}|back|right|ahead|forward|onwards?|all the way"
-    r"|(over|up|on|down|across)(?= (to|toward|near|past|by|between|through|into|next) )))*"
+    rf"( ({_MANNER}|back|right|ahead|forward|onwards?|all the way|first|next(?! to )"
+    r"|(over|up|on|down|across)(?= (to|toward|near|past|by|between|through|into|next|over) )))*"
 )
 MOVE = (
     r"((go|walk|head|proceed|travell?|roll|return)(ing)?|(driv|mov|navigat|continu|com"
@@ -69,16 +62,18 @@ MOVE = (
     r"|driven|(make|making|find|work) (your|its) way|(take|bring|lead|guide|get) (me|us|yourself))"
     rf"{_ADVERBS}"
 )
+COME_TO_REST = r"com(e|ing) to (a stop|a halt|rest)"
 STOP = (
-    r"(come to a (stop|halt|rest)|(end|wind)(ing)? up|stop(ping|ped)?( off)?|(end|finish|park|wait"
-    r"|stand|halt|start|begin)(ing)?( yourself)?|(arriv|paus|terminat)(e|ing|ed)|stay|remain|dock"
+    rf"({COME_TO_REST}|(end|finish)(ing)? (your|the) (trip|route|journey|run)"
+    r"|(end|wind)(ing)? up|stop(ping|ped)?( off)?|(end|finish|park|wait"
+    r"|stand|halt|start|begin)(ing)?( yourself)?|(arriv|paus|terminat)(e|ing|ed)|dock"
     r"|meet me|be|are)"
 )
 PASS = rf"(pass(ing|ed)?|swing(ing)?|cross(ing)?(?= (between|through) )){_ADVERBS}"
 TAKE = r"take|taking|taken|use|using|follow(ing)?|cross(ing)?"
 VISIT = (
-    r"(visit|approach|reach|enter)(ing|ed)?|goto|find|locate|look for"
-    r"|(your|the) (final |first |next |last )?(destination|goal|target|stop) is"
+    r"(visit|approach|reach|enter)(ing|ed)?|goto|find(?! (your|its) way )|locate|look for"
+    r"|(head|make|aim) for|(your|the) (final |first |next |last )?(destination|goal|target|stop) is"
 )
 AVOID = (
     r"avoid(ing|s)?|bypass(ing)?|(stay|keep)(ing)?( well| far)? (away from|clear of|out of|off of"
@@ -87,7 +82,8 @@ AVOID = (
 NOT = r"(do not|don'?t|never|(must|should|may) not|(mustn|shouldn)'?t|not to|not|without)( ever)?"
 TOUCH = r"touch(ing)?|hit(ting)?|(bump|crash)(ing)? into|cross(ing)?|step(ping)? on"
 
-TO = rf"({NEAR}|{SIDE})(?<!by)(?<!alongside)|to|toward|into|until you (reach|get to|are at)"
+UNTIL = r"until you (reach|get to|are at)"
+TO = rf"({NEAR}|{SIDE})(?<!by)(?<!alongside)|to|toward|into|{UNTIL}"
 AT = rf"{NEAR}|{SIDE}|at|in|(when|once) you (reach|get to)"
 PAST = r"by way of|close by|past|by|via|through|alongside|along"
 ONTO = r"anywhere near|too (close to|near)|on|onto|over|across|under|in|inside"
@@ -96,6 +92,8 @@ WAY = (
     r"(path(way)?|route|way|gap|passage(way)?|corridor|space|aisle|opening|area|lane|walkway"
     r"|region|zone|spot)s?"
 )
+BESIDE = rf"(the|a) (area|spot|space|place|point) ({NEAR}|{SIDE})"
+LIST_OPENING = r"((the following|these)( places| objects| things)?( in( this)? order)? )?,( \.)*"
 PATH = (
     rf"(({PAST}|down|on|into) )?(({DETERMINER}) )?((narrow|wide|small|short|open) )?{WAY}"
     r"( (that|which) (is|goes|runs|passes|leads|lies)| going| running| passing| leading)?"
@@ -122,9 +120,13 @@ JOINTS = (
     ("first", r"first of all|firstly|first|(start|begin)( off)? by|to (start|begin)( with)?"),
     ("before", r"before|prior to"),
     ("toward", rf"({ON_THE_WAY})(?= to )"),
-    ("after", r"(only )?(after|once|when|as soon as)( having)?|having|upon"),
+    ("toward", r"(in order )?to(?= (reach|get to|arrive at) )"),
+    ("after", r"(only )?after( having)?"),
+    ("after once", r"once|when|as soon as|having|upon"),
     ("while", r"while|whilst|as(?= you )|by(?= \w+ing )"),
 )
+IN_ORDER = r"in (that |this |the following )?order(?! to )"
+SHORTEST = r"(by|via|using|taking) the (shortest|quickest|fastest) (route|path|way)"
 COURTESY = (
     r"please|pls|plz|kindly|thanks( a lot)?|thank you|cheers|hey|hi|hello|ok|okay|alright|so|now"
     r"|robot|sightline|just|also|simply|always|for me|if you (can|could|would)|with (care|caution)"
@@ -132,13 +134,15 @@ COURTESY = (
     r"|you('ll| will)? (need|have|are) to|you('ve| have| should| must| can| will|'ll)?|let'?s"
     r"|(make|making|be|being) (sure|careful)( to| that)?|tak(e|ing) care( to)?|remember( to)?"
     r"|(don'?t|do not) forget to|try(ing)?( to)?|go ahead and|your (task|job|mission) is( to)?"
+    rf"|(go|come)( and)?(?= ({STOP}|{VISIT}) )|(back|on|over|up)(?= to )|{IN_ORDER}|{SHORTEST}"
     rf"|at all (times|costs)|whatever you do|the whole (time|way)|as well|again|too|{_MANNER}"
 )
 
 # A clause that adds nothing after a destination: "... and wait there".
 STAY = (
     rf"({STOP}|{MOVE})( (right )?there| ({AT}|{TO}) ({PRONOUN}))|(approach|reach) it"
-    r"|(stop|wait|halt|park|stay|finish)(?= ($|[,.] |(and|then|please) ))"
+    r"|(stay|remain) (there|put)"
+    r"|(stop|wait|halt|park|stay|finish)(?= ($|[,.] |(and|then|please|for me) ))"
 )
 
 # With no punctuation, these are all that show where a noun ends and the next clause begins.
@@ -147,4 +151,14 @@ CLAUSE_START = (
     rf"|({PASS}|{VISIT}) ({DETERMINER})|passing|visit|approach|goto|en route|followed by"
     r"|(make|making|be|being) (sure|careful)|taking care|remember|try|prior to|beforehand"
     rf"|{_MANNER}|first|second|third|last|next|later|pls|plz|just|stop(?= ($|[,.] ))"
+    rf"|{IN_ORDER}|{SHORTEST}"
+)
+
+# Places that only a model can judge. "On the left" is one, and "on the left shelf" is not.
+_SPOT = r"(far |back |top |bottom )?(left|right|middle|centre|center|corner|back|front|end|side)"
+_NO_NOUN = rf"(?= ($|[,.] |({'|'.join(sorted(FUNCTION_WORDS))}|{CLAUSE_START}) ))"
+WHEREABOUTS = (
+    rf"(on|to|at|in) (the|your|my) {_SPOT}( hand| side| corner| wall|-hand side)*{_NO_NOUN}"
+    rf"|(on|against) (the|a) (floor|ground|wall|ceiling){_NO_NOUN}"
+    rf"|({CLOSEST}|{FARTHEST}|{NEAR}|{SIDE}) (you|me)|(straight )?ahead( of you)?|over there"
 )

@@ -14,6 +14,7 @@ from sightline.instruction import Phrase, Relation, RelationKind
 MAX_NESTING = 6
 
 _REVERSED = "|".join(pattern for _, pattern in patterns.REVERSED)
+_NOT_A_CLAUSE = f"{patterns.ON_THE_WAY}|{patterns.IN_ORDER}|{patterns.SHORTEST}"
 _ASIDE = r", the one|,(?= (which|that is|that's) )"
 
 
@@ -124,7 +125,7 @@ class PhraseReader:
             cursor.take(rf"{'and' if described else ','}(?! (by|at|to|of) )")
         if not cursor.sees(patterns.WITH):
             cursor.take(patterns.LINK)
-        if not cursor.sees(patterns.ON_THE_WAY) and (
+        if not cursor.sees(_NOT_A_CLAUSE) and (
             self._qualifier(found) or self._with(found) or self._relation(found)
         ):
             return True

@@ -33,7 +33,8 @@ FIXED_NAMES = _words("""
 # Names that hold a word which would otherwise end the noun, or make it suspect.
 COMPOUNDS = (
     r"(bus|door|emergency) stop|(shower|sprinkler|bed|mop) head|(hard|disk|usb|flash) drive"
-    r"|(toilet|paper|kitchen|towel) roll|(wrist|pocket|smart) watch|(book|bed) end|dead end"
+    r"|(toilet|paper|kitchen|towel) roll|(wrist|pocket|smart) watch|(book|bed|dead) end"
+    r"|(arm|foot|head|wrist) rest"
     r"|(night|tv|plant|music|coat|umbrella|monitor|speaker|microphone|mic|guitar|bike|laptop|hat"
     r"|display|lamp|phone|cake|wash|shoe|television|towel|magazine|bedside) stand"
     r"|(trash|garbage|watering|soda|tin|paint|waste|oil|beer|coke|spray|rubbish|recycling) can"
@@ -56,7 +57,7 @@ THINGS = _words("""
     whiteboard window""")
 MODIFIERS = ROOMS | _words("""
     coffee tea side end bedside night potted trash floor wall ceiling washing dressing filing water
-    soccer remote shoe coat front back""")
+    display storage soccer remote shoe coat front back""")
 
 # A noun ends at any of these.
 FUNCTION_WORDS = _words("""
@@ -67,25 +68,35 @@ FUNCTION_WORDS = _words("""
     near nearby nearest closest farthest furthest beside besides alongside between among under
     underneath beneath below above over atop behind opposite across against along around beyond
     before after afterwards afterward until till finally lastly please thanks thank now again also
+    twice thrice backwards backward
     too up down it's that's you're i'm i'd there's""")
 
 # Words that forbid, except or make conditional. None may be passed over, in a noun or anywhere.
 WARNINGS = (
     r"no|not|never|nor|neither|none|nothing|nowhere|cannot|\w+n't|(do|ca|wo|must|should|is)nt"
     r"|without|w|except\w*|exclud\w+|unless|if|instead|rather|otherwise|minus|sans|barring|despite"
-    r"|avoid\w*|away|off|out|outside|steer|steering|clear of|dodg\w+|evad\w+|shun\w*|bypass\w*"
+    r"|avoid\w*|away|off|out|outside|steer\w* clear|clear of|dodg\w+|evad\w+|shun\w*|bypass\w*"
     r"|skip|skipping|skirt(ing)?(?! board)|sidestep\w*|circumvent\w*|detour\w*|ignor\w+|omit\w*"
     r"|eschew\w*|refrain\w*|beware|mind|minding|watch(ing)?|careful|caution|cautious|wary|berth"
     r"|forbid\w*|prohibit\w*|banned|disallow\w*|restricted|unsafe|danger\w*|hazardous|blocked"
-    r"|(off|no|keep|out|stay)-\S+|keep|keeping|staying|distance"
+    r"|(off|no|keep|out|stay)-\S+|keep|keeping|staying|distance|far (from|away)|refus\w+|other than"
 )
 
 # Verbs that the robot cannot act on. As a noun's later word they would hide a second clause.
 ACTIONS = _words("""
     pick grab fetch bring carry put push pull drop give tell say look see check turn spin rotate
-    sit rest charge recharge dock dance sing beep honk wave sleep leave circle jump climb report
-    search count repeat reverse touch hit follow take use find wait stop stay go pass halt park
-    return come continue proceed relax clean explore scan""")
+    sit rest charge recharge dance sing beep honk wave sleep leave circle jump climb report
+    search count repeat reverse touch hit steer follow take use find wait stop stay go pass
+    halt park return come continue proceed relax clean explore scan""")
+
+# A phrase with such a head says how to go, not where: "on the route furthest from the stairs".
+ABSTRACT = _words("""
+    way route path pathway direction manner order following spite place lieu absence exception
+    meantime process hurry time minute second metre meter centimetre centimeter inch foot speed pace
+    condition case event moment""")
+
+# Attribute words that are also things. Any other cannot end a noun: "the light turns green".
+ALSO_NOUNS = _words("orange glass stone brick iron marble cream fabric wood bamboo cardboard pine")
 
 # A word in -ing after a noun usually opens a clause ("the sofa hugging walls"). These do not.
 ING_NOUNS = _words("""

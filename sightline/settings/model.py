@@ -1,11 +1,13 @@
 """Settings for the vision-language model and its server."""
 
+import re
 from typing import Literal
-from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator
 
 from sightline.settings.group import Group
+
+_URL = re.compile(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?(/[!-~]*)?", re.ASCII)
 
 
 class ModelSettings(Group):
@@ -59,12 +61,12 @@ class ModelSettings(Group):
     @classmethod
     def _plain_url(cls, url: str) -> str:
         """Settings are recorded and shared, so a URL may not carry a secret."""
-        parts = urlsplit(url.strip())
-        if url and (parts.scheme not in ("http", "https") or not parts.hostname):
-            raise ValueError("must start with http:// or https://, and name a host")
-        if "@" in parts.netloc or parts.query:
+        url = url.strip()
+        if "@" in url or "?" in url:
             raise ValueError("must hold no password or query: put the key in the environment")
-        return url.strip()
+        if url and not _URL.fullmatch(url):
+            raise ValueError("must be an address such as http://localhost:8000/v1")
+        return url
 
     @field_validator("api_key_env")
     @classmethod

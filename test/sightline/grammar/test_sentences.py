@@ -1,0 +1,151 @@
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.outline import outline, outline_phrase
+
+from sightline.grammar import ParseError, UnsupportedError, parse, parse_phrase
+
+HERE = Path(__file__).parent
+SHARED = HERE.parents[3] / "shared"
+
+
+def lines(name):
+    every = (HERE / name).read_text(encoding="utf-8").splitlines()
+    kept = [line for line in every if line and not line.startswith("#")]
+    return [line.replace("\\n", "\n").replace("\\r", "\r") for line in kept]
+
+
+UNDERSTOOD = [tuple(line.split(" => ")) for line in lines("understood.txt")]
+REFUSED = lines("refused.txt")
+
+
+def reading(text):
+    try:
+        return outline(parse(text))
+    except ParseError:
+        return None
+
+
+@pytest.mark.parametrize("typed", [str, str.upper, str.lower, "\ufeff {} \r\n".format])
+def test_sentences_are_read_as_meant_however_they_are_typed(typed):
+    read = {text: (reading(typed(text)), meant) for text, meant in UNDERSTOOD}
+    assert {text: pair for text, pair in read.items() if pair[0] != pair[1]} == {}
+
+
+def test_sentences_that_would_lose_a_part_are_refused():
+    assert {text: reading(text) for text in REFUSED if reading(text)} == {}
+
+
+@pytest.mark.parametrize("folder", ["challenge", "practice"])
+def test_the_question_sets_parse_to_their_kinds_with_or_without_punctuation(folder):
+    if not (SHARED / folder).is_dir():
+        pytest.skip("the question sets are not beside the checkout")
+    for scene in json.loads((SHARED / folder / "questions.json").read_text()):
+        texts = scene["questions"]["instruction_following"]
+        for text in texts:
+            assert reading(text.replace(",", "").replace(".", "")) == outline(parse(text))
+        path = SHARED / folder / scene["scene"] / "referents.json"
+        if path.exists():
+            meant = [[c["kind"] for c in one] for one in json.loads(path.read_text()).values()]
+            assert [[c.kind for c in parse(text).constraints] for text in texts] == meant
+
+
+def test_clauses_and_phrases_keep_the_words_as_they_were_said():
+    text = "First, go near the Black chair closest to the TV, avoiding the path near the rug."
+    instruction = parse(text)
+    leg, keep_out = instruction.constraints
+    assert instruction.text == text
+    assert (leg.kind, leg.text) == ("goto", "go near the Black chair closest to the TV")
+    assert (keep_out.kind, keep_out.text) == ("avoid_near", "avoiding the path near the rug")
+    assert [(phrase.text, phrase.name) for phrase in leg.walk()] == [
+        ("the Black chair closest to the TV", "black chair"),
+        ("the TV", "tv"),
+    ]
+
+
+def test_the_error_quotes_what_was_left_over():
+    with pytest.raises(ParseError, match='cannot read "steering clear of the stairs"'):
+        parse("Go to the sofa, steering clear of the stairs.")
+
+
+def test_a_phrase_is_read_alone_and_whole():
+    assert (
+        outline_phrase(parse_phrase("the soccer ball near the couch")) == "soccer ball(near couch)"
+    )
+    with pytest.raises(ParseError):
+        parse_phrase("the sofa, avoiding the rug")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (" ...\n", "empty"),
+        ("Go to the sofa. " * 100_000, "limit is 2000"),
+        ("Go to the cup" + " near the cup" * 7, "nested more than 6"),
+        ("Go to the cup" + " with a cup" * 30 + " on it" * 30, "nested more than 6"),
+        ("Go to the cup. " * 41, "more than 40"),
+        ("How many chairs are there?", "not supported"),
+        ("Find the red chair.", "not supported"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_past_a_limit_the_refusal_names_it(text, cause):
+    with pytest.raises(UnsupportedError, match=cause):
+        parse(text)
+
+
+def test_a_sentence_at_the_limits_is_read():
+    assert len(list(parse("Go to the cup" + " near the cup" * 6).legs[0].walk())) == 7
+    assert len(parse("Go to the cup. " * 40).legs) == 40
+
+
+quick = settings(max_examples=200, derandomize=True, deadline=None, database=None)
+VOCABULARY = sorted({word for text, _ in UNDERSTOOD for word in text.split()})
+sentences = st.sampled_from([text for text, _ in UNDERSTOOD])
+
+
+@st.composite
+def garbled(draw):
+    words = draw(sentences).split()
+    for _ in range(draw(st.integers(1, 3))):
+        at = draw(st.integers(0, len(words)))
+        words[at : at + draw(st.integers(0, 2))] = draw(
+            st.lists(st.sampled_from(VOCABULARY), max_size=2)
+        )
+    return " ".join(words)
+
+
+@quick
+@given(st.text() | garbled())
+def test_any_text_gives_an_instruction_or_one_line_of_error(text):
+    try:
+        instruction = parse(text)
+    except ParseError as error:
+        assert len(str(error).splitlines()) == 1
+    else:
+        assert any(leg.kind == "goto" for leg in instruction.legs)
+        for constraint in instruction.constraints:
+            assert len(constraint.phrases) == (2 if constraint.kind.endswith("between") else 1)
+            assert all(phrase.noun and phrase.text for phrase in constraint.walk())
+
+
+@quick
+@given(
+    sentences,
+    st.sampled_from(["avoid", "avoiding", "don't go near", "never pass", "not", "well clear of"]),
+    st.sampled_from(["the zebra", "zebra", "the path near the zebra"]),
+    st.sampled_from(["{}", ", {},", "and {}", "but {} and"]),
+    st.data(),
+)
+def test_a_keep_out_put_anywhere_is_kept_or_the_parse_fails(text, verb, place, joint, data):
+    words = text.split()
+    words.insert(data.draw(st.integers(0, len(words))), joint.format(f"{verb} {place}"))
+    try:
+        instruction = parse(" ".join(words))
+    except ParseError:
+        return
+    assert any("zebra" in keep_out.text for keep_out in instruction.keep_outs)
+    assert not any("zebra" in phrase.name for leg in instruction.legs for phrase in leg.walk())
