@@ -99,7 +99,7 @@ def _bridge_gaps(patch: Array, gap: int) -> Array:
     _, nearest = cv2.distanceTransformWithLabels(
         1 - valid, cv2.DIST_L1, 3, labelType=cv2.DIST_LABEL_PIXEL
     )
-    return np.asarray(patch[patch > 0][nearest - 1] * covered)
+    return np.asarray(patch[patch > 0][nearest.astype(np.intp) - 1] * covered)
 
 
 def _noise(readings: Array, rows: Array) -> float:

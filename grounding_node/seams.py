@@ -13,8 +13,9 @@ from sightline.geometry import bearing, wrap
 from sightline.records import Detection, Lift, PixelBox
 from sightline.views import View
 
-SAME_SPOT_M = 0.5  # views taken further apart than this are left to the mission's memory
-AIM_ERROR_RAD = 0.05  # between two pictures of one look-around
+SAME_SPOT_M = 0.2  # views taken further apart than this are left to the mission's memory
+AIM_ERROR_RAD = 0.04  # between two pictures, unless they are cuts of one panorama
+EDGE_ERROR = 0.12  # of a box's width
 MIN_AGREEMENT = 0.45
 
 
@@ -61,13 +62,15 @@ def _agreement(first: Detection, second: Detection, views: dict[int, View]) -> f
     if right - left > AIM_ERROR_RAD:
         return 0.0
     a, b = (_patch(box, view, heading, (left + right) / 2) for box, view in pair)
-    if any(one.right > left + AIM_ERROR_RAD or one.left < right - AIM_ERROR_RAD for one in (a, b)):
+    slack = 0.005 + EDGE_ERROR * max(a.left - a.right, b.left - b.right)
+    slack += AIM_ERROR_RAD * (pair[0][1].stamp != pair[1][1].stamp)
+    if any(one.right > left + slack or one.left < right - slack for one in (a, b)):
         return 0.0
     spans = [(min(max(one.right, right), left), max(min(one.left, left), right)) for one in (a, b)]
-    across = _overlap(spans[0], spans[1], AIM_ERROR_RAD)
-    # Each half of a long thing has its own height in the picture, so the smaller one counts.
+    across = _overlap(spans[0], spans[1], slack)
+    # Each half of a long thing has its own height in the picture, so heights need only be alike.
     shared = min(a.high, b.high) - max(a.low, b.low) + 0.01
-    upright = shared / (min(a.high - a.low, b.high - b.low) + 0.01)
+    upright = shared / (math.sqrt((a.high - a.low) * (b.high - b.low)) + 0.01)
     return across * max(0.0, upright)
 
 

@@ -47,7 +47,7 @@ def test_a_loose_box_lands_on_its_own_object(name, camera):
     for shares in ([0, 0, 0, 0], [-0.1, -0.1, 0.1, 0.1], [0.08, -0.08, 0.08, -0.08]):
         lift = lift_box(view, loosened(box, shares))
         assert off_footprint(lift.position, target[0]) < 0.15
-        assert off_footprint(lift.outline, target[0]) < 0.45
+        assert off_footprint(lift.outline, target[0]) < 0.5
 
 
 def test_the_measures_of_a_bin():

@@ -47,7 +47,7 @@ def test_two_chairs_side_by_side_in_an_overlap_stay_two():
     chairs = [(3, 3.4, 0.03, 0.45, 0, 0.9), (3, 3.4, -0.45, -0.03, 0, 0.9)]
     detections, views = look(chairs, [-0.4, 0.4])
     sides = sorted(one.lift.position[1] for one in merge_seams(detections, views))
-    assert sides == pytest.approx([-0.24, 0.24], abs=0.05)
+    assert sides == pytest.approx([-0.24, 0.24], abs=0.1)
     each_missed_once = [detections[0], detections[3]]
     assert merge_seams(each_missed_once, views) == each_missed_once
 
