@@ -1,6 +1,7 @@
 """Where to stand to be at a thing, and how to drive through a gap."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import shapely
@@ -33,7 +34,7 @@ def approach_place(thing: Track, terrain: Terrain, stops: Array, own_side: bool)
     places = places[:: 1 + len(places) // 900]
     gap = shapely.distance(thing.footprint, shapely.points(terrain.xy[places]))
     cost = terrain.cost[places] + _CLOSENESS * np.maximum(gap - _STAND_OFF, 0.0)
-    cost += 40.0 * np.maximum(gap - 0.85, 0.0) + 0.7 * terrain.toll[places]
+    cost += 20.0 * np.maximum(gap - 0.9, 0.0) + 0.7 * terrain.toll[places]
     cost += 3.0 * ~terrain.known[terrain.cells][places]
     if own_side:
         cost += 60.0 * ~on_its_side(thing, terrain, terrain.xy[places])
@@ -49,7 +50,7 @@ def has_crossed(things: Sequence[Track], trail: Sequence[Point]) -> bool:
     along, across = offsets @ direction, offsets @ (-direction[1], direction[0])
     margin = 0.25
     clear = np.flatnonzero(abs(across) > margin)
-    for before, after in zip(clear, clear[1:], strict=False):
+    for before, after in pairwise(clear):
         if across[before] * across[after] < 0:
             inside = along[before : after + 1][np.argmin(abs(across[before : after + 1]))]
             if 0.15 < inside < length - 0.15:

@@ -135,7 +135,7 @@ class Clauses:
                 if first is not second:
                     fit = one.fit[i] * other.fit[j] * likelihood.between(node.sites, first, second)
                     lined_up = np.maximum(lined_up, fit)
-        supports = [self._pairs(node, a).near(scale=2.5) * a.fit for a in (one, other)]
+        supports = [self._pairs(node, a).near(scale=3.0) * a.fit for a in (one, other)]
         loosely = 0.08 * _any_of(supports[0]) * _any_of(supports[1])
         node.fit = node.fit * np.maximum(lined_up, loosely)
         node.lean_on(one, supports[0])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from agent_node.grid import Grid
-from agent_node.priors import Prior
+from agent_node.priors import Place, Prior
 from agent_node.sight import PIXELS_PER_RADIAN, Sight, chance_of_noticing
 from agent_node.track import SPOT_M
 from sightline.geometry import Array, Point
@@ -24,6 +24,7 @@ class Habit:
     """How a thing shows itself to a searcher."""
 
     size: float
+    place: Place
     heights: tuple[float, float, float]  # its share at each of three heights: low, table, wall
 
     @property
@@ -34,11 +35,12 @@ class Habit:
 
 def habit_of(prior: Prior | None) -> Habit:
     if prior is None or prior.place == "anywhere":
-        return Habit(prior.size if prior else 0.35, (0.3, 0.5, 0.2))
+        return Habit(prior.size if prior else 0.35, "anywhere", (0.3, 0.5, 0.2))
     if prior.place == "floor":
         tall = (prior.low + prior.high) / 2 > 0.75
-        return Habit(prior.size, (0.25, 0.75, 0.0) if tall else (0.8, 0.2, 0.0))
-    return Habit(prior.size, (0.0, 0.25, 0.75) if prior.place == "wall" else (0.15, 0.8, 0.05))
+        return Habit(prior.size, "floor", (0.25, 0.75, 0.0) if tall else (0.8, 0.2, 0.0))
+    heights = (0.0, 0.25, 0.75) if prior.place == "wall" else (0.15, 0.8, 0.05)
+    return Habit(prior.size, prior.place, heights)
 
 
 class Coverage:
@@ -90,7 +92,10 @@ class Coverage:
                 if (key := tuple(taken)) not in stale:
                     stale[key] = self.repeats(name, np.array([view.origin]), xy)[0]
                 pixels = PIXELS_PER_RADIAN * habit.size / np.maximum(distance[ahead], 0.1)
-                noticed = share * chance_of_noticing(pixels) * (np.array(habit.heights) @ visible)
+                shown = np.array(habit.heights) @ visible
+                if not habit.low:  # it may well stand out above what hides the air beside it
+                    shown = np.maximum(shown, 0.55 * visible.max(axis=0))
+                noticed = share * chance_of_noticing(pixels) * shown
                 self.unseen(name)[window][ahead] *= 1 - noticed * ~stale[key]
                 taken.append((*view.origin, *_wedge(view)[1:]))
 

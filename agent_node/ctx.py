@@ -85,7 +85,7 @@ class Ctx:
         return self.instruction.keep_outs if self.uses("routes") or not self.later_legs else ()
 
     def move(self, xy: Point) -> None:
-        if math.dist(xy, self.trail[-1]) > 0.04:
+        if math.dist(xy, self.trail[-1]) > 0.07:
             self.trail.append(xy)
             self.floor.add_pose(xy)
 
@@ -111,7 +111,7 @@ class Ctx:
     def mission_for(
         self, step: int, request_id: str = "", look: str = "", pictures: int = 0
     ) -> GroundingRequest:
-        """The question about one leg. It shows that leg's own leads and searches, and no other's."""
+        """The question about one leg. It shows that leg's leads and searches, and no other's."""
         leg = self.instruction.legs[step - 1]
         candidates = _wanted(leg.phrases)
         named = [phrase for c in (leg, *self.watched_keep_outs) for phrase in c.walk()]

@@ -29,7 +29,7 @@ class Drive:
         self._length = self._ways.remaining
         self._silent = bool(standoff_for(body.settings.robot))
         self._aim: tuple[Point, float] | None = None
-        self._checked = self._snapped = body.pose.xy
+        self._start = self._checked = self._considered = self._snapped = body.pose.xy
         self._moved = (body.seconds, body.pose)
         self._gained = (body.seconds, 0.0)
 
@@ -59,7 +59,11 @@ class Drive:
                 self._checked = body.pose.xy
                 self._steer()
                 self._snap()
-            if len(body.sights) >= MOST_PICTURES - 1 and ways.remaining > 1.5:
+            if (
+                self._snapped != self._start
+                and len(body.sights) >= MOST_PICTURES - 1
+                and ways.remaining > 1.5
+            ):
                 return self._stop("")
             if (problem := self._ending()) is not None:
                 return problem
@@ -144,7 +148,9 @@ class Drive:
         spaced = (
             min(math.dist(body.pose.xy, xy) for xy in (self._snapped, self._end)) > SPOT_M + 0.1
         )
-        if spaced and len(body.sights) < MOST_PICTURES - 1:
+        due = math.dist(body.pose.xy, self._considered) > 0.4
+        if spaced and due and len(body.sights) < MOST_PICTURES - 1:
+            self._considered = body.pose.xy
             gains = watch.by_bearing(body.pose.xy, [sight.view for sight in body.sights])
             facing = np.array([body.pose.yaw + body.eye.offset])
             if gain_facing(gains, facing, body.eye.field)[0] > _WORTH_A_SNAP:

@@ -29,25 +29,31 @@ class Grid:
 
     def window(self, centre: Point, radius: float) -> Window:
         """The square round `centre`. The grid grows to hold it, which outdates earlier layers."""
-        cell = np.floor(np.array(centre) / CELL).astype(int)
+        column = math.floor(centre[0] / CELL) - int(self._corner[0])
+        row = math.floor(centre[1] / CELL) - int(self._corner[1])
         reach = math.ceil(radius / CELL)
-        before = self._corner - (cell - reach)
-        after = cell + reach + 1 - (self._corner + self.shape[::-1])
-        if before.max() > 0 or after.max() > 0:
+        if not (reach <= row < self.shape[0] - reach and reach <= column < self.shape[1] - reach):
+            before = reach - np.array([column, row])
+            after = np.array([column, row]) + reach + 1 - self.shape[::-1]
             before, after = (np.where(side > 0, side + _GROWTH, 0) for side in (before, after))
             pad = ((before[1], after[1]), (before[0], after[0]))
             for name, (values, fill) in self._layers.items():
                 self._layers[name] = (np.pad(values, pad, constant_values=fill), fill)
             self._corner = self._corner - before
             self.shape = (self.shape[0] + int(sum(pad[0])), self.shape[1] + int(sum(pad[1])))
-        column, row = cell - self._corner
+            column, row = before + (column, row)
         return slice(row - reach, row + reach + 1), slice(column - reach, column + reach + 1)
+
+    def hold(self, points: Array) -> None:
+        """Grow to hold `points`."""
+        for corner in (points.min(axis=0), points.max(axis=0)):
+            self.window(tuple(corner), 2 * CELL)
 
     def cells(self, points: Array | Point) -> tuple[Array, Array]:
         """Rows and columns of points (..., 2). A point off the grid gets the nearest cell."""
         scaled = np.floor(np.asarray(points) / CELL).astype(np.int32)
-        rows = np.clip(scaled[..., 1] - self._corner[1], 0, self.shape[0] - 1)
-        return rows, np.clip(scaled[..., 0] - self._corner[0], 0, self.shape[1] - 1)
+        inside = np.minimum(np.maximum(scaled - self._corner, 0), np.array(self.shape[::-1]) - 1)
+        return inside[..., 1], inside[..., 0]
 
     def corners(self, points: Array) -> Array:
         """Points as the (column, row) vertices that OpenCV draws with."""

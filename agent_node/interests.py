@@ -47,6 +47,7 @@ class Interests:
         self._tracks: dict[Track, bool] = {}  # whether only a close look will do
         self._weights: list[Array] = []
         self._stakes: dict[Track, float] = {}
+        self._shown: dict[Point, Array] = {}
 
     @property
     def xy(self) -> Array:
@@ -82,7 +83,7 @@ class Interests:
         return self
 
     def hoped(self, origins: Array) -> Array:
-        """(origins, points): the share of each point's doubt that would go, with nothing between."""
+        """(origins, points): the share of each point's doubt that a clear view would settle."""
         columns = [np.empty((len(origins), 0))]
         for name, places in self._places:
             points, coverage = self._terrain.xy[places], self._unseen.coverage
@@ -119,16 +120,21 @@ class Interests:
     def by_bearing(self, origin: Point, taken: Iterable[View] = ()) -> Array:
         """The gain in each direction of `BEARINGS`, less what pictures in hand already show."""
         xy = self.xy
-        gain = self.shown(np.array([origin]))[0] * self.weights
+        gain = self._shown_from(origin) * self.weights
         for view in taken:
             turn = np.arctan2(*(xy - view.origin).T[::-1]) - view.heading
             inside = np.cos(turn) > math.cos(view.camera.field_of_view / 2)
             if math.dist(view.origin, origin) < SPOT_M:
                 gain[inside] = 0.0
             else:
-                gain *= 1 - 0.8 * inside * self.shown(np.array([view.origin]))[0]
+                gain *= 1 - 0.8 * inside * self._shown_from(view.origin)
         sectors = np.round(np.arctan2(*(xy - origin).T[::-1]) / BEARINGS[1]).astype(int)
         return np.bincount(sectors % len(BEARINGS), gain, len(BEARINGS))
+
+    def _shown_from(self, origin: Point) -> Array:
+        if origin not in self._shown:
+            self._shown[origin] = self.shown(np.array([origin]))[0]
+        return self._shown[origin]
 
     def _hoped_of(self, track: Track, origins: Array) -> Array:
         distance = np.maximum(np.linalg.norm(origins - track.best.lift.position[:2], axis=1), 0.1)
@@ -143,6 +149,10 @@ class Interests:
             share *= (distance < 2.3) | ((distance < 3.6) & (pixels > 120))
         # A spot that has had its say will say the same again, which only suits a confirmation.
         spent = track.spots(missed_only=self._tracks[track])
+        if not self._tracks[track]:
+            share *= ~self._unseen.coverage.repeats(track.name, origins, np.array([track.centre]))[
+                :, 0
+            ]
         if spent:
             share *= cdist(origins, spent).min(axis=1) > SPOT_M + 0.1
         return np.asarray(share)

@@ -22,16 +22,20 @@ class KeepOut:
     things: tuple[Track, ...]
     core: shapely.Geometry  # the thing's footprint, or the line across the gap
     pad: float
-    firm: bool  # located. One that is merely possible is driven round, if there is a way.
+    chance: float  # 1 once it is located. One that is only possible is avoided if there is a way.
+
+    @property
+    def firm(self) -> bool:
+        return self.chance == 1.0
 
     @classmethod
     def around(
-        cls, constraint: Constraint, things: tuple[Track, ...], firm: bool, settings: Settings
+        cls, constraint: Constraint, things: tuple[Track, ...], chance: float, settings: Settings
     ) -> "KeepOut":
         if len(things) == 1:
-            return cls(constraint, things, things[0].footprint, settings.mission.keep_out_m, firm)
+            return cls(constraint, things, things[0].footprint, settings.mission.keep_out_m, chance)
         gate = shapely.LineString([thing.centre for thing in things])
-        return cls(constraint, things, gate, settings.robot.radius_m + _GATE_MARGIN, firm)
+        return cls(constraint, things, gate, settings.robot.radius_m + _GATE_MARGIN, chance)
 
     def carried(self, old: Pose, new: Pose) -> "KeepOut":
         """The zone that lies from `new` as this one lay from `old`. No later look can move it."""
@@ -48,11 +52,11 @@ class KeepOut:
         return min(self.pad, max(inside, CELL))
 
     def cells(self, grid: Grid, robot: Point) -> tuple[tuple[Array, ...], tuple[Array, ...]]:
-        """The cells that are barred, and those that cost extra."""
+        """The cells that the robot may not enter, and all the cells inside."""
         bounds = np.reshape(self.core.bounds, (2, 2)) + np.array([[-self.pad], [self.pad]])
         (bottom, top), (left, right) = grid.cells(bounds)
         rows, columns = np.mgrid[bottom : top + 1, left : right + 1].reshape(2, -1)
         distance = shapely.distance(self.core, shapely.points(grid.centres(rows, columns)))
-        barred = distance < (self.barred_within(robot) if self.firm else 0.0)
+        barred = distance < self.barred_within(robot)
         costly = distance < self.pad
         return (rows[barred], columns[barred]), (rows[costly], columns[costly])

@@ -54,14 +54,16 @@ class Pairs:
         # People measure neither from centres nor from edges alone.
         self.distance = (self._centres + self._gap) / 2
 
-    def near(self, scale: float = 1.7) -> Array:
+    def near(self, scale: float = 2.2) -> Array:
         return np.asarray(self.distinct * self.same_room / (1 + (self.distance / scale) ** 4))
 
     def gap(self) -> Array:
         """That the two frame a way to drive through."""
         wide_enough = np.ones_like(self._gap)
         wide_enough[self._both] = np.interp(self._gap[self._both], (0.2, 0.55), (0.02, 1.0))
-        return np.asarray(self.distinct * self.same_room * wide_enough / (1 + (self._gap / 3) ** 4))
+        return np.asarray(
+            self.distinct * self.same_room * wide_enough / (1 + (self._gap / 3.6) ** 4)
+        )
 
     def stacked(self, kind: str) -> Array:
         """For "on", "supports", "above" and "below"."""
@@ -113,8 +115,10 @@ def _over(upper: Sites, lower: Sites, touching: bool) -> Array:
         off = shapely.distance(upper.of_tracks("footprint")[:, None], lower.of_tracks("footprint"))
         wrong = (under + level) / 2 + 0.15 - (bottom + top) / 2
         scale = 0.6
-    misfit = (np.maximum(off - slack, 0) / scale) ** 2 + (np.maximum(wrong, 0) / 0.15) ** 2
-    return np.asarray(np.exp(-misfit))
+    off = np.maximum(off - slack, 0)
+    # Chairs hide most of a table, so a thing at the right height may be on a part never seen.
+    over = np.maximum(np.exp(-((off / scale) ** 2)), 0.35 * np.exp(-off / 0.7))
+    return np.asarray(over * np.exp(-((np.maximum(wrong, 0) / 0.15) ** 2)))
 
 
 def _to_patches(sites: Sites, others: Sites) -> Array:

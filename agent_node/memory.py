@@ -47,17 +47,19 @@ class Memory:
         `thoroughness` is how far the absence of a box may be held against a track.
         """
         tracks = self._tracks.setdefault(name, [])
-        touched: list[Track] = []
-        for index in sorted({reading.picture[1] for reading in readings}):
-            touched += self._assign(tracks, [r for r in readings if r.picture[1] == index])
-        self._merge(tracks, touched)
+        for sight in sights:
+            in_view = [r for r in readings if r.picture[1] == sight.view.image_index]
+            if in_view:
+                boxed = self._assign(tracks, in_view)
+                for track, reading in boxed:
+                    _gather_parts(track, reading, tracks, sight)
         for sight in sights:
             shown = [box for box in boxes if box.image_index == sight.view.image_index]
             if len(shown) < _CROWD:
                 _count_misses(tracks, shown, sight, thoroughness)
         tracks.sort(key=lambda track: -track.belief)
 
-    def _assign(self, tracks: list[Track], readings: list[Reading]) -> list[Track]:
+    def _assign(self, tracks: list[Track], readings: list[Reading]) -> list[tuple[Track, Reading]]:
         """Give each box of one picture to a track of its own."""
         near = [t for t in tracks if any(_within_reach(t, reading) for reading in readings)]
         costs = np.array([[_mismatch(t, reading) for t in near] for reading in readings])
@@ -69,24 +71,24 @@ class Memory:
             else:
                 matched[row] = Track(reading, self._priors.get(reading.detection.name))
                 tracks.append(matched[row])
-        return list(matched.values())
+        return [(track, readings[row]) for row, track in matched.items()]
 
-    @staticmethod
-    def _merge(tracks: list[Track], touched: list[Track]) -> None:
-        """Join parts of one large object, first seen apart and now found to touch."""
-        for track in touched:
-            for other in list(tracks):
-                if (
-                    other is not track
-                    and math.dist(track.centre, other.centre) < track.radius + other.radius + 0.1
-                    and track in tracks
-                    and track.pictures.isdisjoint(other.pictures)
-                    and shapely.distance(track.footprint, other.footprint) < 0.08
-                    and min(track.top, other.top) > max(track.bottom, other.bottom)
-                ):
-                    elder, younger = sorted((track, other), key=lambda t: -len(t.pictures))
-                    elder.absorb(younger)
-                    tracks.remove(younger)
+
+def _gather_parts(track: Track, reading: Reading, tracks: list[Track], sight: Sight) -> None:
+    """Join parts of one large object that were first seen apart, and now share a box."""
+    left, top, right, bottom = reading.detection.box
+    for other in list(tracks):
+        if not _within_reach(other, reading) or not track.pictures.isdisjoint(other.pictures):
+            continue
+        gap = shapely.distance(track.footprint, other.footprint)
+        u, v, _ = sight.view.to_pixels(np.array(other.best.lift.position))
+        inside = left < u < right and top < v < bottom
+        reach = max(track.size, other.size) if inside else 0.0
+        level = min(track.top, other.top) + 0.05 > max(track.bottom, other.bottom)
+        span = math.dist(track.centre, other.centre) + (track.radius + other.radius) / 2
+        if level and gap < max(reach, 0.08) and span < track.widest:
+            track.absorb(other)
+            tracks.remove(other)
 
 
 def _within_reach(track: Track, reading: Reading) -> bool:
@@ -116,7 +118,7 @@ def _count_misses(
     rooms, pixels = sight.room_behind(points, margin=0.04), view.to_pixels(points)
     for index in np.flatnonzero(rooms > -1.0):
         track, (u, v, depth) = absent[index], pixels[index]
-        # Seen from the other side, a thing on a wall is hidden by no more than the wall's thickness.
+        # From the other side, a thing on a wall is hidden by no more than the wall's thickness.
         seen_from = np.subtract(track.best.detection.origin, points[index, :2])
         now_from = np.subtract(view.origin, points[index, :2])
         same_side = seen_from @ now_from > 0.3 * np.hypot(*seen_from) * np.hypot(*now_from)

@@ -82,7 +82,7 @@ class Pilot:
         things = now.things()
         spent = Spent(body.seconds, calls.count, calls.typical_seconds)
         plan = self._policy.decide(now, spent, [sight.view for sight in body.sights])
-        if plan.look is None and body.sights:
+        if plan.look is None and plan.route is None:  # the leg is over, and so are its pictures
             body.new_look()
         return plan, things
 

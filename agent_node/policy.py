@@ -61,6 +61,7 @@ class Policy:
         self._hurried = self._hurried or self._out_of_time(best)
         if look := self._due_look(in_hand):
             return look
+        self._in_hand = in_hand
         if best and (self._hurried or best.confidence >= SURE):
             return self._pursue(best)
         if best and best.confidence >= _LIKELY and self._worth_a_visit(best):
@@ -73,8 +74,9 @@ class Policy:
         return self._close("give_up", "missed", f"nothing like it was seen, and {why}")
 
     def drove(self, plan: Plan, stopped: Point) -> None:
-        """Note a goal that the base could not get to, so that it is not tried again."""
         assert plan.route is not None
+        if math.dist(stopped, plan.route[-1]) > 1.0 and self._ctx.uses("economy"):
+            self._came_to_look = False
         if math.dist(stopped, plan.route[0]) < 0.15:
             self._ctx.spent.append(tuple(plan.route[-1]))
 
@@ -91,7 +93,7 @@ class Policy:
             return None
         if not ctx.visited or (came_to_look and not ctx.uses("economy")):
             return Plan("look", "a look all round", look=np.ones(len(BEARINGS)))
-        if not (came_to_look or in_hand) or (self._hurried and ctx.uses("economy")):
+        if not (came_to_look or len(in_hand) > 3) or (self._hurried and ctx.uses("economy")):
             return None
         gains = self._doubts().by_bearing(now.pose.xy, in_hand)
         if in_hand or gains.sum() > _WORTH_A_LOOK:
@@ -114,7 +116,9 @@ class Policy:
             return None
         reason = f"{reason}; a look would settle about {view.gain:.0%} of it"
         if view.place is None:
-            gains = self._doubts().by_bearing(now.pose.xy) + interests.by_bearing(now.pose.xy)
+            gains = sum(
+                i.by_bearing(now.pose.xy, self._in_hand) for i in (self._doubts(), interests)
+            )
             all_round = not self._ctx.uses("economy")
             return Plan("look", reason, look=np.ones(len(BEARINGS)) if all_round else gains)
         return self._drive("explore", reason, now.terrain.route(view.place))
@@ -194,7 +198,7 @@ class Policy:
         if self._hurried or not len(doubts.weights):
             return route
         passed = np.maximum.accumulate(cdist(route, doubts.xy) < 1.8, axis=0)
-        risky = np.flatnonzero(passed @ doubts.weights > 0.25)
+        risky = np.flatnonzero(passed @ doubts.weights > 0.05)
         safe = route_length(route[: risky[0] + 1]) if len(risky) else math.inf
         return (
             cut_route(route, max(safe, 1.2))
@@ -241,7 +245,7 @@ class Policy:
         if best:
             terrain = self._now.terrain
             nearest = np.linalg.norm(terrain.xy - best.things[0].front, axis=1).argmin()
-            travel = float(terrain.cost[nearest]) / self._settings.robot.speed_m_s
+            travel = float(terrain.seconds(nearest, self._settings.robot.speed_m_s))
         margin = min(spent.call_seconds + 35.0, 0.15 * mission.time_limit_s)
         return spent.seconds + travel + margin > mission.time_limit_s * (
             1 - reserve

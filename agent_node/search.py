@@ -29,12 +29,12 @@ def best_viewpoint(
     interests: Interests, terrain: Terrain, stops: Array, speed: float, look_seconds: float
 ) -> Viewpoint:
     """The look that settles most for its time, among the places in `stops`."""
-    places = np.flatnonzero(stops & (np.linalg.norm(terrain.xy - terrain.start, axis=1) > 0.7))
+    places = np.flatnonzero(stops & (np.linalg.norm(terrain.xy - terrain.start, axis=1) > 0.95))
     if len(places):
         places = places[np.argsort(terrain.toll[places].round(1), kind="stable")]
         places = places[np.unique(lattice(terrain.xy[places], _SPACING), return_index=True)[1]]
     origins = np.vstack([terrain.start, terrain.xy[places]])
-    seconds = look_seconds + np.concatenate([[0.0], 2.0 + terrain.cost[places] / speed])
+    seconds = look_seconds + np.concatenate([[0.0], 2.0 + terrain.seconds(places, speed)])
     weights, opened = interests.weights, interests.opened(origins)
     opened[0] = 0.0
     # Lines of sight are the slow part, so try the spots in order of what they could gain at most.
@@ -53,7 +53,7 @@ def best_viewpoint(
 
 
 def wander(ctx: Ctx, terrain: Terrain, stops: Array, reach: float) -> tuple[int, str] | None:
-    """The baseline's search: the model's way, else a lead, else the floor furthest from any look."""
+    """The baseline's search: the model's way, else a lead, else floor far from any look."""
     looked = [visit.xy for visit in ctx.visited if visit.step == ctx.step] or [terrain.start]
     novelty = cdist(terrain.xy, looked).min(axis=1)
     fresh = stops & (novelty > 1.0)

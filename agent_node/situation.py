@@ -27,9 +27,9 @@ class Situation:
     def __init__(self, ctx: Ctx, pose: Pose, eye: Eye) -> None:
         self.ctx, self.pose, self._eye = ctx, pose, eye
         self._survey()
-        before = [(zone.core, zone.firm) for zone in ctx.avoid]
+        before = [(zone.core, zone.chance) for zone in ctx.avoid]
         self._locate_keep_outs()
-        if before != [(zone.core, zone.firm) for zone in ctx.avoid]:
+        if before != [(zone.core, zone.chance) for zone in ctx.avoid]:
             self._survey()
 
     def choice(self, constraint: Constraint) -> Choice:
@@ -116,15 +116,22 @@ class Situation:
         zones = [self._refreshed(zone) for zone in ctx.avoid if zone.firm and _stands(zone)]
         for constraint in ctx.watched_keep_outs:
             for option in self.choice(constraint).options[:4]:
-                if option.fit > 0.08 and not any(_same(option, zone) for zone in zones):
+                if (
+                    option.fit > 0.08
+                    and option.confidence > 0.01
+                    and not any(_same(option, zone) for zone in zones)
+                ):
                     firm = option.fit > 0.45 and option.confidence > 0.6
-                    zones.append(KeepOut.around(constraint, option.things, firm, ctx.settings))
+                    chance = (
+                        1.0 if firm else round(min(option.fit, 0.1 + option.confidence, 0.9), 1)
+                    )
+                    zones.append(KeepOut.around(constraint, option.things, chance, ctx.settings))
         ctx.avoid = zones
 
     def _refreshed(self, zone: KeepOut) -> KeepOut:
         if not zone.things:
             return zone
-        return KeepOut.around(zone.constraint, zone.things, True, self.ctx.settings)
+        return KeepOut.around(zone.constraint, zone.things, 1.0, self.ctx.settings)
 
 
 def _stands(zone: KeepOut) -> bool:

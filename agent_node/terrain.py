@@ -1,6 +1,7 @@
 """Where the robot can go from where it stands, and by which route."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -14,8 +15,9 @@ from sightline.geometry import Array, Point
 from sightline.settings.mission import RobotSettings
 
 _UNKNOWN_REACH = 3.5  # how far past known floor a route may be guessed
-_UNKNOWN_COST = 2.0
-_DOUBTED_ZONE_COST = 30.0
+UNKNOWN_COST = 2.0
+_INSIDE_COST = 5.0
+_POSSIBLE_ZONE_COST = 400.0
 _STEPS = [(row, column) for row in (-1, 0, 1) for column in (-1, 0, 1) if row or column]
 
 
@@ -40,12 +42,15 @@ class Terrain:
         here = self.grid.cells(start)
         beside = tuple(slice(max(int(index) - 2, 0), int(index) + 3) for index in here)
         passable[beside] |= self.clearance[beside] > self.clearance[here]  # a way off an obstacle
-        toll = np.where(self.known, 1.0, _UNKNOWN_COST)
+        toll = np.where(self.known, 1.0, UNKNOWN_COST)
         toll += 6.0 * np.maximum(robot.radius_m + 0.3 - self.clearance, 0.0)
+        inside = np.zeros(self.grid.shape, bool)
         for zone in zones:
-            barred, costly = zone.cells(self.grid, start)
-            passable[barred] = False
-            toll[costly] += _DOUBTED_ZONE_COST
+            barred, cells = zone.cells(self.grid, start)
+            passable[barred] &= not zone.firm
+            toll[barred] += _POSSIBLE_ZONE_COST * zone.chance
+            inside[cells] = True
+        toll += _INSIDE_COST * inside
         passable[here] = True
         parts = cv2.connectedComponents(passable.view(np.uint8), connectivity=8)[1]
         self.cells = np.nonzero(parts == parts[here])
@@ -53,7 +58,7 @@ class Terrain:
         self._place = np.full(np.add(self.grid.shape, 2), -1, np.int32)
         self._place[1:-1, 1:-1][self.cells] = np.arange(len(self.xy))
         self.toll = toll[self.cells]
-        self.outside_zones = self.toll < _DOUBTED_ZONE_COST
+        self.outside_zones = ~inside[self.cells]
         self._graph = self._link()
         self.cost, self._previous = self._spread(int(self.place_at(start)))
 
@@ -65,9 +70,14 @@ class Terrain:
     def route(self, *places: int) -> Array:
         """Points from the robot through each place in turn."""
         path = _trace(self._previous, places[0])
-        for start, end in zip(places, places[1:], strict=False):
+        for start, end in pairwise(places):
             path += _trace(self._spread(start)[1], end)[1:]
         return np.vstack([self.start, self.xy[path[1:]]])
+
+    def seconds(self, places: Array, speed: float) -> Array:
+        """Roughly how long each place takes to reach. One behind a possible keep-out is just far."""
+        seconds = self.cost[places] / speed
+        return np.asarray(np.minimum(seconds, 100.0 + 0.02 * seconds))
 
     def entries(self) -> Array:
         """For each place, the last known place on the way to it: itself, if it is known."""

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -30,7 +31,7 @@ class Reading:
         """How far off the position may be. Depth noise grows with the square of the range."""
         return 0.05 + 0.03 * self.lift.range + 0.004 * self.lift.range**2
 
-    @property
+    @cached_property
     def footprint(self) -> shapely.Geometry:
         return shapely.multipoints([*self.lift.outline, self.lift.position[:2]]).convex_hull
 
@@ -49,6 +50,7 @@ class Track:
     def __init__(self, reading: Reading, prior: Prior | None) -> None:
         self.name = reading.detection.name
         self.prior = prior
+        self.widest = 1.2 * prior.widest if prior else 3.0
         self.pictures: set[tuple[str, int]] = set()
         self.confirmed_in: set[int] = set()  # legs with a close look of their own
         self.asked_in: set[int] = set()  # legs that had it boxed, and not merely sighted
@@ -127,6 +129,17 @@ class Track:
                 return
         self._votes.append((origin, seen, weight))
 
+    def _outline(self, readings: list[Reading]) -> shapely.Geometry:
+        """The readings' hull, less any that would stretch it past the widest that it has looked."""
+        widest = max(r.lift.extent * (3.0 if r.detection.cut else 1.0) for r in readings)
+        limit = min(1.4 * widest, self.widest) + 0.2
+        hull = readings[0].footprint
+        for reading in readings[1:]:
+            grown = shapely.geometrycollections([hull, reading.footprint]).convex_hull
+            if 2 * shapely.minimum_bounding_radius(grown) <= limit:
+                hull = grown
+        return hull
+
     def _fuse(self, readings: list[Reading]) -> None:
         # A cut-off box shows only a part, so it ranks behind a whole one from a little further.
         ranked = sorted(
@@ -134,7 +147,7 @@ class Track:
         )
         self._readings = ranked[:_KEPT]
         good = [reading for reading in self._readings if reading.sigma <= 2 * self.best.sigma]
-        self.footprint = shapely.geometrycollections([r.footprint for r in good]).convex_hull
+        self.footprint = self._outline(good)
         middle = shapely.oriented_envelope(self.footprint).centroid
         self.centre: Point = (middle.x, middle.y)
         rim = shapely.get_coordinates(self.footprint)

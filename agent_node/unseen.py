@@ -9,7 +9,7 @@ import numpy as np
 from agent_node.coverage import Coverage
 from agent_node.grid import CELL
 from agent_node.occupancy import distance_to
-from agent_node.terrain import Terrain
+from agent_node.terrain import UNKNOWN_COST, Terrain
 from sightline.geometry import Array, Point
 
 _FLOOR_PER_THING = 25.0  # square metres along walls and furniture, for one thing of a given name
@@ -36,11 +36,24 @@ class Unseen:
         self.entry = terrain.entries()
         # Floor that stayed unknown when the robot stood beside it will not open by going back.
         self.frontier = ~known & (distance_to(terrain.trodden)[terrain.cells][self.entry] > 0.6)
-        # Things stand against walls and furniture. Deep unknown floor stands for rooms beyond.
-        beside = np.where(terrain.clearance[terrain.cells] < 0.65, 1.0, 0.25)
-        depth = np.linalg.norm(terrain.xy - terrain.xy[self.entry], axis=1)
-        beyond = np.interp(depth, (0.0, 2.5), (0.4, 1.0)) * np.where(self.frontier, 1.0, 0.2)
-        self._density = np.where(known, beside, beyond) * CELL**2 / _FLOOR_PER_THING
+        # Deep unknown floor stands for the rooms beyond it.
+        depth = (terrain.cost - terrain.cost[self.entry]) / UNKNOWN_COST
+        beyond = np.interp(depth, (0.0, 2.5, 4.5, 7.0), (0.2, 0.7, 0.7, 0.03))
+        beyond *= np.where(self.frontier, 1.0, 0.2)
+        beside = terrain.clearance[terrain.cells] < 0.65
+        to_wall = distance_to(terrain.walls)
+        by_wall = to_wall[terrain.cells] < 0.9
+        by_furniture = distance_to(terrain.occupied & (to_wall > 0.15))[terrain.cells] < 0.65
+        anywhere = np.where(beside, 1.0, 0.1)
+        self._density = {
+            place: np.where(known, density, beyond) * CELL**2 / _FLOOR_PER_THING
+            for place, density in {
+                "anywhere": anywhere,
+                "floor": anywhere,
+                "wall": np.where(by_wall, 0.8, 0.3 * anywhere),
+                "surface": np.where(by_furniture, 1.5, 0.3 * anywhere),
+            }.items()
+        }
         self.patch_size = max(0.5, math.sqrt(len(terrain.xy) * CELL**2 / _MOST_PATCHES))
         self.patch = lattice(terrain.xy, self.patch_size)
         counts = np.bincount(self.patch)
@@ -54,7 +67,9 @@ class Unseen:
                 if hint.name in ("", name):
                     promise = np.maximum(promise, self._promise(hint))
             unseen = self.coverage.unseen(name)[self.terrain.cells]
-            self._expected[name] = self._density * unseen * promise
+            self._expected[name] = (
+                self._density[self.coverage.habits[name].place] * unseen * promise
+            )
         return self._expected[name]
 
     def in_patches(self, name: str) -> Array:

@@ -38,5 +38,5 @@ def resolve_relation(
 def relation_holds(
     kind: RelationKind, candidate: Point3, anchors: Sequence[Point3], max_m: float = RELATION_MAX_M
 ) -> bool:
-    """False demotes a candidate, even a lone one. With no anchor in sight nothing speaks against it."""
+    """False demotes a candidate, even a lone one. With no anchor in sight, it holds."""
     return kind == "farthest" or not anchors or anchor_distance(candidate, anchors) <= max_m
