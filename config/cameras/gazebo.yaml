@@ -1,5 +1,5 @@
-# Gazebo's rgbd_camera sensor, with <topic>camera</topic>. If the sensor has no <optical_frame_id>,
-# its images name the x-forward sensor frame: set frame_axes to body.
+# Gazebo's rgbd_camera sensor, with <topic>camera</topic>. Give it an optical frame with
+# <gz_frame_id>. If its images name the x-forward sensor frame instead, set frame_axes to body.
 camera:
   color_topic: camera/image
   info_topic: camera/camera_info

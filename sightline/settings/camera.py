@@ -8,6 +8,10 @@ from sightline.settings.group import Group
 
 
 class CameraSettings(Group):
+    profile: str = Field(
+        default="",
+        description="A file of config/cameras, or the path of your own, with this group's defaults.",
+    )
     color_topic: str = Field(
         default="camera/color/image_raw",
         description="Colour images. A name that ends in /compressed is a CompressedImage.",
