@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from scorer.runs import score_runs
+from scorer.table import table_text
 from sightline.errors import SightlineError
 from sightline.run_folder import RUN_JSON, read_run
 from sightline_cli import sim_options as options
@@ -61,6 +63,11 @@ def bench(
     with claim(plan):
         _run_missing(plan, wanted, workers)
     folders = [out / job.name for job in wanted if (out / job.name / RUN_JSON).exists()]
+    runs, problems = score_runs(folders)
+    for problem in problems:
+        say(f"Not scored: {problem}")
+    if runs:
+        print(f"\n{table_text(runs)}")
     sound = sum(read_run(folder).outcome != "failed" for folder in folders)
     if sound < len(wanted):
         raise SightlineError(f"{len(wanted) - sound} of {len(wanted)} missions failed")

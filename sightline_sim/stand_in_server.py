@@ -31,13 +31,17 @@ class StandInServer:
     """
 
     def __init__(
-        self, stand_in: StandIn, settings: SimSettings, spend: Callable[[float], object]
+        self,
+        stand_in: StandIn,
+        settings: SimSettings,
+        spend: Callable[[float], object],
+        port: int = 0,
     ) -> None:
         self._stand_in, self._spend = stand_in, spend
         self._noise, self._call_s = noise.LEVELS[settings.noise], settings.call_s
         self._random = noise.stream(settings.seed, "faults")
         self._lock = threading.Lock()
-        self._server = _Server(self.respond)
+        self._server = _Server(self.respond, port)
         self.base_url = f"http://127.0.0.1:{self._server.server_address[1]}/v1"
 
     def __enter__(self) -> "StandInServer":
@@ -121,8 +125,8 @@ def _error(status: int, message: str) -> tuple[int, Json]:
 
 
 class _Server(ThreadingHTTPServer):
-    def __init__(self, respond: Callable[[bytes], tuple[int, Json]]) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, respond: Callable[[bytes], tuple[int, Json]], port: int) -> None:
+        super().__init__(("127.0.0.1", port), _Handler)
         self.respond = respond
 
 

@@ -1,0 +1,65 @@
+"""The embedded simulator's own CPU time: for a view, and for driving.
+
+    python benchmarks/simulator.py [SCENE_DIR ...]
+
+With no scene it uses the sample flat. The robot drives to random clear places, so the collisions
+are those of the base alone, with no mission to guide it.
+"""
+
+import math
+import sys
+import time
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+import sightline_sim
+from sightline.events import Capture, Goto
+from sightline.geometry import Pose
+from sightline.records import Wanted
+from sightline.settings.load import load_settings
+from sightline_sim.robots import build
+from sightline_sim.stand_in import Task
+from sightline_sim.world import World, load_world
+
+TICKS = 14_000  # ten missions of 140 s
+TASK = Task(candidates=(Wanted(name="chair", noun="chair", text="the chair"),))
+
+
+def measure(world: World, kind: str) -> str:
+    settings = load_settings((), {"robot.kind": kind, "camera.picture_format": "png"})
+    robot, stand_in = build(world, settings)
+    random, looks, began = np.random.default_rng(0), [], time.process_time()
+    for tick in range(TICKS):
+        if tick % 100 == 0 or not robot.moving:
+            x, y = (robot.body.pose.xy + random.uniform(-2.1, 2.1, 2)).tolist()
+            if world.clearance((x, y)) > 0.3:
+                robot.goto(tick / 10, Goto(tick, Pose(x, y, random.uniform(-math.pi, math.pi))))
+        robot.step(tick / 10, 0.1)
+        if tick % 5 == 0:
+            robot.sweep(tick / 10)
+        if tick % 200 == 0:
+            before = time.process_time()
+            views = robot.capture(tick / 10, Capture("look", 0, 0.0))
+            files = [np.frombuffer(view.picture, np.uint8) for view in views]
+            stand_in.answer(TASK, [cv2.imdecode(file, cv2.IMREAD_COLOR) for file in files])
+            looks.append(time.process_time() - before)
+    driving = (time.process_time() - began - sum(looks)) * 1400 / TICKS
+    return (
+        f"{1000 * np.median(looks) / len(views):5.1f} ms a view, {driving:.2f} s for 140 s of "
+        f"driving, {robot.body.collisions} collisions in {TICKS // 10} s"
+    )
+
+
+def main() -> None:
+    cv2.setNumThreads(1)
+    sample = Path(sightline_sim.__file__).parent / "sample" / "flat"
+    for scene in [*map(Path, sys.argv[1:])] or [sample]:
+        world = load_world(scene)
+        for kind in ("rgbd", "panorama"):
+            print(f"{scene.name} ({len(world.boxes)} boxes), {kind}: {measure(world, kind)}")
+
+
+if __name__ == "__main__":
+    main()
