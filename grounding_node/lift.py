@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from grounding_node.depth_grid import CELLS, RIM, DepthGrid, pool_depth
+from grounding_node.depth_grid import CELLS, DepthGrid, pool_depth
 from grounding_node.own_cells import own_cells
 from sightline.geometry import Array, Point
 from sightline.records import Lift, PixelBox
@@ -13,7 +13,7 @@ from sightline.views import View
 
 FLOOR_M = 0.04
 OUTLINE_POINTS = 8
-SLIVER_PX = 2.0  # a box thinner than this may lie wholly beside its object
+SLIT_PX = 7.0
 
 
 def lift_box(view: View, box: PixelBox) -> Lift | None:
@@ -24,10 +24,10 @@ def lift_box(view: View, box: PixelBox) -> Lift | None:
     if not (right > left and bottom > top):
         return None
     grid = pool_depth(view, (left, top, right, bottom))
-    if min(right - left, bottom - top) < SLIVER_PX and _has_edge(grid):
-        return None
+    # A book lying flat makes a low box too, so it takes less to be a sliver that way.
+    sliver = right - left < min(SLIT_PX, (bottom - top) / 2.5) or bottom - top < 1.0
     eye_height = float(view.map_from_camera[2, 3]) - view.floor_z
-    own = own_cells(grid, _on_floor(grid, eye_height))
+    own = own_cells(grid, _on_floor(grid, eye_height), sliver)
     if own is None:
         return None
     depths = 1.0 / grid.inside[own]
@@ -62,13 +62,6 @@ def width_across(points: Array, origin: Point, position: Point) -> float:
     """How wide points (n, 2) are across the line of sight from `origin` to `position`."""
     heading = math.atan2(position[1] - origin[1], position[0] - origin[0])
     return float(np.ptp(points @ (-math.sin(heading), math.cos(heading))))
-
-
-def _has_edge(grid: DepthGrid) -> bool:
-    """Whether something much further off lies within two cells of the box."""
-    around = grid.inverse[RIM - 2 : 2 - RIM, RIM - 2 : 2 - RIM]
-    nearby = np.sort(around[~np.isnan(around)])
-    return bool(nearby[len(nearby) // 30] < 0.75 * np.median(grid.inside))
 
 
 def _on_floor(grid: DepthGrid, eye_height: float) -> Array:

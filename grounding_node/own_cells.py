@@ -22,10 +22,11 @@ _SAY_BY_SIDES = np.array([1.0, 0.25, 0.12, 0.12, 0.12])
 _FLOOR_SAY = 0.08
 
 
-def own_cells(grid: DepthGrid, floor: Array) -> Array | None:
+def own_cells(grid: DepthGrid, floor: Array, sliver: bool) -> Array | None:
     """A mask over the box's cells, or None when the object is one that gave no reading.
 
-    `floor` marks the box's cells that lie on the floor.
+    `floor` marks the box's cells that lie on the floor. A `sliver` of a box may have missed its
+    object, or show it through a slit that depth does not resolve, so it must stand out to count.
     """
     sides = _sides_run_past(grid)
     solid = (grid.inside > 0) & ~floor
@@ -35,7 +36,7 @@ def own_cells(grid: DepthGrid, floor: Array) -> Array | None:
     scores *= 1 - 0.85 * _occlusion(grid, layers, floor, sides > 0)
     best = int(np.argmax(scores))
     if best in (_VOID, _FLOOR):
-        return floor if best == _FLOOR else None
+        return floor if best == _FLOOR and not sliver else None
     seed, ends_here = layers[best], sides == 0
     surfaces = _surfaces(grid, seed | (solid & ends_here))
     votes = np.bincount(surfaces[seed], say[seed], surfaces.max() + 1)
@@ -43,7 +44,9 @@ def own_cells(grid: DepthGrid, floor: Array) -> Array | None:
     # Shed the wall or the table that it touches, unless it is as flat as a picture on that wall.
     apart = own & ends_here
     stands_out = apart.sum() > 0.4 * own.sum() and _span(apart) > 0.5 * _span(own)
-    return np.asarray(apart if stands_out else own)
+    if stands_out:
+        return np.asarray(apart)
+    return None if sliver else own
 
 
 def _sides_run_past(grid: DepthGrid) -> Array:

@@ -10,7 +10,7 @@ from sightline.settings.group import Group
 class CameraSettings(Group):
     profile: str = Field(
         default="",
-        description="A file of config/cameras, or the path of your own, with this group's defaults.",
+        description="A file of config/cameras, or your own by path, with this group's defaults.",
     )
     color_topic: str = Field(
         default="camera/color/image_raw",

@@ -83,9 +83,10 @@ def test_an_object_beyond_range_is_not_its_occluder_or_the_floor(in_front):
     assert lift_box(view, loosened(box, [-0.1, -0.1, 0.1, 0.15])) is None
 
 
-def test_a_sliver_beside_an_edge_could_be_either_side_of_it():
-    view, (left, top, _, bottom) = shoot([BIN], [wall_at(6)])
-    assert lift_box(view, (left - 1, top, left + 0.5, bottom)) is None
+def test_a_sliver_that_misses_its_pole_is_not_the_wall():
+    view, box = shoot([(3, 3.05, 0, 0.05, 0, 1.5)], [wall_at(6)])
+    assert lift_box(view, box).range == pytest.approx(3.0, abs=0.05)
+    assert lift_box(view, np.add(box, (4, 0, 4, 0))) is None
 
 
 def test_heights_are_above_the_floor_of_an_upper_storey():
