@@ -61,8 +61,8 @@ def read_tracks(bag: Bag) -> dict[Key, Track]:
 
 def _decode(batch: list[bytes], topic: str, bag: Bag, parts: dict[Key, list[Track]]) -> None:
     found: dict[Key, list[tuple[Array, Array, Array]]] = defaultdict(list)
-    lengths = np.array([len(data) for data in batch])
-    for length in np.unique(lengths):
+    lengths = np.fromiter(map(len, batch), int)
+    for length in set(map(len, batch)):
         order = np.flatnonzero(lengths == length)
         joined = b"".join([batch[index] for index in order.tolist()])
         rows = np.frombuffer(joined, np.uint8).reshape(len(order), length)

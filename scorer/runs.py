@@ -13,7 +13,7 @@ from scorer.tasks import Score, Task, make_task, question_task
 from sightline import topics
 from sightline.bag_reader import Bag, is_bag
 from sightline.errors import InputError
-from sightline.questions import Question, find_question, read_questions
+from sightline.questions import find_question, scene_names
 from sightline.run_folder import BAG, RUN_JSON, TRAJECTORY, RunInfo, holds_run, read_run
 from sightline.trajectory import Trajectory, read_trajectory
 
@@ -188,7 +188,7 @@ def _task(path: Path, given: Given, info: RunInfo | None, text: str) -> tuple[Ta
     scene = given.scene or (Path(info.scene_dir) if info and info.scene_dir else None)
     wanted = given.question or (info.question if info and given.instruction is None else None)
     if scene is None and not given.instruction and (named := _named_question(path, given)):
-        scene, wanted = named.scene_dir, given.question or named.id
+        scene, wanted = named[0], given.question or named[1]
     elif given.questions and given.scene is None and scene is not None:
         scene = given.questions / scene.name  # the run was made where the set lay elsewhere
     if scene is None:
@@ -207,19 +207,16 @@ def _task(path: Path, given: Given, info: RunInfo | None, text: str) -> tuple[Ta
     return question_task(question), question.id
 
 
-def _named_question(path: Path, given: Given) -> Question | None:
-    """The question that a path such as `loft/trajectory_q4.ply` or `loft_q4.csv` names."""
+def _named_question(path: Path, given: Given) -> tuple[Path, str] | None:
+    """The scene and question named by a path like `loft/trajectory_q4.ply` or `loft_q4.csv`."""
     beside = path.absolute().parent.parent
     set_dir = given.questions or (beside if (beside / "questions.json").is_file() else None)
     if set_dir is None:
         return None
-    questions = read_questions(set_dir)
     name = "/".join(path.absolute().parts[-4:])
-    scene = _last_named(name, [question.scene for question in questions])
-    numbers = QUESTION.findall(name)
-    for question in questions:
-        if numbers and (question.scene, question.id) == (scene, f"q{int(numbers[-1])}"):
-            return question
+    scene, numbers = _last_named(name, scene_names(set_dir)), QUESTION.findall(name)
+    if scene and numbers:
+        return set_dir / scene, f"q{int(numbers[-1])}"
     if given.questions:
         raise InputError(f"{path}: its name has no scene and qN of {set_dir}")
     return None
@@ -228,7 +225,8 @@ def _named_question(path: Path, given: Given) -> Question | None:
 def _last_named(name: str, scenes: Sequence[str]) -> str | None:
     ends = [
         (match.end(), len(scene), scene)
-        for scene in set(scenes)
+        for scene in scenes
+        if scene.lower() in name.lower()
         for match in re.finditer(rf"(?i)(?<![a-z0-9]){re.escape(scene)}(?![a-z0-9])", name)
     ]
     return max(ends)[2] if ends else None

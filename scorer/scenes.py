@@ -9,6 +9,7 @@ import numpy as np
 from sightline.geometry import Array
 from sightline.labels import label_fits
 from sightline.scene import Box, find_annotation, find_file, read_boxes
+from sightline.text_files import version
 
 EYE_HEIGHT_M = 0.85  # a wall hides things if it spans this height, so lintels and kerbs do not
 RESTING_M = 0.15  # how far an annotated box may float above what it stands on
@@ -56,14 +57,6 @@ def load_scene(path: Path) -> Scene:
     annotation = find_annotation(path).absolute()
     world = find_file(annotation.parent, "world.txt")
     return _read_scene(annotation, world, (version(annotation), version(world)))
-
-
-def version(file: Path | None) -> tuple[int, int] | None:
-    """What changes when a file does, for a cache's key."""
-    if file is None or not file.exists():
-        return None
-    status = file.stat()
-    return status.st_mtime_ns, status.st_size
 
 
 @lru_cache(maxsize=64)

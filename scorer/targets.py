@@ -15,7 +15,7 @@ from sightline.instruction import Constraint, Phrase
 from sightline.scene import Box
 
 STEP_M = 0.02  # between samples; at the edge of a ring this errs by under 0.1 mm
-FINEST_M = 0.002  # poses nearer together than this are thinned, in a long recording
+FINEST_M = 0.01  # a long recording is thinned to this, which moves it by 5 mm at most
 MAX_SAMPLES = 1_000_000
 MAX_GATES = 10_000
 

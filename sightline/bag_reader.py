@@ -7,14 +7,7 @@ from pathlib import Path
 import yaml
 import zstandard
 
-from sightline.bag_storage import (
-    ZSTD_MAGIC,
-    BagMessage,
-    Damage,
-    Wanted,
-    mcap_messages,
-    sqlite_messages,
-)
+from sightline.bag_storage import BagMessage, Damage, Wanted, mcap_messages, sqlite_messages
 from sightline.errors import InputError
 from sightline.text_files import read_text
 
@@ -109,11 +102,5 @@ def _file_messages(file: Path, wanted: Wanted, verify: bool) -> Iterator[BagMess
     if file.stat().st_size == 0:
         raise Damage("the file is empty")
     if _plain_name(file).lower().endswith(".db3"):
-        stored = sqlite_messages(file, wanted)
-    else:
-        stored = mcap_messages(file, wanted, verify)
-    unpacker = zstandard.ZstdDecompressor()
-    for message in stored:
-        if message.data.startswith(ZSTD_MAGIC):  # CDR never starts so
-            message = message._replace(data=unpacker.decompressobj().decompress(message.data))
-        yield message
+        return sqlite_messages(file, wanted)
+    return mcap_messages(file, wanted, verify)

@@ -4,13 +4,14 @@ The `mcap` and `rosbags` readers build an object for every record, pictures incl
 or mishandle a file that was cut off. This walks the records and keeps only those that are wanted.
 """
 
+import io
 import shutil
 import sqlite3
 import struct
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import closing
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -19,12 +20,13 @@ import zstandard
 
 MCAP_MAGIC = b"\x89MCAP0\r\n"
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+BUFFER_BYTES = 1 << 15
 MAX_RECORD_BYTES = 1 << 30  # a longer one is a corrupt length
 FOOTER, SCHEMA, CHANNEL, MESSAGE, CHUNK, DATA_END = 0x02, 0x03, 0x04, 0x05, 0x06, 0x0F
 
 RECORD_HEAD = struct.Struct("<BQ")  # opcode, length
 MESSAGE_HEAD = struct.Struct("<H4xQ8x")  # channel, log time
-CHUNK_HEAD = struct.Struct("<16xQI")  # size when unpacked, CRC
+CHUNK_HEAD = struct.Struct("<16xQII")  # size when unpacked, CRC, length of the codec's name
 
 Wanted = Callable[[str, str], bool]  # by topic and type
 
@@ -41,32 +43,40 @@ class Damage(Exception):
 
 
 def mcap_messages(file: Path, wanted: Wanted, verify: bool) -> Iterator[BagMessage]:
-    """Checksums are checked if `verify`, and always in a file that was not closed."""
-    with ExitStack() as stack:
-        stream: IO[bytes] = stack.enter_context(file.open("rb"))
-        packed = stream.read(4) == ZSTD_MAGIC
-        stream.seek(max(file.stat().st_size - len(MCAP_MAGIC), 0))
-        records = _Records(wanted, verify or stream.read() != MCAP_MAGIC)
-        stream.seek(0)
+    """Checksums are checked if `verify`, and in any file that was not closed."""
+    with file.open("rb", buffering=BUFFER_BYTES) as raw:
+        packed = raw.read(4) == ZSTD_MAGIC
+        raw.seek(max(file.stat().st_size - len(MCAP_MAGIC), 0))
+        records = _Records(wanted, verify or packed or raw.read() != MCAP_MAGIC)
+        raw.seek(0)
+        stream: IO[bytes] = raw
         if packed:
-            stream = zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True)
+            stream = zstandard.ZstdDecompressor().stream_reader(raw, read_across_frames=True)
         if stream.read(len(MCAP_MAGIC)) != MCAP_MAGIC:
             raise Damage("this is not an MCAP file")
         while True:
             opcode, length = RECORD_HEAD.unpack(_take(stream, RECORD_HEAD.size))
             if opcode in (DATA_END, FOOTER):
                 return
-            found: list[BagMessage] = []  # a chunk is taken whole or not at all
             try:
-                records.read(opcode, _take(stream, length), found)
+                if opcode == CHUNK:
+                    found = records.read_chunk(stream, length)
+                else:
+                    found = records.read(opcode, _take(stream, length))
             except (struct.error, ValueError, RuntimeError, zstandard.ZstdError) as error:
                 raise Damage(f"a record is corrupt ({error})") from None
             yield from found
 
 
+def _message(topic: str, kind: str, time: int, data: bytes) -> BagMessage:
+    if data[:4] == ZSTD_MAGIC:  # compressed on its own; CDR never starts so
+        data = zstandard.ZstdDecompressor().decompressobj().decompress(data)
+    return tuple.__new__(BagMessage, (topic, kind, time, data))  # twice as fast as the constructor
+
+
 def _take(stream: IO[bytes], count: int) -> bytes:
-    data = stream.read(count) if count <= MAX_RECORD_BYTES else b""
-    if len(data) < count:
+    data = stream.read(count) if 0 <= count <= MAX_RECORD_BYTES else None
+    if data is None or len(data) < count:
         raise Damage("the file is cut off")
     return data
 
@@ -79,13 +89,11 @@ class _Records:
         self._types: dict[int, str] = {}
         self._channels: dict[int, tuple[str, str]] = {}  # the wanted ones' topics and types
 
-    def read(self, opcode: int, body: bytes, found: list[BagMessage]) -> None:
+    def read(self, opcode: int, body: bytes) -> list[BagMessage]:
         if opcode == MESSAGE:
             channel, time = MESSAGE_HEAD.unpack_from(body)
             if channel in self._channels:
-                found.append(BagMessage(*self._channels[channel], time, body[MESSAGE_HEAD.size :]))
-        elif opcode == CHUNK:
-            self._read_chunk(*self._unpack(body), found)
+                return [_message(*self._channels[channel], time, body[MESSAGE_HEAD.size :])]
         elif opcode == SCHEMA:
             self._types[struct.unpack_from("<H", body)[0]] = _string(body, 2)
         elif opcode == CHANNEL:
@@ -95,39 +103,53 @@ class _Records:
                 self._channels[channel] = (topic, kind)
         elif opcode == 0:  # a file system leaves zeros where data never reached the disk
             raise Damage("the file is cut off")
+        return []
 
-    def _unpack(self, chunk: bytes) -> tuple[bytes, int]:
-        """A chunk's records, and the offset at which they start."""
-        size, crc = CHUNK_HEAD.unpack_from(chunk)
-        codec = _string(chunk, CHUNK_HEAD.size)
-        data, start = chunk, CHUNK_HEAD.size + 4 + len(codec) + 8
-        if size > MAX_RECORD_BYTES:
-            raise ValueError("a chunk's size is impossible")
-        if codec == "zstd":
-            data, start = zstandard.ZstdDecompressor().stream_reader(chunk[start:]).read(size), 0
-        elif codec == "lz4":
-            data, start = lz4.frame.decompress(chunk[start:]), 0
-        elif codec:
-            raise ValueError(f"the compression {codec[:20]!r} is unknown")
-        if len(data) - start != size:
-            raise ValueError("a chunk has the wrong size")
-        if self._verify and crc and zlib.crc32(memoryview(data)[start:]) != crc:
+    def read_chunk(self, stream: IO[bytes], length: int) -> list[BagMessage]:
+        """All of its wanted messages, or none."""
+        size, crc, name_length = CHUNK_HEAD.unpack(_take(stream, CHUNK_HEAD.size))
+        codec = _take(stream, name_length + 8)[:-8].decode()
+        stored = length - CHUNK_HEAD.size - name_length - 8
+        if not codec and not self._verify and stored == size:
+            return self._walk(stream, size)  # in place, so that pictures are never even read
+        data = _unpack(_take(stream, stored), codec, size)
+        if self._verify and crc and zlib.crc32(data) != crc:
             raise ValueError("a chunk's checksum is wrong")
-        return data, start
+        return self._walk(io.BytesIO(data), size)
 
-    def _read_chunk(self, data: bytes, at: int, found: list[BagMessage]) -> None:
-        channels, size = self._channels, len(data)
-        while at < size:
-            opcode, length = RECORD_HEAD.unpack_from(data, at)
-            start, at = at + RECORD_HEAD.size, at + RECORD_HEAD.size + length
-            if at > size or opcode == CHUNK:
+    def _walk(self, stream: IO[bytes], left: int) -> list[BagMessage]:
+        # This loop runs for every message of a bag, so what it needs is looked up once.
+        found, read, channels = [], stream.read, self._channels
+        record_head, record_size = RECORD_HEAD.unpack, RECORD_HEAD.size
+        message_head, message_size = MESSAGE_HEAD.unpack, MESSAGE_HEAD.size
+        while left > 0:
+            opcode, length = record_head(read(record_size))
+            left -= record_size + length
+            if left < 0 or length > MAX_RECORD_BYTES:
                 raise ValueError("a record does not fit its chunk")
-            if opcode != MESSAGE:
-                self.read(opcode, data[start:at], found)
+            if opcode != MESSAGE or length < message_size:
+                self.read(opcode, read(length))
                 continue
-            channel, time = MESSAGE_HEAD.unpack_from(data, start)  # in place: no picture is copied
+            channel, time = message_head(read(message_size))
             if named := channels.get(channel):
-                found.append(BagMessage(*named, time, data[start + MESSAGE_HEAD.size : at]))
+                found.append(_message(named[0], named[1], time, read(length - message_size)))
+            else:
+                stream.seek(length - message_size, io.SEEK_CUR)
+        return found
+
+
+def _unpack(data: bytes, codec: str, size: int) -> bytes:
+    if size > MAX_RECORD_BYTES:
+        raise ValueError("a chunk's size is impossible")
+    if codec == "zstd":
+        data = zstandard.ZstdDecompressor().stream_reader(data).read(size)
+    elif codec == "lz4":
+        data = lz4.frame.LZ4FrameDecompressor().decompress(data, max_length=size)
+    elif codec:
+        raise ValueError(f"the compression {codec[:20]!r} is unknown")
+    if len(data) != size:
+        raise ValueError("a chunk has the wrong size")
+    return data
 
 
 def _string(body: bytes, at: int) -> str:
@@ -150,7 +172,7 @@ def sqlite_messages(file: Path, wanted: Wanted) -> Iterator[BagMessage]:
                 for key, time, data in rows:
                     if not isinstance(data, bytes):
                         raise Damage("the database is cut off or corrupt")
-                    yield BagMessage(*topics[key], time, data)
+                    yield _message(*topics[key], time, data)
         except (sqlite3.Error, UnicodeDecodeError) as error:
             raise Damage(f"the database is cut off or corrupt ({error})") from None
 

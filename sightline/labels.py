@@ -77,6 +77,7 @@ def _singular(word: str) -> str:
     return re.sub(r"(?<=..)ies?$", "y", word).removesuffix("s")
 
 
+@lru_cache(maxsize=65536)
 def _mend(word: str) -> str:
     if word in _KNOWN:
         return word

@@ -1,5 +1,6 @@
 """The vertices of a PLY file, ASCII or binary."""
 
+import contextlib
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -103,6 +104,10 @@ def _ascii(body: str, first: int, before: list[_Element], vertex: _Element) -> d
 
 
 def _numbers(lines: list[tuple[int, str]], width: int) -> Array:
+    with contextlib.suppress(ValueError):  # the slow way reads decimal commas, and names a bad line
+        table = np.loadtxt([line for _, line in lines], ndmin=2, comments=None) if lines else None
+        if table is not None and table.shape == (len(lines), width):
+            return table
     rows = []
     for line, content in lines:
         cells = content.split()

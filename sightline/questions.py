@@ -1,12 +1,13 @@
 """A question set, in the layout of the CMU VLN Challenge's `questions/` folder."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from sightline.errors import InputError
 from sightline.scene import find_file
-from sightline.text_files import column_name, read_json
+from sightline.text_files import column_name, read_json, version
 
 MAX_MEGABYTES = 16
 LAYOUT = 'a list of {"scene": NAME, "questions": {TYPE: [TEXT, ...]}}'
@@ -30,12 +31,49 @@ class Question:
 
 def read_questions(set_dir: Path) -> list[Question]:
     """The set's instructions, in its order. "Find" and "How many" only take up their numbers."""
-    path = find_file(set_dir, "questions.json") or set_dir / "questions.json"
+    return [
+        _question(set_dir / scene, name, text)
+        for scene, texts in _texts(set_dir).items()
+        for name, text in texts.items()
+    ]
+
+
+def scene_names(set_dir: Path) -> list[str]:
+    return list(_texts(set_dir))
+
+
+def find_question(scene_dir: Path, question_id: str) -> Question:
+    """Question `qN` of a scene, from the set that the scene's folder is in."""
+    scene_dir = scene_dir.absolute() if scene_dir.name not in ("", "..") else scene_dir.resolve()
+    wanted = "q" + question_id.strip().lower().removeprefix("q")
+    texts = _texts(scene_dir.parent).get(scene_dir.name, {})
+    if wanted not in texts:
+        raise InputError(
+            f"{scene_dir.parent / 'questions.json'}: {scene_dir.name} has no instruction "
+            f"{question_id!r}; it has {', '.join(texts) or 'none'}"
+        )
+    return _question(scene_dir, wanted, texts[wanted])
+
+
+def _question(scene_dir: Path, name: str, text: str) -> Question:
+    reference = find_file(scene_dir, f"trajectory_{name}.ply")
+    return Question(scene_dir.name, name, text, scene_dir, reference)
+
+
+def _texts(set_dir: Path) -> dict[str, dict[str, str]]:
+    """Each scene's instructions, by id."""
+    path = set_dir / "questions.json"
+    if not path.exists():
+        path = find_file(set_dir, path.name) or path
+    return _read_texts(path, version(path))
+
+
+@lru_cache(maxsize=16)
+def _read_texts(path: Path, _version: object) -> dict[str, dict[str, str]]:
     entries = read_json(path, MAX_MEGABYTES)
     if not isinstance(entries, list):
         raise InputError(f"{path}: expected {LAYOUT}")
-    questions: list[Question] = []
-    scenes: set[str] = set()
+    scenes: dict[str, dict[str, str]] = {}
     for position, entry in enumerate(entries, start=1):
         try:
             scene, texts = _scene_entry(entry)
@@ -43,27 +81,11 @@ def read_questions(set_dir: Path) -> list[Question]:
             raise InputError(f"{path}: entry {position}: {error}") from None
         if scene in scenes:
             raise InputError(f"{path}: entry {position}: the scene {scene!r} is listed twice")
-        scenes.add(scene)
-        for count, (kind, text) in enumerate(texts, start=1):
-            if kind.startswith("instruction"):
-                reference = find_file(set_dir / scene, f"trajectory_q{count}.ply")
-                questions.append(Question(scene, f"q{count}", text, set_dir / scene, reference))
-    if not questions:
+        numbered = enumerate(texts, start=1)
+        scenes[scene] = {f"q{n}": text for n, (kind, text) in numbered if "instruction" in kind}
+    if not any(scenes.values()):
         raise InputError(f"{path}: no question is of the type instruction_following")
-    return questions
-
-
-def find_question(scene_dir: Path, question_id: str) -> Question:
-    """Question `qN` of a scene, from the set that the scene's folder is in."""
-    scene_dir = scene_dir.absolute() if scene_dir.name not in ("", "..") else scene_dir.resolve()
-    wanted = "q" + question_id.strip().lower().removeprefix("q")
-    known = {q.id: q for q in read_questions(scene_dir.parent) if q.scene == scene_dir.name}
-    if wanted not in known:
-        raise InputError(
-            f"{scene_dir.parent / 'questions.json'}: {scene_dir.name} has no instruction "
-            f"{question_id!r}; it has {', '.join(known) or 'none'}"
-        )
-    return known[wanted]
+    return scenes
 
 
 def _scene_entry(entry: Any) -> tuple[str, list[tuple[str, str]]]:

@@ -1,8 +1,10 @@
 """A scene's labelled boxes, from `object_list.txt`, `world.txt` or VLA-3D's object CSV."""
 
 import math
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import numpy as np
@@ -75,10 +77,10 @@ def read_boxes(path: Path) -> list[Box]:
 def find_file(folder: Path, pattern: str) -> Path | None:
     """The first file in `folder` whose name matches the lower-case `pattern`, in any case."""
     try:
-        files = sorted(folder.iterdir())
+        names = sorted(name for name in os.listdir(folder) if fnmatchcase(name.lower(), pattern))
     except OSError:
         return None
-    return next((f for f in files if Path(f.name.lower()).match(pattern) and f.is_file()), None)
+    return next((folder / name for name in names if (folder / name).is_file()), None)
 
 
 def find_annotation(scene: Path) -> Path:

@@ -58,6 +58,14 @@ def read_json(path: Path, max_megabytes: int) -> Any:
         raise InputError(f"{path}: not valid JSON: {error}") from None
 
 
+def version(file: Path | None) -> tuple[int, ...] | None:
+    """What changes when a file does, for a cache's key."""
+    if file is None or not file.exists():
+        return None
+    status = file.stat()
+    return status.st_ino, status.st_mtime_ns, status.st_size
+
+
 def number(cell: str) -> float:
     """A finite number, with a decimal point or a decimal comma. Raises `ValueError`."""
     try:

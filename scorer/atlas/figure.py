@@ -26,7 +26,7 @@ from sightline.scene import Box
 POINTS_PER_INCH = 72  # so that one of the plan's pixels is one of Matplotlib's points
 PNG_DPI = 216
 LINE_PX = 14
-KEY = "Solid blue: driven, from the ring to the square. Dashed grey: reference. Dotted: gate."
+KEY = "Solid blue: driven, from the small circle. Dashed grey: reference. Dotted: gate."
 
 
 def write_plans(runs: Sequence[Run], folder: Path, suffix: str) -> None:

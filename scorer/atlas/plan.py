@@ -22,7 +22,7 @@ MARGIN_M = 1.9  # room for a ring
 OVERHEAD_M = 1.9  # lamps and beams above this would hide the floor
 MOST_GATES = 12  # any two instances make a gate, and hundreds would hide the plan
 TICK, CROSS = "\u2713", "\u2717"
-LAYERS = ("ring", "keep_out", "gate", "rival_gate", "barred_gate", "rival", "candidate", "pinned")
+LAYERS = ("ring", "keep_out", "rival", "candidate", "pinned", "rival_gate", "gate", "barred_gate")
 LAYERS_ABOVE = ("reference", "driven", "view", "route", "leader")
 
 
@@ -61,7 +61,10 @@ class Plan:
             self._lettering.reserve(_spaced(path, 10 / self.view.scale), (4, 4), cost)
         for box in boxes:
             half = np.ptp(box.corners, axis=0) * self.view.scale / 2
-            self._lettering.reserve(np.array(box.center[:2]), (half[0] + 1, half[1] + 1), 45.0)
+            self._lettering.reserve(np.array(box.center[:2]), (half[0] + 1, half[1] + 1), 120.0)
+        for ids in (ids for pin in task.pins or () for ids in pin):
+            if isinstance(gate := target(ids, task.scene), Gate):
+                self._lettering.reserve(np.linspace(*gate.ends, 8), (4, 4), 15.0)
         readings = (reading_of(score, name) for score in scores for name in READINGS)
         spots = {mark.at for reading in readings if reading for mark in reading.marks if mark.at}
         self._lettering.reserve(np.array([*sorted(spots), paths[0][0], paths[0][-1]]), (10, 10))

@@ -17,7 +17,7 @@ LABEL_HEIGHT_PX = 18
 # Okabe and Ito's colours, which colour-blind readers can tell apart. No meaning rests on colour
 # alone: each also has its own dash, outline or word.
 BLUE, SKY, YELLOW, ORANGE = "#0072b2", "#56b4e9", "#f0e442", "#e69f00"
-VERMILION, PURPLE = "#d55e00", "#cc79a7"
+VERMILION, PURPLE, CREAM = "#d55e00", "#cc79a7", "#fffcd6"
 INK, PAPER, DEEP_BLUE, DEEP_RED = "#1c2128", "#ffffff", "#00507d", "#a84300"
 
 
@@ -50,7 +50,7 @@ STYLES = {
     "leader": Style(INK, 0.7),
     "scale": Style(INK, 2.0),
     "plain": Style(fill=PAPER, opacity=0.85),
-    "pinned_tag": Style(INK, 0.8, YELLOW),
+    "pinned_tag": Style(INK, 1.0, CREAM),
     "rival_tag": Style(PURPLE, 1.0, PAPER),
     "candidate_tag": Style(INK, 0.8, PAPER),
     "met": Style(PAPER, 1.2, DEEP_BLUE, ink=PAPER, radius=9),

@@ -23,7 +23,7 @@ class Card {
     this.node = html("article", { id: `run-${index}` }, this.plan, html("section", {},
       html("h2", {}, this.title),
       html("p", { class: "instruction" }, this.data.instruction),
-      this.scores, this.marks, this.facts(), this.steps(), this.exports()));
+      this.scores, this.marks, this.facts(), this.exports()), this.steps());
   }
 
   state(name = reading()) {
@@ -32,7 +32,7 @@ class Card {
 
   facts() {
     const lines = [`Model: ${this.data.model}. Strict: ${this.run.strict_by}.`, ...this.run.facts];
-    return html("div", { class: "facts" }, ...[...lines, this.data.path].map((text) => html("p", { class: "fact" }, text)));
+    return html("div", {}, ...[...lines, this.data.path].map((text) => html("p", { class: "fact" }, text)));
   }
 
   steps() {
