@@ -29,7 +29,12 @@ def bench(
     ] = 1,
     jobs: Annotated[
         int | None,
-        typer.Option(metavar="N", min=1, max=256, help="Missions at once; see docs/simulation.md."),
+        typer.Option(
+            metavar="N",
+            min=1,
+            max=256,
+            help="Missions at once: one a core, or 1 with ROS or a real model.",
+        ),
     ] = None,
     only: Annotated[
         list[str] | None,

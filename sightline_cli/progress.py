@@ -4,10 +4,10 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
+from scorer.report import printable
 from sightline.events import Output
 from sightline.records import Status, Step
 from sightline.run_folder import RunInfo
-from sightline_cli.main import INTERRUPTED
 
 
 class Progress:
@@ -28,7 +28,7 @@ class Progress:
 
 def say(text: str) -> None:
     """At once, even into a pipe. A model's words or a label cannot steer the terminal."""
-    print("".join(c if c.isprintable() else " " for c in text), flush=True)
+    print(printable(text), flush=True)
 
 
 def summary(info: RunInfo) -> str:
@@ -36,11 +36,6 @@ def summary(info: RunInfo) -> str:
         f"{info.outcome}: {info.mission_seconds:.0f} s, {info.path_m:.1f} m, "
         f"{info.model_calls} model calls, {info.collisions} collisions"
     )
-
-
-def exit_status(info: RunInfo) -> int:
-    """Giving up or running out of time is an honest end, and not a failure of the work."""
-    return {"failed": 1, "cancelled": INTERRUPTED}.get(info.outcome, 0)
 
 
 def new_folder(prefix: str) -> Path:

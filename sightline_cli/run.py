@@ -15,9 +15,11 @@ from sightline.run_folder import write_run
 from sightline.scene import find_file
 from sightline.settings import Settings
 from sightline_cli import sim_options as options
+from sightline_cli.main import INTERRUPTED
 from sightline_cli.options import Assignments, BaseUrl, ModelName, SettingsFiles
-from sightline_cli.progress import Progress, exit_status, new_folder, say, summary
+from sightline_cli.progress import Progress, new_folder, say, summary
 from sightline_sim.runners import Graph, Sim, find_runner
+from sightline_sim.runs import was_interrupted
 
 
 def run(
@@ -63,7 +65,7 @@ def drive(scene_dir: Path, text: str, settings: Settings, out: Path, graph: Grap
     say(f"Run folder: {out}")
     if info.outcome == "failed":
         raise SightlineError(f"the mission failed: {info.reason}")
-    return exit_status(info)
+    return INTERRUPTED if was_interrupted(info) else 0  # giving up is an honest end
 
 
 def _parse_problem(text: str) -> ParseError | None:

@@ -31,7 +31,7 @@ from sightline.settings.load import flatten
 from sightline.text_files import read_json
 from sightline_sim.noise import draw
 from sightline_sim.runners import Graph, Sim, find_runner
-from sightline_sim.runs import finish_run
+from sightline_sim.runs import finish_run, was_interrupted
 
 BENCH_JSON = "bench.json"
 _UNFINISHED = ".unfinished"
@@ -148,7 +148,7 @@ def run_job(bench: Bench, job: Job) -> RunInfo:
     run = runner(question.scene_dir, question.text, settings, folder if bench.bags else None, None)
     place = {"set_dir": str(bench.set_dir), "question": question.id, "pass_number": job.pass_number}
     info = run.info.model_copy(update=place)
-    if info.outcome != "cancelled":
+    if not was_interrupted(info):
         finish_run(folder, info, run.path)
         (bench.out / job.name).parent.mkdir(exist_ok=True)
         folder.rename(bench.out / job.name)

@@ -1,20 +1,17 @@
 """One mission in one process, on a simulated clock. The same seed gives the same run."""
 
 import dataclasses
-import signal
-import threading
-from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
 from agent_node.mission import Mission
-
 from agent_node.recorder import Recorder
 from sightline import events
 from sightline.events import Input, Output
 from sightline.records import GroundingRequest, ParseRequest, Status
 from sightline.run_folder import RunInfo, create_run_folder
 from sightline.settings import Settings
+from sightline.signals import caught_signals
 from sightline.views import View
 from sightline_sim.model_link import ModelLink
 from sightline_sim.robots import Robot, build
@@ -42,8 +39,7 @@ def run_mission(
         if out is not None:
             recorder = stack.enter_context(Recorder(create_run_folder(out), link.settings))
         loop = _Loop(robot, link, recorder, on_output)
-        _catch_signals(stack, loop.interrupt)
-        status = loop.run(text)
+        status = loop.run(text, stack.enter_context(caught_signals()))
     info = RunInfo.from_status(
         status,
         link.settings,
@@ -71,22 +67,19 @@ class _Loop:
         self._replies: list[events.Answer | events.Parsed] = []
         self._results: list[events.BaseResult] = []
         self._ended: Status | None = None
-        self._interrupted = False
         self.path = [robot.body.pose.xy]
 
     @property
     def _now(self) -> float:
         return round(self._ticks * TICK_S, 3)
 
-    def interrupt(self) -> None:
-        self._interrupted = True
-
-    def run(self, text: str) -> Status:
+    def run(self, text: str, signals: list[int]) -> Status:
+        """Ctrl-C or SIGTERM, once it is in `signals`, cancels the mission."""
         limit = self._link.settings.mission.time_limit_s + _OVERRUN_S
         self._deliver(events.Start(self._now, "sim", text))
         while self._ended is None:
             self._sense()
-            if self._interrupted:
+            if signals:
                 self._deliver(events.Control(self._now, "cancel", "interrupted"))
             elif self._now > limit:
                 self._deliver(events.Control(self._now, "fail", "it overran its time limit"))
@@ -156,16 +149,3 @@ class _Loop:
                 self._replies.append(self._link.parse(self._now, output))
             case Status() if output.outcome:
                 self._ended = output
-
-
-def _catch_signals(stack: ExitStack, interrupt: Callable[[], None]) -> None:
-    """Ctrl-C and SIGTERM cancel the mission, and leave a whole run. A second does not wait."""
-    if threading.current_thread() is not threading.main_thread():
-        return
-
-    def handle(number: int, _frame: object) -> None:
-        interrupt()
-        signal.signal(number, signal.default_int_handler)
-
-    for number in (signal.SIGINT, signal.SIGTERM):
-        stack.callback(signal.signal, number, signal.signal(number, handle))

@@ -46,8 +46,7 @@ class PanoramaRobot:
 
     def halt(self, time: float) -> None:
         """The only way to stop it is a way point where it stands, which it may move too."""
-        if self.base.busy:
-            self.base.send(self.body.pose.xy)
+        self.base.send(self.body.pose.xy)
 
     def keep_out(self, keep_outs: KeepOuts) -> None:
         """This base takes no keep-outs."""

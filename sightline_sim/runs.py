@@ -24,6 +24,11 @@ class Run:
 Runner = Callable[[Path, str, Settings, Path | None, OnOutput | None], Run]
 
 
+def was_interrupted(info: RunInfo) -> bool:
+    """A dry run ends as cancelled too, but has done all that was asked of it."""
+    return info.outcome == "cancelled" and not info.settings.mission.dry_run
+
+
 def finish_run(out: Path | None, info: RunInfo, path: Sequence[Point] | Array) -> Run:
     """Write the driven path and `run.json` beside the bag, if there is a run folder."""
     points = np.array(path, float).reshape(-1, 2)

@@ -1,0 +1,79 @@
+import json
+
+import pytest
+from support.model_server import ModelServer, refuses_key, says
+from support.sim_worlds import block, room, write_world
+
+from sightline_cli.main import main
+
+TEXT = "Go to the piano."
+WORLD = room(block("piano", 2.8, 1, (1, 1, 1)), half=3.5)
+
+
+@pytest.fixture
+def run(tmp_path, capsys):
+    scene = write_world(tmp_path / "scene", WORLD)
+
+    def call(*flags, text=TEXT):
+        status = main(["run", str(scene), text, "--out", str(tmp_path / "out"), *flags])
+        return status, *capsys.readouterr()
+
+    return call
+
+
+def test_it_needs_only_a_world_and_keeps_its_flags(run, tmp_path):
+    status, out, _ = run("--noise", "none", "--seed", "4", "--policy", "baseline")
+    assert status == 0
+    assert "leg 1" in out and "completed" in out and "Strict" not in out
+    settings = json.loads((tmp_path / "out" / "run.json").read_text())["settings"]
+    assert (settings["sim"]["noise"], settings["sim"]["seed"]) == ("none", 4)
+    assert settings["mission"]["policy"] == "baseline"
+
+
+def test_an_annotated_scene_is_scored_and_its_run_is_never_overwritten(run, tmp_path):
+    write_world(tmp_path / "scene", WORLD, "object_list.txt")
+    status, out, _ = run("--noise", "none")
+    assert status == 0
+    assert "6.00 / 6" in out and "stand-in" in out
+    before = (tmp_path / "out" / "run.json").read_bytes()
+    status, _, error = run()
+    assert (status, "already holds a run" in error) == (2, True)
+    assert (tmp_path / "out" / "run.json").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("flags", "text", "cause"),
+    [
+        ([], "Avoid the piano.", "destination"),
+        (["--sim", "gazebo"], TEXT, "needs --graph ros"),
+        (["--model", "big"], TEXT, "both --base-url URL and --model NAME"),
+        (["--noise", "loud"], TEXT, "loud"),
+        (["--seed", "-1"], TEXT, "seed"),
+        (["--set", "sim.colour=red"], TEXT, "sim.colour"),
+    ],
+)
+def test_bad_input_gets_one_line_and_nothing_runs(run, tmp_path, flags, text, cause):
+    status, out, error = run(*flags, text=text)
+    assert (status, out, error.count("\n")) == (2, "", 1)
+    assert cause in error
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_dry_run_stands_still_and_has_status_0(run):
+    status, out, _ = run("--set", "dry_run=true", "--robot", "panorama")
+    assert (status, " 0.0 m, " in out) == (0, True)
+
+
+def test_a_failed_mission_has_status_1(run):
+    with ModelServer(refuses_key) as server:
+        status, _, error = run("--base-url", server.base_url, "--model", "scripted")
+    assert (status, error.count("\n")) == (1, 1)
+    assert "the mission failed" in error
+
+
+def test_a_sentence_that_a_real_model_cannot_read_either_is_bad_input(run, tmp_path):
+    with ModelServer(says({"legs": []})) as server:
+        flags = "--base-url", server.base_url, "--model", "scripted", "--set", "max_attempts=1"
+        status, _, error = run(*flags, text="Piano, sharpish, minding the cat")
+    assert (status, error.count("\n"), len(server.requests)) == (2, 1, 1)
+    assert json.loads((tmp_path / "out" / "run.json").read_text())["path_m"] == 0
