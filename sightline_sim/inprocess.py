@@ -1,7 +1,7 @@
 """One mission in one process, on a simulated clock. The same seed gives the same run."""
 
 import dataclasses
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from agent_node.mission import Mission
@@ -141,11 +141,16 @@ class _Loop:
                 self._robot.keep_out(output)
             case events.Capture():
                 self._captures.append(output)
-            case GroundingRequest():
-                keys = [(output.look, index) for index in range(output.pictures)]
-                views = [self._look[key] for key in keys if key in self._look]
-                self._replies.append(self._link.ground(self._now, output, views))
-            case ParseRequest():
-                self._replies.append(self._link.parse(self._now, output))
+            case GroundingRequest() | ParseRequest():
+                # A second Ctrl-C drops a real model's call, and the first still cancels cleanly.
+                with suppress(KeyboardInterrupt):
+                    self._replies.append(self._ask(output))
             case Status() if output.outcome:
                 self._ended = output
+
+    def _ask(self, request: GroundingRequest | ParseRequest) -> events.Answer | events.Parsed:
+        if isinstance(request, ParseRequest):
+            return self._link.parse(self._now, request)
+        keys = [(request.look, index) for index in range(request.pictures)]
+        views = [self._look[key] for key in keys if key in self._look]
+        return self._link.ground(self._now, request, views)

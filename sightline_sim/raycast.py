@@ -112,7 +112,7 @@ def _outside(world: World, eye: Point3) -> Array:
     """A box that holds the eye is not drawn."""
     every = np.arange(len(world.boxes))
     level = (world.bottom <= eye[2]) & (eye[2] <= world.top)
-    return every[~(level & (world.distances(eye[:2], every) == 0))]
+    return np.flatnonzero(~(level & (world.distances(eye[:2], every) == 0)))
 
 
 def _keys(distances: Array, codes: Array | int) -> Array:

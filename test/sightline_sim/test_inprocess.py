@@ -1,10 +1,11 @@
 import json
 import os
 import signal
+import threading
 
 import numpy as np
 import pytest
-from support.model_server import ModelServer, refuses_key, says
+from support.model_server import ModelServer, hangs, refuses_key, says
 from support.sim_worlds import block, room, sim_settings, write_world
 
 from sightline.events import Answer, Captured, Scan, Tick
@@ -76,6 +77,20 @@ def test_a_signal_leaves_a_cancelled_run_whose_bag_opens(scene, tmp_path, number
     assert read_run(tmp_path / "run").outcome == "cancelled"
     assert any(isinstance(event, Captured) for event in read_events(tmp_path / "run" / "bag"))
     assert signal.getsignal(number) == before
+
+
+def test_a_second_ctrl_c_does_not_wait_for_a_model_that_hangs(scene, tmp_path):
+    def first(output):
+        if isinstance(output, GroundingRequest):
+            signal.raise_signal(signal.SIGINT)
+
+    def second(handler):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        hangs(handler)
+
+    with ModelServer(second) as server:
+        run_mission(scene, TEXT, with_model(server), tmp_path / "run", first)
+    assert (read_run(tmp_path / "run").outcome, len(server.requests)) == ("cancelled", 1)
 
 
 def test_a_named_model_takes_the_stand_ins_place(scene):
