@@ -1,6 +1,5 @@
 """Settings from their sources. Weakest first: defaults, profiles, files, overrides."""
 
-import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -39,11 +38,6 @@ def load_settings(
 def flatten(settings: Settings) -> dict[str, Any]:
     """Every setting by its dotted name, in JSON's types. `load_settings` takes them back."""
     return dict(dotted(settings.model_dump(mode="json")))
-
-
-def without_credentials(text: str) -> str:
-    """The text, with the user, password and query taken out of any URL in it."""
-    return re.sub(r"(?<=://)\S*@", "", re.sub(r"(://[^\s?]*)\?\S*", r"\1", text))
 
 
 def _read(path: Path, group: str = "") -> dict[str, Any]:

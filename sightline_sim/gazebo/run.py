@@ -3,14 +3,13 @@
 from pathlib import Path
 
 from sightline.errors import InputError
-from sightline.graph import NodeSpec
+from sightline.graph import GAZEBO
 from sightline.settings import Settings
 from sightline.settings.load import load_settings
 from sightline_sim import graph
 from sightline_sim.gazebo.install import require_gazebo
 from sightline_sim.runs import OnOutput, Run
 
-GAZEBO = NodeSpec("gazebo_node", "sightline_sim.ros.gazebo_node")
 # These two limits are on the wall's clock, which a busy machine's Gazebo falls far behind.
 STALE_S = 20.0
 STAND_IN_DEADLINE_S = 150.0
@@ -23,6 +22,13 @@ def check_settings(settings: Settings) -> None:
         raise InputError("sim.keepout_filter: Gazebo's stand-in base takes no keep-out mask")
 
 
+def with_patience(settings: Settings) -> Settings:
+    patience = {"graph.stale_s": max(settings.graph.stale_s, STALE_S)}
+    if settings.sim.stand_in:
+        patience["model.deadline_s"] = max(settings.model.deadline_s, STAND_IN_DEADLINE_S)
+    return load_settings((), patience, settings)
+
+
 def run_mission(
     scene_dir: Path,
     text: str,
@@ -32,8 +38,5 @@ def run_mission(
 ) -> Run:
     check_settings(settings)
     require_gazebo()
-    patience = {"graph.stale_s": max(settings.graph.stale_s, STALE_S)}
-    if settings.sim.stand_in:
-        patience["model.deadline_s"] = max(settings.model.deadline_s, STAND_IN_DEADLINE_S)
-    settings = load_settings((), patience, settings)
+    settings = with_patience(settings)
     return graph.run_mission(scene_dir, text, settings, out, on_output, GAZEBO, "gazebo")

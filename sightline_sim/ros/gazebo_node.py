@@ -25,7 +25,7 @@ from sightline.scene import Box
 from sightline.settings import Settings
 from sightline_sim.follower import STILL
 from sightline_sim.gazebo.base import GazeboBase
-from sightline_sim.gazebo.run import GAZEBO, check_settings
+from sightline_sim.gazebo.run import check_settings
 from sightline_sim.gazebo.sdf import read_sdf, scene_sdf
 from sightline_sim.gazebo.server import GazeboServer
 from sightline_sim.palette import Palette
@@ -123,7 +123,7 @@ class GazeboNode(Part):
 
 
 def main() -> int:
-    return run_node(GAZEBO, GazeboNode, own=(SCENE, WORLD, DRIVE))
+    return run_node(graph.GAZEBO, GazeboNode, own=(SCENE, WORLD, DRIVE))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,48 @@
+"""Writes the tables of docs/settings.md from the settings' own descriptions."""
+
+import itertools
+import json
+from pathlib import Path
+from typing import Literal, get_args, get_origin
+
+from pydantic.fields import FieldInfo
+
+from sightline.settings.names import FIELDS
+
+PAGE = Path(__file__).resolve().parents[1] / "docs" / "settings.md"
+MARK = "<!-- The rest is written by scripts/settings_table.py. -->\n"
+_KINDS = {bool: "true or false", int: "whole number", float: "number", str: "text"}
+_BOUNDS = {"gt": "over {:g}", "ge": "from {:g}", "lt": "under {:g}", "le": "up to {:g}"}
+
+
+def page() -> str:
+    lines = []
+    for group, names in itertools.groupby(FIELDS, lambda name: name.rpartition(".")[0]):
+        lines += ["", f"## {group}", "", "| Name | Default | Values | Meaning |", "|---" * 4 + "|"]
+        for name in names:
+            field = FIELDS[name]
+            cells = (f"`{name}`", _default(field), _values(field), field.description or "")
+            lines.append("| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |")
+    return PAGE.read_text(encoding="utf-8").partition(MARK)[0] + MARK + "\n".join(lines) + "\n"
+
+
+def _default(field: FieldInfo) -> str:
+    text = field.default if isinstance(field.default, str) else json.dumps(field.default)
+    return f"`{text}`" if text else "empty"
+
+
+def _values(field: FieldInfo) -> str:
+    if get_origin(field.annotation) is Literal:
+        return ", ".join(f"`{choice}`" for choice in get_args(field.annotation))
+    bounds = [
+        form.format(getattr(rule, name))
+        for rule in field.metadata
+        for name, form in _BOUNDS.items()
+        if hasattr(rule, name)
+    ]
+    kinds = get_args(field.annotation) or (field.annotation,)
+    return " ".join([" or ".join(_KINDS.get(kind, "null") for kind in kinds), *bounds])
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")

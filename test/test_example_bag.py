@@ -1,0 +1,59 @@
+"""Every release must open, score and show the example. It need not decide as the example did."""
+
+import json
+import re
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+from sightline.events import Answer, Captured
+from sightline.recording import Recording
+from sightline.records import Step
+from sightline.run_folder import read_run
+from sightline_cli.main import main
+
+EXAMPLE = Path(__file__).parents[1] / "bags" / "example"
+
+
+@pytest.fixture(scope="module")
+def moved(tmp_path_factory):
+    return shutil.copytree(EXAMPLE, tmp_path_factory.mktemp("elsewhere") / "example")
+
+
+def test_it_opens_whole(moved):
+    recording, info = Recording(moved), read_run(moved)
+    events = list(recording.events())
+    assert recording.problems == []
+    assert Counter(map(type, events))[Answer] == info.model_calls > 0
+    for view in (view for event in events if type(event) is Captured for view in event.views):
+        picture = cv2.imdecode(np.frombuffer(view.picture, np.uint8), cv2.IMREAD_COLOR)
+        assert picture.shape[:2] == view.depth_mm.shape and view.depth_mm.any()
+
+
+@pytest.mark.parametrize("part", ["", "bag"])
+def test_it_scores(moved, part, capsys):
+    assert main(["score", str(moved / part), "--json"]) == 0
+    scored = json.loads(capsys.readouterr().out)
+    assert (scored["score"], scored["score_strict"]) == (6, 6)
+
+
+def test_it_shows_its_pictures_and_reasons(moved, tmp_path):
+    assert main(["atlas", str(moved), "--out", str(tmp_path / "atlas.html")]) == 0
+    page = (tmp_path / "atlas.html").read_text(encoding="utf-8")
+    assert "data:image/" in page
+    for step in (event for event in Recording(moved).events(depth=False) if type(event) is Step):
+        assert max(re.findall(r"[\w ]+", step.reason), key=len) in page
+
+
+def test_it_replays_at_least_to_its_first_difference(moved, capsys):
+    assert main(["replay", str(moved), "--json"]) in (0, 1)
+    assert json.loads(capsys.readouterr().out)["instruction"] == read_run(moved).instruction
+
+
+def test_it_is_small_and_names_no_folder_of_the_machine_that_made_it():
+    assert sum(path.stat().st_size for path in EXAMPLE.rglob("*")) < 2_000_000
+    assert not re.search(r'_dir": "/', (EXAMPLE / "run.json").read_text(encoding="utf-8"))
