@@ -18,6 +18,7 @@ _VOID, _FLOOR = 0, 1  # the two layers that are not slabs
 _RAMP = np.minimum(1.0, (np.minimum(np.arange(CELLS), np.arange(CELLS)[::-1]) + 0.5) / 2)
 _RAMP /= _RAMP.sum()  # a box's edges are the least certain
 _CENTRAL = np.outer(_RAMP, _RAMP)
+_INNER_COLUMNS = np.pad(np.ones(CELLS - 4, bool), 2)
 _SAY_BY_SIDES = np.array([1.0, 0.25, 0.12, 0.12, 0.12])
 _FLOOR_SAY = 0.08
 
@@ -46,7 +47,11 @@ def own_cells(grid: DepthGrid, floor: Array, sliver: bool) -> Array | None:
     stands_out = apart.sum() > 0.4 * own.sum() and _span(apart) > 0.5 * _span(own)
     if stands_out:
         return np.asarray(apart)
-    return None if sliver else own
+    if sliver:
+        return None
+    # Only the box says where it ends, and a slanting wall magnifies the box's error: err short.
+    trimmed = own & _INNER_COLUMNS
+    return np.asarray(trimmed if trimmed.any() else own)
 
 
 def _sides_run_past(grid: DepthGrid) -> Array:
@@ -55,7 +60,11 @@ def _sides_run_past(grid: DepthGrid) -> Array:
     tolerance = SIGMAS * grid.noise + 0.02 * cells
     above, below = inverse[None, 1, inner], inverse[None, -2, inner]
     left, right = inverse[inner, 1, None], inverse[inner, -2, None]
-    return np.asarray(sum(np.abs(cells - rim) < tolerance for rim in (above, below, left, right)))
+    sides = sum(np.abs(cells - rim) < tolerance for rim in (above, below, left, right))
+    # A slanting wall has another depth on each side, and lies on the line between them.
+    along = (grid.u[inner] - grid.u[1]) / (grid.u[-2] - grid.u[1])
+    between = np.abs(cells - left - along * (right - left)) < tolerance
+    return np.maximum(sides, between & (left > 0) & (right > 0))
 
 
 def _slabs(grid: DepthGrid, solid: Array) -> Array:
