@@ -21,7 +21,7 @@ from sightline.records import GroundingRequest, ModelReply, PixelBox, Wanted
 from sightline.settings.model import ModelSettings
 from sightline.views import Pinhole, View
 
-# Neither side is near 1000, and nothing is near the diagonal, so no two conventions agree.
+# Neither side is near 1000, and two shapes are far off the diagonal, so no two conventions agree.
 SIZE = (672, 448)
 SHAPES: dict[str, PixelBox] = {
     "red rectangle": (430, 40, 630, 150),

@@ -43,6 +43,7 @@ def assemble(text: str, legs: list[Constraint], keep_outs: list[Constraint]) -> 
     for keep_out in keep_outs:
         if any(_place(leg) == _place(keep_out) for leg in legs):
             raise ParseError(f'"{keep_out.text}" forbids a place that the instruction also visits')
+    text = text.encode(errors="replace").decode()  # bytes that were not UTF-8 cannot be stored
     return Instruction(text=text, legs=tuple(legs), keep_outs=tuple(keep_outs))
 
 

@@ -192,6 +192,9 @@ class _ClauseReader:
         lone = len(last.constraints) == 1 and not item.phrases[0].relations
         if joints == {"and"} and nearby and lone and not route:
             raise cursor.stuck('this may be a landmark or a place to go: say "then"', start - 1)
+        noun = item.phrases[0].noun
+        if joints & _DEPENDENT and ("while" in joints or (" " in noun and not is_everyday(noun))):
+            raise cursor.stuck(start=start)  # "after the rug dries"
         if joints <= {"pause", "and"}:
             last.constraints.append(item)
         elif last.participle and len(self._clauses) > 1 and item.kind != "goto":

@@ -28,7 +28,13 @@ _NUMBERED = re.compile(r"(?<!\S)\(?([0-9]{1,2})[.):](?![0-9])")
 _MARKS = {"item": ".", "then": "then", "stop": ".", "line": ".", "pause": ","}
 _ARTICLES = {"the", "a", "an"}
 _RUNS_ON = FUNCTION_WORDS - {"it", "them", "there", "before", "after", "once", "when", "while"}
-_SPELLINGS = {"&": "and", "thru": "through", "towards": "toward", "inbetween": "between"}
+_SPELLINGS = {
+    "&": "and",
+    "thru": "through",
+    "towards": "toward",
+    "inbetween": "between",
+    "teh": "the",
+}
 
 
 class ParseError(InputError):
@@ -124,6 +130,7 @@ def _mark_list_numbers(text: str) -> str:
 def _clean(text: str) -> str:
     """Undo what editors and chat programs do: curly apostrophes, wide letters, unseen marks."""
     text = unicodedata.normalize("NFKC", re.sub("[\u2018\u2019\u02bc\u00b4]", "'", text))
+    text = re.sub(r"\b([Tt])\.([Vv])\b\.?", r"\1\2", text)
     return "".join(c for c in text if c.isspace() or not unicodedata.category(c).startswith("C"))
 
 

@@ -16,6 +16,7 @@ MAX_NOUN_WORDS = 5
 _SUPERLATIVES = r"closest|nearest|farthest|furthest"
 _NOUN_END = (
     rf"{patterns.CLAUSE_START}|{patterns.NEAR}|{patterns.SIDE}|{patterns.FARTHEST}"
+    rf"|{patterns.CLOSEST}"
     rf"|{patterns.WHEREABOUTS}|{patterns.QUALIFYING}|{patterns.ON}|{patterns.ABOVE}"
     rf"|{patterns.BELOW}|{patterns.BETWEEN}|{patterns.WITH}|holding|supporting|topped"
     rf"|({patterns.LINK}) ({patterns.NEAR}|{patterns.SIDE}|{patterns.ON}|{patterns.ABOVE}"
@@ -47,7 +48,7 @@ def read_core(cursor: Cursor) -> Core:
     if len(noun) > MAX_NOUN_WORDS or _hides_clause(noun):
         raise cursor.stuck("this may be more than the name of one object", start)
     head = singular(noun[-1])
-    if head in words.ABSTRACT and noun != ["fire", "place"]:
+    if head in words.ABSTRACT and (len(noun) == 1 or head not in ("case", "place", "meter")):
         raise cursor.stuck("this does not name an object", start)
     plural = counted or head != noun[-1] or head in words.ALWAYS_PLURAL
     name = " ".join([*noun[:-1], head])
@@ -114,7 +115,7 @@ def _ends_noun(cursor: Cursor, previous: str, opening: bool) -> bool:
         return not (opening and first and word in ("watch", "outside", "skirt"))
     if opening and (first or word in words.THINGS):
         return False
-    if word in ("stand", "dock") and previous not in words.THINGS:
+    if word in ("stand", "dock", "roll") and previous not in words.THINGS:
         return False
     return word in words.ACTIONS or cursor.sees(_NOUN_END)
 

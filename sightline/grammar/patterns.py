@@ -15,8 +15,8 @@ NEAR = (
 SIDE = (
     rf"{_JUST}(in front of|behind|((to|on|at) the )?(left|right)( side| hand side|-hand side)? of)"
 )
-CLOSEST = r"(the )?(closest|nearest)( to| from)?"
-FARTHEST = r"(the )?(farthest|furthest|most distant)( away)? (from|to)"
+CLOSEST = r"(the )?(closest|nearest)( to| from)?|(closer|nearer) to"
+FARTHEST = r"(the )?(f[au]rthe(st|r)|most distant)( away)? (from|to)"
 ON = rf"{_JUST}(on top of|on the top of|atop|upon|on)"
 ABOVE = rf"{_JUST}(above|over)"
 BELOW = rf"{_JUST}(below|underneath|under|beneath)"
@@ -83,7 +83,7 @@ NOT = r"(do not|don'?t|never|(must|should|may) not|(mustn|shouldn)'?t|not to|not
 TOUCH = r"touch(ing)?|hit(ting)?|(bump|crash)(ing)? into|cross(ing)?|step(ping)? on"
 
 UNTIL = r"until you (reach|get to|are at)"
-TO = rf"({NEAR}|{SIDE})(?<!by)(?<!alongside)|to|toward|into|{UNTIL}"
+TO = rf"({NEAR}|{SIDE})(?<!by)(?<!alongside)|to|toward|into|closer to|{UNTIL}"
 AT = rf"{NEAR}|{SIDE}|at|in|(when|once) you (reach|get to)"
 PAST = r"by way of|close by|past|by|via|through|alongside|along"
 ONTO = r"anywhere near|too (close to|near)|on|onto|over|across|under|in|inside"
@@ -122,14 +122,21 @@ JOINTS = (
     ("toward", rf"({ON_THE_WAY})(?= to )"),
     ("toward", r"(in order )?to(?= (reach|get to|arrive at) )"),
     ("after", r"(only )?after( having)?"),
+    ("while", r"when(?= \w+ing )"),
     ("after once", r"once|when|as soon as|having|upon"),
     ("while", r"while|whilst|as(?= you )|by(?= \w+ing )"),
 )
 IN_ORDER = r"in (that |this |the following )?order(?! to )"
 SHORTEST = r"(by|via|using|taking) the (shortest|quickest|fastest) (route|path|way)"
+NO_COLLISION = (  # the base sees to this on every drive
+    r"(avoid(ing)? (all |any )?(obstacles|collisions)|(without|don'?t|do not)"
+    r" (hit(ting)?|(bump|crash)(ing)? into) anything)"
+    r"(?= ([,.] )*($|(and )?(go|stop|then go|then stop) ))"
+)
 COURTESY = (
     r"please|pls|plz|kindly|thanks( a lot)?|thank you|cheers|hey|hi|hello|ok|okay|alright|so|now"
-    r"|robot|sightline|just|also|simply|always|for me|if you (can|could|would)|with (care|caution)"
+    rf"|(the )?robot( should| must| has to| needs to)?|{NO_COLLISION}"
+    r"|sightline|just|also|simply|always|for me|if you (can|could|would)|with (care|caution)"
     r"|(can|could|will) you|would you( mind)?|i('?d| would) like (you )?to|i (want|need) (you )?to"
     r"|you('ll| will)? (need|have|are) to|you('ve| have| should| must| can| will|'ll)?|let'?s"
     r"|(make|making|be|being) (sure|careful)( to| that)?|tak(e|ing) care( to)?|remember( to)?"

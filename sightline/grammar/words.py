@@ -34,7 +34,7 @@ FIXED_NAMES = _words("""
 COMPOUNDS = (
     r"(bus|door|emergency) stop|(shower|sprinkler|bed|mop) head|(hard|disk|usb|flash) drive"
     r"|(toilet|paper|kitchen|towel) roll|(wrist|pocket|smart) watch|(book|bed|dead) end"
-    r"|(arm|foot|head|wrist) rest"
+    r"|(arm|foot|head|wrist) rest|wall hanging|(caution|danger|no smoking|no entry|keep out) sign"
     r"|(night|tv|plant|music|coat|umbrella|monitor|speaker|microphone|mic|guitar|bike|laptop|hat"
     r"|display|lamp|phone|cake|wash|shoe|television|towel|magazine|bedside) stand"
     r"|(trash|garbage|watering|soda|tin|paint|waste|oil|beer|coke|spray|rubbish|recycling) can"
@@ -57,7 +57,7 @@ THINGS = _words("""
     whiteboard window""")
 MODIFIERS = ROOMS | _words("""
     coffee tea side end bedside night potted trash floor wall ceiling washing dressing filing water
-    display storage soccer remote shoe coat front back""")
+    console display storage soccer remote shoe coat front back""")
 
 # A noun ends at any of these.
 FUNCTION_WORDS = _words("""
@@ -93,7 +93,7 @@ ACTIONS = _words("""
 ABSTRACT = _words("""
     way route path pathway direction manner order following spite place lieu absence exception
     meantime process hurry time minute second metre meter centimetre centimeter inch foot speed pace
-    condition case event moment""")
+    condition case event moment anything everything something anywhere everywhere somewhere""")
 
 # Attribute words that are also things. Any other cannot end a noun: "the light turns green".
 ALSO_NOUNS = _words("orange glass stone brick iron marble cream fabric wood bamboo cardboard pine")

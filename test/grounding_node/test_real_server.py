@@ -33,7 +33,7 @@ def client():
         name=MODEL,
         api_key_env="SIGHTLINE_API_KEY",
         max_tokens=48,
-        max_attempts=2,
+        max_attempts=1,
         deadline_s=800,
     )
     return ModelClient(settings)

@@ -149,3 +149,7 @@ def test_a_keep_out_put_anywhere_is_kept_or_the_parse_fails(text, verb, place, j
         return
     assert any("zebra" in keep_out.text for keep_out in instruction.keep_outs)
     assert not any("zebra" in phrase.name for leg in instruction.legs for phrase in leg.walk())
+
+
+def test_bytes_that_are_not_utf8_leave_an_instruction_that_can_be_stored():
+    assert "sofa" in parse("Go to the sofa \udce9").model_dump_json()
