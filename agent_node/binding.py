@@ -27,7 +27,7 @@ def bind(
     """Choose for a constraint. `held` is its binding so far."""
     per_phrase = [_rank(phrase, memory, max_m) for phrase in constraint.phrases]
     options = [
-        Option(things, min(scores), min(scores))
+        Option(things, min(scores), min(scores), min(scores))
         for things, scores in (zip(*picks, strict=True) for picks in product(*per_phrase))
         if len(set(things)) == len(things)
     ]

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from agent_node.track import Track
 from sightline.geometry import Array
 
@@ -10,6 +12,7 @@ from sightline.geometry import Array
 class Option:
     things: tuple[Track, ...]  # one object, or the two that frame a gap
     confidence: float  # that these are the ones meant
+    chance: float  # the same, allowing for anchors that have yet to be seen
     fit: float  # that they suit the words, whatever else might suit them too
 
 
@@ -20,6 +23,8 @@ class Choice:
     unseen: dict[str, Array] = field(default_factory=dict)
     # How much of it rests on each remembered thing.
     stakes: dict[Track, float] = field(default_factory=dict)
+    # Where the answer may lie if it is not among the options: two ends (x, y, x, y) and a chance.
+    elsewhere: Array = field(default_factory=lambda: np.empty((0, 5)))
 
     @property
     def best(self) -> Option | None:

@@ -20,6 +20,7 @@ from sightline.instruction import Constraint, Phrase, Relation
 _NOTHING_FITS = 0.004  # the weight of a sentence that is wrong about the place
 _UNIQUE = 0.95  # "the" says that one thing fits, so a good fit speaks against every other
 _MOST_UNSEEN = 1.2  # however large the place, only one of the unseen things is the one meant
+_GAP_SAMPLES = 300
 _TINY = 1e-9
 
 
@@ -61,12 +62,13 @@ class Clauses:
         chance = _normalised(target.odds())
         # A little of the ungrounded share stays, to rank guesses when no anchor is ever found.
         sure = chance * (0.05 + 0.95 * target.grounded)
-        choice = Choice(
-            [
-                Option((track,), float(sure[i]), float(target.fit[i] * target.grounded[i]))
-                for i, track in enumerate(target.sites.tracks)
-            ]
-        )
+        fit = target.fit * target.grounded
+        options = [
+            Option((track,), float(sure[i]), float(chance[i]), float(fit[i]))
+            for i, track in enumerate(target.sites.tracks)
+        ]
+        xy, unseen = target.sites.xy, target.sites.unseen
+        choice = Choice(options, elsewhere=np.column_stack([xy, xy, chance])[unseen])
         self._blame(choice, target, chance)
         return choice
 
@@ -77,19 +79,26 @@ class Clauses:
         odds[seen] = _favour(fit[seen])
         chance = _normalised(odds)
         grounded = np.outer(one.grounded, other.grounded)[seen]
-        sure = chance[seen] * (0.05 + 0.95 * grounded)
+        known = chance[seen]
         if one.name == other.name:  # "the two columns": either order is the same gap
-            sure = np.triu(sure + sure.T, 1)
-        choice = Choice(
-            [
-                Option(
-                    (one.sites.tracks[i], other.sites.tracks[j]),
-                    float(sure[i, j]),
-                    float(fit[i, j] * grounded[i, j]),
-                )
-                for i, j in zip(*np.nonzero(sure > 1e-5), strict=True)
-            ]
-        )
+            known = np.triu(known + known.T, 1)
+        options = [
+            Option(
+                (one.sites.tracks[i], other.sites.tracks[j]),
+                float(known[i, j] * (0.05 + 0.95 * grounded[i, j])),
+                float(known[i, j]),
+                float(fit[i, j] * grounded[i, j]),
+            )
+            for i, j in zip(*np.nonzero(known > 1e-5), strict=True)
+        ]
+        hidden = chance.copy()
+        hidden[seen] = 0.0
+        running = np.cumsum(hidden)
+        marks = (np.arange(_GAP_SAMPLES) + 0.5) / _GAP_SAMPLES * running[-1]
+        rows, columns = np.unravel_index(np.searchsorted(running, marks), hidden.shape)
+        each = np.full(_GAP_SAMPLES, running[-1] / _GAP_SAMPLES)
+        ends = np.column_stack([one.sites.xy[rows], other.sites.xy[columns], each])
+        choice = Choice(options, elsewhere=ends)
         self._blame(choice, one, chance.sum(axis=1))
         self._blame(choice, other, chance.sum(axis=0))
         return choice

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+import shapely
 
 from sightline.geometry import Array, Point
 
@@ -65,6 +66,13 @@ class Grid:
     def window_centres(self, window: Window) -> Array:
         rows, columns = np.mgrid[window]
         return self.centres(rows, columns)
+
+    def cells_in(self, shape: shapely.Geometry) -> tuple[Array, Array]:
+        """Rows and columns of the cells whose centres lie in a polygon."""
+        (bottom, top), (left, right) = self.cells(np.nan_to_num(shape.bounds).reshape(2, 2))
+        rows, columns = np.mgrid[bottom : top + 1, left : right + 1].reshape(2, -1)
+        inside = shapely.contains_xy(shape, *self.centres(rows, columns).T)
+        return rows[inside], columns[inside]
 
     def crosses(self, mask: Array, starts: Array, ends: Array, spare: float = 0.0) -> Array:
         """Whether each segment meets a cell of `mask`, leaving out its last `spare` metres."""

@@ -1,19 +1,22 @@
 """Keep-outs as regions of floor."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
+from scipy.ndimage import maximum_filter1d
 from shapely.affinity import rotate, translate
 
-from agent_node.grid import CELL, Grid
+from agent_node.grid import CELL
+from agent_node.occupancy import Occupancy
 from agent_node.track import Track
-from sightline.geometry import Array, Point, Pose
+from sightline.geometry import Point, Pose
 from sightline.instruction import Constraint
 from sightline.records import Zone
 from sightline.settings import Settings
 
-_GATE_MARGIN = 0.25  # beyond the robot's radius
+_GATE_MARGIN = 0.15  # beyond the robot's radius
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,42 +24,62 @@ class KeepOut:
     constraint: Constraint
     things: tuple[Track, ...]
     core: shapely.Geometry  # the thing's footprint, or the line across the gap
-    pad: float
+    region: shapely.Geometry  # where the robot's centre must not be
     chance: float  # 1 once it is located. One that is only possible is avoided if there is a way.
+
+    @classmethod
+    def around(
+        cls,
+        constraint: Constraint,
+        things: tuple[Track, ...],
+        chance: float,
+        floor: Occupancy,
+        settings: Settings,
+    ) -> "KeepOut":
+        if len(things) == 2:
+            gate = shapely.LineString([thing.centre for thing in things])
+            region = gate.buffer(settings.robot.radius_m + _GATE_MARGIN, quad_segs=4)
+            return cls(constraint, things, gate, region, chance)
+        thing, pad = things[0], settings.mission.keep_out_m
+        near = thing.footprint.buffer(pad, quad_segs=6) & _its_room(thing, pad, floor)
+        region = max(shapely.get_parts(near), key=lambda part: part.area)
+        return cls(constraint, things, thing.footprint, region, chance)
 
     @property
     def firm(self) -> bool:
         return self.chance == 1.0
 
-    @classmethod
-    def around(
-        cls, constraint: Constraint, things: tuple[Track, ...], chance: float, settings: Settings
-    ) -> "KeepOut":
-        if len(things) == 1:
-            return cls(constraint, things, things[0].footprint, settings.mission.keep_out_m, chance)
-        gate = shapely.LineString([thing.centre for thing in things])
-        return cls(constraint, things, gate, settings.robot.radius_m + _GATE_MARGIN, chance)
-
     def carried(self, old: Pose, new: Pose) -> "KeepOut":
         """The zone that lies from `new` as this one lay from `old`. No later look can move it."""
-        turned = rotate(self.core, new.yaw - old.yaw, origin=old.xy, use_radians=True)
-        return replace(self, things=(), core=translate(turned, new.x - old.x, new.y - old.y))
+
+        def carry(shape: shapely.Geometry) -> shapely.Geometry:
+            turned = rotate(shape, new.yaw - old.yaw, origin=old.xy, use_radians=True)
+            return translate(turned, new.x - old.x, new.y - old.y)
+
+        return replace(self, things=(), core=carry(self.core), region=carry(self.region))
 
     def zone(self) -> Zone:
-        rim = shapely.get_coordinates(self.core.buffer(self.pad, quad_segs=4))[:-1]
+        rim = shapely.get_coordinates(self.region.simplify(0.02))[:-1]
         return Zone(text=self.constraint.text, polygon=tuple(map(tuple, rim.round(3).tolist())))
 
-    def barred_within(self, robot: Point) -> float:
+    def barred(self, robot: Point) -> shapely.Geometry:
         """A robot that finds itself inside may leave, but go no deeper and never across."""
-        inside = float(self.core.distance(shapely.Point(robot))) - CELL
-        return min(self.pad, max(inside, CELL))
+        here = shapely.Point(robot)
+        if self.region.distance(here) > CELL:
+            return self.region
+        return self.region & self.core.buffer(max(self.core.distance(here) - CELL, CELL))
 
-    def cells(self, grid: Grid, robot: Point) -> tuple[tuple[Array, ...], tuple[Array, ...]]:
-        """The cells that the robot may not enter, and all the cells inside."""
-        bounds = np.reshape(self.core.bounds, (2, 2)) + np.array([[-self.pad], [self.pad]])
-        (bottom, top), (left, right) = grid.cells(bounds)
-        rows, columns = np.mgrid[bottom : top + 1, left : right + 1].reshape(2, -1)
-        distance = shapely.distance(self.core, shapely.points(grid.centres(rows, columns)))
-        barred = distance < self.barred_within(robot)
-        costly = distance < self.pad
-        return (rows[barred], columns[barred]), (rows[costly], columns[costly])
+
+def _its_room(thing: Track, pad: float, floor: Occupancy) -> shapely.Polygon:
+    """The floor round a thing as far as the walls, since the room next door is not near it."""
+    angles = np.linspace(0, math.tau, 72, endpoint=False)
+    rays = np.column_stack([np.cos(angles), np.sin(angles)])
+    ranges = np.arange(0.15, 2 * thing.radius + pad + 0.6, CELL / 2)
+    points = thing.front + rays[:, None] * ranges[:, None]
+    walled = floor.walls[floor.grid.cells(points)]
+    if thing.top - thing.bottom > 0.9:  # a tall thing is in the map as a wall
+        walled &= ~shapely.contains_xy(thing.footprint.buffer(0.25), *np.moveaxis(points, -1, 0))
+    reach = np.where(walled.any(axis=1), ranges[walled.argmax(axis=1)], ranges[-1])
+    # A lamp or a pillar stops a few rays, and a wall stops many.
+    reach = -maximum_filter1d(-maximum_filter1d(reach, 13, mode="wrap"), 11, mode="wrap")
+    return shapely.Polygon(thing.front + rays * (reach[:, None] + CELL))

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from agent_node import approach
 from agent_node.choice import Option
@@ -14,7 +13,7 @@ from agent_node.ctx import Ctx
 from agent_node.interests import BEARINGS, Interests
 from agent_node.search import best_viewpoint, wander
 from agent_node.situation import Situation
-from agent_node.terrain import cut_route, route_length
+from agent_node.terrain import away_from, cut_route, route_length
 from agent_node.track import Track
 from sightline.geometry import Array, Point, bearing
 from sightline.records import LegReport
@@ -85,6 +84,7 @@ class Policy:
         self._came_to_look = not self._ctx.uses("memory") or not self._ctx.uses("economy")
         self._tries: dict[tuple[str, tuple[Track, ...]], int] = {}
         self._visited: set[Track] = set()
+        self._in_vain: list[Point] = []  # viewpoints that turned out to show nothing
 
     def _due_look(self, in_hand: Sequence[View]) -> Plan | None:
         ctx, now = self._ctx, self._now
@@ -98,6 +98,7 @@ class Policy:
         gains = self._doubts().by_bearing(now.pose.xy, in_hand)
         if in_hand or gains.sum() > _WORTH_A_LOOK:
             return Plan("look", self._standing(), look=gains)
+        self._in_vain.append(now.pose.xy)
         return None
 
     def _search(self, best: Option | None) -> Plan | None:
@@ -109,9 +110,8 @@ class Policy:
 
     def _go_and_look(self, interests: Interests, reason: str) -> Plan | None:
         now, speed = self._now, self._settings.robot.speed_m_s
-        view = best_viewpoint(
-            interests, now.terrain, now.stops, speed, self._spent.call_seconds + 5.0
-        )
+        stops = now.stops & away_from(self._in_vain, now.terrain.xy, 0.6)
+        view = best_viewpoint(interests, now.terrain, stops, speed, self._spent.call_seconds + 5.0)
         if view.gain < max(_WORTH_A_LOOK, _WORTH_A_SECOND * view.seconds):
             return None
         reason = f"{reason}; a look would settle about {view.gain:.0%} of it"
@@ -181,30 +181,16 @@ class Policy:
     def _drive(self, action: str, reason: str, route: Array, facing: float | None = None) -> Plan:
         ctx = self._ctx
         if ctx.uses("economy"):
-            short = self._short_of_keep_outs(route)
+            safe = math.inf if self._hurried else max(self._now.safe_length(route), 1.6)
+            short = cut_route(route, safe) if route_length(route) > safe + 0.5 else route
         else:
             short = cut_route(route, self._settings.mission.way_max_m)
         best = ctx.binding
         settled = best and best.confidence >= SURE and all(map(self._now.trusted, best.things))
         self._came_to_look = not settled or len(short) < len(route) or not ctx.uses("economy")
-        watch = self._doubts() if ctx.uses("economy") and not self._hurried else None
-        if len(short) < len(route):
-            return Plan(action, reason, short, None, watch if self._came_to_look else None)
-        return Plan(action, reason, route, facing, watch if self._came_to_look else None)
-
-    def _short_of_keep_outs(self, route: Array) -> Array:
-        """Stop and look before floor where a keep-out that has not been found may well be."""
-        doubts = self._now.keep_out_doubts(self._now.interests())
-        if self._hurried or not len(doubts.weights):
-            return route
-        passed = np.maximum.accumulate(cdist(route, doubts.xy) < 1.8, axis=0)
-        risky = np.flatnonzero(passed @ doubts.weights > 0.05)
-        safe = route_length(route[: risky[0] + 1]) if len(risky) else math.inf
-        return (
-            cut_route(route, max(safe, 1.2))
-            if route_length(route) > max(safe, 1.2) + 0.5
-            else route
-        )
+        watching = self._came_to_look and ctx.uses("economy") and not self._hurried
+        facing = facing if len(short) == len(route) else None
+        return Plan(action, reason, short, facing, self._doubts() if watching else None)
 
     def _doubts(self) -> Interests:
         now, best = self._now, self._ctx.binding

@@ -13,23 +13,26 @@ from agent_node.ctx import Ctx
 from agent_node.interests import Eye, Interests
 from agent_node.keep_outs import KeepOut
 from agent_node.standoff import standoff_for
-from agent_node.terrain import Terrain
+from agent_node.terrain import Terrain, away_from, route_length
 from agent_node.track import Track
 from agent_node.unseen import Unseen
 from sightline.geometry import Array, Pose
 from sightline.instruction import Constraint
 from sightline.records import Thing
 
-_LATER = 0.35  # what a later leg's doubt counts for, in a look that is being taken anyway
+# What other doubts count for beside this leg's, in a look that is being taken anyway.
+_LATER = 0.35
+_KEEP_OUTS = 1.8  # a crossing cannot be undone
+_KEEP_OUT_RISK = 0.05
 
 
 class Situation:
     def __init__(self, ctx: Ctx, pose: Pose, eye: Eye) -> None:
         self.ctx, self.pose, self._eye = ctx, pose, eye
         self._survey()
-        before = [(zone.core, zone.chance) for zone in ctx.avoid]
+        before = [(zone.region, zone.chance) for zone in ctx.avoid]
         self._locate_keep_outs()
-        if before != [(zone.core, zone.chance) for zone in ctx.avoid]:
+        if before != [(zone.region, zone.chance) for zone in ctx.avoid]:
             self._survey()
 
     def choice(self, constraint: Constraint) -> Choice:
@@ -47,15 +50,24 @@ class Situation:
     def interests(self) -> Interests:
         return Interests(self._unseen, self._eye)
 
-    def keep_out_doubts(self, into: Interests, scale: float = 1.0) -> Interests:
+    def safe_length(self, route: Array) -> float:
+        """How far the route can be driven before it may well meet a keep-out not yet seen."""
+        points, risk = route[::2], np.zeros(len(route[::2]))
         for constraint in self.ctx.watched_keep_outs:
-            into.add(self.choice(constraint), scale, samples=80)
-        return into
+            ends, chance = np.split(self.choice(constraint).elsewhere, [4], axis=1)
+            reach = self.ctx.settings.mission.keep_out_m if len(constraint.phrases) == 1 else 0.2
+            lines = np.linspace(ends[:, :2], ends[:, 2:], 1 if len(constraint.phrases) == 1 else 12)
+            met = np.any([cdist(points, line) < reach for line in lines], axis=0)
+            risk += np.maximum.accumulate(met, axis=0) @ chance[:, 0]
+        risky = np.flatnonzero(risk > _KEEP_OUT_RISK)
+        return route_length(points[: risky[0] + 1]) if len(risky) else math.inf
 
     def all_doubts(self) -> Interests:
-        """Everything that a picture could settle, this leg first."""
+        """Everything that a picture could settle."""
         ctx = self.ctx
-        interests = self.keep_out_doubts(self.interests().add(self.choice(ctx.leg)), 0.7)
+        interests = self.interests().add(self.choice(ctx.leg))
+        for constraint in ctx.watched_keep_outs:
+            interests.add(self.choice(constraint), _KEEP_OUTS, samples=100)
         if ctx.uses("memory") and ctx.uses("sightings"):
             for leg in ctx.later_legs[:3]:
                 interests.add(self.choice(leg), _LATER, samples=80)
@@ -65,9 +77,7 @@ class Situation:
     def reachable(self) -> Array:
         """The places that the base can be sent to, less those that it was sent to in vain."""
         terrain = self.terrain
-        usable = terrain.outside_zones.copy()
-        if self.ctx.spent:
-            usable &= cdist(terrain.xy, self.ctx.spent[-60:]).min(axis=1) > 0.45
+        usable = terrain.outside_zones & away_from(self.ctx.spent, terrain.xy, 0.45)
         roomy = terrain.clearance[terrain.cells] >= standoff_for(self.ctx.settings.robot)
         return np.asarray(usable & roomy)
 
@@ -113,29 +123,22 @@ class Situation:
     def _locate_keep_outs(self) -> None:
         """A located keep-out stays, unless a closer look shows that its objects are not there."""
         ctx = self.ctx
-        zones = [self._refreshed(zone) for zone in ctx.avoid if zone.firm and _stands(zone)]
+        zones = [
+            self._zone(zone.constraint, zone.things, 1.0) if zone.things else zone
+            for zone in ctx.avoid
+            if zone.firm and all(thing.belief > 0.3 for thing in zone.things)
+        ]
         for constraint in ctx.watched_keep_outs:
-            for option in self.choice(constraint).options[:4]:
-                if (
-                    option.fit > 0.08
-                    and option.confidence > 0.01
-                    and not any(_same(option, zone) for zone in zones)
-                ):
-                    firm = option.fit > 0.45 and option.confidence > 0.6
-                    chance = (
-                        1.0 if firm else round(min(option.fit, 0.1 + option.confidence, 0.9), 1)
-                    )
-                    zones.append(KeepOut.around(constraint, option.things, chance, ctx.settings))
+            options = sorted(self.choice(constraint).options, key=lambda option: -option.chance)
+            for option in options[:5]:
+                located = option.fit > 0.45 and option.confidence > 0.6
+                chance = 1.0 if located else min(option.chance + 0.2 * option.fit, 0.9)
+                if chance > 0.01 and not any(_same(option, zone) for zone in zones):
+                    zones.append(self._zone(constraint, option.things, round(chance, 2)))
         ctx.avoid = zones
 
-    def _refreshed(self, zone: KeepOut) -> KeepOut:
-        if not zone.things:
-            return zone
-        return KeepOut.around(zone.constraint, zone.things, 1.0, self.ctx.settings)
-
-
-def _stands(zone: KeepOut) -> bool:
-    return all(thing.belief > 0.3 for thing in zone.things)
+    def _zone(self, constraint: Constraint, things: tuple[Track, ...], chance: float) -> KeepOut:
+        return KeepOut.around(constraint, things, chance, self.ctx.floor, self.ctx.settings)
 
 
 def _same(option: Option, zone: KeepOut) -> bool:

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import dijkstra
+from scipy.spatial.distance import cdist
 
 from agent_node.grid import CELL
 from agent_node.keep_outs import KeepOut
@@ -16,7 +17,7 @@ from sightline.settings.mission import RobotSettings
 
 _UNKNOWN_REACH = 3.5  # how far past known floor a route may be guessed
 UNKNOWN_COST = 2.0
-_INSIDE_COST = 5.0
+_BERTH_COST = 5.0
 _POSSIBLE_ZONE_COST = 400.0
 _STEPS = [(row, column) for row in (-1, 0, 1) for column in (-1, 0, 1) if row or column]
 
@@ -46,11 +47,12 @@ class Terrain:
         toll += 6.0 * np.maximum(robot.radius_m + 0.3 - self.clearance, 0.0)
         inside = np.zeros(self.grid.shape, bool)
         for zone in zones:
-            barred, cells = zone.cells(self.grid, start)
+            barred = self.grid.cells_in(zone.barred(start))
             passable[barred] &= not zone.firm
             toll[barred] += _POSSIBLE_ZONE_COST * zone.chance
-            inside[cells] = True
-        toll += _INSIDE_COST * inside
+            # Its place is an estimate and a base cuts corners, so keep wide where there is room.
+            toll[self.grid.cells_in(zone.region.buffer(0.3))] += min(_BERTH_COST, 40 * zone.chance)
+            inside[self.grid.cells_in(zone.region)] |= zone.chance > 0.3
         passable[here] = True
         parts = cv2.connectedComponents(passable.view(np.uint8), connectivity=8)[1]
         self.cells = np.nonzero(parts == parts[here])
@@ -75,7 +77,7 @@ class Terrain:
         return np.vstack([self.start, self.xy[path[1:]]])
 
     def seconds(self, places: Array, speed: float) -> Array:
-        """Roughly how long each place takes to reach. One behind a possible keep-out is just far."""
+        """Roughly how long each place takes to reach. One past a possible keep-out is just far."""
         seconds = self.cost[places] / speed
         return np.asarray(np.minimum(seconds, 100.0 + 0.02 * seconds))
 
@@ -106,6 +108,13 @@ def _trace(previous: Array, place: int) -> list[int]:
     while previous[path[-1]] >= 0:
         path.append(int(previous[path[-1]]))
     return path[::-1]
+
+
+def away_from(spots: Sequence[Point], points: Array, distance: float) -> Array:
+    """Which points are at least that far from every spot."""
+    if not spots:
+        return np.ones(len(points), bool)
+    return np.asarray(cdist(points, spots[-60:]).min(axis=1) > distance)
 
 
 def route_length(route: Array) -> float:

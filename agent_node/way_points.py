@@ -114,7 +114,7 @@ class WayPoints:
         lines = shapely.linestrings(np.stack(np.broadcast_arrays(np.array(xy), points), axis=1))
         clear = np.ones(len(points), bool)
         for zone in self._zones:
-            clear &= shapely.distance(zone.core, lines) > max(zone.barred_within(xy) - 0.12, 0.02)
+            clear &= ~shapely.intersects(zone.barred(xy).buffer(-0.04), lines)
         return clear
 
     def _index(self, ahead: float) -> int:

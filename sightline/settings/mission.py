@@ -43,7 +43,7 @@ class MissionSettings(Group):
     max_model_calls: int = Field(default=60, ge=1, description="The cap on calls for one mission.")
     dry_run: bool = Field(default=False, description="Show way points, and send none.")
     keep_out_m: float = Field(
-        default=1.5, gt=0, description="How far the robot's centre stays from a thing to avoid."
+        default=1.35, gt=0, description="How far the robot's centre stays from a thing to avoid."
     )
     wait_limit_s: float = Field(
         default=90.0, gt=0, description="How long a dead camera, node or base is waited for."
