@@ -129,7 +129,8 @@ def _transforms(bag: Bag, tracks: Tracks, pose_topic: str) -> tuple[TransformBuf
             continue
         stamps, values = tracks[key]
         if key.topic.endswith("_static"):
-            buffer.add(key.frame, key.child, 0.0, values[-1, :3], values[-1, 3:], static=True)
+            newest = values[-1].tolist()
+            buffer.add(key.frame, key.child, 0.0, newest[:3], newest[3:], static=True)
         else:
             buffer.load(key.frame, key.child, stamps, values)
             restarted = restarted or _restarts(stamps)

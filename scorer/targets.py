@@ -78,7 +78,7 @@ class Spot:
 
     @cached_property
     def _half(self) -> Array:
-        return np.array(self.box.size[:2]) / 2
+        return np.asarray(np.divide(self.box.size[:2], 2))
 
     @cached_property
     def _outline(self) -> Array:

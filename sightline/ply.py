@@ -97,7 +97,8 @@ def _ascii(body: str, first: int, before: list[_Element], vertex: _Element) -> d
     lines = lines[sum(element.count for element in before) :]
     if len(lines) > vertex.count and vertex.last:
         raise ValueError(f"the header says {vertex.count} vertices, and {len(lines)} lines follow")
-    if 0 < len(lines) < vertex.count and not body.endswith("\n"):
+    unfinished = lines and (len(lines) < vertex.count or len(lines[-1][1].split()) < width)
+    if unfinished and vertex.last and not body.endswith("\n"):
         lines.pop()  # the file was cut off, perhaps in the middle of a number
     rows = _numbers(lines[: vertex.count], width)
     return dict(zip(vertex.properties, rows.T, strict=True))

@@ -158,7 +158,9 @@ def _paths(run: Run, view: View) -> list[Shape]:
     shapes: list[Shape] = [dot("end", points[-1]), dot("start", points[0])]
     for style, path in (("reference", run.task.reference), ("driven", points)):
         if path is not None and len(path) > 1:
-            drawn = shapely.LineString(path[:, :2]).simplify(0.3 / view.scale, False)
+            drawn = shapely.LineString(path[:, :2]).simplify(
+                0.3 / view.scale, preserve_topology=False
+            )
             shapes.append(line(style, shapely.get_coordinates(drawn)))
     return shapes
 

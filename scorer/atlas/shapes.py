@@ -126,7 +126,8 @@ def mm(metres: float) -> float:
 
 
 def rect(style: str, box: Box, margin: float = 0.0) -> Rect:
-    return Rect(style, *map(mm, (*box.center[:2], *box.size[:2], box.yaw, margin)))
+    (x, y, _), (length, width, _) = box.center, box.size
+    return Rect(style, mm(x), mm(y), mm(length), mm(width), mm(box.yaw), mm(margin))
 
 
 def line(style: str, points: Iterable[Point]) -> Line:

@@ -1,0 +1,173 @@
+"""The atlas in headless Chromium."""
+
+import itertools
+import json
+import os
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from xml.etree import ElementTree
+
+import cv2
+import pytest
+from support.recorded import every_event
+from support.scoring import RIGHT, ROOM, TOUR, box, write_corpus, write_run_folder, write_set
+
+from agent_node.recorder import Recorder
+from scorer import corpus
+from scorer.atlas import atlas_data, write_atlas
+from scorer.atlas import page as atlas_page
+from scorer.pins import STRICT_LIMITS
+from scorer.runs import score_run, score_runs
+from sightline.geometry import Pose
+from sightline.records import Step
+from sightline.settings import Settings
+
+MARKUP = "</script><img src=x onerror=alert(1)>"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+    if (program := next(found, None)) is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(
+            "Chromium is not installed"
+        )
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Opens an atlas with the network off. Any error, dialog or outside request fails the test."""
+    context = browser.new_context(offline=True, viewport={"width": 1360, "height": 900})
+    page, faults = context.new_page(), []
+    page.on("pageerror", faults.append)
+    page.on("dialog", faults.append)
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("request", lambda sent: sent.url.startswith("http") and faults.append(sent.url))
+
+    def show(runs, skipped=()):
+        write_atlas(runs, tmp_path / "atlas.html", skipped)
+        page.goto((tmp_path / "atlas.html").as_uri())
+        page.wait_for_selector("figure svg")
+        return page
+
+    yield show
+    context.close()
+    assert not faults
+
+
+@pytest.fixture
+def runs(tmp_path):
+    return score_runs([write_corpus(tmp_path)])[0]
+
+
+def order(page):
+    return page.eval_on_selector_all("article", "all => all.map(card => +card.id.slice(4))")
+
+
+def saved(page, button):
+    with page.expect_download() as download:
+        page.locator(f"text={button}").first.click()
+    return Path(download.value.path())
+
+
+def test_the_switch_and_the_slider_show_what_python_computed(show, runs):
+    page = show(runs)
+    card = page.locator("#run-1")
+    assert page.inner_text("#mean") == "4.67 / 6" and "stand-in" in page.inner_text("header")
+    assert all(limit in page.inner_text("#limits") for limit in STRICT_LIMITS)
+    assert card.locator(".pinned_tag").count() == 4
+    assert card.locator(".rival_tag").all_text_contents() == ["potted plant 2 \u00b7 rival"]
+    drawn = (".ring", ".gate", ".driven", ".reference", ".dot.missed")
+    assert [card.locator(shape).count() for shape in drawn] == [2, 1, 1, 1, 1]
+    page.check("[value=any_instance]")
+    card.scroll_into_view_if_needed()
+    card.locator(".dot.missed").wait_for(state="detached")
+    assert card.locator(".ring").count() == 3
+    radii = []
+    for position, step in enumerate(corpus.sweep(runs)):
+        page.fill("#tau", str(position))
+        assert page.inner_text("#mean") == f"{step['any_instance']['mean']:.2f} / 6"
+        radii.append(float(card.locator(".ring").first.get_attribute("rx")) / step["tau"])
+    assert radii == pytest.approx([radii[0]] * len(radii))
+
+
+def test_runs_sort_and_filter_worst_first(show, runs):
+    page = show(runs, ["empty.mcap: the file is empty"])
+    assert order(page) == [1, 2, 0, 3]
+    assert "Strict absent" in page.text_content("#run-3 .scores")
+    assert "empty.mcap" in page.text_content("#skipped")
+    page.select_option("#sort", "best")
+    assert order(page) == [0, 1, 2, 3]
+    for choice, expected in (("differ", [1]), ("full", [0]), ("lost", [1, 2])):
+        page.select_option("#show", choice)
+        assert order(page) == expected
+    page.fill("#search", "too far A3")
+    assert order(page) == [2]
+
+
+def test_the_exports(show, runs):
+    page = show(runs)
+    exported = json.loads(saved(page, "Export JSON").read_text())
+    assert exported == json.loads(json.dumps(atlas_data(runs)))
+    words = " ".join(ElementTree.parse(saved(page, "Save SVG")).getroot().itertext())
+    assert all(text in words for text in ("sofa 5 \u00b7 pinned", "Strict 4.00 / 6", "stand-in"))
+    picture = cv2.imread(str(saved(page, "Save PNG")))
+    assert (picture == (0xB2, 0x72, 0x00)).all(axis=2).sum() > 1000  # the driven path's blue
+
+
+def test_stepping_through_a_recording(show, runs, monkeypatch):
+    with Recorder(runs[0].path / "bag", Settings()) as recorder:
+        for event in every_event():
+            recorder.write(event)
+        fields = {"action": "approach", "reason": MARKUP, "request_id": "m/r1"}
+        recorder.write(Step(number=2, time=9, leg=1, pose=Pose(1, 1, 0), **fields))
+    page = show([score_run(runs[0].path)])
+    page.click(".steps summary")
+    assert page.inner_text(".reason") == "Leg 1, look: why not"
+    page.click("text=Next")
+    assert page.inner_text(".reason") == f"Leg 1, approach: {MARKUP}"
+    assert [page.locator(s).count() for s in (".picture image", ".view", ".robot")] == [2, 2, 1]
+    outline = page.locator(".picture .candidate")  # (1, 2, 3, 4.5) in a picture 16 wide
+    assert [outline.get_attribute(name) for name in ("x", "y", "width")] == ["25", "50", "50"]
+    monkeypatch.setattr(atlas_page, "PICTURE_BUDGET_BYTES", 0)
+    show([score_run(runs[0].path)]).click(".steps summary")
+    page.click("text=Next")
+    assert (
+        "Pictures are left out" in page.inner_text(".steps") and not page.locator("image").count()
+    )
+
+
+def test_words_stay_words_and_labels_stay_apart_in_a_crowded_room(show, tmp_path):
+    crowd = [box(10 + n, "potted plant", 2 + n % 4 * 0.6, -1 - n // 4 * 0.6) for n in range(12)]
+    boxes = (*ROOM[:4], replace(ROOM[4], label=f"{MARKUP} sofa"), *crowd)
+    room = write_set(tmp_path, boxes)
+    run = score_run(write_run_folder(tmp_path / "run", room, RIGHT, model=MARKUP, reason=MARKUP))
+    said = run.task.instruction.model_copy(update={"text": TOUR + MARKUP})
+    page = show([replace(run, task=replace(run.task, instruction=said))], [MARKUP])
+    assert page.inner_text(".instruction") == TOUR + MARKUP and MARKUP in page.inner_text("#models")
+    assert not page.locator("img").count()
+    rectangles = "all => all.map(node => node.getBoundingClientRect().toJSON())"
+    plates = page.eval_on_selector_all("figure .label rect", rectangles)
+    texts = page.eval_on_selector_all("figure .label text", rectangles)
+    (plan,) = page.eval_on_selector_all("figure svg", rectangles)
+    assert len(plates) == 17 + 3 + 1  # boxes, marks and the scale
+    for plate, text in zip(plates, texts, strict=True):
+        assert plan["left"] <= plate["left"] <= text["left"] and text["height"] >= 12
+        assert text["right"] <= plate["right"] <= plan["right"]
+    for a, b in itertools.combinations(plates, 2):
+        across = min(a["right"], b["right"]) - max(a["left"], b["left"])
+        assert across <= 0 or min(a["bottom"], b["bottom"]) <= max(a["top"], b["top"])
+
+
+def test_of_many_runs_only_those_near_the_screen_are_drawn(show, runs):
+    page = show(runs * 10)
+    assert page.locator("article").count() == 40 and page.locator("figure svg").count() < 6
+    page.locator("#overview button").last.click()
+    page.wait_for_selector("article:last-child figure svg")
