@@ -64,7 +64,7 @@ def _sides_run_past(grid: DepthGrid) -> Array:
     # A slanting wall has another depth on each side, and lies on the line between them.
     along = (grid.u[inner] - grid.u[1]) / (grid.u[-2] - grid.u[1])
     between = np.abs(cells - left - along * (right - left)) < tolerance
-    return np.maximum(sides, between & (left > 0) & (right > 0))
+    return np.asarray(np.maximum(sides, between & (left > 0) & (right > 0)))
 
 
 def _slabs(grid: DepthGrid, solid: Array) -> Array:
