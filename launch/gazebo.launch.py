@@ -41,7 +41,8 @@ SIM_TIME = {"use_sim_time": True}
 
 def start(context):
     given, options = launching.given_settings(context), context.launch_configurations
-    real_model = any(f"model.{name}" in given for name in ("profile", "base_url", "name"))
+    named = any(f"model.{name}" in given for name in ("profile", "base_url", "name"))
+    real_model = named or bool(options["world"])  # the stand-in reads only a scene
     with_nav2 = wanted(context, "nav2", NAV2_PACKAGES)
     # The relay is what serves the stand-in model, and the stand-in base.
     with_bridge = wanted(context, "bridge", ["ros_gz_bridge"], possible=real_model and with_nav2)

@@ -47,7 +47,7 @@ STAND_IN = "stand-in"
 
 def simulation_settings(stand_in: bool) -> dict[str, str]:
     """What the nodes must be told in a simulation. The simulator serves the stand-in at its URL."""
-    values = {"graph.reliable_images": "true", "graph.stale_s": str(SIMULATED_STALE_S)}
+    values = {"graph.stale_s": str(SIMULATED_STALE_S)}
     if not stand_in:
         return values | {"sim.stand_in": "false"}
     with socket.create_server(("127.0.0.1", 0)) as free:

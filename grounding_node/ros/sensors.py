@@ -13,6 +13,7 @@ from tf2_msgs.msg import TFMessage
 from grounding_node.frames import Held
 from grounding_node.images import is_compressed
 from sightline.ranging import stamp_of
+from sightline.ros.matched import Matched
 from sightline.ros.qos import latched, sensor
 from sightline.settings import Settings
 from sightline.transforms import TransformBuffer
@@ -31,7 +32,7 @@ def hold(
     def receive(data: bytes) -> None:
         on_held(Held.from_cdr(data, decode))
 
-    node.create_subscription(kind, topic, receive, sensor(2, reliable), raw=True)
+    Matched(node, kind, topic, receive, reliable)
 
 
 def follow_transforms(

@@ -1,5 +1,6 @@
 """The life of a node's process: settings in, spin, and a last word before it exits."""
 
+import gc
 import signal
 import sys
 import time
@@ -44,6 +45,7 @@ def run_node(
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
             signal.signal(number, lambda caught, _: signals.append(caught))
+    gc.freeze()  # the libraries need no collecting, which would pause a callback and slow the exit
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node = Node(spec.name, automatically_declare_parameters_from_overrides=True)
     try:

@@ -34,9 +34,9 @@ class GraphSettings(Group):
         default="/challenge_question", description="The panorama robot's repeating question."
     )
     reliable_images: bool = Field(
-        default=False,
-        description="Subscribe to images reliably. It saves large frames that would be lost, "
-        "but hears nothing from a best-effort driver.",
+        default=True,
+        description="Take images reliably where the driver offers that, which saves large frames. "
+        "False spares a driver at the far end of a poor link.",
     )
     stale_s: float = Field(
         default=2.0,

@@ -15,10 +15,12 @@ from sightline.transforms import TransformBuffer, TransformError
 from sightline_cli.ros.base_checks import check_nav2, check_way_points
 from sightline_cli.ros.topic_checks import Watched, needed_topics
 
+DISCOVERY_S = 2.0
+
 
 def check_robot(client: Client, settings: Settings, listen_s: float) -> Iterator[Finding]:
     topics, names = needed_topics(settings), settings.graph
-    clock = Watched("", "/clock", Clock)
+    clock, started = Watched("", "/clock", Clock), time.monotonic()
     try:
         for watched in (*topics.values(), clock):
             watched.subscribe(client.node)
@@ -27,8 +29,9 @@ def check_robot(client: Client, settings: Settings, listen_s: float) -> Iterator
         raise InputError(f"cannot subscribe: {' '.join(str(error).split())}") from None
 
     def heard(watched: Watched) -> bool:
-        absent = watched.without and not client.node.count_publishers(watched.topic)
-        return bool(watched.heard_enough or absent)
+        discovered = time.monotonic() - started > DISCOVERY_S
+        absent = discovered and not client.node.count_publishers(watched.topic)
+        return bool(watched.heard_enough or (watched.without and absent))
 
     client.wait(lambda: all(map(heard, topics.values())) and transforms.frames, listen_s)
     yield from (watched.judge(client.node, names.stale_s) for watched in topics.values())

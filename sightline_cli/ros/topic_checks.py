@@ -13,7 +13,8 @@ from sensor_msgs.msg import CameraInfo, LaserScan, PointCloud2
 from grounding_node.camera_checks import Finding
 from grounding_node.rgbd import depth_info_topic
 from grounding_node.ros.sensors import image_type
-from sightline.ros.qos import latched, sensor
+from sightline.ros.matched import Matched
+from sightline.ros.qos import latched
 from sightline.settings import Settings
 
 _MOST_OFFERED = 4
@@ -31,10 +32,11 @@ class Watched:
     _data: bytes = b""
 
     def subscribe(self, node: Node) -> None:
-        qos = latched() if self.is_latched else sensor(5, self.reliable)
-        self.topic = node.create_subscription(
-            self.kind, self.topic, self._take, qos, raw=True
-        ).topic_name
+        if self.is_latched:
+            made = node.create_subscription(self.kind, self.topic, self._take, latched(), raw=True)
+            self.topic = made.topic_name
+        else:
+            self.topic = Matched(node, self.kind, self.topic, self._take, self.reliable).topic
 
     @property
     def newest(self) -> Any:
@@ -49,6 +51,8 @@ class Watched:
         if not detail:
             rate = f"{self._rate():.0f} Hz" if len(self.arrivals) > 1 else "received"
             return Finding(name, True, f"{self.topic}: {rate}")
+        if self.without and self.kind is CameraInfo:
+            fix = ""  # as it should be, for aligned depth
         return Finding(name, bool(self.without), f"{detail}{self.without}", fix)
 
     def _take(self, data: bytes) -> None:
@@ -59,12 +63,9 @@ class Watched:
         return (len(self.arrivals) - 1) / max(self.arrivals[-1] - self.arrivals[0], 1e-3)
 
     def _fault(self, node: Node, stale_s: float) -> tuple[str, str]:
-        if self.arrivals:
-            steady = len(self.arrivals) > 1 and self._rate() * stale_s >= 1.5
-            if steady or self.is_latched or self.kind is CameraInfo:
-                return "", ""
-            fix = "raise its rate or graph.stale_s; if frames are lost, set graph.reliable_images"
-            return f"{self.topic} comes too seldom for graph.stale_s", fix
+        steady = len(self.arrivals) > 1 and self._rate() * stale_s >= 1.5
+        if steady or (self.arrivals and (self.is_latched or self.kind is CameraInfo)):
+            return "", ""
         wanted = f"{self.kind.__module__.partition('.')[0]}/msg/{self.kind.__name__}"
         publishers = node.get_publishers_info_by_topic(self.topic)
         if not publishers:
@@ -75,10 +76,12 @@ class Watched:
         offers = [publisher.qos_profile for publisher in publishers]
         if self.is_latched and all(q.durability == DurabilityPolicy.VOLATILE for q in offers):
             return f"{self.topic} is volatile", "publish it as transient local, as map_server does"
-        if self.reliable and all(q.reliability == ReliabilityPolicy.BEST_EFFORT for q in offers):
-            return f"{self.topic} is best effort", "set graph.reliable_images to false"
-        fix = "check its driver; if large frames are lost, set graph.reliable_images to true"
-        return f"{self.topic} has a publisher, but nothing arrives", fix
+        how = "too seldom" if self.arrivals else "never"
+        detail, fix = f"{self.topic} has a publisher, but arrives {how}", "raise its rate"
+        if any(q.reliability == ReliabilityPolicy.BEST_EFFORT for q in offers):
+            detail += "; it is best effort, which can lose large messages"
+            fix += ", make the driver reliable, or use its compressed topic"
+        return detail, f"{fix}; graph.stale_s is {stale_s:g} s"
 
     def _offer(self, node: Node, wanted: str) -> str:
         others = [
