@@ -47,7 +47,7 @@ class BagWriter:
         self._mcap.add_message(self._channels[topic], self._last, data, self._last)
 
     def sync(self) -> None:
-        self._mcap.flush()
+        self._mcap.flush()  # type: ignore[no-untyped-call]
         self._file.flush()
         os.fsync(self._file.fileno())
 

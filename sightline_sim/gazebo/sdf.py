@@ -19,7 +19,7 @@ from sightline_sim.world import HEIGHT_M, RADIUS_M, STEP_M, World
 
 WORLD_NAME = "sightline"
 PHYSICS_STEP_S = 0.01
-SCAN_PERIOD_S = 0.2
+SCAN_PERIOD_S = 0.5  # when stepped; a scan costs as much to render as a picture
 CAMERA_FRAME = "camera_optical"
 LIDAR_FRAME = "lidar"
 
@@ -94,7 +94,7 @@ def _robot(settings: SimSettings, stepped: bool) -> Element:
             "frame": LIDAR_FRAME,
             "height": sensors.SCAN_HEIGHT_M,
             "range": sensors.SCAN_RANGE_M,
-            "rate": 1 / SCAN_PERIOD_S,
+            "rate": 1 / SCAN_PERIOD_S if stepped else 5,
             "rays": sensors.SCAN_RAYS,
             "first": -math.pi,
             "last": math.pi - math.tau / sensors.SCAN_RAYS,

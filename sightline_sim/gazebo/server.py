@@ -93,6 +93,7 @@ class GazeboServer:
         self._log = home / "server.log"
         environment = gazebo.environment()
         environment.pop("GZ_RELAY", None)
+        environment.setdefault("LP_NUM_THREADS", "0")  # software rendering's threads cost more
         # Gazebo leaves logs in its home at every start. Its caches stay where they are.
         environment.setdefault("XDG_CACHE_HOME", os.path.expanduser("~/.cache"))
         environment.setdefault("GZ_FUEL_CACHE_PATH", os.path.expanduser("~/.gz/fuel"))

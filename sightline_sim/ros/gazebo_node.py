@@ -40,7 +40,8 @@ SCENE = "scene"  # parameters: the scene's folder,
 WORLD = "world"  # or an SDF file in its place,
 DRIVE = "drive"  # and "base" for the stand-in base, or "cmd_vel" for a real Nav2
 STEP_S = 0.1
-PICTURE_PERIOD_S = 1.0  # on the wall's clock, and on the simulated one while the base drives
+BASE_PICTURE_S = 1.0  # simulated
+IDLE_PICTURE_S = 1.5  # on the wall's clock, as staleness is
 
 # What the stand-in base takes for the extent of a world that it cannot read.
 _OPEN_FLOOR = World([Box(0, (0.0, 0.0, -0.05), (60.0, 60.0, 0.1), 0.0, "floor")])
@@ -62,8 +63,8 @@ class GazeboNode(Part):
             now, pose = lambda: self._report.motion.stamp, lambda: self._report.motion.pose
             self._action = NavigateServer(node, settings.graph, self._base.navigator, now, pose)
             Peer(node, graph.MISSION, settings.graph.stale_s, self._hurry)
-        self._idle_pictures, self._driving_pictures = (Every(PICTURE_PERIOD_S) for _ in range(2))
-        self._picture_after = math.inf
+        self._base_pictures = Every(BASE_PICTURE_S)
+        self._pictured_at, self._picture_after = -math.inf, math.inf
         listen(node, [topics.CAPTURE], self._on_capture)
         self._timer = every(node, STEP_S, self._step)
 
@@ -110,10 +111,13 @@ class GazeboNode(Part):
         then, now = self._report.motion.stamp + STEP_S, time.monotonic()
         asked = then >= self._picture_after
         driving = self._action is not None and self._velocity != STILL
-        wanted = (driving and self._driving_pictures.take(then)) or asked
+        for_base = driving and self._base_pictures.take(then)
+        wanted = asked or for_base or now - self._pictured_at >= IDLE_PICTURE_S
         if asked:
             self._picture_after = math.inf
-        return self._idle_pictures.take(now) or wanted
+        if wanted:
+            self._pictured_at = now
+        return wanted
 
     def _on_capture(self, capture: Capture) -> None:
         self._picture_after = capture.after
