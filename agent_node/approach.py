@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
+from agent_node.standoff import predict_rests
 from agent_node.terrain import Terrain
 from agent_node.track import Track
 from sightline.geometry import Array, Point
@@ -39,6 +40,19 @@ def approach_place(thing: Track, terrain: Terrain, stops: Array, own_side: bool)
     if own_side:
         cost += 60.0 * ~on_its_side(thing, terrain, terrain.xy[places])
     return int(places[np.argmin(cost)])
+
+
+def sidle_place(thing: Track, terrain: Terrain, stops: Array) -> int | None:
+    """For a base that stops short of every target: the target that leaves it nearest the thing.
+
+    That is one to the side, since falling short of it costs little distance.
+    """
+    places = np.flatnonzero(stops & (terrain.cost < 2.5))
+    rests = predict_rests(terrain.xy[places], terrain.start)
+    gap = shapely.distance(thing.footprint, shapely.points(rests)) + 0.02 * terrain.cost[places]
+    gap += ~on_its_side(thing, terrain, rests)
+    gains = len(places) and gap.min() < distance_from(thing, terrain.start) - 0.03
+    return int(places[np.argmin(gap)]) if gains else None
 
 
 def has_crossed(things: Sequence[Track], trail: Sequence[Point]) -> bool:
@@ -75,13 +89,13 @@ def passage(things: Sequence[Track], terrain: Terrain, stops: Array) -> Array | 
     direction = np.subtract(things[1].centre, things[0].centre)
     normal = np.array([-direction[1], direction[0]]) / max(np.hypot(*direction), 1e-6)
     offsets = terrain.xy - terrain.xy[gate]
-    near = np.flatnonzero(np.linalg.norm(offsets, axis=1) < 2.5)
+    near = np.flatnonzero(np.linalg.norm(offsets, axis=1) < 3.2)
     blocked = terrain.grid.crosses(terrain.occupied, terrain.xy[near], terrain.xy[gate])
     sides = []
     for sign in (1, -1):
         beyond = sign * offsets[near] @ normal
         cost = np.linalg.norm(offsets[near] - sign * _BEYOND * normal, axis=1)
-        cost += 3.0 * np.maximum(_BEYOND - beyond, 0) + 3.0 * blocked + 2.0 * ~stops[near]
+        cost += 3.0 * np.maximum(_BEYOND - beyond, 0) + 3.0 * blocked + 6.0 * ~stops[near]
         cost += 0.2 * terrain.toll[near]
         if not (beyond > 0.2).any():
             return None

@@ -14,6 +14,7 @@ from sightline.settings.mission import RobotSettings
 _SCAN_REACH = 10.0
 _AROUND = 4.0  # the grid always reaches this far from the robot
 _DEPTH_REACH = 3.5  # further off, depth noise would close doorways
+_CLOUD_REACH = 5.0
 _MAP_REACH = 25.0
 _EYE_LEVEL = 1.1  # what reaches this height blocks the view
 _JOIN = 0.35  # returns this close together are one surface: nothing drives between them
@@ -70,19 +71,19 @@ class Occupancy:
             return
         offsets = cloud.points[:, :2] - origin
         distances = np.hypot(*offsets.T)
-        near = (distances < _SCAN_REACH) & (distances > self._robot.radius_m)
+        apart = distances > self._robot.radius_m
         # The lidar is blind to low things close by, so its rays open floor and clear no obstacle.
         bins = 120
         sector = ((np.arctan2(offsets[:, 1], offsets[:, 0]) / math.tau + 0.5) * bins).astype(int)
         sector %= bins
         reach = np.zeros(bins)
-        np.maximum.at(reach, sector, np.minimum(distances, _SCAN_REACH))
-        solid = near & (cloud.points[:, 2] > self._robot.step_m) & (cloud.points[:, 2] < 2.0)
+        np.maximum.at(reach, sector, np.minimum(distances, _CLOUD_REACH))
+        solid = apart & (cloud.points[:, 2] > self._robot.step_m) & (cloud.points[:, 2] < 2.0)
         np.minimum.at(reach, sector[solid], distances[solid])
         angles = (np.arange(bins) + 0.5) / bins * math.tau - math.pi
         swept = self._swept(origin, angles, reach)
         self._floor[swept] = True
-        self._add_surfaces(cloud.points[near])
+        self._add_surfaces(cloud.points[apart & (distances < _DEPTH_REACH)])
         self.revision += 1
 
     def add_sight(self, sight: Sight) -> None:

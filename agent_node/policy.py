@@ -13,6 +13,7 @@ from agent_node.ctx import Ctx
 from agent_node.interests import BEARINGS, Interests
 from agent_node.search import best_viewpoint, wander
 from agent_node.situation import Situation
+from agent_node.standoff import standoff_for
 from agent_node.terrain import away_from, cut_route, route_length
 from agent_node.track import Track
 from sightline.geometry import Array, Point, bearing
@@ -76,7 +77,7 @@ class Policy:
         assert plan.route is not None
         if math.dist(stopped, plan.route[-1]) > 1.0 and self._ctx.uses("economy"):
             self._came_to_look = False
-        if math.dist(stopped, plan.route[0]) < 0.15:
+        if math.dist(stopped, plan.route[0]) < 0.15 and route_length(plan.route) > 0.7:
             self._ctx.spent.append(tuple(plan.route[-1]))
 
     def _start_leg(self) -> None:
@@ -137,14 +138,14 @@ class Policy:
         now = self._now
         gap = len(option.things) == 2
         route, problem = self._through(option) if gap else self._up_to(option.things[0])
-        if route is not None and self._may_try("drive", option, 5 * _MOST_TRIES):
+        if route is not None and self._may_try("drive", option.things, 5 * _MOST_TRIES):
             reason = f"{self._standing()}; driving {'through the gap' if gap else 'up to it'}"
             facing = None if gap else bearing(tuple(route[-1]), option.things[0].centre)
             return self._drive("pass" if gap else "approach", reason, route, facing)
         problem = problem or ("the base kept stopping short of it" if route is not None else "")
         self._visited.update(option.things)
         doubted = [thing for thing in option.things if not now.trusted(thing)]
-        if doubted and not self._hurried and self._may_try("confirm", option, _MOST_TRIES):
+        if doubted and not self._hurried and self._may_try("confirm", option.things, _MOST_TRIES):
             reason = f"the {doubted[0].name} needs a close look during this leg"
             if look := self._go_and_look(now.interests().confirm(doubted), reason):
                 return look
@@ -160,7 +161,10 @@ class Policy:
         if distance <= _AT_M and beside:
             return None, ""
         place = approach.approach_place(thing, now.terrain, now.reachable, careful)
-        if place is None or math.dist(now.terrain.xy[place], now.pose.xy) < 0.33:
+        if place is not None and math.dist(now.terrain.xy[place], now.pose.xy) < 0.45:
+            sidles = standoff_for(self._settings.robot) and self._may_try("sidle", (thing,), 5)
+            place = approach.sidle_place(thing, now.terrain, now.reachable) if sidles else None
+        if place is None:
             return None, "" if distance < 2.0 else f"no way nearer than {distance:.1f} m was found"
         return now.terrain.route(place), ""
 
@@ -215,8 +219,8 @@ class Policy:
         self._start_leg()
         return Plan(action, reason)
 
-    def _may_try(self, what: str, option: Option, most: int) -> bool:
-        key = (what, option.things)
+    def _may_try(self, what: str, things: tuple[Track, ...], most: int) -> bool:
+        key = (what, things)
         self._tries[key] = self._tries.get(key, 0) + 1
         return self._tries[key] <= most
 

@@ -5,17 +5,26 @@ import numpy as np
 from sightline.geometry import Array, Point
 from sightline.settings.mission import RobotSettings
 
-_STANDOFF = 0.75
-_MAP_ERROR = 0.05
+# The base keeps 0.75 m. Noise thickens what the map holds, so it shows a little less room.
+_STANDOFF = 0.7
+_ARRIVAL = 0.3
 _PULL = 0.5  # how much the base favours a point near the robot
 
 
 def standoff_for(robot: RobotSettings) -> float:
     """The least room round a place that the base will stop at."""
-    return _STANDOFF + _MAP_ERROR if robot.kind == "panorama" else 0.0
+    return _STANDOFF if robot.kind == "panorama" else 0.0
 
 
-def predict_stops(way_points: Array, robot: Point, roomy: Array) -> Array:
-    """For each way point, the index of the point of `roomy` that the base would drive to."""
+def predict_targets(way_points: Array, robot: Point, roomy: Array) -> Array:
+    """For each way point, the point of `roomy` that the base would move it to."""
     to_way_point = np.linalg.norm(way_points[:, None] - roomy, axis=-1)
-    return np.asarray(np.argmin(to_way_point + _PULL * np.linalg.norm(roomy - robot, axis=1), 1))
+    costs = to_way_point + _PULL * np.linalg.norm(roomy - robot, axis=1)
+    return np.asarray(roomy[np.argmin(costs, axis=1)])
+
+
+def predict_rests(targets: Array, robot: Point) -> Array:
+    """Where the base comes to rest on a straight run to each target: short of it."""
+    offsets = targets - robot
+    lengths = np.maximum(np.linalg.norm(offsets, axis=1, keepdims=True), 1e-6)
+    return np.asarray(robot + offsets * np.maximum(1 - _ARRIVAL / lengths, 0.0))

@@ -12,6 +12,7 @@ from scipy.spatial.distance import cdist
 from agent_node.grid import CELL
 from agent_node.keep_outs import KeepOut
 from agent_node.occupancy import Occupancy, distance_to
+from agent_node.standoff import standoff_for
 from sightline.geometry import Array, Point
 from sightline.settings.mission import RobotSettings
 
@@ -45,6 +46,7 @@ class Terrain:
         passable[beside] |= self.clearance[beside] > self.clearance[here]  # a way off an obstacle
         toll = np.where(self.known, 1.0, UNKNOWN_COST)
         toll += 6.0 * np.maximum(robot.radius_m + 0.3 - self.clearance, 0.0)
+        toll += 1.0 * (self.clearance < standoff_for(robot))  # it cannot be steered from there
         inside = np.zeros(self.grid.shape, bool)
         for zone in zones:
             barred = self.grid.cells_in(zone.barred(start))

@@ -8,7 +8,7 @@ import shapely
 
 from agent_node.keep_outs import KeepOut
 from agent_node.occupancy import Occupancy, distance_to
-from agent_node.standoff import predict_stops, standoff_for
+from agent_node.standoff import predict_targets, standoff_for
 from agent_node.terrain import least_clearance
 from sightline.geometry import Array, Point, distance_to_segment
 from sightline.settings import Settings
@@ -62,7 +62,7 @@ class WayPoints:
         least = self._index(_LEAST_STEP)
         for index in indices[allowed][::-1]:
             if index <= least or self._direct(xy, index):
-                return tuple(self._route[index].tolist()), float(self._along[index])
+                return self._on_route(index)
         return None
 
     def heading_at(self, along: float) -> float:
@@ -70,6 +70,9 @@ class WayPoints:
         behind, beyond = np.searchsorted(self._along, (along - 0.35, along + 0.25))
         step = self._route[min(beyond, len(self._route) - 1)] - self._route[behind]
         return math.atan2(step[1], step[0])
+
+    def _on_route(self, index: int) -> tuple[Point, float]:
+        return tuple(self._route[index].tolist()), float(self._along[index])
 
     def _direct(self, xy: Point, index: int) -> bool:
         end, passed = self._route[index], self._route[self._index(0.2) : index + 1]
@@ -88,7 +91,7 @@ class WayPoints:
         onward = indices[roomy & (indices >= self._index(_LEAST_STEP))]
         direct = [index for index in onward[::-1] if self._direct(xy, index)][:1]
         for index in direct or onward[:1].tolist():
-            return tuple(self._route[index].tolist()), float(self._along[index])
+            return self._on_route(index)
         # The route is tight from here on, so aim where the moved way point falls furthest along it.
         grid = self._floor.grid
         around = grid.window_centres(grid.window(xy, 5.0))[::2, ::2].reshape(-1, 2)
@@ -97,7 +100,7 @@ class WayPoints:
         aims = aims[self._floor.known[grid.cells(aims)] & (self._room(aims) > 0.25)]
         if not len(spots) or not len(aims):
             return None
-        stops = spots[predict_stops(aims, xy, spots)]
+        stops = predict_targets(aims, xy, spots)
         rest = self._route[self._at : self._index(7.0) + 1]
         apart = np.linalg.norm(stops[:, None] - rest, axis=-1)
         joins = apart.argmin(axis=1)
@@ -106,7 +109,9 @@ class WayPoints:
         good &= self._clear_of_zones(xy, stops) & self._clear_of_zones(xy, aims)
         good &= ~grid.crosses(self._floor.occupied, stops, rest[joins])
         if not good.any():
-            return None
+            # The base's own map is finer than ours, and may hold room that ours does not.
+            last = indices[allowed][-1:]
+            return self._on_route(int(last[0])) if len(last) else None
         best = int(np.argmax(np.where(good, along - 2.0 * apart.min(axis=1), -np.inf)))
         return tuple(aims[best].tolist()), float(along[best])
 
