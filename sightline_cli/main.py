@@ -1,6 +1,7 @@
 """The `sightline` command. Command NAME is the function NAME in `sightline_cli/NAME.py`."""
 
 import difflib
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -30,6 +31,8 @@ INTERRUPTED = 130
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status. A foreseen failure is one line on stderr."""
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if isinstance(sys.stdout, io.TextIOWrapper):  # an instruction may not fit the locale
+        sys.stdout.reconfigure(errors="backslashreplace")
     if arguments == ["--version"]:
         print(f"sightline {__version__}")
         return 0

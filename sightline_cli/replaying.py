@@ -134,7 +134,8 @@ def _decisions(outputs: Iterable[Output]) -> list[object]:
     decisions: list[object] = []
     for output in outputs:
         if isinstance(output, Step):
-            decisions.append((output.number, output.leg, output.action, output.route))
+            plan = (output.action, output.route, output.way_point)
+            decisions.append((output.number, output.leg, *plan))
         elif isinstance(output, Status):
             if output.outcome:
                 decisions.append((output.outcome, [leg.state for leg in output.legs]))

@@ -1,3 +1,4 @@
+import io
 import subprocess
 import sys
 from importlib import import_module
@@ -70,3 +71,10 @@ def test_a_flag_wins_over_set_and_the_last_set_over_the_first():
     assignments = ["sim.seed=1", "SEED=2", "way_max_m=1", "WAY_MAX_M=2", "way_max_m:=4"]
     settings = settings_from(None, assignments, {"sim.seed": 3, "sim.noise": None})
     assert (settings.sim.seed, settings.mission.way_max_m, settings.sim.noise) == (3, 4, "typical")
+
+
+def test_text_that_the_locale_lacks_is_escaped(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii"))
+    monkeypatch.setattr(import_module("sightline_cli.parse"), "parse", lambda: print("café"))
+    assert main(["parse"]) == 0
+    assert sys.stdout.buffer.getvalue() == b"caf\\xe9\n"
