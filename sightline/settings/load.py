@@ -49,11 +49,17 @@ def _read(path: Path, group: str = "") -> dict[str, Any]:
             name = own if own in FIELDS else full_name(typed)
             values[name] = checked(name, value)
             _validate({name: values[name]})  # now, while the file can still be named
+            if name.endswith(".profile") and values[name]:
+                values[name] = _found_from(path.parent, name.partition(".")[0], values[name])
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
-        if name.endswith(".profile") and is_profile_file(values[name]):
-            values[name] = str(path.parent / Path(values[name]).expanduser())
     return values
+
+
+def _found_from(folder: Path, group: str, profile: str) -> str:
+    """A profile named in a file: one that is shipped, or a path from that file's folder."""
+    path = profile_path(PROFILE_FOLDERS[group], profile)
+    return str(folder / path) if is_profile_file(profile) else profile
 
 
 def _validate(values: Mapping[str, Any]) -> Settings:
