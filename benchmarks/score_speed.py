@@ -13,12 +13,13 @@ import itertools
 import math
 import os
 import shutil
+import struct
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from rosbags.rosbag2 import StoragePlugin, Writer
@@ -27,11 +28,13 @@ from scorer.runs import find_runs
 from sightline import messages
 from sightline.geometry import Pose
 from sightline.questions import read_questions
+from sightline.rotations import quaternion_from_yaw
 from sightline.trajectory import read_trajectory, write_ply
 
 SAMPLE = Path(__file__).parents[1] / "sightline_sim" / "sample"
 SIGHTLINE = (sys.executable, "-m", "sightline_cli")
 ODOMETRY_HZ, PICTURE_HZ, PICTURE_BYTES = 200, 10, 166_667  # 1 GB of pictures in ten minutes
+ODOMETRY = struct.Struct("<iII8sI16s7d624x")  # the twist and both covariances are zero
 
 
 class Cost(NamedTuple):
@@ -104,22 +107,11 @@ def atlas(arguments: argparse.Namespace, scratch: Path) -> bool:
     return min(times) <= 2
 
 
-def odometry(seconds: float, pose: Pose) -> bytes:
-    def new(name: str, *fields: object) -> Any:
-        return messages.STORE.types[name.replace("/", "/msg/")](*fields)
-
-    stamped = messages.unpack(messages.pose_stamped(seconds, pose), "geometry_msgs/msg/PoseStamped")
-    stamped.header.frame_id = "odom"
-    still = new("geometry_msgs/Vector3", 0.0, 0.0, 0.0)
-    twist = new("geometry_msgs/Twist", still, still)
-    message = new(
-        "nav_msgs/Odometry",
-        stamped.header,
-        "base_link",
-        new("geometry_msgs/PoseWithCovariance", stamped.pose, np.zeros(36)),
-        new("geometry_msgs/TwistWithCovariance", twist, np.zeros(36)),
-    )
-    return bytes(messages.STORE.serialize_cdr(message, "nav_msgs/msg/Odometry"))
+def odometry(nanoseconds: int, pose: Pose) -> bytes:
+    """CDR, packed directly: a serialiser would take minutes over the long bag."""
+    stamp, turn = divmod(nanoseconds, 10**9), quaternion_from_yaw(pose.yaw)
+    names = (5, b"odom", 10, b"base_link")
+    return b"\0\1\0\0" + ODOMETRY.pack(*stamp, *names, pose.x, pose.y, 0.0, *turn)
 
 
 def write_bag(folder: Path, minutes: int, storage: str) -> None:
@@ -142,7 +134,7 @@ def write_bag(folder: Path, minutes: int, storage: str) -> None:
             seconds = 1.7e9 + tick / ODOMETRY_HZ
             turn, logged = tick / ODOMETRY_HZ / 6, round(seconds * 1e9)
             pose = Pose(3 * math.sin(turn), 3 - 3 * math.cos(turn), turn)
-            writer.write(odom, logged, odometry(seconds, pose))
+            writer.write(odom, logged, odometry(logged, pose))
             if tick % (ODOMETRY_HZ // PICTURE_HZ) == 0:
                 drift = Pose(0.2 * math.sin(turn / 9), 0.0, 0.02)
                 writer.write(tf, logged, messages.planar_transform(seconds, "odom", drift))

@@ -105,6 +105,8 @@ def _layout(data: bytes, kind: str) -> tuple[str, list[_Entry], list[int]]:
             if end > len(data):
                 raise ValueError("a name runs past the end")
             names[index] = data[at + 4 : end].rstrip(b"\0").decode().lstrip("/")
+            if not names[index].isprintable():
+                raise ValueError("a name is corrupt")
             fixed += range(at, end)
             at = end
         at = _aligned(at, 8) + POSE_BYTES

@@ -47,6 +47,8 @@ class Bag:
         """All messages, or those of the given topics or types. Payloads are CDR."""
 
         def wanted(topic: str, kind: str) -> bool:
+            if not all(isinstance(name, str) and name.isprintable() for name in (topic, kind)):
+                raise Damage("a topic's name is corrupt")
             self.topics[topic] = kind
             return everything or topic in (topics or ()) or kind in (types or ())
 

@@ -174,7 +174,7 @@ def sqlite_messages(file: Path, wanted: Wanted) -> Iterator[BagMessage]:
                         raise Damage("the database is cut off or corrupt")
                     yield _message(*topics[key], time, data)
         except (sqlite3.Error, UnicodeDecodeError) as error:
-            raise Damage(f"the database is cut off or corrupt ({error})") from None
+            raise Damage(f"the database is cut off or corrupt ({error!r:.80})") from None
 
 
 def _database_uri(file: Path, scratch: Path) -> str:

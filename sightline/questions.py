@@ -1,5 +1,6 @@
 """A question set, in the layout of the CMU VLN Challenge's `questions/` folder."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -101,5 +102,5 @@ def _scene_entry(entry: Any) -> tuple[str, list[tuple[str, str]]]:
     for kind, group in by_type.items():
         if not isinstance(group, list) or not all(isinstance(text, str) for text in group):
             raise ValueError(f"{kind!r} is not a list of sentences")
-        texts += [(column_name(kind), " ".join(text.split())) for text in group]
+        texts += [(column_name(kind), re.sub(r"[ \t]+", " ", text).strip()) for text in group]
     return scene, texts

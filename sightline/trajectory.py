@@ -58,19 +58,20 @@ def read_trajectory(path: Path) -> Trajectory:
     """A PLY, TUM or CSV file, told apart by what it holds."""
     data = read_bytes(path, MAX_MEGABYTES)
     notes: tuple[str, ...] = ()
+    cut_off = False
     if re.match(rb"(?i)\W*ply\s", data[:64].replace(b"\0", b"")):
         columns, promised = read_vertices(data, path)
-        if len(columns["x"]) < promised:
+        if cut_off := len(columns["x"]) < promised:
             notes = (f"{path.name} is cut off: {len(columns['x'])} of {promised} poses were read",)
     else:
-        columns = read_columns(decode(data, path), path)
+        columns, notes = read_columns(decode(data, path), path)
     try:
         points = as_points(np.column_stack([columns[axis] for axis in "xyz" if axis in columns]))
     except ValueError as error:
         raise InputError(f"{path}: {error}") from None
     turned = all(name in columns for name in QUATERNION)
     quaternions = np.column_stack([columns[name] for name in QUATERNION]) if turned else None
-    return Trajectory(points, columns.get("time"), quaternions, notes, incomplete=bool(notes))
+    return Trajectory(points, columns.get("time"), quaternions, notes, cut_off)
 
 
 def write_ply(path: Path, points: ArrayLike) -> None:

@@ -1,6 +1,7 @@
 """A path held in a table: TUM, or CSV as programs and spreadsheets save it."""
 
 import re
+from collections.abc import Callable
 from datetime import datetime, timezone
 from pathlib import Path
 
@@ -14,6 +15,9 @@ TUM = ("time", "x", "y", "z", "qx", "qy", "qz", "qw")
 UNITS = {"m": 1.0, "metres": 1.0, "meters": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048}
 UNITS |= {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 
+# A comment or a spreadsheet's totals; but #N/A and #DIV/0! are cells that went wrong.
+NO_POSE = re.compile(r"#(?!N/A$|[A-Z/0]+[!?]$|#{3,}$)|(?i:(total|sum|mean|average):?$)")
+
 # What a column may be called, with the better names first.
 NAMES = {
     "time": (r"(.*_)?stamp", r"timestamp|time|t|sec|secs|seconds"),
@@ -24,28 +28,33 @@ NAMES = {
     **{f"q{axis}": (rf"q_?{axis}", rf"(.*_)?(orientation|rotation)_{axis}") for axis in "xyzw"},
 }
 
-Columns = dict[
-    str, tuple[int, float]
-]  # each quantity's column, and the factor to metres or seconds
+# Each quantity's column, and its factor to metres or seconds.
+Columns = dict[str, tuple[int, float]]
 
 
-def read_columns(text: str, path: Path) -> dict[str, Array]:
-    """The columns among `TUM` that the table has. It has at least x and y."""
+def read_columns(text: str, path: Path) -> tuple[dict[str, Array], tuple[str, ...]]:
+    """The columns among `TUM` that the table has, at least x and y, and any note for the user."""
     columns, rows, header = _find_header(list(table_rows(text, path)), path)
     if not rows:
         raise InputError(f"{path}: there are no poses")
     if header is None:
         columns = _unnamed_columns(rows[0], path)
     _check_widths(rows, header, path)
-    timing = columns.pop("time", None)
-    table = {name: _numbers(rows, at, path) * unit for name, (at, unit) in columns.items()}
-    if header is None and len(columns) == 3:
+    table, notes = {}, []
+    for name, (at, unit) in columns.items():
+        read = _time if name == "time" else number
+        if name in ("x", "y") or any(_reads(read, cells[at : at + 1]) for _, cells in rows):
+            table[name] = _column(rows, at, read, path) * unit
+        else:  # a score does not depend on it
+            notes.append(f"The column {name} of {path.name} is unreadable, and was left out.")
+    if header is None and table.keys() == {"x", "y", "z"}:
         _refuse_hidden_times(table, path)
-    if timing is not None and (times := _times(rows, *timing)) is not None:
-        table["time"] = times
-        if len(times) > 1 and (np.diff(times) <= 0).all() and times[0] > times[-1]:
+    if (times := table.get("time")) is not None:
+        # A count since 1970 shows its unit by its size.
+        times *= next((unit for unit in (1e-9, 1e-6, 1e-3) if abs(times[0]) * unit > 1e8), 1.0)
+        if times[0] > times[-1] and (times[1:] <= times[:-1]).all():
             table = {name: values[::-1] for name, values in table.items()}  # newest first
-    return table
+    return table, tuple(notes)
 
 
 def _find_header(rows: list[Row], path: Path) -> tuple[Columns, list[Row], list[str] | None]:
@@ -68,7 +77,7 @@ def _find_header(rows: list[Row], path: Path) -> tuple[Columns, list[Row], list[
 
 
 def _without_comments(rows: list[Row]) -> list[Row]:
-    return [row for row in rows if not row[1][0].startswith("#")]
+    return [row for row in rows if not NO_POSE.match(row[1][0])]
 
 
 def _named_columns(cells: list[str]) -> Columns:
@@ -99,11 +108,14 @@ def _unnamed_columns(first: Row, path: Path) -> Columns:
 
 
 def _check_widths(rows: list[Row], header: list[str] | None, path: Path) -> None:
-    """Too many cells usually means decimal commas between commas, which would be misread."""
+    """Cells that do not line up with the names, as with decimal commas, would be misread."""
     width = len(header or rows[0][1])
-    for line, cells in rows:
-        if any(cells[width:]):
-            raise InputError(f"{path}: line {line}: {len(cells)} cells under {width} columns")
+    odd = [row for row in rows if any(row[1][width:])]
+    if header and any(header[max(len(cells) for _, cells in rows) :]):
+        odd = rows
+    if odd:
+        line, cells = odd[0]
+        raise InputError(f"{path}: line {line}: {len(cells)} cells under {width} columns")
 
 
 def _refuse_hidden_times(table: dict[str, Array], path: Path) -> None:
@@ -111,31 +123,31 @@ def _refuse_hidden_times(table: dict[str, Array], path: Path) -> None:
         raise InputError(f"{path}: the columns could be x y z or time x y; add a header row")
 
 
-def _numbers(rows: list[Row], column: int, path: Path) -> Array:
+def _column(rows: list[Row], at: int, read: Callable[[str], float], path: Path) -> Array:
     values = []
     for line, cells in rows:
         try:
-            values.append(number(cells[column] if column < len(cells) else ""))
+            values.append(read(cells[at] if at < len(cells) else ""))
         except ValueError as error:
-            raise InputError(f"{path}: line {line}, column {column + 1}: {error}") from None
+            raise InputError(f"{path}: line {line}, column {at + 1}: {error}") from None
     return np.array(values)
 
 
-def _times(rows: list[Row], column: int, unit: float) -> Array | None:
-    """Seconds, or nothing if they cannot be read: a score does not depend on them."""
+def _reads(read: Callable[[str], float], cell: list[str]) -> bool:
     try:
-        times = np.array([_time(cells[column]) for _, cells in rows])
-    except (ValueError, IndexError, OverflowError):
-        return None
-    if unit == 1.0:  # a count since 1970 shows its unit by its size
-        unit = next((u for u in (1e-9, 1e-6, 1e-3) if abs(times[0]) * u > 1e8), 1.0)
-    return times * unit
+        read("".join(cell))
+    except ValueError:
+        return False
+    return True
 
 
 def _time(cell: str) -> float:
     if _is_number(cell):
         return number(cell)
-    moment = datetime.fromisoformat(cell.replace("Z", "+00:00"))
+    try:
+        moment = datetime.fromisoformat(cell.replace("Z", "+00:00"))
+    except ValueError:
+        raise ValueError(f"{cell[:40]!r} is neither a number nor an ISO date") from None
     return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp()
 
 

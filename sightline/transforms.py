@@ -16,6 +16,7 @@ from sightline.rotations import invert, matrix_from, slerp
 CLOCK_RESET_S = 2.0  # a transform this far behind its predecessor means that the clock restarted
 MAX_FRAMES = 2_000  # a detector may name a new frame for everything that it sees
 MAX_SAMPLES = 50_000  # for one link, however slowly its clock runs
+ABSURD = 1e9  # no translation or quaternion is this large
 WIDTH = 7  # x, y, z, then the quaternion
 
 
@@ -85,7 +86,8 @@ class TransformBuffer:
     ) -> None:
         """Note where `child` is in `parent`. As in tf2, an invalid transform is ignored."""
         value = (*translation, *quaternion)
-        if not math.isfinite(stamp + sum(value)) or math.hypot(*quaternion) < 1e-6:
+        sound = math.hypot(*value) < ABSURD and math.hypot(*quaternion) > 1e-6
+        if not (sound and math.isfinite(stamp)):
             return
         link = self._link(parent, child, static)
         if link is None:
@@ -105,7 +107,7 @@ class TransformBuffer:
 
     def load(self, parent: str, child: str, stamps: Array, values: Array) -> None:
         """Set a link's whole history, untrimmed: stamps (n,), and x y z qx qy qz qw (n, 7)."""
-        valid = np.isfinite(values).all(axis=1) & (np.abs(values[:, 3:]).max(axis=1) > 1e-6)
+        valid = (np.abs(values) < ABSURD).all(axis=1) & (np.abs(values[:, 3:]).max(axis=1) > 1e-6)
         ordered, first = np.unique(stamps[valid], return_index=True)
         if len(ordered) and (link := self._link(parent, child, static=False)):
             link.stamps = array("d", ordered.astype(float).tobytes())

@@ -14,10 +14,10 @@ from sightline.scene import Box
 FONT_PX = 12
 LABEL_HEIGHT_PX = 18
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart. No meaning rests on colour
-# alone: each also has its own dash, outline or word.
+# Mostly Okabe and Ito's colours, which colour-blind readers can tell apart. No meaning rests on
+# colour alone: each also has its own dash, outline or word.
 BLUE, SKY, YELLOW, ORANGE = "#0072b2", "#56b4e9", "#f0e442", "#e69f00"
-VERMILION, PURPLE, CREAM = "#d55e00", "#cc79a7", "#fffcd6"
+VERMILION, PURPLE, CREAM = "#d55e00", "#8c2f6f", "#fffcd6"
 INK, PAPER, DEEP_BLUE, DEEP_RED = "#1c2128", "#ffffff", "#00507d", "#a84300"
 
 
@@ -57,7 +57,7 @@ STYLES = {
     "missed": Style(PAPER, 1.2, DEEP_RED, ink=PAPER, radius=8.5, square=True),
     "robot": Style(INK, 1.5, ORANGE, radius=7),
     "view": Style(ORANGE, 0.8, ORANGE, 0.13),
-    "route": Style(INK, 2.0, dash=(3, 3)),
+    "route": Style(ORANGE, 3.0, dash=(5, 5)),
     "binding": Style(INK, 2.0, ORANGE, radius=6, square=True),
     "thing": Style(INK, 1.2, ORANGE, radius=3.5),
 }

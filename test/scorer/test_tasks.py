@@ -1,5 +1,6 @@
 import math
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -129,7 +130,7 @@ def test_moving_scene_and_path_together_changes_nothing(seed, text):
 @cases
 def test_more_poses_on_the_same_segments_change_nothing(seed, text):
     task, path = random_case(seed, text)
-    dense = np.vstack([np.linspace(a, b, 37) for a, b in zip(path, path[1:], strict=False)])
+    dense = np.vstack([np.linspace(a, b, 37) for a, b in pairwise(path)])
     assert verdicts(task.score(dense).any) == verdicts(task.score(path).any)
 
 

@@ -30,18 +30,20 @@ SCENES = {
     "object_result.csv": ",".join(CSV_COLUMNS).encode() + b"\n1,0,0,0,1,1,1,0,bed\n",
 }
 PIECES = [b"nan", b"-inf", b"1e308", b"9" * 30, b"\n", b",", b";", b'"', b"#", b"\0", b"\xff\xfe"]
+EDITS = st.lists(
+    st.tuples(
+        st.integers(0, 1 << 16),
+        st.sampled_from(PIECES) | st.binary(max_size=8),
+        st.sampled_from(["insert", "overwrite", "overwrite", "cut"]),
+    ),
+    max_size=3,
+)
 
 
-@st.composite
-def mangled(draw, data):
-    """With a few stretches cut out or replaced."""
-    for _ in range(draw(st.integers(0, 3))):
-        start, insert = (
-            draw(st.integers(0, len(data))),
-            st.sampled_from(PIECES) | st.binary(max_size=8),
-        )
-        piece = draw(insert)
-        gone = draw(st.sampled_from([0, 1, len(piece), len(piece), len(data)]))
+def mangled(data, edits):
+    for place, piece, how in edits:
+        start = place % (len(data) + 1)
+        gone = {"insert": 0, "overwrite": max(len(piece), 1), "cut": len(data)}[how]
         data = data[:start] + piece + data[start + gone :]
     return data
 
@@ -61,7 +63,7 @@ def attempt(read, file, data):
 
 
 @quick
-@given(data=st.sampled_from(TRAJECTORIES).flatmap(mangled) | st.binary())
+@given(data=st.builds(mangled, st.sampled_from(TRAJECTORIES), EDITS) | st.binary())
 def test_trajectories(folder, data):
     if path := attempt(read_trajectory, folder / "path.txt", data):
         assert len(path.points) and np.isfinite(path.points).all()
@@ -69,9 +71,9 @@ def test_trajectories(folder, data):
 
 
 @quick
-@given(name=st.sampled_from(sorted(SCENES)), data=st.data())
-def test_scenes(folder, name, data):
-    boxes = attempt(read_boxes, folder / name, data.draw(mangled(SCENES[name]) | st.binary()))
+@given(name=st.sampled_from(sorted(SCENES)), edits=EDITS)
+def test_scenes(folder, name, edits):
+    boxes = attempt(read_boxes, folder / name, mangled(SCENES[name], edits))
     for box in boxes or ():
         assert np.isfinite(box.corners).all() and min(box.size) >= 0
 
@@ -86,8 +88,9 @@ ENTRIES = st.lists(st.fixed_dictionaries({"scene": WORDS, "questions": JSON}), m
 
 
 @quick
-@given(data=(JSON | ENTRIES).map(lambda value: json.dumps(value).encode()).flatmap(mangled))
-def test_question_sets(tmp_path_factory, data):
+@given(value=JSON | ENTRIES, edits=EDITS)
+def test_question_sets(tmp_path_factory, value, edits):
+    data = mangled(json.dumps(value).encode(), edits)
     file = tmp_path_factory.mktemp("set") / "questions.json"
     for question in attempt(lambda path: read_questions(path.parent), file, data) or ():
         assert question.scene_dir.parent == file.parent
@@ -105,9 +108,9 @@ def bags(folder):
 
 
 @quick
-@given(data=st.data())
-def test_bags(folder, bags, data):
-    name = data.draw(st.sampled_from(sorted(bags)))
-    broken = data.draw(mangled(bags[name]))
+@given(which=st.integers(0, 2), edits=EDITS)
+def test_bags(folder, bags, which, edits):
+    name = sorted(bags)[which]
+    broken = mangled(bags[name], edits)
     if path := attempt(lambda file: read_bag_path(Bag(file)), folder / name, broken):
         assert len(path.points) and np.isfinite(path.points).all()

@@ -46,6 +46,7 @@ def binary_ply(order, name):
         "Run 4,,\n,,\n" + CSV.replace("x,y,z", '"X (m)","Y (m)","Z (m)"') + ",,\n",
         'x,y,z\n0,0,"0,75"\n"1,5",-2,"0,75"\n"3,25",1,"0,75"\n',
         "note,y [cm],x [cm],z [cm]\nstart,0,0,75\n,-200,150,75\nend,100,325,75\n",
+        "n,x,y,z\n1,0,0,.75\n# paused\n2,1.5,-2,.75\n3,3.25,1,.75\nTotal,4.75,-1,2.25\n",
         ",x,y,z\n0,0,0,0.75\n1,1.5,-2,0.75\n2,3.25,1,0.75\n",
     ],
 )
@@ -95,6 +96,8 @@ def test_a_cut_off_ply_gives_its_whole_rows_and_says_so(tmp_path, data):
         (PLY.replace("1.5", "nan"), "pose 2 is not a finite"),
         (CSV.replace("-2", "n/a"), "line 3, column 2: 'n/a' is not a number"),
         (CSV.replace(".", ","), "line 2: 4 cells under 3 columns"),
+        ("t,x,y\n#DIV/0!,0,0\n2,1,1\n", "line 2, column 1: '#DIV/0!' is neither"),
+        ("# my time x y z\n1 0 0 0\n", "line 2: 4 cells under 5 columns"),
         ("east,north\n1,2\n", "no columns are named x and y"),
         (TIMED, "4 columns with no names"),
         ("0,0,0\n1,0.5,1\n2,1,2\n", "x y z or time x y"),
@@ -103,6 +106,11 @@ def test_a_cut_off_ply_gives_its_whole_rows_and_says_so(tmp_path, data):
 def test_a_bad_file_is_named_with_its_cause(tmp_path, saved, cause):
     with pytest.raises(InputError, match=rf"path\.dat: .*{cause}"):
         read(tmp_path, saved)
+
+
+def test_columns_that_no_score_needs_may_be_unreadable(tmp_path):
+    path = read(tmp_path, "time,x,y,z\n05/01/26 10:00,0,0,\n05/01/26 10:01,3,4,\n")
+    assert (path.length, path.stamps, path.incomplete, len(path.notes)) == (5, None, False, 2)
 
 
 def test_ply_is_written_as_it_is_read(tmp_path):

@@ -71,7 +71,7 @@ def write_run_folder(folder, scene_dir, points, question="q2", text=TOUR, **fiel
 
 
 def write_corpus(folder):
-    """q2 three times (strict 6, 4, 4; any instance 6, 6, 4), and q3, with no reference, once (6)."""
+    """q2 three times (strict 6, 4, 4; any instance 6, 6, 4), and q3, which has no pin, once (6)."""
     scene_dir = write_set(folder / "set")
     for number, path in enumerate((RIGHT, WRONG_PLANT, STOPS_SHORT), start=1):
         cost = {"pass_number": number, "model_calls": 2 * number, "mission_seconds": 10.0 * number}

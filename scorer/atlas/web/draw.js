@@ -111,7 +111,7 @@ function drawLegend() {
   const spot = (style) => [style, 15, -9, "", "dot"];
   const entries = {
     driven: stroke("driven"), reference: stroke("reference"), start: spot("start"),
-    pinned: patch("pinned"), rival: patch("rival"), tolerance: patch("ring", 6),
+    pinned: patch("pinned"), rival: patch("rival"), "tolerance (not through walls)": patch("ring", 6),
     gate: stroke("gate"), "keep-out": patch("keep_out", 6), "barred gate": stroke("barred_gate"),
     "✓ earned": spot("met"), "✗ lost": spot("missed"),
   };

@@ -6,7 +6,7 @@ const BOX_LOOKS = {
   sighting: { stroke: "#e69f00", "stroke-dasharray": "2 4" },
   way: { stroke: "#ffffff", "stroke-dasharray": "12 4 2 4" },
 };
-const BOX_FONT_PX = 16;
+const BOX_FONT_PX = 18;
 
 function drawPicture(picture) {
   const [width, height] = picture.size;
@@ -18,7 +18,7 @@ function drawPicture(picture) {
     frames.push(svg("rect", { ...outline, stroke: "#000", "stroke-width": 4.5 }));
     frames.push(svg("rect", { ...outline, ...BOX_LOOKS[role], "stroke-width": 2.5, class: role },
       svg("title", {}, `${role}: ${text}`)));
-    const long = text.length * BOX_FONT_PX * 0.55;
+    const long = text.length * BOX_FONT_PX * 0.62;
     const x = Math.max(2, Math.min(left, width - long));
     let y = Math.max(top - 5, BOX_FONT_PX);
     const clashes = (other) =>
@@ -29,7 +29,10 @@ function drawPicture(picture) {
   }
   const image = picture.url ? [svg("image", { href: picture.url, width, height })] : [];
   const attributes = { viewBox: `0 0 ${width} ${height}`, "font-size": BOX_FONT_PX, class: "picture" };
-  return svg("svg", attributes, svg("title", {}, `Picture ${picture.index}`), ...image, ...frames, ...captions);
+  const title = svg("title", {}, `Picture ${picture.index}. Click to enlarge.`);
+  const node = svg("svg", attributes, title, ...image, ...frames, ...captions);
+  node.addEventListener("click", () => node.classList.toggle("large"));
+  return node;
 }
 
 function describeStep(step, look, note) {
@@ -46,7 +49,7 @@ function describeStep(step, look, note) {
   }
   lines.push(html("p", { class: "fact" },
     "Boxes: candidates solid, anchors dashed, sightings dotted, the way on white. " +
-    "Orange on the plan: the robot, its views, and where it believes things are. " + note));
+    "Orange on the plan: the robot, its views, its route, and where it believes things are. " + note));
   return lines;
 }
 

@@ -23,6 +23,7 @@ TOLD_APART = [
     [STYLES["met"].fill, STYLES["missed"].fill],
     [STYLES["pinned"].fill, STYLES["rival"].fill],
     [STYLES[name].stroke for name in ("driven", "reference", "gate", "barred_gate")],
+    [STYLES["rival"].stroke, STYLES["furniture"].stroke],
     [STYLES["ring"].stroke, STYLES["keep_out"].stroke],
 ]
 
