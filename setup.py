@@ -94,6 +94,7 @@ setup(
             "pytest",
             "pytest-timeout",
             "ruff",
+            "setuptools>=70.1",  # builds a wheel with no help
             "types-PyYAML",
             "types-shapely",
         ],

@@ -65,19 +65,18 @@ def run_mission(
     load_world(scene_dir)  # bad input is refused before anything starts
     if why := missing_ros():
         raise SightlineError(f"the ROS graph cannot run: {why}")
-    from sightline_sim.ros.live_graph import LiveGraph, private_graph
+    from sightline_sim.ros.live_graph import running
 
     settings = on_the_graph(settings)
     with contextlib.ExitStack() as stack:
         signals = stack.enter_context(caught_signals())
         folder = out or Path(stack.enter_context(tempfile.TemporaryDirectory()))
         create_run_folder(folder)
-        own: dict[NodeSpec, dict[str, object]] = {spec: {} for spec in graph.ROBOT_NODES}
-        own[graph.MISSION] = {"run_dir": str(folder.absolute())}
-        own[simulator] = {"scene": str(scene_dir.absolute())}
-        live = LiveGraph(*stack.enter_context(private_graph()), settings, own, on_output)
-        with contextlib.closing(live):
-            live.start(*own)
+        own = {
+            graph.MISSION: {"run_dir": str(folder.absolute())},
+            simulator: {"scene": str(scene_dir.absolute())},
+        }
+        with running(settings, own, on_output) as live:
             live.wait_until_ready(lambda: signals)
             if signals:
                 raise KeyboardInterrupt

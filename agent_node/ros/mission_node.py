@@ -45,7 +45,6 @@ class MissionNode(Part):
         self._next_folder, self._folder = text_parameter(node, RUN_DIR), ""
         self._writers: list[threading.Thread] = []
         self._status = Status(mission="", instruction="", state="idle")
-        self._told: tuple[str, ...] = ()  # the problems that the mission knows of
         self._problems: tuple[str, ...] = ("the mission node is starting",)
         self._closing = False
         self._new_map: events.Map | None = None
@@ -89,16 +88,17 @@ class MissionNode(Part):
         name = new_mission_id()
         folder = Path(self._next_folder or Path(self._settings.graph.runs_dir, name))
         folder = folder.expanduser().absolute()
-        self._next_folder, self._folder, self._told = "", str(folder), ()
+        self._next_folder, self._folder = "", str(folder)
         self._log.info(f"Mission {name}: {text[:300]!r}, recorded in {folder}")
         self._mission = RecordedMission(self._settings, folder, self._complain)
         self._markers.show_step(None)
         self._beat()
-        self._deliver(events.Start(0.0, name, text))
-        self._tell_problems()
-        if self._senses.map:
-            self._deliver(self._senses.map)
-        self._deliver(events.Tick(0.0, self._senses.fresh_pose()))
+        self._deliver(
+            events.Start(0.0, name, text),
+            events.Health(0.0, self._problems),
+            *filter(None, [self._senses.map]),
+            events.Tick(0.0, self._senses.fresh_pose()),
+        )
 
     def _on_question(self, message: String) -> None:
         """The challenge repeats its question every second."""
@@ -152,18 +152,24 @@ class MissionNode(Part):
         self._beat()
 
     def _tell_problems(self) -> None:
-        self._problems = self._senses.problems()
+        problems = self._senses.problems()
         if not self._settings.mission.dry_run:
-            self._problems += self._base.problems()
-        if self._problems != self._told:
-            self._told = self._problems
-            self._deliver(events.Health(0.0, self._problems))
+            problems += self._base.problems()
+        if problems != self._problems:
+            self._problems = problems
+            self._deliver(events.Health(0.0, problems))
 
-    def _deliver(self, event: events.Input) -> None:
+    def _deliver(self, *inputs: events.Input) -> None:
         """Every input is dated here, by one clock, in the order in which the bag will hold it."""
-        if self._mission:
-            for output in self._mission.handle(dataclasses.replace(event, time=self._senses.now())):
-                self._obey(output)
+        if self._mission is None:
+            return
+        dated = [dataclasses.replace(event, time=self._senses.now()) for event in inputs]
+        outputs = [output for event in dated for output in self._mission.handle(event)]
+        statuses = [output for output in outputs if isinstance(output, Status)]
+        for output in outputs:
+            self._obey(output)
+        if statuses:
+            self._report(statuses[-1])
 
     def _obey(self, output: events.Output) -> None:
         match output:
@@ -181,8 +187,6 @@ class MissionNode(Part):
                 self._log.info(f"Leg {output.leg}, {output.action}: {output.reason}")
                 self._sender.send(output)
                 self._markers.show_step(output)
-            case Status():
-                self._report(output)
 
     def _halt(self) -> None:
         if self._base.driving:  # if not, any goal is somebody else's

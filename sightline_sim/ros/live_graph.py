@@ -9,7 +9,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from geometry_msgs.msg import PoseStamped
-from std_msgs.msg import UInt32
+from std_msgs.msg import String, UInt32
 
 from sightline import graph, topics
 from sightline.errors import SightlineError
@@ -57,6 +57,7 @@ class LiveGraph:
         node = self.client.node
         self.operator = Operator(self.client, self.on_output)
         node.create_subscription(PoseStamped, topics.relative(topics.POSE), self._on_pose, 1000)
+        self._faults = node.create_publisher(String, graph.FAULT, 10)
         node.create_subscription(UInt32, graph.COLLISIONS, self._on_collisions, latched())
 
     def start(self, *specs: NodeSpec) -> None:
@@ -73,9 +74,19 @@ class LiveGraph:
         return met
 
     def wait_until_ready(self, interrupted: Callable[[], object] = lambda: False) -> None:
-        problems = self.operator.mission_node.problems
-        if not self.wait(lambda: interrupted() or (self.poses and not problems()), START_S):
+        mission_node, problems = self.operator.mission_node, self.operator.mission_node.problems
+
+        def ready() -> bool:
+            beat, process = mission_node.last, self.processes.running[graph.MISSION]
+            return bool(self.poses and beat and beat.process == process.pid and not problems())
+
+        if not self.wait(lambda: interrupted() or ready(), START_S):
             raise SightlineError(f"the graph did not start: {'; '.join(problems())}")
+
+    def inject(self, fault: str) -> None:
+        """One of the embedded simulator's faults, such as "camera off"."""
+        self.wait(self._faults.get_subscription_count, START_S)
+        self._faults.publish(String(data=fault))
 
     def close(self) -> None:
         """The mission node first, while there is still a base to hear its cancel."""
@@ -87,3 +98,20 @@ class LiveGraph:
 
     def _on_collisions(self, message: UInt32) -> None:
         self.collisions = message.data
+
+
+@contextlib.contextmanager
+def running(
+    settings: Settings,
+    own: Mapping[NodeSpec, Mapping[str, object]],
+    on_output: OnOutput | None = None,
+    namespace: str = "",
+) -> Iterator[LiveGraph]:
+    """The robot's nodes and any others in `own`, started but perhaps not yet ready."""
+    own = {**{spec: {} for spec in graph.ROBOT_NODES}, **own}
+    with (
+        private_graph(namespace) as (client, processes),
+        contextlib.closing(LiveGraph(client, processes, settings, own, on_output)) as live,
+    ):
+        live.start(*own)
+        yield live

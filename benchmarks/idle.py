@@ -1,0 +1,106 @@
+"""What the nodes cost while they wait, on a robot with 200 Hz odometry and 30 Hz pictures.
+
+    python benchmarks/idle.py [--minutes 10]
+
+It exits with status 1 if the three nodes take half a core or 600 MB, or if their memory grows.
+"""
+
+import argparse
+import sys
+import time
+
+import numpy as np
+import psutil
+from nav_msgs.msg import Odometry
+from rclpy.serialization import serialize_message
+from tf2_msgs.msg import TFMessage
+
+from sightline import graph
+from sightline.events import Scan
+from sightline.geometry import Pose
+from sightline.ros.convert import header, stamp
+from sightline.ros.process import every
+from sightline.ros.qos import latched
+from sightline.settings import Settings
+from sightline.views import Pinhole
+from sightline_sim.ros import sensor_messages as drivers
+from sightline_sim.ros.live_graph import running
+
+THREE = (graph.CAMERA, graph.GROUNDING, graph.MISSION)
+WARM_UP_S = 45.0  # the transform buffer fills in 38 s
+MOST_CORES, MOST_MB, MOST_GROWTH_MB = 0.5, 600.0, 10.0
+
+
+class Stream:
+    """One message, sent again and again with a new stamp. Late ones are made up, to keep the rate."""
+
+    def __init__(self, node, topic, message, hertz, offset=4):
+        self.name, self.sent, self._hertz = topic, 0, hertz
+        self._data, self._offset = bytearray(serialize_message(message)), offset
+        self._publisher = node.create_publisher(type(message), topic, 10)
+        self._started = time.monotonic()
+        every(node, 1 / hertz, self._send)
+
+    def _send(self):
+        owed = int((time.monotonic() - self._started) * self._hertz) - self.sent
+        for _ in range(min(owed, 4)):
+            now = stamp(time.time())
+            words = np.array([now.sec, now.nanosec], "<u4").tobytes()
+            self._data[self._offset : self._offset + 8] = words
+            self._publisher.publish(bytes(self._data))
+            self.sent += 1
+
+
+def robot(node, settings):
+    camera, optical = settings.camera, header(0.0, "camera")
+    fixed = [
+        drivers.transform(header(0.0, parent), child, np.eye(4))
+        for parent, child in (("map", "odom"), ("base_link", "camera"))
+    ]
+    node.create_publisher(TFMessage, "tf_static", latched()).publish(TFMessage(transforms=fixed))
+    moving = TFMessage(transforms=[drivers.transform(header(0.0, "odom"), "base_link", np.eye(4))])
+    color, depth = np.zeros((480, 640, 3), np.uint8), np.zeros((480, 640), np.uint16)
+    info = drivers.camera_info(optical, Pinhole(640, 480, 320, 320, 319.5, 239.5))
+    ranges = Scan(0.0, Pose(0, 0, 0), -np.pi, np.pi / 180, 12.0, np.full(360, 2.0, np.float32))
+    return [
+        Stream(node, "tf", moving, 200, offset=8),
+        Stream(node, "odom", Odometry(), 200),
+        Stream(node, camera.color_topic, drivers.image(optical, color, "rgb8"), 30),
+        Stream(node, camera.depth_topic, drivers.image(optical, depth, "16UC1"), 30),
+        Stream(node, camera.info_topic, info, 30),
+        Stream(node, "scan", drivers.laser_scan(header(0.0, "base_link"), ranges), 10),
+    ]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--minutes", type=float, default=10.0)
+    seconds = 60 * parser.parse_args().minutes
+    settings = Settings()
+    with running(settings, {graph.MISSION: {"use_sim_time": False}}) as live:
+        streams = robot(live.client.node, settings)
+        live.wait(lambda: False, WARM_UP_S)
+        nodes = {spec: psutil.Process(p.pid) for spec, p in live.processes.running.items()}
+
+        def reading():
+            return {
+                spec: np.array([sum(node.cpu_times()[:2]), node.memory_info().rss / 1e6])
+                for spec, node in nodes.items()
+            }
+
+        first, sent, posed = reading(), [stream.sent for stream in streams], len(live.poses)
+        live.wait(lambda: False, seconds)
+        last = reading()
+    for stream, before in zip(streams, sent, strict=True):
+        print(f"{stream.name:<26} {(stream.sent - before) / seconds:5.0f} Hz sent")
+    print(f"{'sightline/pose':<26} {(len(live.poses) - posed) / seconds:5.0f} Hz came back")
+    rows = {spec.name: (first[spec], last[spec]) for spec in nodes}
+    rows["the three"] = tuple(sum(side[spec] for spec in THREE) for side in (first, last))
+    for name, (before, after) in rows.items():
+        cores = (after[0] - before[0]) / seconds
+        print(f"{name:<16} {cores:.3f} cores  {before[1]:4.0f} MB, then {after[1]:4.0f} MB")
+    return cores >= MOST_CORES or after[1] >= MOST_MB or after[1] - before[1] > MOST_GROWTH_MB
+
+
+if __name__ == "__main__":
+    sys.exit(int(main()))

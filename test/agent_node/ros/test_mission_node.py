@@ -1,0 +1,178 @@
+"""Stopping. The nodes are real processes; Nav2 is a fake that holds each goal."""
+
+import math
+import signal
+import time
+
+import pytest
+from diagnostic_msgs.msg import DiagnosticArray
+from nav_msgs.msg import OccupancyGrid
+from sensor_msgs.msg import Image
+from support.live import FakeNav2, command, finished, outcome_of, room_graph, run_folder, until
+from visualization_msgs.msg import MarkerArray
+
+from sightline import graph
+from sightline.events import BaseResult, Control, Halt, Health, Map, Tick
+from sightline.recording import read_events
+from sightline.records import Step
+from sightline.ros.convert import planar_pose
+from sightline.ros.qos import latched
+from sightline.run_folder import read_run
+
+TEXT = "Go to the chair."
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    with room_graph(tmp_path_factory.mktemp("stopping"), "cmd_vel", namespace="robot1") as live:
+        live.nav2 = FakeNav2(live.client.node)
+        yield live
+
+
+@pytest.fixture
+def live(shared):
+    """A mission whose goal Nav2 is holding."""
+    if graph.MISSION not in shared.processes.running:
+        shared.start(graph.MISSION)
+    shared.wait_until_ready()
+    until(shared, lambda: not shared.operator.mission_node.last.driving)
+    shared.nav2.cancels, shared.nav2.succeeds = 0, False
+    shared.operator.send(TEXT)
+    until(shared, lambda: shared.nav2.held)
+    yield shared
+    if graph.MISSION in shared.processes.running:
+        shared.operator.call(graph.CANCEL)
+
+
+def test_cancel_reaches_nav2_while_poses_keep_coming(live):
+    seen = len(live.poses)
+    until(live, lambda: len(live.poses) > seen + 10)
+    assert live.operator.call(graph.CANCEL)
+    until(live, lambda: live.nav2.cancels)
+    info, events = finished(live)
+    assert (info.outcome, info.graph, info.instruction) == ("cancelled", "ros", TEXT)
+    cancel = next(n for n, event in enumerate(events) if isinstance(event, Control))
+    assert isinstance(events[cancel + 1], Halt)
+    assert sum(isinstance(event, Tick) for event in events[:cancel]) >= 5
+    assert not live.operator.call(graph.CANCEL)
+
+
+def test_the_map_reaches_the_mission_and_the_mask_is_on_its_grid(live):
+    node, masks = live.client.node, []
+    node.create_subscription(OccupancyGrid, graph.KEEPOUT_MASK, masks.append, latched())
+    until(live, lambda: masks)
+    live.operator.send(TEXT)
+    live.operator.call(graph.CANCEL)
+    grid = next(event for event in finished(live)[1] if isinstance(event, Map))
+    assert (masks[0].info.height, masks[0].info.width) == grid.cells.shape
+    assert set(masks[0].data) == {-1}
+
+
+def test_pause_cancels_the_goal_and_resume_sends_another(live):
+    assert live.operator.call(graph.PAUSE)
+    until(live, lambda: live.operator.status.state == "paused" and live.nav2.cancels)
+    assert not live.wait(lambda: live.nav2.held, 0.5)
+    assert live.operator.call(graph.RESUME)
+    until(live, lambda: live.nav2.held and live.operator.status.state == "running")
+
+
+def test_a_new_instruction_replaces_the_old(live):
+    old = run_folder(live)
+    live.operator.send("Go to the potted plant.")
+    until(live, lambda: live.nav2.cancels and live.nav2.held and (old / "run.json").exists())
+    assert run_folder(live) != old
+    assert (read_run(old).outcome, read_run(old).reason) == (
+        "cancelled",
+        "a new instruction replaced it",
+    )
+
+
+def test_a_stale_camera_halts_the_robot_as_soon_as_it_is_noticed(live):
+    live.inject("camera off")
+    until(live, lambda: "camera is stale" in live.operator.status.reason and not live.nav2.held)
+    live.inject("camera on")
+    until(live, lambda: live.nav2.held)
+    live.operator.call(graph.CANCEL)
+    events = finished(live)[1]
+    noticed = next(n for n, e in enumerate(events) if isinstance(e, Health) and e.problems)
+    assert isinstance(events[noticed + 1], Halt)
+
+
+def test_success_from_nav2_is_not_arrival_and_people_can_see_it_all(live):
+    node, shown = live.client.node, {}
+    for kind, topic, qos in (
+        (MarkerArray, graph.MARKERS, latched()),
+        (Image, graph.ANNOTATED, latched()),
+        (DiagnosticArray, graph.DIAGNOSTICS, 10),
+    ):
+        node.create_subscription(
+            kind, topic, lambda m: shown.setdefault(type(m), []).append(m), qos
+        )
+
+    def drawn():
+        return {marker.ns for array in shown.get(MarkerArray, ()) for marker in array.markers}
+
+    live.nav2.succeeds = True  # while the robot stands where it is
+    live.nav2.end("succeed")
+    until(live, lambda: math.hypot(*planar_pose(live.nav2.goals[-1].pose).xy) > 0.7)
+    count = len(live.nav2.goals)
+    until(live, lambda: len(live.nav2.goals) > count or live.operator.ended())
+    until(live, lambda: len(shown) == 3 and {"way_point", "route"} <= drawn())
+    live.operator.call(graph.CANCEL)
+    info, events = finished(live)
+    assert info.outcome != "completed"
+    assert "succeeded" in {event.status for event in events if isinstance(event, BaseResult)}
+    assert "arrive" not in {event.action for event in events if isinstance(event, Step)}
+    assert drawn() & {"candidate", "binding"}
+    assert shown[Image][-1].encoding == "bgr8"
+    assert "sightline: mission_node" in {a.status[0].name for a in shown[DiagnosticArray]}
+
+
+def test_ctrl_c_on_send_cancels_the_mission(live):
+    first = live.operator.status.mission
+    process = command(live.client, "send", "Go to the potted plant.", "--namespace", "robot1")
+    until(live, lambda: live.operator.ended() and live.nav2.cancels and live.nav2.held)
+    process.send_signal(signal.SIGINT)
+    status, output = outcome_of(live.client, process)
+    assert (status, "cancelled" in output, "Run folder" in output) == (130, True, True)
+    assert first not in output
+    until(live, lambda: not live.nav2.held)
+
+
+def signalled(live, number):
+    """The mission node's exit status, and the seconds that it took. Nav2 answers meanwhile."""
+    process, started = live.processes.running.pop(graph.MISSION), time.monotonic()
+    process.send_signal(number)
+    try:
+        until(live, lambda: process.poll() is not None)
+    finally:
+        process.kill()
+    return process.returncode, time.monotonic() - started
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_cancels_the_goal_before_the_node_exits(live, number):
+    assert signalled(live, number)[0] == 0
+    assert (live.nav2.cancels, live.nav2.held) == (1, None)
+    assert read_run(run_folder(live)).outcome == "cancelled"
+
+
+def test_the_watchdog_cancels_a_killed_nodes_goal_and_the_bag_survives(live):
+    seen = len(live.poses)
+    until(live, lambda: len(live.poses) > seen + 30)
+    last = live.operator.mission_node.last.time
+    signalled(live, signal.SIGKILL)
+    until(live, lambda: live.nav2.cancels)
+    until(live, lambda: "fell silent" in live.processes.log(graph.WATCHDOG))
+    ticks = [event.time for event in read_events(run_folder(live)) if isinstance(event, Tick)]
+    assert last - ticks[-1] < 2.0
+
+
+def test_with_nav2_gone_it_still_exits_and_says_that_the_cancel_was_not_confirmed(live):
+    live.nav2.die()
+    try:
+        status, seconds = signalled(live, signal.SIGINT)
+    finally:
+        live.nav2 = FakeNav2(live.client.node)
+    assert (status, seconds < 15) == (0, True)  # 3 s, and room for a busy machine
+    assert "The cancel was not confirmed" in live.processes.log(graph.MISSION)

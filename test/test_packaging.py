@@ -1,0 +1,73 @@
+"""The wheel, installed away from the checkout."""
+
+import configparser
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from sightline import __version__, graph
+
+CHECKOUT = Path(__file__).parents[1]
+UNTRACKED = shutil.ignore_patterns(
+    ".*", "__pycache__", "*.egg-info", "bags", "build", "install", "log"
+)
+RUN = """
+import sys
+sys.modules["rclpy"] = None  # no ROS
+import sightline_sim
+from sightline_cli.main import main
+assert sightline_sim.__file__.startswith(sys.argv[1])
+flat = sightline_sim.__path__[0] + "/sample/flat"
+profile = ["--set", "camera.profile=zed", "--set", "time_limit_s=15"]
+assert main(["run", flat, "Go to the vase.", "--out", "run", *profile]) == 0
+assert main(["atlas", "run", "--out", "atlas.html"]) == 0
+"""
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("installed")
+    source = shutil.copytree(CHECKOUT, folder / "source", ignore=UNTRACKED)
+    pip = [sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "--no-compile"]
+    where = ["--no-build-isolation", "--ignore-installed", "--prefix", folder / "prefix"]
+    subprocess.run([*pip, *where, source], check=True, capture_output=True)
+    shutil.rmtree(source)
+    return folder / "prefix"
+
+
+def test_it_runs_and_draws_a_mission_with_no_ros_and_no_checkout(prefix, tmp_path):
+    (packages,) = prefix.glob("lib/*/site-packages")
+    done = subprocess.run(
+        [sys.executable, "-c", RUN, str(prefix)],
+        cwd=tmp_path,
+        env={**os.environ, "PYTHONPATH": str(packages)},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+
+
+def test_it_holds_every_file_of_the_packages_of_config_and_of_launch(prefix):
+    (packages,) = prefix.glob("lib/*/site-packages")
+    homes = {path.parent.name: packages for path in CHECKOUT.glob("*/__init__.py")}
+    homes |= dict.fromkeys(("config", "launch"), prefix / "share" / "sightline")
+    missing = [
+        path
+        for folder, home in homes.items()
+        for path in (CHECKOUT / folder).rglob("[!.]*.*")
+        if path.suffix != ".pyc" and not (home / path.relative_to(CHECKOUT)).exists()
+    ]
+    assert missing == []
+
+
+def test_each_node_has_the_executable_that_the_launch_files_name(prefix):
+    (file,) = prefix.glob(f"lib/*/site-packages/sightline-{__version__}.dist-info/entry_points.txt")
+    entries = configparser.ConfigParser()
+    entries.read(file)
+    for spec in (*graph.ROBOT_NODES, graph.SIMULATOR, graph.GAZEBO):
+        assert entries["console_scripts"][spec.name] == f"{spec.module}:main"
+    assert f"<version>{__version__}</version>" in (CHECKOUT / "package.xml").read_text()
