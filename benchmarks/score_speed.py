@@ -46,8 +46,9 @@ class Cost(NamedTuple):
         return f"{self.seconds:.2f} s ({self.cpu_seconds:.2f} s of CPU), {self.megabytes:.0f} MB"
 
 
-def measure(*command: object, home: Path | None = None) -> Cost:
-    environment = os.environ | ({"HOME": str(home)} if home else {})
+def measure(scratch: Path, *command: object) -> Cost:
+    """Bytecode is cached, as it is in an installed package; evo's settings go to `scratch`."""
+    environment = os.environ | {"HOME": str(scratch), "PYTHONDONTWRITEBYTECODE": ""}
     costs = []
     for _ in range(3):
         start = time.perf_counter()
@@ -74,7 +75,7 @@ def write_trajectories(set_dir: Path, folder: Path, count: int) -> None:
 
 def trajectories(arguments: argparse.Namespace, scratch: Path) -> bool:
     write_trajectories(arguments.set, scratch, 1000)
-    cost = measure(*SIGHTLINE, "table", scratch, "--questions", arguments.set)
+    cost = measure(scratch, *SIGHTLINE, "table", scratch, "--questions", arguments.set)
     print(f"1,000 trajectories read, scored on both readings and tabled: {cost}; target 10 s")
     return cost.seconds <= 10
 
@@ -151,11 +152,11 @@ def bag(arguments: argparse.Namespace, scratch: Path) -> bool:
         folder = scratch / f"bag{minutes}"
         write_bag(folder, minutes, arguments.storage)
         os.sync()
-        costs.append(measure(*SIGHTLINE, "score", folder, *asked))
+        costs.append(measure(scratch, *SIGHTLINE, "score", folder, *asked))
         gigabytes = sum(file.stat().st_size for file in folder.iterdir()) / 1e9
         print(f"{minutes} minutes, {gigabytes:.1f} GB: sightline score {costs[-1]}", flush=True)
         if minutes == 10:
-            evo = measure(arguments.evo, "bag2", folder, "/odom", home=scratch)
+            evo = measure(scratch, arguments.evo, "bag2", folder, "/odom")
             print(f"10 minutes: evo_traj {evo}", flush=True)
         shutil.rmtree(folder)
     faster, growth = evo.seconds / costs[0].seconds, costs[1].seconds / costs[0].seconds

@@ -61,7 +61,7 @@ def load_scene(path: Path) -> Scene:
 
 @lru_cache(maxsize=64)
 def _read_scene(annotation: Path, world: Path | None, _versions: object) -> Scene:
-    name = annotation.resolve().parent.name
+    name = annotation.parent.resolve().name
     return Scene(name, read_boxes(annotation), read_boxes(world) if world else ())
 
 

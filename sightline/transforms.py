@@ -113,10 +113,6 @@ class TransformBuffer:
             link.stamps = array("d", ordered.astype(float).tobytes())
             link.values = array("d", values[valid][first].astype(float).tobytes())
 
-    def clear(self) -> None:
-        """Forget all but the static transforms, which are not sent again after a clock reset."""
-        self._links = {child: link for child, link in self._links.items() if link.static}
-
     @property
     def frames(self) -> list[str]:
         return sorted({*self._links, *(link.parent for link in self._links.values())})

@@ -12,6 +12,7 @@ import matplotlib
 import numpy as np
 import shapely
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Polygon, Rectangle
 
@@ -74,7 +75,7 @@ def _draw(axes: Axes, shape: Shape, view: View, order: int) -> None:
     style = STYLES[shape.style]
     look: dict[str, Any] = {
         "edgecolor": style.stroke,
-        "facecolor": "none" if style.fill == "none" else (style.fill, style.opacity),
+        "facecolor": to_rgba(style.fill, style.opacity),
         "linewidth": style.width,
         "linestyle": (0, [gap / style.width for gap in style.dash]) if style.dash else "-",
         "capstyle": "round",
