@@ -20,6 +20,7 @@ Activity = Generator[None, Input, T]
 
 MOST_PICTURES = 6  # in one call
 _CAPTURE_S = 5.0
+_MOST_ABORTS = 12
 
 
 class Body:
@@ -30,10 +31,11 @@ class Body:
         self.clock = 0.0  # the robot's own reading, which may jump
         self.seconds = 0.0  # of the mission, which does not
         self.pose = Pose(0.0, 0.0, 0.0)
+        self._sent_from = self.pose.xy
         self.eye: Eye | None = None
         self.turn_shortfall = 0.0
         self.result: BaseResult | None = None  # of the newest goal
-        self._goal = self._looks = 0
+        self._goal = self._looks = self._aborts = 0
         self._refused_since: float | None = None
         self.new_look()
 
@@ -47,7 +49,7 @@ class Body:
 
     def goto(self, pose: Pose) -> None:
         self._goal += 1
-        self.result = None
+        self.result, self._sent_from = None, self.pose.xy
         self.outbox.append(Goto(self._goal, pose))
 
     def halt(self, reason: str) -> None:
@@ -56,10 +58,18 @@ class Body:
 
     def take_result(self, result: BaseResult) -> None:
         # A goal that another took over from ends as aborted, which says nothing of the new one.
-        if result.goal == self._goal:
-            self.result = result
-            if result.status != "rejected":
-                self._refused_since = None
+        if result.goal != self._goal:
+            return
+        self.result = result
+        if result.status != "rejected":
+            self._refused_since = None
+        stuck = result.status == "aborted" and math.dist(self.pose.xy, self._sent_from) < 0.1
+        self._aborts = self._aborts + 1 if stuck else 0
+        if self._aborts >= _MOST_ABORTS:
+            raise SightlineError(
+                f"the base aborted {self._aborts} goals in a row without moving "
+                f"(error code {result.error_code})"
+            )
 
     def take_views(self, captured: Captured) -> list[Sight]:
         """Keep the views if they are the ones awaited, and return those kept."""

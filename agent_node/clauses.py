@@ -14,12 +14,13 @@ from agent_node.choice import Choice, Option
 from agent_node.likelihood import Pairs, Sites
 from agent_node.memory import Memory
 from agent_node.unseen import Unseen
-from sightline.geometry import Array
+from sightline.geometry import Array, Point
 from sightline.instruction import Constraint, Phrase, Relation
 
 _NOTHING_FITS = 0.004  # the weight of a sentence that is wrong about the place
 _UNIQUE = 0.95  # "the" says that one thing fits, so a good fit speaks against every other
 _MOST_UNSEEN = 1.2  # however large the place, only one of the unseen things is the one meant
+_UNLIKELY = 0.85  # of two things that a noun fits, a speaker means the more usual
 _GAP_SAMPLES = 300
 _TINY = 1e-9
 
@@ -49,8 +50,8 @@ class _Fit:
 
 
 class Clauses:
-    def __init__(self, memory: Memory, unseen: Unseen) -> None:
-        self._memory, self._unseen = memory, unseen
+    def __init__(self, memory: Memory, unseen: Unseen, leg_start: Point) -> None:
+        self._memory, self._unseen, self._leg_start = memory, unseen, leg_start
 
     def choose(self, constraint: Constraint) -> Choice:
         fits = [self._fit(phrase) for phrase in constraint.phrases]
@@ -68,7 +69,9 @@ class Clauses:
             for i, track in enumerate(target.sites.tracks)
         ]
         xy, unseen = target.sites.xy, target.sites.unseen
-        choice = Choice(options, elsewhere=np.column_stack([xy, xy, chance])[unseen])
+        # While it is not found, any unseen thing that suits the words may be it.
+        hidden = np.maximum(chance, target.fit * chance[unseen].sum())
+        choice = Choice(options, elsewhere=np.column_stack([xy, xy, hidden])[unseen])
         self._blame(choice, target, chance)
         return choice
 
@@ -116,12 +119,18 @@ class Clauses:
         tracks, unseen = self._memory.of(phrase.name), self._unseen
         xy = np.vstack([*(track.centre for track in tracks), unseen.patch_xy])
         there = np.minimum(unseen.in_patches(phrase.name), 0.5)
-        fit = np.concatenate([[track.belief * track.suits for track in tracks], there])
+        fit = np.concatenate(
+            [[t.belief * t.suits * (1.0 if t.likely else _UNLIKELY) for t in tracks], there]
+        )
         grounded = (np.arange(len(fit)) < len(tracks)).astype(float)
         node = _Fit(phrase.name, Sites(tracks, xy, unseen.patch_size), fit, grounded)
         # A superlative picks among the things that the other clauses leave.
         for relation in sorted(phrase.relations, key=lambda r: r.kind in ("closest", "farthest")):
             self._apply(node, relation)
+        if phrase.from_robot:
+            distance = np.linalg.norm(xy - self._leg_start, axis=1, keepdims=True)
+            wins = _wins(node.fit[:, None], distance, phrase.from_robot == "farthest")
+            node.fit, node.ranked = _normalised(wins[:, 0]), True
         return node
 
     def _apply(self, node: _Fit, relation: Relation) -> None:
@@ -151,21 +160,25 @@ class Clauses:
         node.lean_on(other, supports[1])
 
     def _rank(self, node: _Fit, anchor: _Fit, farthest: bool) -> None:
-        """A thing wins for an anchor when it is there, and nothing that would beat it is."""
         pairs = self._pairs(node, anchor)
-        there = np.minimum(node.fit, 0.995)[:, None] * pairs.distinct
-        order = np.argsort(-pairs.distance if farthest else pairs.distance, axis=0)
-        absent = np.take_along_axis(np.log1p(-there), order, axis=0)
-        unbeaten = np.empty_like(there)
-        np.put_along_axis(unbeaten, order, np.exp(np.cumsum(absent, axis=0) - absent), axis=0)
+        wins = _wins(node.fit[:, None] * pairs.distinct, pairs.distance, farthest)
         # Nobody names a thing by an anchor at the other end of the house.
-        natural = 1 / (1 + (pairs.distance / (10.0 if farthest else 4.0)) ** 3)
-        support = there * unbeaten * natural * _normalised(anchor.odds())
+        natural = 1 / (1 + (pairs.distance / (10.0 if farthest else 3.3)) ** 3)
+        support = wins * natural * _normalised(anchor.odds())
         node.fit, node.ranked = _normalised(support.sum(axis=1)), True
         node.lean_on(anchor, support)
 
     def _pairs(self, things: _Fit, anchors: _Fit) -> Pairs:
         return Pairs(things.sites, anchors.sites, self._unseen.terrain)
+
+
+def _wins(there: Array, distance: Array, farthest: bool) -> Array:
+    """A site (row) wins for an anchor (column) if a thing is there, and none that would beat it."""
+    order = np.argsort(-distance if farthest else distance, axis=0)
+    absent = np.take_along_axis(np.log1p(-np.minimum(there, 0.995)), order, axis=0)
+    unbeaten = np.empty_like(there)
+    np.put_along_axis(unbeaten, order, np.exp(np.cumsum(absent, axis=0) - absent), axis=0)
+    return np.asarray(there * unbeaten)
 
 
 def _any_of(chances: Array) -> Array:

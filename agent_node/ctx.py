@@ -45,13 +45,13 @@ class Ctx:
         self.uses = settings.mission.uses
         self.done: list[LegReport] = []
         self.avoid: list[KeepOut] = []
-        self.crossed: list[tuple[Point, Point]] = []
         self.lose_bearings(start)
 
     def lose_bearings(self, xy: Point) -> None:
         """Start again with nothing placed, as after a jump in localisation."""
         self.visited: list[Visit] = []
         self.spent: list[Point] = []
+        self.crossed: list[tuple[Point, Point]] = []
         self.sightings: list[Sighting] = []
         self.way: Detection | None = None
         self.binding: Option | None = None
@@ -160,6 +160,8 @@ class Ctx:
             own = [box for box in boxes if box.name == name]
             readings = [r for box in own if (r := self._read(box, by_index[box.image_index]))]
             self.memory.observe(name, readings, own, sights, share if self.uses("memory") else 0.0)
+            if readings:
+                self.memory.join_across(name, self.floor.solid_between)
         self.coverage.add(sights, thoroughness)
         self._bearings = (self._bearings + [box for box in boxes if not box.lift])[-_HINTS_KEPT:]
 

@@ -17,7 +17,7 @@ ARRIVED_M = 0.4
 _HAND_OVER_M = 1.3  # the next way point goes out this far before the last, so the base flows on
 _STALL_S = 10.0
 _STILL_S = 1.0  # a base that reports nothing has arrived when it has stood this long
-_WORTH_A_SNAP = 0.08
+_WORTH_A_SNAP = 0.04
 
 
 class Drive:

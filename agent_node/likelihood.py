@@ -69,6 +69,9 @@ class Pairs:
         """For "on", "supports", "above" and "below"."""
         touching = kind in ("on", "supports")
         fit = 0.6 * np.exp(-((self._gap / (0.3 if touching else 0.6)) ** 2))
+        if touching:  # a thing that is off the floor stands on something, seen or not
+            upper = np.s_[self._things.seen, :] if kind == "on" else np.s_[:, self._anchors.seen]
+            fit[upper] *= 3.0
         if self._things.tracks and self._anchors.tracks:
             if kind in ("on", "above"):
                 fit[self._both] = _over(self._things, self._anchors, touching)
@@ -109,7 +112,9 @@ def _over(upper: Sites, lower: Sites, touching: bool) -> Array:
         centres = shapely.points(upper.xy[upper.seen])[:, None]
         off = shapely.distance(centres, lower.of_tracks("footprint"))
         # A pillow lies inside its sofa's box, and a book inside its shelf's.
-        wrong = np.maximum(bottom - level - 0.2, under + 0.1 - bottom)
+        wrong = np.maximum(
+            bottom - level - 0.2, under + np.minimum(0.35, (level - under) / 2) - bottom
+        )
         scale = 0.4
     else:
         off = shapely.distance(upper.of_tracks("footprint")[:, None], lower.of_tracks("footprint"))

@@ -9,7 +9,7 @@ from agent_node.interests import BEARINGS
 from sightline.geometry import Array, Pose, wrap
 from sightline.views import View
 
-WORTH_A_PICTURE = 0.025
+WORTH_A_PICTURE = 0.015
 _YAW_TOLERANCE = 0.25  # Nav2's: it stops this far short, and makes no turn smaller
 _TURN_S = 12.0
 

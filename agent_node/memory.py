@@ -1,7 +1,8 @@
 """The objects that the instruction names, fused across views and legs."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import combinations
 
 import numpy as np
 import shapely
@@ -10,6 +11,7 @@ from scipy.optimize import linear_sum_assignment
 from agent_node.priors import Prior
 from agent_node.sight import PIXELS_PER_RADIAN, Sight, chance_of_noticing, clarity
 from agent_node.track import Reading, Track
+from sightline.geometry import Point
 from sightline.records import Detection
 
 _MOST_RIVALS = 40  # of one name; keeps a step's work level however much is remembered
@@ -58,6 +60,22 @@ class Memory:
             if len(shown) < _CROWD:
                 _count_misses(tracks, shown, sight, thoroughness)
         tracks.sort(key=lambda track: -track.belief)
+
+    def join_across(self, name: str, solid: Callable[[Point, Point], bool]) -> None:
+        """Join the two ends of a long piece of furniture whose middle is always hidden."""
+        tracks = self._tracks.get(name, [])
+        large = [t for t in self.of(name) if t.prior and t.widest > 2.0 and t.belief > 0.6]
+        for one, other in combinations(large, 2):
+            if (
+                one.pictures.isdisjoint(other.pictures)
+                and abs(one.top - other.top) < 0.12
+                and math.dist(one.centre, other.centre) < 0.7 * one.widest
+                and one in tracks
+                and other in tracks
+                and solid(one.centre, other.centre)
+            ):
+                one.absorb(other)
+                tracks.remove(other)
 
     def _assign(self, tracks: list[Track], readings: list[Reading]) -> list[tuple[Track, Reading]]:
         """Give each box of one picture to a track of its own."""

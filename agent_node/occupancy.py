@@ -46,6 +46,12 @@ class Occupancy:
     def trodden(self) -> Array:
         return self.grid.layer("trodden", False)
 
+    def solid_between(self, one: Point, other: Point) -> bool:
+        """Whether no floor and no wall is known to part two points."""
+        cells = self.grid.cells(np.linspace(one, other, 24)[3:-3])
+        floor = (self.known & ~self.occupied)[cells]
+        return bool(floor.mean() < 0.15 and (self._seen_over[cells] >= 0).all())
+
     def add_pose(self, xy: Point) -> None:
         self.grid.window(xy, _AROUND)
         under = self.grid.window(xy, CELL)

@@ -22,9 +22,11 @@ from sightline.views import View
 
 SURE = 0.85
 _LIKELY = 0.5
-_WORTH_A_LOOK = 0.02  # of the answer
+_HOPELESS = 0.15
+_WORTH_A_LOOK = 0.012  # of the answer
 _WORTH_A_SECOND = 0.0015
 _AT_M = 0.9  # from a thing's edge
+_NEAR_ENOUGH_M = 1.6  # where furniture keeps the robot off
 _MOST_TRIES = 4
 _LEG_RESERVE = 0.17  # of the time limit, kept for each later leg
 
@@ -113,7 +115,10 @@ class Policy:
         now, speed = self._now, self._settings.robot.speed_m_s
         stops = now.stops & away_from(self._in_vain, now.terrain.xy, 0.6)
         view = best_viewpoint(interests, now.terrain, stops, speed, self._spent.call_seconds + 5.0)
-        if view.gain < max(_WORTH_A_LOOK, _WORTH_A_SECOND * view.seconds):
+        # With a fair answer in hand, it takes more to be worth the time.
+        held = self._ctx.binding.confidence if self._ctx.binding else 0.0
+        rate = _WORTH_A_SECOND * (2.5 if held > 0.35 else 1.0)
+        if view.gain < max(_WORTH_A_LOOK, rate * view.seconds):
             return None
         reason = f"{reason}; a look would settle about {view.gain:.0%} of it"
         if view.place is None:
@@ -156,17 +161,21 @@ class Policy:
     def _up_to(self, thing: Track) -> tuple[Array | None, str]:
         """The route to a thing. With no route, the robot is there, or else there is a problem."""
         now, careful = self._now, self._ctx.uses("routes")
-        here, distance = np.array([now.pose.xy]), approach.distance_from(thing, now.pose.xy)
-        beside = not careful or approach.on_its_side(thing, now.terrain, here)[0]
-        if distance <= _AT_M and beside:
+        distance = approach.distance_from(thing, now.pose.xy)
+        if distance <= _AT_M and self._beside(thing):
             return None, ""
         place = approach.approach_place(thing, now.terrain, now.reachable, careful)
         if place is not None and math.dist(now.terrain.xy[place], now.pose.xy) < 0.45:
             sidles = standoff_for(self._settings.robot) and self._may_try("sidle", (thing,), 5)
             place = approach.sidle_place(thing, now.terrain, now.reachable) if sidles else None
         if place is None:
-            return None, "" if distance < 2.0 else f"no way nearer than {distance:.1f} m was found"
+            there = distance < _NEAR_ENOUGH_M
+            return None, "" if there else f"no way nearer than {distance:.1f} m was found"
         return now.terrain.route(place), ""
+
+    def _beside(self, thing: Track) -> bool:
+        now, here = self._now, np.array([self._now.pose.xy])
+        return not self._ctx.uses("routes") or approach.on_its_side(thing, now.terrain, here)[0]
 
     def _through(self, option: Option) -> tuple[Array | None, str]:
         ctx, now = self._ctx, self._now
@@ -206,12 +215,22 @@ class Policy:
     def _arrive(self, option: Option, problem: str, unconfirmed: bool) -> Plan:
         if problem:
             return self._close("give_up", "missed", problem)
+        if option.confidence < _HOPELESS:
+            return self._close("give_up", "missed", f"went to a poor guess: {self._standing()}")
         if len(option.things) == 2:
             self._ctx.crossed.append((option.things[0].centre, option.things[1].centre))
-        if unconfirmed or option.confidence < 0.7:
-            why = "it had no close look" if unconfirmed else "it may not be the one meant"
-            return self._close("arrive", "unsure", f"{self._standing()}; {why}")
-        return self._close("arrive", "done", self._standing())
+        doubts = {
+            "it had no close look": unconfirmed,
+            "it may not be the one meant": option.confidence < 0.7,
+        }
+        if len(option.things) == 1:
+            distance = approach.distance_from(option.things[0], self._now.pose.xy)
+            doubts[f"the robot got no nearer than {distance:.1f} m"] = distance > _AT_M + 0.35
+            doubts["a wall may be in the way"] = not self._beside(option.things[0])
+        why = [doubt for doubt, holds in doubts.items() if holds]
+        return self._close(
+            "arrive", "unsure" if why else "done", "; ".join([self._standing(), *why])
+        )
 
     def _close(self, action: str, state: Literal["done", "unsure", "missed"], reason: str) -> Plan:
         leg = self._ctx.leg

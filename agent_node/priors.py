@@ -36,7 +36,8 @@ class Prior:
             (self.place == "floor" and bottom > 1.0)
             or (self.place == "wall" and bottom < 0.15 and height < 1.3)
         )
-        return float(_DEMOTION ** (too_big + 0.6 * too_small + misplaced))
+        overhead = self.place != "wall" and bottom > 2.1
+        return float(_DEMOTION ** (too_big + 0.6 * too_small + (misplaced or overhead)))
 
 
 _KINDS: dict[str, Prior] = {

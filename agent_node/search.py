@@ -34,7 +34,9 @@ def best_viewpoint(
         places = places[np.argsort(terrain.toll[places].round(1), kind="stable")]
         places = places[np.unique(lattice(terrain.xy[places], _SPACING), return_index=True)[1]]
     origins = np.vstack([terrain.start, terrain.xy[places]])
-    seconds = look_seconds + np.concatenate([[0.0], 2.0 + terrain.seconds(places, speed)])
+    travel = np.concatenate([[0.0], 2.0 + terrain.seconds(places, speed)])
+    # A long drive may have to be driven back, so finish with what is near first.
+    seconds = look_seconds + travel + 0.7 * np.maximum(travel - 12.0, 0.0)
     weights, opened = interests.weights, interests.opened(origins)
     opened[0] = 0.0
     # Lines of sight are the slow part, so try the spots in order of what they could gain at most.
@@ -49,7 +51,7 @@ def best_viewpoint(
             break
     best = int(np.argmax(gain / seconds))
     place = int(places[best - 1]) if best else None
-    return Viewpoint(place, float(gain[best]), float(seconds[best]))
+    return Viewpoint(place, float(gain[best]), look_seconds + float(travel[best]))
 
 
 def wander(ctx: Ctx, terrain: Terrain, stops: Array, reach: float) -> tuple[int, str] | None:

@@ -39,7 +39,7 @@ class Situation:
         ctx = self.ctx
         if constraint not in self._choices:
             if ctx.uses("clauses"):
-                choice = Clauses(ctx.memory, self._unseen).choose(constraint)
+                choice = Clauses(ctx.memory, self._unseen, ctx.trail[0]).choose(constraint)
             else:
                 held = ctx.binding if constraint is ctx.leg else None
                 limit = ctx.settings.mission.relation_max_m
@@ -116,7 +116,7 @@ class Situation:
 
     def _survey(self) -> None:
         ctx = self.ctx
-        self.terrain = Terrain(ctx.floor, ctx.settings.robot, self.pose.xy, ctx.avoid)
+        self.terrain = Terrain(ctx.floor, ctx.settings.robot, self.pose.xy, ctx.avoid, ctx.crossed)
         self._unseen = Unseen(self.terrain, ctx.coverage, ctx.hints())
         self._choices: dict[Constraint, Choice] = {}
 

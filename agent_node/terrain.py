@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import cv2
 import numpy as np
+import shapely
 from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial.distance import cdist
@@ -32,7 +33,12 @@ class Terrain:
     """A snapshot, for one decision. Its places are the cells that can be reached."""
 
     def __init__(
-        self, floor: Occupancy, robot: RobotSettings, start: Point, zones: Sequence[KeepOut]
+        self,
+        floor: Occupancy,
+        robot: RobotSettings,
+        start: Point,
+        zones: Sequence[KeepOut],
+        crossed: Sequence[tuple[Point, Point]] = (),
     ) -> None:
         self.grid, self.start = floor.grid, start
         self.occupied, self.known, self.walls = floor.occupied, floor.known, floor.walls
@@ -47,6 +53,8 @@ class Terrain:
         toll = np.where(self.known, 1.0, UNKNOWN_COST)
         toll += 6.0 * np.maximum(robot.radius_m + 0.3 - self.clearance, 0.0)
         toll += 1.0 * (self.clearance < standoff_for(robot))  # it cannot be steered from there
+        for gate in crossed:  # a path that was taken is not taken back, if another is as short
+            toll[self.grid.cells_in(shapely.LineString(gate).buffer(0.15))] += 5.0
         inside = np.zeros(self.grid.shape, bool)
         for zone in zones:
             barred = self.grid.cells_in(zone.barred(start))

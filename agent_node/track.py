@@ -132,7 +132,12 @@ class Track:
     def _outline(self, readings: list[Reading]) -> shapely.Geometry:
         """The readings' hull, less any that would stretch it past the widest that it has looked."""
         widest = max(r.lift.extent * (3.0 if r.detection.cut else 1.0) for r in readings)
-        limit = min(1.4 * widest, self.widest) + 0.2
+        # Long furniture is often seen only end on.
+        limit = (
+            self.widest
+            if self.prior and self.widest > 2.0
+            else min(1.4 * widest, self.widest) + 0.2
+        )
         hull = readings[0].footprint
         for reading in readings[1:]:
             grown = shapely.geometrycollections([hull, reading.footprint]).convex_hull

@@ -13,6 +13,7 @@ from agent_node.terrain import UNKNOWN_COST, Terrain
 from sightline.geometry import Array, Point
 
 _FLOOR_PER_THING = 25.0  # square metres along walls and furniture, for one thing of a given name
+_MOST_OF_A_KIND = 2.5  # a large house has more kinds of thing, and not many more of each
 _MOST_PATCHES = 260
 
 
@@ -45,14 +46,16 @@ class Unseen:
         by_wall = to_wall[terrain.cells] < 0.9
         by_furniture = distance_to(terrain.occupied & (to_wall > 0.15))[terrain.cells] < 0.65
         anywhere = np.where(beside, 1.0, 0.1)
+        usual = {
+            "anywhere": anywhere,
+            "floor": anywhere,
+            "wall": np.where(by_wall, 0.8, 0.3 * anywhere),
+            "surface": np.where(by_furniture, 1.5, 0.3 * anywhere),
+        }
+        areas = {place: np.where(known, share, beyond) * CELL**2 for place, share in usual.items()}
         self._density = {
-            place: np.where(known, density, beyond) * CELL**2 / _FLOOR_PER_THING
-            for place, density in {
-                "anywhere": anywhere,
-                "floor": anywhere,
-                "wall": np.where(by_wall, 0.8, 0.3 * anywhere),
-                "surface": np.where(by_furniture, 1.5, 0.3 * anywhere),
-            }.items()
+            place: area / max(_FLOOR_PER_THING, area.sum() / _MOST_OF_A_KIND)
+            for place, area in areas.items()
         }
         self.patch_size = max(0.5, math.sqrt(len(terrain.xy) * CELL**2 / _MOST_PATCHES))
         self.patch = lattice(terrain.xy, self.patch_size)

@@ -10,6 +10,13 @@ Kind = Literal["goto", "pass_near", "pass_between", "avoid_near", "avoid_between
 # "supports" is "with X on it". "between" has two anchors, and the rest have one.
 RelationKind = Literal["near", "on", "supports", "above", "below", "between", "closest", "farthest"]
 
+_FROM_ROBOT: dict[str, RelationKind] = {
+    "nearest": "closest",
+    "closest": "closest",
+    "farthest": "farthest",
+    "furthest": "farthest",
+}
+
 
 class _Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -35,7 +42,13 @@ class Phrase(_Frozen):
     @property
     def name(self) -> str:
         """What the model is asked to box: the phrase without its geometric clauses."""
-        return " ".join(word for word in (*self.attributes, self.noun, self.qualifier) if word)
+        words = (*self.attributes, self.noun, self.qualifier)
+        return " ".join(word for word in words if word and word not in _FROM_ROBOT)
+
+    @property
+    def from_robot(self) -> RelationKind | None:
+        """The superlative of "the nearest chair", whose anchor is the robot."""
+        return next((_FROM_ROBOT[word] for word in self.attributes if word in _FROM_ROBOT), None)
 
     def walk(self) -> Iterator["Phrase"]:
         """This phrase, then its anchors at every depth."""

@@ -1,0 +1,87 @@
+"""Hand-placed detections and memories, for tests of the mission's reasoning."""
+
+import math
+
+import numpy as np
+from support.looks import wall_view
+
+from agent_node.ctx import Ctx
+from agent_node.interests import Eye
+from agent_node.sight import Sight
+from agent_node.situation import Situation
+from sightline.events import Scan
+from sightline.geometry import Pose, bearing
+from sightline.grammar import parse
+from sightline.records import Detection, Grounding, Lift, Sighting
+from sightline.settings.load import load_settings
+
+EYE = Eye(math.pi / 2, (-0.75, 0.75), 0.85, 0.0, False)
+
+
+def seen(name, x, y, size=0.5, bottom=0.0, role="candidate", origin=(0.0, 0.0), **fields):
+    """A cube of that size, boxed from `origin`."""
+    half, distance = size / 2, math.dist(origin, (x, y))
+    lift = Lift(
+        position=(x, y, bottom + half),
+        outline=tuple((x + dx, y + dy) for dx in (-half, half) for dy in (-half, half)),
+        extent=size,
+        bottom=bottom,
+        top=bottom + size,
+        height=size,
+        range=distance,
+    )
+    left, side = 300 + x + y, 320 * size / distance
+    fields = {"image_index": 0, "box": (left, 200, left + side, 200 + side), "lift": lift} | fields
+    return Detection(role=role, name=name, origin=origin, bearing=bearing(origin, (x, y)), **fields)
+
+
+def sighting(step, name, x, y, what="", **fields):
+    box = seen(name, x, y, role="sighting", **fields)
+    return Sighting(step=step, what=what or f"a {name}", detection=box)
+
+
+def scan_of_room(half=5.0, at=(0.0, 0.0), time=0.0):
+    angles = np.arange(720) * math.tau / 720
+    units = np.column_stack([np.cos(angles), np.sin(angles)]) + 1e-9
+    ranges = ((np.sign(units) * half - at) / units).min(axis=1).astype(np.float32)
+    return Scan(time, Pose(*at, 0.0), 0.0, math.tau / 720, 12.0, ranges)
+
+
+def context(text, **settings):
+    """A mission that stands in the middle of an empty, scanned room."""
+    ctx = Ctx(parse(text), load_settings((), settings), (0.0, 0.0))
+    ctx.floor.add_scan(scan_of_room())
+    return ctx
+
+
+def show(ctx, *boxes, sightings=(), here="", view=None):
+    """Tell the mission of one answer. The default view sees next to nothing."""
+    view = view or wall_view(depth_mm=300)
+    object.__setattr__(view, "look", f"look-{len(ctx.visited)}")
+    answer = Grounding(
+        request_id="",
+        here=here,
+        candidates=tuple(box for box in boxes if box.role == "candidate"),
+        anchors=tuple(box for box in boxes if box.role == "anchor"),
+        sightings=tuple(sightings),
+    )
+    ctx.learn(ctx.mission_for(ctx.step), answer, [Sight(view)])
+
+
+def searched(ctx):
+    """As if the whole room had been looked over."""
+    for name in ctx.coverage.habits:
+        ctx.coverage.unseen(name)[:] = 0.01
+    return ctx
+
+
+def situation(ctx, x=0.0, y=0.0):
+    return Situation(ctx, Pose(x, y, 0.0), EYE)
+
+
+def best(ctx):
+    return situation(ctx).choice(ctx.leg).best
+
+
+def place(option):
+    return [round(value, 1) for thing in option.things for value in thing.centre]
