@@ -1,5 +1,6 @@
 """The stand-in for Nav2, driving Gazebo's robot by velocity."""
 
+import dataclasses
 import math
 
 import numpy as np
@@ -14,7 +15,8 @@ from sightline_sim.navigator import Navigator
 from sightline_sim.sensors import scan_points
 from sightline_sim.world import HEIGHT_M, STEP_M, World
 
-MARK_RANGE_M = 2.5  # for the camera: Nav2's stock `obstacle_max_range`
+DEPTH_MARK_RANGE_M = 2.5  # Nav2's stock `obstacle_max_range`
+SCAN_MARK_RANGE_M = 4.0  # Gazebo's lidar is 5 cm out at 8 m, and a mark is never cleared
 _PIXEL_STEP = 4
 
 
@@ -28,7 +30,8 @@ class GazeboBase:
     def command(self, report: Report) -> Velocity:
         pose = report.motion.pose
         if report.sweep:
-            self.navigator.costmap.mark(scan_points(as_scan(report.sweep, pose)))
+            near = dataclasses.replace(as_scan(report.sweep, pose), range_max=SCAN_MARK_RANGE_M)
+            self.navigator.costmap.mark(scan_points(near))
         if report.shot:
             self._mark_depth(report.shot, pose)
         return self.navigator.command(report.motion.stamp, pose)
@@ -37,7 +40,7 @@ class GazeboBase:
         """A table top, or a box that ends below the lidar, shows only here."""
         fx, _, cx, _, fy, cy = shot.k[:6]
         depth = shot.depth_m[::_PIXEL_STEP, ::_PIXEL_STEP]
-        rows, columns = np.nonzero((depth > 0) & (depth < MARK_RANGE_M))
+        rows, columns = np.nonzero((depth > 0) & (depth < DEPTH_MARK_RANGE_M))
         forward = depth[rows, columns]
         left = (cx - columns * _PIXEL_STEP) / fx * forward
         height = self._camera_height_m + (cy - rows * _PIXEL_STEP) / fy * forward

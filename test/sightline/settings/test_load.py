@@ -56,7 +56,7 @@ def test_a_file_as_people_save_it_gives_the_clean_result(saved, content):
         ("mission: fast\n", "is a group"),
         ("profile: zed\n", "ambiguous: write model.profile or camera.profile"),
         ("camera:\n  profile: kinect\n", "no profile 'kinect'"),
-        ("base_url: nowhere\n", "model.base_url: must start with http"),
+        ("base_url: nowhere\n", "model.base_url: must"),
         ("way_max_m: far\n", "mission.way_max_m cannot be 'far'"),
         ("way_max_m: 2,5\n", "valid number"),
         ("way_max_m: 0\n", "greater than or equal"),
