@@ -9,7 +9,6 @@ from sightline import topics
 from sightline.bag_reader import Bag
 from sightline.errors import InputError
 from sightline.geometry import Array
-from sightline.rotations import matrix_from, quaternion_from_matrix
 from sightline.scene import MAX_COORDINATE_M
 from sightline.trajectory import Trajectory
 from sightline.transforms import CLOCK_RESET_S, TransformBuffer, TransformError
@@ -19,7 +18,7 @@ NOT_THE_ROBOT = re.compile(r"goal|way_?point|initial_?pose|target|lookahead|carr
 LOCALISERS = ("amcl_pose", "pose")  # AMCL's and SLAM Toolbox's: the same path, but sparse
 BASE_FRAMES = ("base_link", "base_footprint")
 HELD_NOTE_S = 2.0
-CHUNK = 16384
+CHUNK = 4096
 
 Tracks = dict[Key, Track]
 
@@ -35,7 +34,7 @@ def read_bag_path(bag: Bag, topic: str | None = None, frame: str | None = None) 
         goal = _map_frame(buffer, key.frame, frame, notes)
         if goal != key.frame:
             _check_clocks(buffer, goal, key, track, restarted, notes)
-            track = _moved(buffer, goal, key.frame, track)
+            _move(buffer, goal, key.frame, track)
             notes[0] = f"The path is {key.topic}, brought from {key.frame} into {goal}."
     except (ValueError, TransformError) as error:
         damage = "".join(f" ({problem})" for problem in bag.problems[-1:])
@@ -98,13 +97,14 @@ def _range(stamps: Array) -> str:
 
 def _sound(track: Track, notes: list[str]) -> Track:
     """Without the poses of a tracker that was lost. An unset orientation is no turn."""
-    good = (np.abs(track.values) <= MAX_COORDINATE_M).all(axis=1)
-    if not good.any():
-        raise ValueError("none of the poses is finite")
-    if not good.all():
+    if not -MAX_COORDINATE_M <= track.values.min() <= track.values.max() <= MAX_COORDINATE_M:
+        good = (np.abs(track.values) <= MAX_COORDINATE_M).all(axis=1)
+        if not good.any():
+            raise ValueError("none of the poses is finite")
         notes.append(f"{np.sum(~good)} poses were not finite, and were left out.")
         track = Track(track.stamps[good], track.values[good])
-    track.values[np.abs(track.values[:, 3:]).max(axis=1) < 1e-6, 6] = 1.0
+    turns = track.values[:, 3:]
+    turns[np.einsum("ij,ij->i", turns, turns) < 1e-12, 3] = 1.0
     return track
 
 
@@ -172,11 +172,8 @@ def _check_clocks(
         notes.append(f"For {held:.0f} s there was no transform to {goal}; the nearest was used.")
 
 
-def _moved(buffer: TransformBuffer, goal: str, frame: str, track: Track) -> Track:
-    values = np.empty_like(track.values)
-    for start in range(0, len(values), CHUNK):
+def _move(buffer: TransformBuffer, goal: str, frame: str, track: Track) -> None:
+    """In place, and a piece at a time, so that a long bag needs no more memory."""
+    for start in range(0, len(track.values), CHUNK):
         part = slice(start, start + CHUNK)
-        poses = matrix_from(track.values[part, :3], track.values[part, 3:])
-        poses = buffer.lookup_many(goal, frame, track.stamps[part]) @ poses
-        values[part, :3], values[part, 3:] = poses[:, :3, 3], quaternion_from_matrix(poses)
-    return Track(track.stamps, values)
+        track.values[part] = buffer.move(track.values[part], goal, frame, track.stamps[part])

@@ -67,13 +67,40 @@ def invert(matrix: Array) -> Array:
     return inverse
 
 
-def slerp(start: Array, end: Array, share: Array) -> Array:
-    """Quaternions (n, 4) a `share` (n, 1) of the short way from `start` to `end`."""
-    start = start / np.linalg.norm(start, axis=-1, keepdims=True)
-    end = end / np.linalg.norm(end, axis=-1, keepdims=True)
-    cosine = np.sum(start * end, axis=-1, keepdims=True)
+# The rest works on many rigid motions at once. They are the columns of an array (7, n), each
+# x, y, z and a unit quaternion: several times as fast as a stack of matrices.
+
+
+def normalised(motions: Array) -> Array:
+    unit = np.array(motions, dtype=float, order="C")
+    unit[3:] /= np.sqrt((unit[3:] ** 2).sum(axis=0))
+    return unit
+
+
+def compose(outer: Array, inner: Array) -> Array:
+    """`inner`, then `outer`: the product of their matrices."""
+    axis, w = outer[3:6], outer[6]
+    twice = 2 * _cross(axis, inner[:3])
+    place = outer[:3] + inner[:3] + w * twice + _cross(axis, twice)
+    turn = w * inner[3:6] + inner[6] * axis + _cross(axis, inner[3:6])
+    return np.vstack([place, turn, w * inner[6] - (axis * inner[3:6]).sum(axis=0)])
+
+
+def reverse(motions: Array) -> Array:
+    unturn = motions * np.array([[0], [0], [0], [-1], [-1], [-1], [1]])
+    unshift = motions * np.array([[-1], [-1], [-1], [0], [0], [0], [0]])
+    unshift[6] = 1.0
+    return compose(unturn, unshift)
+
+
+def interpolate(start: Array, end: Array, share: Array) -> Array:
+    """A `share` (n,) of the way: in a straight line, and by the shorter turn at a steady rate."""
+    cosine = (start[3:] * end[3:]).sum(axis=0)
     angle = np.arccos(np.abs(cosine).clip(max=1.0)).clip(min=1e-9)
-    end = np.where(cosine < 0, -end, end)
-    return np.asarray(
-        (np.sin((1 - share) * angle) * start + np.sin(share * angle) * end) / np.sin(angle)
-    )
+    before, after = np.sin([(1 - share) * angle, share * angle]) / np.sin(angle)
+    turn = before * start[3:] + np.copysign(after, cosine) * end[3:]
+    return np.vstack([start[:3] + share * (end[:3] - start[:3]), turn])
+
+
+def _cross(a: Array, b: Array) -> Array:
+    return np.array([a[i] * b[j] - a[j] * b[i] for i, j in ((1, 2), (2, 0), (0, 1))])

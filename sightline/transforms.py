@@ -11,13 +11,14 @@ import numpy as np
 
 from sightline.errors import SightlineError
 from sightline.geometry import Array
-from sightline.rotations import invert, matrix_from, slerp
+from sightline.rotations import compose, interpolate, matrix_from, normalised, reverse
 
 CLOCK_RESET_S = 2.0  # a transform this far behind its predecessor means that the clock restarted
 MAX_FRAMES = 2_000  # a detector may name a new frame for everything that it sees
 MAX_SAMPLES = 50_000  # for one link, however slowly its clock runs
 ABSURD = 1e9  # no translation or quaternion is this large
 WIDTH = 7  # x, y, z, then the quaternion
+ORIGIN = np.array([(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0)])
 
 
 class TransformError(SightlineError):
@@ -56,16 +57,14 @@ class _Link:
             del self.stamps[:old], self.values[: old * WIDTH]
 
     def at(self, times: Array) -> Array:
-        """Transforms (n, 4, 4), interpolated, and held beyond the ends."""
+        """Motions (7, n), interpolated, and held beyond the ends; (7, 1) if there is only one."""
         stamps, values = np.frombuffer(self.stamps), np.frombuffer(self.values).reshape(-1, WIDTH)
         if len(stamps) == 1:
-            return matrix_from(values[:, :3], values[:, 3:])
+            return normalised(values.T)
         after = np.searchsorted(stamps, times).clip(1, len(stamps) - 1)
-        span = stamps[after] - stamps[after - 1]
-        share = ((times - stamps[after - 1]) / span).clip(0.0, 1.0)[:, None]
-        start, end = values[after - 1], values[after]
-        translation = start[:, :3] + share * (end[:, :3] - start[:, :3])
-        return matrix_from(translation, slerp(start[:, 3:], end[:, 3:], share))
+        share = (times - stamps[after - 1]) / (stamps[after] - stamps[after - 1])
+        start, end = normalised(values[after - 1].T), normalised(values[after].T)
+        return interpolate(start, end, share.clip(0.0, 1.0))
 
 
 class TransformBuffer:
@@ -141,17 +140,21 @@ class TransformBuffer:
                 f"{last:.3f} s, and not at {stamp:.3f} s",
                 pending=stamp > last,
             )
-        return np.array(self.lookup_many(target, source, np.array([stamp]))[0])
+        (pose,) = self.move(ORIGIN, target, source, np.array([stamp]))
+        return matrix_from(pose[:3], pose[3:])
 
-    def lookup_many(self, target: str, source: str, stamps: Array) -> Array:
-        """Transforms (n, 4, 4). The ends hold for ever, so check the stamps against `span`."""
+    def move(self, poses: Array, target: str, source: str, stamps: Array) -> Array:
+        """Poses (n, 7) in `source`, as they were in `target` at their `stamps` (n,).
+
+        The first and last transforms hold for ever, so check the stamps against `span`.
+        """
         up, down = self._chain(target, source)
-        matrix = np.eye(4)
+        motions = normalised(poses.T)
         for link in up:
-            matrix = link.at(stamps) @ matrix
+            motions = compose(link.at(stamps), motions)
         for link in reversed(down):
-            matrix = invert(link.at(stamps)) @ matrix
-        return np.broadcast_to(matrix, (len(stamps), 4, 4))
+            motions = compose(reverse(link.at(stamps)), motions)
+        return motions.T
 
     def _link(self, parent: str, child: str, static: bool) -> _Link | None:
         parent, child = parent.lstrip("/"), child.lstrip("/")

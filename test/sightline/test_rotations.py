@@ -28,7 +28,20 @@ def test_yaw(yaw):
     assert pose == pytest.approx((1, 2, yaw))
 
 
-def test_slerp_takes_the_short_way_as_scipy_does():
-    ours = rotations.slerp(QUATERNIONS[4:-1], QUATERNIONS[5:], np.array([[0.3]]))
+MOTIONS = rotations.normalised(np.vstack([np.arange(162).reshape(3, -1) % 7, QUATERNIONS.T]))
+
+
+def matrices(motions):
+    return rotations.matrix_from(motions[:3].T, motions[3:].T)
+
+
+def test_motions_compose_and_reverse_as_their_matrices_do():
+    one, other = MOTIONS, MOTIONS[:, ::-1]
+    ours = matrices(rotations.compose(rotations.reverse(one), other))
+    np.testing.assert_allclose(ours, np.linalg.inv(matrices(one)) @ matrices(other), atol=1e-9)
+
+
+def test_turns_are_interpolated_the_short_way_as_scipy_does():
+    ours = rotations.interpolate(MOTIONS[:, 4:-1], MOTIONS[:, 5:], np.full(49, 0.3))
     theirs = Slerp(range(50), TURNS[4:])(np.arange(49) + 0.3)
-    np.testing.assert_allclose(Rotation.from_quat(ours).as_matrix(), theirs.as_matrix(), atol=1e-9)
+    np.testing.assert_allclose(matrices(ours)[:, :3, :3], theirs.as_matrix(), atol=1e-9)

@@ -108,5 +108,5 @@ def test_a_loaded_history_is_whole_and_is_looked_up_at_once(buffer):
     stamps = np.array([900.0, 0.0, 500.0, 400.0])
     values = np.array([(x, 0, 0, 0, 0, 0, 1) for x in (9, 0, math.nan, 4)])
     buffer.load("map", "odom", stamps, values)
-    found = buffer.lookup_many("map", "odom", np.array([-5, 100, 500, 1000]))
-    np.testing.assert_allclose(found[:, 0, 3], [0, 1, 5, 9])
+    found = buffer.move(values[[1] * 4], "map", "odom", np.array([-5, 100, 500, 1000]))
+    np.testing.assert_allclose(found[:, 0], [0, 1, 5, 9])
