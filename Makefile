@@ -4,7 +4,9 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt
 
 # A sourced ROS 2 must not mix with the wheels in .venv.
-unexport PYTHONPATH AMENT_PREFIX_PATH RMW_IMPLEMENTATION
+ifdef ROS_DISTRO
+unexport PYTHONPATH LD_LIBRARY_PATH AMENT_PREFIX_PATH RMW_IMPLEMENTATION ROS_DISTRO
+endif
 
 .PHONY: demo test lint gazebo
 

@@ -32,7 +32,7 @@ MOST_CORES, MOST_MB, MOST_GROWTH_MB = 0.5, 600.0, 10.0
 
 
 class Stream:
-    """One message, sent again and again with a new stamp. Late ones are made up, to keep the rate."""
+    """One message, sent again and again with a new stamp. It catches up when it falls behind."""
 
     def __init__(self, node, topic, message, hertz, offset=4):
         self.name, self.sent, self._hertz = topic, 0, hertz

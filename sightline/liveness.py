@@ -16,7 +16,8 @@ class Heartbeat(Record):
     problems: tuple[str, ...] = ()  # why the robot should not drive
     driving: bool = False  # the base may hold a goal of this node's
     time: float = 0.0  # the robot's clock at the newest pose that this node has acted on
-    run_dir: str = ""  # the newest mission's run folder
+    mission: str = ""  # the newest mission,
+    run_dir: str = ""  # and its run folder
 
 
 class Silence:

@@ -37,6 +37,7 @@ def send(
             if signals and not operator.ended():
                 operator.call(graph.CANCEL)
                 client.wait(operator.ended, 5.0)
+            client.wait(lambda: False, 0.2)  # the last step has its own topic, and may trail
     status = operator.status
     if status is None or status.outcome is None:
         cause = "the cancel was not confirmed" if signals else "the mission node has died"
@@ -45,7 +46,7 @@ def send(
         f"{status.outcome}: {status.mission_seconds:.0f} s, {status.path_m:.1f} m, "
         f"{status.model_calls} model calls"
     )
-    if node.last and node.last.run_dir.endswith(status.mission):
+    if node.last and node.last.mission == status.mission:
         say(f"Run folder: {node.last.run_dir}")
     if status.outcome == "failed":
         raise SightlineError(f"the mission failed: {status.reason}")

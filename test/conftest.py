@@ -1,4 +1,4 @@
-"""Tests marked `ros`, or in a `ros` folder, need rclpy. CI on x86-64 has it, so there none skips."""
+"""Tests marked `ros`, or in a `ros` folder, need rclpy. In CI on x86-64 they may not skip."""
 
 import os
 import platform

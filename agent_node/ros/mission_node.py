@@ -216,6 +216,7 @@ class MissionNode(Part):
             f"{self._status.outcome or self._status.state}: {self._status.reason}".rstrip(": "),
             driving=may_drive or self._base.driving,
             time=self._senses.pose_stamp,
+            mission=self._status.mission,
             run_dir=self._folder,
         )
 

@@ -35,7 +35,7 @@ class Watchdog(Part):
 
     def _on_beat(self, beat: Heartbeat) -> None:
         if self._guarded not in (None, beat.process):
-            self._stop("was restarted")
+            self._stop("was restarted, or has a twin,")
         self._guarded = beat.process if beat.driving else None
 
     def _check(self) -> None:

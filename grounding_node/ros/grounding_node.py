@@ -45,7 +45,9 @@ class GroundingNode(Part):
         self._finished: deque[Result] = deque()
         self._wake = node.create_guard_condition(self._send_finished)
         self._open, self._closing = True, threading.Lock()
-        self._summary = "no call yet"
+        self._summary = self._client.problem or "no call yet"
+        if self._client.problem:
+            self._log.warning(f"Every mission will fail: {self._client.problem}")
         listen(node, topics.VIEW_PARTS, self._on_views)
         listen(node, (topics.REQUEST, topics.PARSE_REQUEST), self._on_request)
         every(node, 0.2, self._beat)

@@ -71,12 +71,14 @@ class Operator:
         self._instructions = node.create_publisher(String, graph.INSTRUCTION, 1)
         names = (graph.CANCEL, graph.PAUSE, graph.RESUME)
         self._services = {name: node.create_client(Trigger, name) for name in names}
-        listen(node, (topics.STATUS, topics.STEP), self._receive)
+        listen(node, (topics.STEP, topics.STATUS), self._receive)
 
     def connect(self, limit_s: float = ANSWER_S) -> None:
         def heard() -> bool:
-            alive = self._earlier and not self.mission_node.silent()
-            return bool(alive and self._instructions.get_subscription_count())
+            # Old statuses are latched. Read them all, lest one be taken for the new mission's.
+            beat = None if self.mission_node.silent() else self.mission_node.last
+            caught_up = beat and beat.mission in self._earlier
+            return bool(caught_up and self._instructions.get_subscription_count())
 
         if not self._client.wait(heard, limit_s):
             raise SightlineError(
@@ -116,7 +118,7 @@ class Operator:
             if not (record.mission == self.status.mission if self.status else is_new):
                 return
             self.status = record
-        elif self.status is None or self.status.outcome:
+        elif self._text is None:
             return
         if self._on_output:
             self._on_output(record)
