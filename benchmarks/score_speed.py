@@ -99,13 +99,20 @@ def atlas(arguments: argparse.Namespace, scratch: Path) -> bool:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for _ in range(3):
             page = browser.new_page()
+            tools = page.context.new_cdp_session(page)
+            tools.send("Performance.enable")
             start = time.perf_counter()
             page.goto(page_file.as_uri())
             page.wait_for_selector("article svg")
-            times.append(time.perf_counter() - start)
+            seconds = time.perf_counter() - start
+            metrics = {
+                m["name"]: m["value"] for m in tools.send("Performance.getMetrics")["metrics"]
+            }
+            times.append((seconds, metrics["ProcessTime"]))
             page.close()
-    print(f"200 runs loaded, and the first plan drawn, in {min(times):.2f} s; target 2 s")
-    return min(times) <= 2
+    seconds, cpu = min(times)
+    print(f"200 runs loaded and drawn in {seconds:.2f} s ({cpu:.2f} s of CPU); target 2 s")
+    return seconds <= 2
 
 
 def odometry(nanoseconds: int, pose: Pose) -> bytes:
