@@ -1,10 +1,11 @@
 """The `sightline` command. Command NAME is the function NAME in `sightline_cli/NAME.py`."""
 
 import difflib
+import gc
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 
 import typer
@@ -71,9 +72,21 @@ def _app(wanted: str) -> typer.Typer:
         epilog="`sightline --version` prints the version.",
     )
     for name, summary in COMMANDS.items():
-        function = getattr(import_module(f"sightline_cli.{name}"), name) if name == wanted else None
-        app.command(name, short_help=summary)(function or _listed_only)
+        app.command(name, short_help=summary)(_load(name) if name == wanted else _listed_only)
     return app
+
+
+def _load(name: str) -> Callable[..., object]:
+    module = f"sightline_cli.{name}"
+    if module not in sys.modules:
+        gc.disable()  # collecting while modules load costs a sixth of a short command
+        try:
+            import_module(module)
+        finally:
+            gc.freeze()
+            gc.enable()
+    function: Callable[..., object] = getattr(sys.modules[module], name)
+    return function
 
 
 def _listed_only() -> None:
