@@ -1,6 +1,5 @@
 """`sightline score`: the marks of one run."""
 
-import gc
 import json
 from pathlib import Path
 from typing import Annotated
@@ -40,7 +39,6 @@ def score(
         raise InputError("give --question or --instruction, not both")
     if tum is not None and tum.exists():
         raise InputError(f"{tum}: already exists, and is left as it is. Choose another name.")
-    gc.freeze()  # or a long bag's messages make the collector go over every module, many times
     given = Given(scene, instruction, reference, question, topic=topic, frame=frame, model=model)
     run = score_run(path, given, tau)
     if tum is not None:
