@@ -13,10 +13,10 @@ from agent_node.recorder import Recorder
 from sightline.errors import SightlineError
 from sightline.events import Input, Output, Tick
 from sightline.geometry import Point
+from sightline.ply import write_vertices
 from sightline.records import Status
 from sightline.run_folder import TRAJECTORY, RunInfo, create_run_folder, write_run
 from sightline.settings import Settings
-from sightline.trajectory import write_ply
 
 
 def new_mission_id() -> str:
@@ -66,6 +66,6 @@ class RecordedMission:
                 self._folder, RunInfo.from_status(status, self._settings, graph="ros", **facts)
             )
             if self._path:
-                write_ply(self._folder / TRAJECTORY, np.array(self._path))
+                write_vertices(self._folder / TRAJECTORY, np.pad(self._path, ((0, 0), (0, 1))))
         except (SightlineError, OSError) as error:
             self._on_error(str(error))

@@ -18,6 +18,8 @@ from pathlib import Path
 import psutil
 
 from sightline import graph
+from sightline.events import Tick
+from sightline.geometry import wrap
 from sightline.recording import read_events
 from sightline.run_folder import RUN_JSON
 from sightline.settings.load import load_settings
@@ -25,6 +27,7 @@ from sightline_sim.graph import on_the_graph
 from sightline_sim.ros.live_graph import running
 
 HANG_S = 300.0
+STOPPING = 0.5  # metres or radians, after the mission has ended
 MOST_GROWTH_MB = 30.0  # from the first two fifths of the missions to the last fifth
 WORLD = """\
 0 2.0 0 0.4 0.5 0.5 0.8 0 "chair"
@@ -87,11 +90,12 @@ def one_mission(live, fault, chance):
     folder = Path(live.settings.graph.runs_dir, operator.status.mission)
     if not live.wait(lambda: operator.ended() and (folder / RUN_JSON).exists(), HANG_S):
         return "HUNG"
-    seen = len(live.poses)
-    live.wait(lambda: len(live.poses) > seen + 5, HANG_S)
-    if math.dist(live.poses[-1], live.poses[-2]) > 1e-3:
-        return "STILL MOVING"
-    if list(read_events(folder, depth=False))[-1].outcome != operator.status.outcome:
+    events = list(read_events(folder, depth=False))
+    ended_at = next(e.pose for e in reversed(events) if isinstance(e, Tick) and e.pose)
+    settled, now = live.settle(HANG_S), live.poses[-1]
+    if not settled or math.dist(ended_at.xy, now.xy) + abs(wrap(ended_at.yaw - now.yaw)) > STOPPING:
+        return "DROVE ON"
+    if events[-1].outcome != operator.status.outcome:
         return "BAG INCOMPLETE"
     if operator.status.outcome == "failed":
         return f"FAILED: {operator.status.reason}"

@@ -2,7 +2,6 @@
 
 import contextlib
 import importlib
-import math
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -106,8 +105,7 @@ def _follow(live: "LiveGraph", text: str, signals: list[int]) -> Status:
         if signals:
             operator.call(graph.CANCEL)
             live.wait(operator.ended, 10.0)
-        seen = len(live.poses)
-        live.wait(lambda: _at_rest(live, seen), 15.0)
+        live.settle(15.0)  # the challenge's base can roll on after its last way point
     except SightlineError as error:
         failure = str(error)
     assert operator.status is not None
@@ -115,11 +113,3 @@ def _follow(live: "LiveGraph", text: str, signals: list[int]) -> Status:
         return operator.status
     ending = {"state": "ended", "outcome": "failed", "reason": failure}
     return operator.status.model_copy(update=ending)
-
-
-def _at_rest(live: "LiveGraph", seen: int) -> bool:
-    """The challenge's base can roll on after its last way point, and that counts."""
-    if len(live.poses) < seen + 4:
-        return False
-    before, now = live.poses[-4], live.poses[-1]
-    return math.dist(before, now) < 0.005

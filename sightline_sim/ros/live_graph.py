@@ -1,6 +1,7 @@
 """The robot's nodes beside a simulator, each in a process of its own."""
 
 import contextlib
+import math
 import os
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
@@ -15,6 +16,7 @@ from sightline import graph, topics
 from sightline.errors import SightlineError
 from sightline.geometry import Pose
 from sightline.graph import NodeSpec
+from sightline.ranging import stamp_of
 from sightline.ros.convert import planar_pose
 from sightline.ros.operator import Client, Operator, joined
 from sightline.ros.qos import latched
@@ -52,6 +54,7 @@ class LiveGraph:
     on_output: OnOutput | None = None
     poses: list[Pose] = field(default_factory=list)
     collisions: int = 0
+    _stamp: float = 0.0
 
     def __post_init__(self) -> None:
         node = self.client.node
@@ -83,6 +86,17 @@ class LiveGraph:
         if not self.wait(lambda: interrupted() or ready(), START_S):
             raise SightlineError(f"the graph did not start: {'; '.join(problems())}")
 
+    def settle(self, limit_s: float) -> bool:
+        """Whether the robot is at rest within the limit. We may be behind with its poses."""
+        mission_node = self.operator.mission_node
+        self.wait(lambda: not mission_node.last or self._stamp >= mission_node.last.time, limit_s)
+        enough = len(self.poses) + 4
+
+        def still() -> bool:
+            return len(self.poses) >= enough and math.dist(self.poses[-4], self.poses[-1]) < 0.005
+
+        return self.wait(still, limit_s)
+
     def inject(self, fault: str) -> None:
         """One of the embedded simulator's faults, such as "camera off"."""
         self.wait(self._faults.get_subscription_count, START_S)
@@ -94,6 +108,7 @@ class LiveGraph:
         self.processes.close()
 
     def _on_pose(self, message: PoseStamped) -> None:
+        self._stamp = stamp_of(message)
         self.poses.append(planar_pose(message.pose))
 
     def _on_collisions(self, message: UInt32) -> None:

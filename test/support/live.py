@@ -49,6 +49,7 @@ def finished(live):
     """The run that the operator started, once it is on disk: its summary and its events."""
     until(live, live.operator.ended)
     folder = run_folder(live)
+    assert live.settle(PATIENCE_S)
     until(live, (folder / RUN_JSON).exists)
     return read_run(folder), list(read_events(folder, depth=False))
 

@@ -26,6 +26,7 @@ def test_a_repeating_question_starts_one_mission_and_other_kinds_are_refused(tmp
         until(live, lambda: statuses[-1].outcome and statuses[-1].instruction == question.data)
         assert statuses[-1].outcome == "completed"
         assert not live.wait(lambda: not statuses[-1].outcome, 1.0)
+        assert live.settle(30)
         assert math.dist(live.poses[-1].xy, CHAIR) < 1.5
         assert len({status.mission for status in statuses if status.outcome}) == 2
         assert len(list(Path(live.settings.graph.runs_dir).iterdir())) == 1
