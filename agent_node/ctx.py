@@ -63,7 +63,7 @@ class Ctx:
             for phrase in constraint.walk()
         }
         self.floor = Occupancy(self.settings.robot, xy)
-        self.memory = Memory(priors)
+        self.memory = Memory(priors, self.floor)
         self.coverage = Coverage(self.floor.grid, priors)
 
     @property
@@ -161,7 +161,7 @@ class Ctx:
             readings = [r for box in own if (r := self._read(box, by_index[box.image_index]))]
             self.memory.observe(name, readings, own, sights, share if self.uses("memory") else 0.0)
             if readings:
-                self.memory.join_across(name, self.floor.solid_between)
+                self.memory.join_across(name)
         self.coverage.add(sights, thoroughness)
         self._bearings = (self._bearings + [box for box in boxes if not box.lift])[-_HINTS_KEPT:]
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from sightline.geometry import Array, Point
 
@@ -42,7 +43,7 @@ class Grid:
                 self._layers[name] = (np.pad(values, pad, constant_values=fill), fill)
             self._corner = self._corner - before
             self.shape = (self.shape[0] + int(sum(pad[0])), self.shape[1] + int(sum(pad[1])))
-            column, row = before + (column, row)
+            column, row = column + before[0], row + before[1]
         return slice(row - reach, row + reach + 1), slice(column - reach, column + reach + 1)
 
     def hold(self, points: Array) -> None:
@@ -67,7 +68,7 @@ class Grid:
         rows, columns = np.mgrid[window]
         return self.centres(rows, columns)
 
-    def cells_in(self, shape: shapely.Geometry) -> tuple[Array, Array]:
+    def cells_in(self, shape: BaseGeometry) -> tuple[Array, Array]:
         """Rows and columns of the cells whose centres lie in a polygon."""
         (bottom, top), (left, right) = self.cells(np.nan_to_num(shape.bounds).reshape(2, 2))
         rows, columns = np.mgrid[bottom : top + 1, left : right + 1].reshape(2, -1)

@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 from scipy.ndimage import maximum_filter1d
 from shapely.affinity import rotate, translate
+from shapely.geometry.base import BaseGeometry
 
 from agent_node.grid import CELL
 from agent_node.occupancy import Occupancy
@@ -23,8 +24,8 @@ _GATE_MARGIN = 0.15  # beyond the robot's radius
 class KeepOut:
     constraint: Constraint
     things: tuple[Track, ...]
-    core: shapely.Geometry  # the thing's footprint, or the line across the gap
-    region: shapely.Geometry  # where the robot's centre must not be
+    core: BaseGeometry  # the thing's footprint, or the line across the gap
+    region: BaseGeometry  # where the robot's centre must not be
     chance: float  # 1 once it is located. One that is only possible is avoided if there is a way.
 
     @classmethod
@@ -52,7 +53,7 @@ class KeepOut:
     def carried(self, old: Pose, new: Pose) -> "KeepOut":
         """The zone that lies from `new` as this one lay from `old`. No later look can move it."""
 
-        def carry(shape: shapely.Geometry) -> shapely.Geometry:
+        def carry(shape: BaseGeometry) -> BaseGeometry:
             turned = rotate(shape, new.yaw - old.yaw, origin=old.xy, use_radians=True)
             return translate(turned, new.x - old.x, new.y - old.y)
 
@@ -62,7 +63,7 @@ class KeepOut:
         rim = shapely.get_coordinates(self.region.simplify(0.02))[:-1]
         return Zone(text=self.constraint.text, polygon=tuple(map(tuple, rim.round(3).tolist())))
 
-    def barred(self, robot: Point) -> shapely.Geometry:
+    def barred(self, robot: Point) -> BaseGeometry:
         """A robot that finds itself inside may leave, but go no deeper and never across."""
         here = shapely.Point(robot)
         if self.region.distance(here) > CELL:

@@ -87,8 +87,12 @@ class Pairs:
         ends = self._anchors.of_tracks("front")[columns]
         along = ends - starts
         side = along[:, ::-1] * (1, -1) / np.maximum(np.hypot(*along.T), 1e-6)[:, None]
+        walls = terrain.walls.copy()
+        for track in (*self._things.tracks[:6], *self._anchors.tracks[:6]):
+            if track.top > 1.0 > track.bottom and track.footprint.area > 0.08:
+                walls[terrain.grid.cells_in(track.footprint.buffer(0.12))] = False  # tall furniture
         blocked = [
-            terrain.grid.crosses(terrain.walls, starts + shift * side, ends + shift * side)
+            terrain.grid.crosses(walls, starts + shift * side, ends + shift * side)
             for shift in (-0.45, 0.0, 0.45)
         ]
         walled[rows, columns] = np.all(blocked, axis=0)
@@ -109,7 +113,7 @@ def _over(upper: Sites, lower: Sites, touching: bool) -> Array:
     bottom, top = upper.of_tracks("bottom")[:, None], upper.of_tracks("top")[:, None]
     under, level = lower.of_tracks("bottom"), lower.of_tracks("top")
     if touching:
-        centres = shapely.points(upper.xy[upper.seen])[:, None]
+        centres = shapely.points(upper.xy[upper.seen, None])
         off = shapely.distance(centres, lower.of_tracks("footprint"))
         # A pillow lies inside its sofa's box, and a book inside its shelf's.
         wrong = np.maximum(

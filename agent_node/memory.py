@@ -1,17 +1,17 @@
 """The objects that the instruction names, fused across views and legs."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
 import shapely
 from scipy.optimize import linear_sum_assignment
 
+from agent_node.occupancy import Occupancy
 from agent_node.priors import Prior
 from agent_node.sight import PIXELS_PER_RADIAN, Sight, chance_of_noticing, clarity
 from agent_node.track import Reading, Track
-from sightline.geometry import Point
 from sightline.records import Detection
 
 _MOST_RIVALS = 40  # of one name; keeps a step's work level however much is remembered
@@ -20,8 +20,8 @@ _NO_MATCH = 1e3
 
 
 class Memory:
-    def __init__(self, priors: Mapping[str, Prior | None]) -> None:
-        self._priors = priors
+    def __init__(self, priors: Mapping[str, Prior | None], floor: Occupancy) -> None:
+        self._priors, self._floor = priors, floor
         self._tracks: dict[str, list[Track]] = {}
 
     def __contains__(self, track: Track) -> bool:
@@ -61,7 +61,7 @@ class Memory:
                 _count_misses(tracks, shown, sight, thoroughness)
         tracks.sort(key=lambda track: -track.belief)
 
-    def join_across(self, name: str, solid: Callable[[Point, Point], bool]) -> None:
+    def join_across(self, name: str) -> None:
         """Join the two ends of a long piece of furniture whose middle is always hidden."""
         tracks = self._tracks.get(name, [])
         large = [t for t in self.of(name) if t.prior and t.widest > 2.0 and t.belief > 0.6]
@@ -72,8 +72,9 @@ class Memory:
                 and math.dist(one.centre, other.centre) < 0.7 * one.widest
                 and one in tracks
                 and other in tracks
-                and solid(one.centre, other.centre)
+                and self._floor.solid_between(one.centre, other.centre)
             ):
+                one.known_span = math.dist(one.centre, other.centre) + max(one.radius, other.radius)
                 one.absorb(other)
                 tracks.remove(other)
 
@@ -87,7 +88,7 @@ class Memory:
             if row in matched:
                 matched[row].add(reading)
             else:
-                matched[row] = Track(reading, self._priors.get(reading.detection.name))
+                matched[row] = Track(reading, self._priors.get(reading.detection.name), self._floor)
                 tracks.append(matched[row])
         return [(track, readings[row]) for row, track in matched.items()]
 

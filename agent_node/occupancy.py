@@ -4,6 +4,7 @@ import math
 
 import cv2
 import numpy as np
+from shapely.geometry.base import BaseGeometry
 
 from agent_node.grid import CELL, Grid
 from agent_node.sight import Sight
@@ -45,6 +46,13 @@ class Occupancy:
     @property
     def trodden(self) -> Array:
         return self.grid.layer("trodden", False)
+
+    def open_area(self, shape: BaseGeometry) -> float:
+        """How much of a shape is floor that the scan has found empty, in square metres."""
+        if shape.area < 0.2:
+            return 0.0
+        cells = self.grid.cells_in(shape)
+        return float(((self._scanned[cells] < 0) & (self._raised[cells] == 0)).sum() * CELL**2)
 
     def solid_between(self, one: Point, other: Point) -> bool:
         """Whether no floor and no wall is known to part two points."""
@@ -120,8 +128,8 @@ class Occupancy:
         # Only 100 is an obstacle: a costmap's lower values are its inflation.
         states = np.select([given.cells >= 100, given.cells >= 0], [2, 1], 0).astype(np.uint8)
         span = math.ceil(CELL / given.resolution - 1e-3)  # keeps a wall that is thinner than a cell
-        states = cv2.dilate(states, np.ones((span, span), np.uint8))
-        self._mapped[window][inside] = np.array([0, -1, 1])[states[row[inside], column[inside]]]
+        widened = cv2.dilate(states, np.ones((span, span), np.uint8))
+        self._mapped[window][inside] = np.array([0, -1, 1])[widened[row[inside], column[inside]]]
         self.revision += 1
 
     def _is_news(self, time: float, origin: Point) -> bool:

@@ -38,6 +38,7 @@ class Plan:
     route: Array | None = None
     facing: float | None = None  # where the camera should point at the route's end
     watch: Interests | None = None  # what is worth a picture on the way
+    whole_passage: bool = False
     look: Array | None = None  # the gain at each of `BEARINGS`; a call follows
 
 
@@ -51,6 +52,8 @@ class Spent:
 
 
 class Policy:
+    _hurried: bool  # this leg's time is up, so it goes for its best guess
+
     def __init__(self, ctx: Ctx) -> None:
         self._ctx, self._settings = ctx, ctx.settings
         self._start_leg()
@@ -77,6 +80,7 @@ class Policy:
 
     def drove(self, plan: Plan, stopped: Point) -> None:
         assert plan.route is not None
+        self._passes += plan.whole_passage and math.dist(stopped, plan.route[-1]) < 0.5
         if math.dist(stopped, plan.route[-1]) > 1.0 and self._ctx.uses("economy"):
             self._came_to_look = False
         if math.dist(stopped, plan.route[0]) < 0.15 and route_length(plan.route) > 0.7:
@@ -84,6 +88,7 @@ class Policy:
 
     def _start_leg(self) -> None:
         self._hurried = False
+        self._passes: int = 0
         self._came_to_look = not self._ctx.uses("memory") or not self._ctx.uses("economy")
         self._tries: dict[tuple[str, tuple[Track, ...]], int] = {}
         self._visited: set[Track] = set()
@@ -116,15 +121,14 @@ class Policy:
         stops = now.stops & away_from(self._in_vain, now.terrain.xy, 0.6)
         view = best_viewpoint(interests, now.terrain, stops, speed, self._spent.call_seconds + 5.0)
         # With a fair answer in hand, it takes more to be worth the time.
-        held = self._ctx.binding.confidence if self._ctx.binding else 0.0
-        rate = _WORTH_A_SECOND * (2.5 if held > 0.35 else 1.0)
+        held = self._ctx.binding
+        rate = _WORTH_A_SECOND * (2.5 if held and min(held.confidence, held.fit) > 0.3 else 1.0)
         if view.gain < max(_WORTH_A_LOOK, rate * view.seconds):
             return None
         reason = f"{reason}; a look would settle about {view.gain:.0%} of it"
         if view.place is None:
-            gains = sum(
-                i.by_bearing(now.pose.xy, self._in_hand) for i in (self._doubts(), interests)
-            )
+            gains = self._doubts().by_bearing(now.pose.xy, self._in_hand)
+            gains += interests.by_bearing(now.pose.xy, self._in_hand)
             all_round = not self._ctx.uses("economy")
             return Plan("look", reason, look=np.ones(len(BEARINGS)) if all_round else gains)
         return self._drive("explore", reason, now.terrain.route(view.place))
@@ -181,6 +185,8 @@ class Policy:
         ctx, now = self._ctx, self._now
         if approach.has_crossed(option.things, ctx.trail):
             return None, ""
+        if self._passes >= (1 if self._hurried else 3):
+            return None, "the track does not show that it went through the gap"
         if ctx.uses("routes"):
             route = approach.passage(option.things, now.terrain, now.reachable)
         elif (gate := approach.gate_place(option.things, now.terrain)) is None:
@@ -202,8 +208,10 @@ class Policy:
         settled = best and best.confidence >= SURE and all(map(self._now.trusted, best.things))
         self._came_to_look = not settled or len(short) < len(route) or not ctx.uses("economy")
         watching = self._came_to_look and ctx.uses("economy") and not self._hurried
-        facing = facing if len(short) == len(route) else None
-        return Plan(action, reason, short, facing, self._doubts() if watching else None)
+        watch = self._doubts() if watching else None
+        if len(short) < len(route):
+            return Plan(action, reason, short, None, watch)
+        return Plan(action, reason, route, facing, watch, whole_passage=action == "pass")
 
     def _doubts(self) -> Interests:
         now, best = self._now, self._ctx.binding

@@ -6,7 +6,9 @@ from functools import cached_property
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
+from agent_node.occupancy import Occupancy
 from agent_node.priors import Prior
 from agent_node.sight import clarity
 from sightline.geometry import Point, Point3, ahead, bearing
@@ -16,6 +18,7 @@ SPOT_M = 0.55  # a model repeats itself from one spot, so only a look from elsew
 _FIRST_ODDS = 2.0
 _KEPT = 6
 _TRUST_M = 2.5
+_SPILL_M2 = 0.35
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ class Reading:
         return 0.05 + 0.03 * self.lift.range + 0.004 * self.lift.range**2
 
     @cached_property
-    def footprint(self) -> shapely.Geometry:
+    def footprint(self) -> BaseGeometry:
         return shapely.multipoints([*self.lift.outline, self.lift.position[:2]]).convex_hull
 
     @property
@@ -47,10 +50,11 @@ def binding_nearer(new: Reading, held: Reading) -> bool:
 
 
 class Track:
-    def __init__(self, reading: Reading, prior: Prior | None) -> None:
+    def __init__(self, reading: Reading, prior: Prior | None, floor: Occupancy) -> None:
         self.name = reading.detection.name
-        self.prior = prior
+        self.prior, self._floor = prior, floor
         self.widest = 1.2 * prior.widest if prior else 3.0
+        self.known_span = 0.0  # from the map, for long furniture that is only ever seen end on
         self.pictures: set[tuple[str, int]] = set()
         self.confirmed_in: set[int] = set()  # legs with a close look of their own
         self.asked_in: set[int] = set()  # legs that had it boxed, and not merely sighted
@@ -129,19 +133,19 @@ class Track:
                 return
         self._votes.append((origin, seen, weight))
 
-    def _outline(self, readings: list[Reading]) -> shapely.Geometry:
-        """The readings' hull, less any that would stretch it past the widest that it has looked."""
-        widest = max(r.lift.extent * (3.0 if r.detection.cut else 1.0) for r in readings)
-        # Long furniture is often seen only end on.
-        limit = (
-            self.widest
-            if self.prior and self.widest > 2.0
-            else min(1.4 * widest, self.widest) + 0.2
-        )
-        hull = readings[0].footprint
-        for reading in readings[1:]:
-            grown = shapely.geometrycollections([hull, reading.footprint]).convex_hull
-            if 2 * shapely.minimum_bounding_radius(grown) <= limit:
+    def _outline(self, readings: list[Reading]) -> BaseGeometry:
+        """The readings' hull, less those that would make it too wide or spread it on open floor."""
+        widest = max(r.lift.extent * (2.0 if r.detection.cut else 1.0) for r in readings)
+        limit = max(min(1.4 * widest, self.widest) + 0.2, self.known_span)
+        parts = np.array([reading.footprint for reading in readings])
+        # Start from the reading that agrees most with the rest: the best may have hit an occluder.
+        apart = np.maximum(shapely.distance(parts[:, None], parts) - 0.15, 0.0)
+        spilt = np.array([self._floor.open_area(part) > _SPILL_M2 for part in parts])
+        hull: BaseGeometry = parts[(apart.sum(axis=1) + 100 * spilt).argmin()]
+        for part in parts:
+            grown = shapely.GeometryCollection([hull, part]).convex_hull
+            narrow = 2 * shapely.minimum_bounding_radius(grown) <= limit
+            if narrow and self._floor.open_area(grown) <= _SPILL_M2:
                 hull = grown
         return hull
 

@@ -26,7 +26,8 @@ class WayPoints:
         self._zones = [zone for zone in zones if zone.firm]
         self._along = np.concatenate([[0], np.linalg.norm(np.diff(route, axis=0), axis=1).cumsum()])
         self._at = 0
-        self._revision, self._clearance = -1, np.empty(0)
+        self._revision = -1
+        self._clearance: Array = np.empty(0)
         # Where the route was already tight when it was planned, that is no news.
         self._needed = np.minimum(self._room(route), least_clearance(settings.robot)) - 0.05
 
