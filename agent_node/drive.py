@@ -7,7 +7,7 @@ import numpy as np
 from agent_node.body import MOST_PICTURES, Activity, Body
 from agent_node.ctx import Ctx
 from agent_node.look import gain_facing
-from agent_node.policy import Plan
+from agent_node.plan import Plan
 from agent_node.standoff import standoff_for
 from agent_node.track import SPOT_M
 from agent_node.way_points import WayPoints

@@ -7,8 +7,9 @@ import logging
 import math
 
 from agent_node.body import Activity, Body
+from agent_node.calls import Calls
 from agent_node.ctx import Ctx
-from agent_node.pilot import Calls, Pilot
+from agent_node.pilot import Pilot
 from sightline import events
 from sightline.errors import SightlineError
 from sightline.events import Input, KeepOuts, Output

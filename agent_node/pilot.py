@@ -3,38 +3,22 @@
 import numpy as np
 
 from agent_node.body import Activity, Body
+from agent_node.budget import Spent
+from agent_node.calls import Calls
 from agent_node.ctx import Ctx
 from agent_node.drive import Drive
 from agent_node.interests import BEARINGS
 from agent_node.look import look_around
-from agent_node.policy import Plan, Policy, Spent
+from agent_node.plan import Plan
+from agent_node.policy import Policy
 from agent_node.situation import Situation
 from sightline.errors import SightlineError
 from sightline.events import Answer, Input, KeepOuts
 from sightline.geometry import Pose
-from sightline.records import ModelReply, Outcome, Step, Thing, Zone
+from sightline.records import Outcome, Step, Thing, Zone
 
 _MOST_FAILURES = 3  # calls in a row
 _MOST_IDLE_STEPS = 40  # decisions in a row in which no time passes
-
-
-class Calls:
-    """The count of a mission's model calls."""
-
-    def __init__(self, body: Body) -> None:
-        self._body = body
-        self.count = self.input_tokens = self.output_tokens = 0
-        self.typical_seconds = 6.0
-        self.patience = body.settings.model.deadline_s + 8.0
-
-    def new_id(self) -> str:
-        self.count += 1
-        return f"{self._body.mission}/call-{self.count}"
-
-    def note(self, reply: ModelReply, seconds: float) -> None:
-        self.input_tokens += reply.input_tokens or 0
-        self.output_tokens += reply.output_tokens or 0
-        self.typical_seconds += 0.4 * (seconds - self.typical_seconds)
 
 
 class Pilot:
@@ -94,8 +78,9 @@ class Pilot:
         body.new_look()
 
         def mine(event: Input) -> Answer | None:
-            is_mine = isinstance(event, Answer) and event.grounding.request_id == request.id
-            return event if is_mine and isinstance(event, Answer) else None
+            if isinstance(event, Answer) and event.grounding.request_id == request.id:
+                return event
+            return None
 
         answer = yield from body.expect(mine, calls.patience)
         problem = f"no answer came within {calls.patience:.0f} s"

@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from agent_node import approach
+from agent_node.budget import Spent, out_of_time
 from agent_node.choice import Option
 from agent_node.ctx import Ctx
 from agent_node.interests import BEARINGS, Interests
+from agent_node.plan import Plan
 from agent_node.search import best_viewpoint, wander
 from agent_node.situation import Situation
 from agent_node.standoff import standoff_for
@@ -20,35 +21,14 @@ from sightline.geometry import Array, Point, bearing
 from sightline.records import LegReport
 from sightline.views import View
 
-SURE = 0.85
-_LIKELY = 0.5
-_HOPELESS = 0.15
+SURE = 0.85  # enough to stop searching
+_LIKELY = 0.5  # enough to drive up and look
+_HOPELESS = 0.15  # too little to call the leg driven
 _WORTH_A_LOOK = 0.012  # of the answer
-_WORTH_A_SECOND = 0.0015
+_WORTH_A_SECOND = 0.0015  # of the answer, for each second that a look and the drive to it take
 _AT_M = 0.9  # from a thing's edge
 _NEAR_ENOUGH_M = 1.6  # where furniture keeps the robot off
 _MOST_TRIES = 4
-_LEG_RESERVE = 0.17  # of the time limit, kept for each later leg
-
-
-@dataclass(frozen=True, eq=False)
-class Plan:
-    action: str
-    reason: str
-    route: Array | None = None
-    facing: float | None = None  # where the camera should point at the route's end
-    watch: Interests | None = None  # what is worth a picture on the way
-    whole_passage: bool = False
-    look: Array | None = None  # the gain at each of `BEARINGS`; a call follows
-
-
-@dataclass(frozen=True)
-class Spent:
-    """What the mission has used up."""
-
-    seconds: float
-    calls: int
-    call_seconds: float  # of a typical call
 
 
 class Policy:
@@ -61,12 +41,11 @@ class Policy:
     def decide(self, now: Situation, spent: Spent, in_hand: Sequence[View]) -> Plan:
         """`in_hand` are the pictures taken on the way here, not yet shown to the model."""
         ctx = self._ctx
-        self._now, self._spent = now, spent
+        self._now, self._spent, self._in_hand = now, spent, in_hand
         best = ctx.binding = now.choice(ctx.leg).best
-        self._hurried = self._hurried or self._out_of_time(best)
-        if look := self._due_look(in_hand):
+        self._hurried = self._hurried or out_of_time(now, spent, best)
+        if look := self._due_look():
             return look
-        self._in_hand = in_hand
         if best and (self._hurried or best.confidence >= SURE):
             return self._pursue(best)
         if best and best.confidence >= _LIKELY and self._worth_a_visit(best):
@@ -79,6 +58,7 @@ class Policy:
         return self._close("give_up", "missed", f"nothing like it was seen, and {why}")
 
     def drove(self, plan: Plan, stopped: Point) -> None:
+        """Note how a drive ended. One that was cut short has not come to its viewpoint."""
         assert plan.route is not None
         self._passes += plan.whole_passage and math.dist(stopped, plan.route[-1]) < 0.5
         if math.dist(stopped, plan.route[-1]) > 1.0 and self._ctx.uses("economy"):
@@ -94,12 +74,12 @@ class Policy:
         self._visited: set[Track] = set()
         self._in_vain: list[Point] = []  # viewpoints that turned out to show nothing
 
-    def _due_look(self, in_hand: Sequence[View]) -> Plan | None:
-        ctx, now = self._ctx, self._now
+    def _due_look(self) -> Plan | None:
+        ctx, now, in_hand = self._ctx, self._now, self._in_hand
         came_to_look, self._came_to_look = self._came_to_look, False
         if self._spent.calls >= self._settings.mission.max_model_calls:
             return None
-        if not ctx.visited or (came_to_look and not ctx.uses("economy")):
+        if came_to_look and not ctx.uses("economy"):
             return Plan("look", "a look all round", look=np.ones(len(BEARINGS)))
         if not (came_to_look or len(in_hand) > 3) or (self._hurried and ctx.uses("economy")):
             return None
@@ -250,23 +230,6 @@ class Policy:
         key = (what, things)
         self._tries[key] = self._tries.get(key, 0) + 1
         return self._tries[key] <= most
-
-    def _out_of_time(self, best: Option | None) -> bool:
-        """Whether this leg must now go for its best guess, to leave the later legs their share."""
-        ctx, mission, spent = self._ctx, self._settings.mission, self._spent
-        if not ctx.uses("economy"):
-            return spent.calls >= mission.max_model_calls
-        later, legs = len(ctx.later_legs), len(ctx.instruction.legs)
-        reserve = min(_LEG_RESERVE * later, later / legs)
-        travel = 0.0
-        if best:
-            terrain = self._now.terrain
-            nearest = np.linalg.norm(terrain.xy - best.things[0].front, axis=1).argmin()
-            travel = float(terrain.seconds(nearest, self._settings.robot.speed_m_s))
-        margin = min(spent.call_seconds + 35.0, 0.15 * mission.time_limit_s)
-        return spent.seconds + travel + margin > mission.time_limit_s * (
-            1 - reserve
-        ) or spent.calls >= mission.max_model_calls * (1 - reserve)
 
     def _standing(self) -> str:
         """Where the leg stands, in words."""

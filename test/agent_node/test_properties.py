@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.beliefs import context, searched, seen, show, sighting, situation
 
-from agent_node.policy import Policy, Spent
+from agent_node.budget import Spent
+from agent_node.policy import Policy
 from agent_node.way_points import WayPoints
 from sightline.records import LegReport
 
