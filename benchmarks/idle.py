@@ -35,14 +35,14 @@ class Stream:
     """One message, sent again and again with a new stamp. It catches up when it falls behind."""
 
     def __init__(self, node, topic, message, hertz, offset=4):
-        self.name, self.sent, self._hertz = topic, 0, hertz
+        self.name, self.sent, self.hertz = topic, 0, hertz
         self._data, self._offset = bytearray(serialize_message(message)), offset
         self._publisher = node.create_publisher(type(message), topic, 10)
         self._started = time.monotonic()
         every(node, 1 / hertz, self._send)
 
     def _send(self):
-        owed = int((time.monotonic() - self._started) * self._hertz) - self.sent
+        owed = int((time.monotonic() - self._started) * self.hertz) - self.sent
         for _ in range(min(owed, 4)):
             now = stamp(time.time())
             words = np.array([now.sec, now.nanosec], "<u4").tobytes()
@@ -91,15 +91,22 @@ def main():
         first, sent, posed = reading(), [stream.sent for stream in streams], len(live.poses)
         live.wait(lambda: False, seconds)
         last = reading()
-    for stream, before in zip(streams, sent, strict=True):
-        print(f"{stream.name:<26} {(stream.sent - before) / seconds:5.0f} Hz sent")
-    print(f"{'sightline/pose':<26} {(len(live.poses) - posed) / seconds:5.0f} Hz came back")
+    rates = {
+        f"{stream.name} sent": ((stream.sent - before) / seconds, stream.hertz)
+        for stream, before in zip(streams, sent, strict=True)
+    }
+    rates["sightline/pose received"] = ((len(live.poses) - posed) / seconds, 10)
+    for name, (rate, _) in rates.items():
+        print(f"{name:<32} {rate:5.1f} Hz")
+    if too_slow := any(rate < 0.9 * wanted for rate, wanted in rates.values()):
+        print("The machine was too busy to keep these rates, so the figures below are too low.")
     rows = {spec.name: (first[spec], last[spec]) for spec in nodes}
     rows["the three"] = tuple(sum(side[spec] for spec in THREE) for side in (first, last))
     for name, (before, after) in rows.items():
         cores = (after[0] - before[0]) / seconds
         print(f"{name:<16} {cores:.3f} cores  {before[1]:4.0f} MB, then {after[1]:4.0f} MB")
-    return cores >= MOST_CORES or after[1] >= MOST_MB or after[1] - before[1] > MOST_GROWTH_MB
+    grew = after[1] - before[1] > MOST_GROWTH_MB
+    return too_slow or grew or cores >= MOST_CORES or after[1] >= MOST_MB
 
 
 if __name__ == "__main__":

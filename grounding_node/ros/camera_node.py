@@ -83,7 +83,12 @@ class CameraNode(Part):
 
     def _hold_info(self, topic: str, add: Callable[[Any], None]) -> None:
         rate = Every(1.0)  # it comes with every picture, and hardly ever changes
-        hold(self._node, CameraInfo, topic, lambda held: rate.take(held.stamp) and add(held.load()))
+
+        def receive(held: Held) -> None:
+            if rate.take(held.stamp):
+                add(held.load())
+
+        hold(self._node, CameraInfo, topic, receive)
 
     def _on_scan(self, held: Held) -> None:
         if self._sweep_rate.take(held.stamp):
