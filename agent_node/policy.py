@@ -210,6 +210,7 @@ class Policy:
         doubts = {
             "it had no close look": unconfirmed,
             "it may not be the one meant": option.confidence < 0.7,
+            "it fits the words poorly": option.fit < 0.15,
         }
         if len(option.things) == 1:
             distance = approach.distance_from(option.things[0], self._now.pose.xy)

@@ -44,6 +44,16 @@ class Reading:
         return self.lift.range <= _TRUST_M or (self.lift.range <= 4.0 and self.pixels >= 100)
 
 
+def _normal_if_flat(envelope: BaseGeometry) -> float | None:
+    sides = np.diff(shapely.get_coordinates(envelope), axis=0)
+    if not len(sides):
+        return None
+    x, y = sides[np.hypot(*sides.T).argmax()]
+    length = math.hypot(x, y)
+    flat = length > 0.4 and envelope.area / length < min(0.25 * length, 0.3)
+    return math.atan2(x, -y) if flat else None
+
+
 def binding_nearer(new: Reading, held: Reading) -> bool:
     """Whether `new` should replace `held`: a reading from close by beats one from far off."""
     return new.lift.range < held.lift.range
@@ -74,9 +84,12 @@ class Track:
     @property
     def front(self) -> Point:
         """A point in the air on the side that it was seen from, which is its side of any wall."""
-        seen = self.best.lift.position[:2]
-        step = min(0.4, self.best.lift.range)
-        return ahead(seen, bearing(seen, self.best.detection.origin), step)
+        origin, seen = self.best.detection.origin, self.best.lift.position[:2]
+        if self._normal is None:
+            return ahead(seen, bearing(seen, origin), min(0.4, self.best.lift.range))
+        # A flat thing may have been seen almost along its wall.
+        facing = math.cos(bearing(self.centre, origin) - self._normal) > 0
+        return ahead(self.centre, self._normal + (0.0 if facing else math.pi), 0.4)
 
     @property
     def belief(self) -> float:
@@ -154,10 +167,15 @@ class Track:
         ranked = sorted(
             self._readings + readings, key=lambda r: r.sigma * (1.5 if r.detection.cut else 1.0)
         )
-        self._readings = ranked[:_KEPT]
-        good = [reading for reading in self._readings if reading.sigma <= 2 * self.best.sigma]
+        limit = max(2 * ranked[0].sigma, 0.25 if self.known_span else 0.0)
+        good = [reading for reading in ranked if reading.sigma <= limit]
+        # Of the rest, keep the one that reaches furthest, lest a long thing shrink to one end.
+        start = ranked[0].lift.position
+        rest = sorted(good[_KEPT - 1 :], key=lambda r: -math.dist(r.lift.position, start))
+        self._readings = good = good[: _KEPT - 1] + rest[:1]
         self.footprint = self._outline(good)
-        middle = shapely.oriented_envelope(self.footprint).centroid
+        envelope = shapely.oriented_envelope(self.footprint)
+        middle, self._normal = envelope.centroid, _normal_if_flat(envelope)
         self.centre: Point = (middle.x, middle.y)
         rim = shapely.get_coordinates(self.footprint)
         self.radius = float(np.linalg.norm(rim - self.centre, axis=1).max())

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from agent_node.coverage import Coverage
@@ -39,7 +40,9 @@ class Unseen:
         self.frontier = ~known & (distance_to(terrain.trodden)[terrain.cells][self.entry] > 0.6)
         # Deep unknown floor stands for the rooms beyond it.
         depth = (terrain.cost - terrain.cost[self.entry]) / UNKNOWN_COST
-        beyond = np.interp(depth, (0.0, 2.5, 4.5, 7.0), (0.2, 0.7, 0.7, 0.03))
+        beyond = np.interp(depth, (0.0, 2.5, 4.5, 7.0), (0.45, 0.7, 0.7, 0.03))
+        # A doorway lets the scan reach the room beyond. A nook in an outer wall only seems to open.
+        beyond *= np.where(_within_walls(terrain), 1.0, 0.12)
         beyond *= np.where(self.frontier, 1.0, 0.2)
         beside = terrain.clearance[terrain.cells] < 0.65
         to_wall = distance_to(terrain.walls)
@@ -89,6 +92,14 @@ class Unseen:
         along, across = x * cos + y * sin, y * cos - x * sin
         on_line = np.exp(-((across / (0.5 + 0.08 * abs(along))) ** 2)) * (along > hint.beyond)
         return np.asarray(1 + hint.strength * on_line)[self.patch]
+
+
+def _within_walls(terrain: Terrain) -> Array:
+    """Which places lie inside the convex hull of all that the map holds."""
+    hull = np.zeros(terrain.grid.shape, np.uint8)
+    if (cells := cv2.findNonZero(terrain.known.view(np.uint8))) is not None:
+        cv2.fillConvexPoly(hull, cv2.convexHull(cells), (1,))
+    return np.asarray(hull[terrain.cells] > 0)
 
 
 def lattice(points: Array, size: float) -> Array:
