@@ -92,7 +92,7 @@ def _binary(body: bytes, order: str, before: list[_Element], vertex: _Element) -
 
 
 def _ascii(body: str, first: int, before: list[_Element], vertex: _Element) -> dict[str, Array]:
-    width = len(vertex.dtype("="))
+    width = len(vertex.dtype("=").names or ())
     lines = [(n, line) for n, line in enumerate(body.split("\n"), first) if line.strip()]
     lines = lines[sum(element.count for element in before) :]
     if len(lines) > vertex.count and vertex.last:

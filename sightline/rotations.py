@@ -56,7 +56,7 @@ def quaternion_from_matrix(matrix: Array) -> Array:
     longest = np.diagonal(scaled, axis1=-2, axis2=-1).argmax(axis=-1)
     best = np.take_along_axis(scaled, np.asarray(longest)[..., None, None], axis=-2)[..., 0, :]
     unit = best / np.linalg.norm(best, axis=-1, keepdims=True)
-    return np.where(unit[..., 3:] < 0, -unit, unit)
+    return np.asarray(np.where(unit[..., 3:] < 0, -unit, unit))
 
 
 def invert(matrix: Array) -> Array:

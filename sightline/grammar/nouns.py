@@ -22,6 +22,7 @@ _NOUN_END = (
     rf"|({patterns.LINK}) ({patterns.NEAR}|{patterns.SIDE}|{patterns.ON}|{patterns.ABOVE}"
     rf"|{patterns.BELOW}|{patterns.BETWEEN}|{_SUPERLATIVES}|in|at|against|opposite|to)"
 )
+_START = r"start|beginning|origin|(start|starting|original|initial) (point|position|spot|location)"
 _SHADES = words.ATTRIBUTES | {"light", "and"}
 
 
@@ -50,6 +51,8 @@ def read_core(cursor: Cursor) -> Core:
     head = singular(noun[-1])
     if head in words.ABSTRACT and (len(noun) == 1 or head not in ("case", "place", "meter")):
         raise cursor.stuck("this does not name an object", start)
+    if re.fullmatch(_START, " ".join(run)) and not cursor.sees("of"):
+        raise cursor.stuck("the robot goes to objects, and its start is not one", start)
     plural = counted or head != noun[-1] or head in words.ALWAYS_PLURAL
     name = " ".join([*noun[:-1], head])
     if run[-3:] == ["chest", "of", "drawers"]:
