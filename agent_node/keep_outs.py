@@ -68,7 +68,10 @@ class KeepOut:
         here = shapely.Point(robot)
         if self.region.distance(here) > CELL:
             return self.region
-        return self.region & self.core.buffer(max(self.core.distance(here) - CELL, CELL))
+        depth = self.core.distance(here)
+        if depth < 1.5 * CELL:  # it stands on the very line, and either way off it will do
+            return (self.region & self.core.buffer(CELL)) - here.buffer(3 * CELL)
+        return self.region & self.core.buffer(max(depth - CELL, CELL))
 
 
 def _its_room(thing: Track, pad: float, floor: Occupancy) -> shapely.Polygon:
