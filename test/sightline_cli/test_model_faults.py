@@ -38,7 +38,8 @@ def run(tmp_path, monkeypatch, capfd):
 @pytest.mark.parametrize("fault", ["hang", "drip", "429", "html", "null choices", "cut off"])
 def test_a_lasting_fault_fails_the_mission_with_its_reason(run, fault):
     behaviour, cause = FAULTS[fault]
-    settings = ["model.deadline_s=0.2"] if cause == "timed out" else []
+    quicker = "model.deadline_s=0.2" if cause == "timed out" else "model.max_attempts=2"
+    settings = [] if fault == "429" else [quicker]  # one of them sits out the default's retries
     status, info, events, printed, _ = run(behaviour, settings=settings)
     assert (status, info.outcome, info.model_calls) == (1, "failed", 3)
     assert cause in info.reason
