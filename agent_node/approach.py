@@ -20,13 +20,19 @@ def distance_from(thing: Track, xy: Point) -> float:
     return float(thing.footprint.distance(shapely.Point(xy)))
 
 
-def on_its_side(thing: Track, terrain: Terrain, points: Array) -> Array:
+def on_its_side(thing: Track, terrain: Terrain, points: Array, walls: Array | None = None) -> Array:
     """Which points have no wall between them and the thing."""
-    return ~terrain.grid.crosses(terrain.walls, points, np.array(thing.front), spare=0.1)
+    walls = terrain.walls if walls is None else walls
+    return ~terrain.grid.crosses(walls, points, np.array(thing.front), spare=0.1)
 
 
-def approach_place(thing: Track, terrain: Terrain, stops: Array, own_side: bool) -> int | None:
-    """Reachable floor beside a thing, or as near to it as there is."""
+def approach_place(
+    thing: Track, terrain: Terrain, stops: Array, own_side: bool, will_look: bool
+) -> int | None:
+    """Reachable floor beside a thing, or as near to it as there is.
+
+    To a scan, a bath or a counter is a wall too. If a look is still to come, it may show as much.
+    """
     places = np.flatnonzero(stops)
     if not len(places):
         return None
@@ -38,7 +44,9 @@ def approach_place(thing: Track, terrain: Terrain, stops: Array, own_side: bool)
     cost += 20.0 * np.maximum(gap - 0.9, 0.0) + 0.7 * terrain.toll[places]
     cost += 3.0 * ~terrain.known[terrain.cells][places]
     if own_side:
-        cost += 60.0 * ~on_its_side(thing, terrain, terrain.xy[places])
+        points, walls = terrain.xy[places], terrain.seen_walls if will_look else None
+        cost += 10.0 * ~on_its_side(thing, terrain, points)
+        cost += 50.0 * ~on_its_side(thing, terrain, points, walls)
     return int(places[np.argmin(cost)])
 
 

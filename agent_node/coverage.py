@@ -27,19 +27,17 @@ class Habit:
     place: Place
     heights: tuple[float, float, float]  # its share at each of three heights: low, table, wall
 
-    @property
-    def low(self) -> bool:
-        """Furniture hides it."""
-        return self.heights[0] > 0.5
-
 
 def habit_of(prior: Prior | None) -> Habit:
-    if prior is None or prior.place == "anywhere":
-        return Habit(prior.size if prior else 0.35, "anywhere", (0.3, 0.5, 0.2))
-    if prior.place == "floor":
-        tall = (prior.low + prior.high) / 2 > 0.75
-        return Habit(prior.size, "floor", (0.25, 0.75, 0.0) if tall else (0.8, 0.2, 0.0))
-    heights = (0.0, 0.25, 0.75) if prior.place == "wall" else (0.15, 0.8, 0.05)
+    if prior is None:
+        return Habit(0.35, "anywhere", (0.2, 0.6, 0.2))
+    tall = (prior.low + prior.high) / 2 > 0.75
+    heights = {
+        "anywhere": (0.1, 0.7, 0.2) if tall else (0.4, 0.45, 0.15),
+        "floor": (0.05, 0.95, 0.0) if tall else (0.8, 0.2, 0.0),
+        "surface": (0.05, 0.9, 0.05),
+        "wall": (0.0, 0.25, 0.75),
+    }[prior.place]
     return Habit(prior.size, prior.place, heights)
 
 
@@ -53,12 +51,18 @@ class Coverage:
 
     def unseen(self, name: str) -> Array:
         """For each cell, the chance that such a thing there would have gone unnoticed."""
-        return self._grid.layer(f"unseen {name}", np.float32(1))
+        return np.asarray(sum(self._left(name)))
+
+    def only_low(self, name: str, cells: tuple[Array, Array]) -> Array:
+        """Whether what is still unseen there is mostly so low that furniture hides it."""
+        low, *higher = (layer[cells] for layer in self._left(name))
+        return np.asarray(low > sum(higher))
 
     def forget(self) -> None:
         self._taken = {}
-        for name in self.habits:
-            self.unseen(name)[:] = 1.0
+        for name, habit in self.habits.items():
+            for layer, share in zip(self._left(name), habit.heights, strict=True):
+                layer[:] = share
 
     def repeats(self, name: str, origins: Array, points: Array) -> Array:
         """(origins, points): whether that spot has already been asked about that direction."""
@@ -84,20 +88,24 @@ class Coverage:
             room = sight.room_behind(points)
             # No depth is most often a long way off, but it may be glass or a gap in the lidar.
             visible = np.where(np.isnan(room), 0.6, room > 0.0)
-            stale: dict[
-                tuple[_Wedge, ...], Array
-            ] = {}  # names that were always asked together share theirs
+            # Above the floor, a thing may well stand out over what hides the air beside it.
+            visible[1:] = np.maximum(visible[1:], 0.55 * visible.max(axis=0))
+            # Names that were always asked together share theirs.
+            stale: dict[tuple[_Wedge, ...], Array] = {}
             for name, share in thoroughness.items():
                 habit, taken = self.habits[name], self._taken.setdefault(name, [])
                 if (key := tuple(taken)) not in stale:
                     stale[key] = self.repeats(name, np.array([view.origin]), xy)[0]
                 pixels = PIXELS_PER_RADIAN * habit.size / np.maximum(distance[ahead], 0.1)
-                shown = np.array(habit.heights) @ visible
-                if not habit.low:  # it may well stand out above what hides the air beside it
-                    shown = np.maximum(shown, 0.55 * visible.max(axis=0))
-                noticed = share * chance_of_noticing(pixels) * shown
-                self.unseen(name)[window][ahead] *= 1 - noticed * ~stale[key]
+                noticed = share * chance_of_noticing(pixels) * ~stale[key]
+                for layer, shown in zip(self._left(name), visible, strict=True):
+                    layer[window][ahead] *= 1 - noticed * shown
                 taken.append((*view.origin, *_wedge(view)[1:]))
+
+    def _left(self, name: str) -> list[Array]:
+        """The unseen share at each height. No number of looks over a sofa clears the floor."""
+        shares = enumerate(self.habits[name].heights)
+        return [self._grid.layer(f"unseen {name} {i}", np.float32(share)) for i, share in shares]
 
 
 def _wedge(view: View) -> tuple[Point, float, float]:

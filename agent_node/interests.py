@@ -97,10 +97,13 @@ class Interests:
 
     def shown(self, origins: Array) -> Array:
         """`hoped`, less what walls and furniture hide."""
-        share, terrain, habits = self.hoped(origins), self._terrain, self._unseen.coverage.habits
+        share, terrain, coverage = self.hoped(origins), self._terrain, self._unseen.coverage
         floor = [terrain.xy[places] for _, places in self._places]
         ends = np.vstack([np.empty((0, 2)), *floor, *(track.front for track in self._tracks)])
-        low = [np.full(len(places), habits[name].low) for name, places in self._places]
+        low = [
+            coverage.only_low(name, terrain.grid.cells(xy))
+            for (name, _), xy in zip(self._places, floor, strict=True)
+        ]
         is_low = np.concatenate([*low, np.zeros(len(self._tracks), bool)])
         for mask, which in ((terrain.occupied, is_low), (terrain.walls, ~is_low)):
             rows, columns = np.nonzero((share > 0) & which)
@@ -150,9 +153,8 @@ class Interests:
         # A spot that has had its say will say the same again, which only suits a confirmation.
         spent = track.spots(missed_only=self._tracks[track])
         if not self._tracks[track]:
-            share *= ~self._unseen.coverage.repeats(track.name, origins, np.array([track.centre]))[
-                :, 0
-            ]
+            asked = self._unseen.coverage.repeats(track.name, origins, np.array([track.centre]))
+            share *= ~asked[:, 0]
         if spent:
             share *= cdist(origins, spent).min(axis=1) > SPOT_M + 0.1
         return np.asarray(share)

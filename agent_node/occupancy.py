@@ -44,6 +44,11 @@ class Occupancy:
         return np.asarray(self.occupied & (self._seen_over <= 0) & ~self._bumped)
 
     @property
+    def seen_walls(self) -> Array:
+        """Those of them that it has seen to be tall."""
+        return np.asarray(self.walls & (self._seen_over < 0))
+
+    @property
     def trodden(self) -> Array:
         return self.grid.layer("trodden", False)
 

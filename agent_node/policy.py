@@ -105,7 +105,7 @@ class Policy:
         rate = _WORTH_A_SECOND * (2.5 if held and min(held.confidence, held.fit) > 0.3 else 1.0)
         if view.gain < max(_WORTH_A_LOOK, rate * view.seconds):
             return None
-        reason = f"{reason}; a look would settle about {view.gain:.0%} of it"
+        reason = f"{reason}; a look would settle about {min(view.gain, 1.0):.0%} of it"
         if view.place is None:
             gains = self._doubts().by_bearing(now.pose.xy, self._in_hand)
             gains += interests.by_bearing(now.pose.xy, self._in_hand)
@@ -148,7 +148,8 @@ class Policy:
         distance = approach.distance_from(thing, now.pose.xy)
         if distance <= _AT_M and self._beside(thing):
             return None, ""
-        place = approach.approach_place(thing, now.terrain, now.reachable, careful)
+        will_look = not now.trusted(thing) and not self._hurried
+        place = approach.approach_place(thing, now.terrain, now.reachable, careful, will_look)
         if place is not None and math.dist(now.terrain.xy[place], now.pose.xy) < 0.45:
             sidles = standoff_for(self._settings.robot) and self._may_try("sidle", (thing,), 5)
             place = approach.sidle_place(thing, now.terrain, now.reachable) if sidles else None

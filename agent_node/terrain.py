@@ -42,7 +42,7 @@ class Terrain:
     ) -> None:
         self.grid, self.start = floor.grid, start
         self.occupied, self.known, self.walls = floor.occupied, floor.known, floor.walls
-        self.trodden = floor.trodden
+        self.seen_walls, self.trodden = floor.seen_walls, floor.trodden
         self.clearance = distance_to(self.occupied)
         passable = self.clearance >= least_clearance(robot)
         passable &= distance_to(self.known & ~self.occupied) < _UNKNOWN_REACH

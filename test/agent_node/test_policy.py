@@ -46,24 +46,22 @@ def test_the_first_look_covers_the_whole_circle_though_the_base_stops_short(fov)
     assert max(gaps) < first[0].camera.field_of_view + 0.15
 
 
-@pytest.mark.parametrize("seed", [0, 1, 2])
-def test_the_ball_by_the_couch_wins_over_the_dice_that_passes_for_it(seed):
+def test_the_ball_by_the_couch_wins_over_the_dice_that_passes_for_it():
+    """The ball starts hidden behind the couch, and the dice in plain view."""
     world = room(
         block("dice ornament", -0.15, 1.0, (0.2, 0.2, 0.2), bottom=0.45),
         block("soccer ball", 4.3, -1.78, (0.34, 0.34, 0.34)),
         block("couch", 3.4, -0.73, (0.9, 1.4, 0.85)),
         block("side table", -0.15, 1.0, (0.5, 0.5, 0.45)),
     )
-    trial = Trial(
-        world,
-        "Stop at the soccer ball near the couch.",
-        **{"sim.noise": "typical", "sim.seed": seed, "sim.lookalike": "soccer ball=0"},
-    )
-    balls = {
-        thing.position for s in trial.steps for thing in s.things if thing.name == "soccer ball"
-    }
-    assert any(math.dist(ball[:2], (-0.15, 1.0)) < 0.3 for ball in balls)  # it was taken in
-    assert trial.stopped_from(1) < 1.25 and trial.states == ["done"]
+    taken_in = 0
+    for seed in range(6):
+        errors = {"sim.noise": "typical", "sim.seed": seed, "sim.lookalike": "soccer ball=0"}
+        trial = Trial(world, "Stop at the soccer ball near the couch.", **errors)
+        assert trial.stopped_from(1) < 1.25 and trial.states == ["done"]
+        balls = [t.position for s in trial.steps for t in s.things if t.name == "soccer ball"]
+        taken_in += any(math.dist(ball[:2], (-0.15, 1.0)) < 0.3 for ball in balls)
+    assert taken_in >= 4
 
 
 def test_a_thing_in_another_room_is_searched_for_and_reached_on_its_own_side_of_the_wall():
@@ -99,6 +97,14 @@ def test_a_keep_out_across_the_only_way_is_kept_and_the_leg_is_given_up():
     trial = Trial(world, "Go to the sofa and stay away from the piano.")
     assert trial.passed_within(0) > 1.25
     assert (trial.status.outcome, trial.states) == ("gave_up", ["missed"])
+
+
+@pytest.mark.parametrize("offset", [0.0, 0.04, -0.08, 0.12, 0.2])
+def test_a_robot_that_finds_itself_in_a_gap_to_avoid_drives_out(offset):
+    ends = block("piano", offset, 1.3), block("bench", offset, -1.3)
+    text = "Go to the sofa, avoiding the path between the piano and the bench."
+    trial = Trial(room(*ends, block("sofa", -4.3, 0)), text)
+    assert trial.sent(KeepOuts)[0].zones and trial.stopped_from(2) < 1
 
 
 def test_a_keep_out_does_not_reach_through_a_wall():

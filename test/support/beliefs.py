@@ -71,7 +71,8 @@ def show(ctx, *boxes, sightings=(), here="", view=None):
 def searched(ctx):
     """As if the whole room had been looked over."""
     for name in ctx.coverage.habits:
-        ctx.coverage.unseen(name)[:] = 0.01
+        for layer in ctx.coverage._left(name):
+            layer *= 0.01
     return ctx
 
 
