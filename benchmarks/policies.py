@@ -29,6 +29,7 @@ ROWS = {
     "low-camera": ["--set", "sim.camera_fov_deg=69", "--set", "sim.camera_height_m=0.3"],
     "slow-calls": ["--set", "sim.call_s=29"],
     "panorama": ["--robot", "panorama"],
+    "panorama-5m": ["--robot", "panorama", "--set", "way_max_m=5"],
 }
 
 
