@@ -87,7 +87,7 @@ class Pairs:
         ends = self._anchors.of_tracks("front")[columns]
         along = ends - starts
         side = along[:, ::-1] * (1, -1) / np.maximum(np.hypot(*along.T), 1e-6)[:, None]
-        walls = terrain.walls.copy()
+        walls = terrain.partitions.copy()
         for track in (*self._things.tracks[:6], *self._anchors.tracks[:6]):
             if track.top > 1.0 > track.bottom and track.footprint.area > 0.08:
                 walls[terrain.grid.cells_in(track.footprint.buffer(0.12))] = False  # tall furniture

@@ -1,6 +1,7 @@
 """Where the robot can go from where it stands, and by which route."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 
 import cv2
@@ -21,6 +22,7 @@ _UNKNOWN_REACH = 3.5  # how far past known floor a route may be guessed
 UNKNOWN_COST = 2.0
 _BERTH_COST = 5.0
 _POSSIBLE_ZONE_COST = 400.0
+_ISLAND_M = 4.0
 _STEPS = [(row, column) for row in (-1, 0, 1) for column in (-1, 0, 1) if row or column]
 
 
@@ -73,6 +75,13 @@ class Terrain:
         self.outside_zones = ~inside[self.cells]
         self._graph = self._link()
         self.cost, self._previous = self._spread(int(self.place_at(start)))
+
+    @cached_property
+    def partitions(self) -> Array:
+        """The walls that can part two rooms: not a table with tall chairs, which is an island."""
+        _, parts, boxes, _ = cv2.connectedComponentsWithStats(self.occupied.view(np.uint8))
+        spans = np.hypot(boxes[:, cv2.CC_STAT_WIDTH], boxes[:, cv2.CC_STAT_HEIGHT]) * CELL
+        return np.asarray(self.walls & (spans > _ISLAND_M)[parts])
 
     def place_at(self, points: Array | Point) -> Array:
         """The place under each point, or -1."""

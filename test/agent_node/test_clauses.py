@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from support.beliefs import best, context, place, searched, seen, show, situation
 
@@ -96,3 +97,12 @@ def test_a_gap_is_framed_by_two_things_with_room_between_them():
     choice = best(searched(told("Go between the two columns, then stop at the bed.", *columns)))
     assert sorted(place(choice)[1::2]) == [-1, 1]
     assert choice.confidence > SURE
+
+
+@pytest.mark.parametrize(("half_length", "parted"), [(1.2, False), (3.0, True)])
+def test_a_wall_parts_two_things_and_a_row_of_tall_chairs_does_not(half_length, parted):
+    ctx = context("Go to the lamp near the stool.")
+    show(ctx, seen("lamp", 2.0, 0.0), seen("stool", 3.4, 0.0, role="anchor"))
+    row = np.linspace((2.5, -half_length), (2.5, half_length), 99)
+    ctx.floor._scanned[ctx.floor.grid.cells(row)] = 4
+    assert (best(searched(ctx)).fit < 0.3) == parted
