@@ -1,4 +1,4 @@
-"""Hand-placed detections and memories, for tests of the mission's reasoning."""
+"""Scripted detections and memories, for tests of the mission's reasoning."""
 
 import math
 
