@@ -151,8 +151,9 @@ class Track:
         widest = max(r.lift.extent * (2.0 if r.detection.cut else 1.0) for r in readings)
         limit = max(min(1.4 * widest, self.widest) + 0.2, self.known_span)
         parts = np.array([reading.footprint for reading in readings])
+        column = parts[:, None].copy()  # Shapely 2.1 cannot take an array beside a view of it
         # Start from the reading that agrees most with the rest: the best may have hit an occluder.
-        apart = np.maximum(shapely.distance(parts[:, None], parts) - 0.15, 0.0)
+        apart = np.maximum(shapely.distance(column, parts) - 0.15, 0.0)
         spilt = np.array([self._floor.open_area(part) > _SPILL_M2 for part in parts])
         hull: BaseGeometry = parts[(apart.sum(axis=1) + 100 * spilt).argmin()]
         for part in parts:
