@@ -77,7 +77,7 @@ setup(
         "rich>=13",
         "rosbags>=0.11",
         "scipy>=1.11",
-        "shapely>=2.0",
+        "shapely>=2.1",
         "typer>=0.29",
         "zstandard>=0.22",
     ],
