@@ -3,15 +3,15 @@ rosbag2_bagfile_information:
   compression_mode: ''
   custom_data: {}
   duration:
-    nanoseconds: 68200000001
+    nanoseconds: 63000000001
   files:
   - duration:
-      nanoseconds: 68200000001
-    message_count: 2608
+      nanoseconds: 63000000001
+    message_count: 2433
     path: bag_0.mcap
     starting_time:
       nanoseconds_since_epoch: 1
-  message_count: 2608
+  message_count: 2433
   relative_file_paths:
   - bag_0.mcap
   ros_distro: jazzy
@@ -29,7 +29,7 @@ rosbag2_bagfile_information:
       serialization_format: cdr
       type: std_msgs/msg/String
       type_description_hash: RIHS01_df668c740482bbd48fb39d76a70dfd4bd59db1288021743503259e948f6b1a18
-  - message_count: 852
+  - message_count: 793
     topic_metadata:
       name: /sightline/event
       offered_qos_profiles: "- history: 1\n  depth: 100\n  reliability: 1\n  durability:\
@@ -39,7 +39,7 @@ rosbag2_bagfile_information:
       serialization_format: cdr
       type: std_msgs/msg/String
       type_description_hash: RIHS01_df668c740482bbd48fb39d76a70dfd4bd59db1288021743503259e948f6b1a18
-  - message_count: 9
+  - message_count: 8
     topic_metadata:
       name: /sightline/status
       offered_qos_profiles: "- history: 1\n  depth: 1\n  reliability: 1\n  durability:\
@@ -49,7 +49,7 @@ rosbag2_bagfile_information:
       serialization_format: cdr
       type: std_msgs/msg/String
       type_description_hash: RIHS01_df668c740482bbd48fb39d76a70dfd4bd59db1288021743503259e948f6b1a18
-  - message_count: 683
+  - message_count: 631
     topic_metadata:
       name: /sightline/pose
       offered_qos_profiles: "- history: 1\n  depth: 100\n  reliability: 1\n  durability:\
@@ -59,7 +59,7 @@ rosbag2_bagfile_information:
       serialization_format: cdr
       type: geometry_msgs/msg/PoseStamped
       type_description_hash: RIHS01_10f3786d7d40fd2b54367835614bff85d4ad3b5dab62bf8bca0cc232d73b4cd8
-  - message_count: 832
+  - message_count: 771
     topic_metadata:
       name: /tf
       offered_qos_profiles: "- history: 1\n  depth: 100\n  reliability: 1\n  durability:\
@@ -69,7 +69,7 @@ rosbag2_bagfile_information:
       serialization_format: cdr
       type: tf2_msgs/msg/TFMessage
       type_description_hash: RIHS01_e369d0f05a23ae52508854b66f6aa0437f3449d652e8cbf22d5abe85d020f087
-  - message_count: 11
+  - message_count: 10
     topic_metadata:
       name: /sightline/step
       offered_qos_profiles: "- history: 1\n  depth: 100\n  reliability: 1\n  durability:\
@@ -79,7 +79,7 @@ rosbag2_bagfile_information:
       serialization_format: cdr
       type: std_msgs/msg/String
       type_description_hash: RIHS01_df668c740482bbd48fb39d76a70dfd4bd59db1288021743503259e948f6b1a18
-  - message_count: 12
+  - message_count: 14
     topic_metadata:
       name: /sightline/capture
       offered_qos_profiles: "- history: 1\n  depth: 100\n  reliability: 1\n  durability:\
@@ -89,7 +89,7 @@ rosbag2_bagfile_information:
       serialization_format: cdr
       type: std_msgs/msg/String
       type_description_hash: RIHS01_df668c740482bbd48fb39d76a70dfd4bd59db1288021743503259e948f6b1a18
-  - message_count: 137
+  - message_count: 126
     topic_metadata:
       name: /sightline/scan
       offered_qos_profiles: "- history: 1\n  depth: 100\n  reliability: 1\n  durability:\
@@ -99,7 +99,7 @@ rosbag2_bagfile_information:
       serialization_format: cdr
       type: sensor_msgs/msg/LaserScan
       type_description_hash: RIHS01_64c191398013af96509d518dac71d5164f9382553fce5c1f8cca5be7924bd828
-  - message_count: 12
+  - message_count: 14
     topic_metadata:
       name: /sightline/view/camera_info
       offered_qos_profiles: "- history: 1\n  depth: 100\n  reliability: 1\n  durability:\
@@ -109,7 +109,7 @@ rosbag2_bagfile_information:
       serialization_format: cdr
       type: sensor_msgs/msg/CameraInfo
       type_description_hash: RIHS01_b3dfd68ff46c9d56c80fd3bd4ed22c7a4ddce8c8348f2f59c299e73118e7e275
-  - message_count: 12
+  - message_count: 14
     topic_metadata:
       name: /sightline/view/image/compressed
       offered_qos_profiles: "- history: 1\n  depth: 100\n  reliability: 1\n  durability:\
@@ -119,7 +119,7 @@ rosbag2_bagfile_information:
       serialization_format: cdr
       type: sensor_msgs/msg/CompressedImage
       type_description_hash: RIHS01_15640771531571185e2efc8a100baf923961a4d15d5569652e6cb6691e8e371a
-  - message_count: 12
+  - message_count: 14
     topic_metadata:
       name: /sightline/view/depth/compressedDepth
       offered_qos_profiles: "- history: 1\n  depth: 100\n  reliability: 1\n  durability:\
@@ -129,7 +129,7 @@ rosbag2_bagfile_information:
       serialization_format: cdr
       type: sensor_msgs/msg/CompressedImage
       type_description_hash: RIHS01_15640771531571185e2efc8a100baf923961a4d15d5569652e6cb6691e8e371a
-  - message_count: 12
+  - message_count: 14
     topic_metadata:
       name: /sightline/view
       offered_qos_profiles: "- history: 1\n  depth: 100\n  reliability: 1\n  durability:\
@@ -139,7 +139,7 @@ rosbag2_bagfile_information:
       serialization_format: cdr
       type: std_msgs/msg/String
       type_description_hash: RIHS01_df668c740482bbd48fb39d76a70dfd4bd59db1288021743503259e948f6b1a18
-  - message_count: 15
+  - message_count: 17
     topic_metadata:
       name: /sightline/way_point
       offered_qos_profiles: "- history: 1\n  depth: 100\n  reliability: 1\n  durability:\
@@ -149,7 +149,7 @@ rosbag2_bagfile_information:
       serialization_format: cdr
       type: geometry_msgs/msg/PoseStamped
       type_description_hash: RIHS01_10f3786d7d40fd2b54367835614bff85d4ad3b5dab62bf8bca0cc232d73b4cd8
-  - message_count: 4
+  - message_count: 3
     topic_metadata:
       name: /sightline/request
       offered_qos_profiles: "- history: 1\n  depth: 100\n  reliability: 1\n  durability:\
@@ -159,7 +159,7 @@ rosbag2_bagfile_information:
       serialization_format: cdr
       type: std_msgs/msg/String
       type_description_hash: RIHS01_df668c740482bbd48fb39d76a70dfd4bd59db1288021743503259e948f6b1a18
-  - message_count: 4
+  - message_count: 3
     topic_metadata:
       name: /sightline/answer
       offered_qos_profiles: "- history: 1\n  depth: 100\n  reliability: 1\n  durability:\
