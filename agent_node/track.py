@@ -40,8 +40,11 @@ class Reading:
 
     @property
     def close(self) -> bool:
-        """Near enough to trust."""
-        return self.lift.range <= _TRUST_M or (self.lift.range <= 4.0 and self.pixels >= 100)
+        """Near enough to trust. A sliver, however long, may have lifted onto what hides it."""
+        left, top, right, bottom = self.detection.box
+        short, long = sorted((right - left, bottom - top))
+        plain = self.pixels >= 100 and short > 0.1 * long
+        return self.lift.range <= (4.0 if plain else _TRUST_M)
 
 
 def _normal_if_flat(envelope: BaseGeometry) -> float | None:
@@ -84,11 +87,12 @@ class Track:
     @property
     def front(self) -> Point:
         """A point in the air on the side that it was seen from, which is its side of any wall."""
-        origin, seen = self.best.detection.origin, self.best.lift.position[:2]
         if self._normal is None:
+            origin, seen = self.best.detection.origin, self.best.lift.position[:2]
             return ahead(seen, bearing(seen, origin), min(0.4, self.best.lift.range))
-        # A flat thing may have been seen almost along its wall.
-        facing = math.cos(bearing(self.centre, origin) - self._normal) > 0
+        # A flat thing may have been seen almost along its wall, which says little of its side.
+        angles = (bearing(self.centre, at) - self._normal for at, boxed, _ in self._votes if boxed)
+        facing = sum(map(math.cos, angles)) > 0
         return ahead(self.centre, self._normal + (0.0 if facing else math.pi), 0.4)
 
     @property

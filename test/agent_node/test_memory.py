@@ -71,3 +71,20 @@ def test_looking_lowers_what_may_be_unseen_there_and_nowhere_else():
     ahead, hidden, behind = (unseen[cells((x, 0.0))] for x in (2.0, 4.0, -2.0))
     assert 0.1 < ahead < 0.3  # the second look, from the same spot, added nothing
     assert hidden == behind == 1
+
+
+def test_a_long_sliver_is_no_close_look():
+    for bottom, trusted in ((204, False), (260, True)):
+        ctx = context("Go to the counter.")
+        show(ctx, seen("counter", 3.5, 0, box=(200, 200, 360, bottom)))
+        assert bool(ctx.memory.of("counter")[0].confirmed_in) == trusted
+
+
+def test_a_picture_seen_along_its_wall_keeps_the_side_that_it_was_seen_from_squarely():
+    ctx = context("Go to the picture.")
+    for origin in [(0, 0), (3.05, -1.2)]:
+        box = seen("picture", 3, 0, 0.9, bottom=1.0, origin=origin)
+        lift = box.lift.model_copy(update={"outline": ((3, -0.45), (3, 0.45))})
+        show(ctx, box.model_copy(update={"lift": lift}))
+    (picture,) = ctx.memory.of("picture")
+    assert picture.best.detection.origin[0] > 3 > picture.front[0]
