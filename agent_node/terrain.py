@@ -81,7 +81,7 @@ class Terrain:
         """The walls that can part two rooms: not a table with tall chairs, which is an island."""
         _, parts, boxes, _ = cv2.connectedComponentsWithStats(self.occupied.view(np.uint8))
         spans = np.hypot(boxes[:, cv2.CC_STAT_WIDTH], boxes[:, cv2.CC_STAT_HEIGHT]) * CELL
-        return np.asarray(self.walls & (spans > _ISLAND_M)[parts])
+        return np.asarray(self.walls & (spans > _ISLAND_M)[parts.astype(int)])
 
     def place_at(self, points: Array | Point) -> Array:
         """The place under each point, or -1."""
