@@ -92,7 +92,8 @@ class Policy:
     def _search(self, best: Option | None) -> Plan | None:
         ctx, now = self._ctx, self._now
         if not ctx.uses("frontiers"):
-            goal = wander(ctx, now.terrain, now.stops, self._settings.mission.way_max_m)
+            stops = now.stops & away_from(self._in_vain, now.terrain.xy, 1.0)
+            goal = wander(ctx, now.terrain, stops, self._settings.mission.way_max_m)
             return self._drive("explore", goal[1], now.terrain.route(goal[0])) if goal else None
         return self._go_and_look(now.interests().add(now.choice(ctx.leg)), self._standing())
 
