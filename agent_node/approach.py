@@ -44,9 +44,11 @@ def approach_place(
     cost += 20.0 * np.maximum(gap - 0.9, 0.0) + 0.7 * terrain.toll[places]
     cost += 3.0 * ~terrain.known[terrain.cells][places]
     if own_side:
-        points, walls = terrain.xy[places], terrain.seen_walls if will_look else None
-        cost += 10.0 * ~on_its_side(thing, terrain, points)
-        cost += 50.0 * ~on_its_side(thing, terrain, points, walls)
+        points = terrain.xy[places]
+        parted = ~on_its_side(thing, terrain, points)
+        walled = ~on_its_side(thing, terrain, points, terrain.seen_walls) if will_look else parted
+        cost += 10.0 * parted
+        cost += 50.0 * walled
     return int(places[np.argmin(cost)])
 
 
