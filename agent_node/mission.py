@@ -6,9 +6,9 @@ This is the part that can always stop the robot. The steps themselves are in `pi
 import logging
 import math
 
-from agent_node.body import Activity, Body
-from agent_node.calls import Calls
-from agent_node.ctx import Ctx
+from agent_node.acting.calls import Calls
+from agent_node.acting.robot_io import Activity, Body
+from agent_node.deciding.ctx import Ctx
 from agent_node.pilot import Pilot
 from sightline import events
 from sightline.errors import SightlineError

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from agent_node.body import Activity, Body
-from agent_node.budget import Spent
-from agent_node.calls import Calls
-from agent_node.ctx import Ctx
-from agent_node.drive import Drive
-from agent_node.interests import BEARINGS
-from agent_node.look import look_around
-from agent_node.plan import Plan
-from agent_node.policy import Policy
-from agent_node.situation import Situation
+from agent_node.acting.calls import Calls
+from agent_node.acting.drive import Drive
+from agent_node.acting.look import look_around
+from agent_node.acting.robot_io import Activity, Body
+from agent_node.deciding.budget import Spent
+from agent_node.deciding.ctx import Ctx
+from agent_node.deciding.plan import Plan
+from agent_node.deciding.policy import Policy
+from agent_node.deciding.situation import Situation
+from agent_node.deciding.view_gain import BEARINGS
 from sightline.errors import SightlineError
 from sightline.events import Answer, Input, KeepOuts
 from sightline.geometry import Pose

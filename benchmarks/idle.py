@@ -15,18 +15,18 @@ from nav_msgs.msg import Odometry
 from rclpy.serialization import serialize_message
 from tf2_msgs.msg import TFMessage
 
-from sightline import graph
 from sightline.events import Scan
 from sightline.geometry import Pose
 from sightline.ros.convert import header, stamp
 from sightline.ros.process import every
 from sightline.ros.qos import latched
+from sightline.runtime import nodes
 from sightline.settings import Settings
 from sightline.views import Pinhole
 from sightline_sim.ros import sensor_messages as drivers
 from sightline_sim.ros.live_graph import running
 
-THREE = (graph.CAMERA, graph.GROUNDING, graph.MISSION)
+THREE = (nodes.CAMERA, nodes.GROUNDING, nodes.MISSION)
 WARM_UP_S = 45.0  # the transform buffer fills in 38 s
 MOST_CORES, MOST_MB, MOST_GROWTH_MB = 0.5, 600.0, 10.0
 
@@ -77,15 +77,15 @@ def main():
     parser.add_argument("--minutes", type=float, default=10.0)
     seconds = 60 * parser.parse_args().minutes
     settings = Settings()
-    with running(settings, {graph.MISSION: {"use_sim_time": False}}) as live:
+    with running(settings, {nodes.MISSION: {"use_sim_time": False}}) as live:
         streams = robot(live.client.node, settings)
         live.wait(lambda: False, WARM_UP_S)
-        nodes = {spec: psutil.Process(p.pid) for spec, p in live.processes.running.items()}
+        watched = {spec: psutil.Process(p.pid) for spec, p in live.processes.running.items()}
 
         def reading():
             return {
                 spec: np.array([sum(node.cpu_times()[:2]), node.memory_info().rss / 1e6])
-                for spec, node in nodes.items()
+                for spec, node in watched.items()
             }
 
         first, sent, posed = reading(), [stream.sent for stream in streams], len(live.poses)
@@ -100,7 +100,7 @@ def main():
         print(f"{name:<32} {rate:5.1f} Hz")
     if too_slow := any(rate < 0.9 * wanted for rate, wanted in rates.values()):
         print("The machine was too busy to keep these rates, so the figures below are too low.")
-    rows = {spec.name: (first[spec], last[spec]) for spec in nodes}
+    rows = {spec.name: (first[spec], last[spec]) for spec in watched}
     rows["the three"] = tuple(sum(side[spec] for spec in THREE) for side in (first, last))
     for name, (before, after) in rows.items():
         cores = (after[0] - before[0]) / seconds

@@ -19,20 +19,20 @@ import cv2
 import numpy as np
 import shapely
 
-from grounding_node.lift import lift_box
+from grounding_node.lifting.lift import lift_box
 from sightline.events import Capture
 from sightline.geometry import Array, Pose, ahead
 from sightline.records import PixelBox
-from sightline.scene import Box
 from sightline.settings import Settings
+from sightline.truth.scene import Box
 from sightline.views import View
-from sightline_sim import raycast
-from sightline_sim.noise import LEVELS, SensorNoise
-from sightline_sim.palette import Palette
-from sightline_sim.panorama_robot import PanoramaRobot
-from sightline_sim.sensors import Camera
-from sightline_sim.viewpoints import Viewpoints
-from sightline_sim.world import STRUCTURE, World, load_world
+from sightline_sim.bodies.panorama_robot import PanoramaRobot
+from sightline_sim.sensing.sensors import Camera
+from sightline_sim.worlds import raycast
+from sightline_sim.worlds.noise import LEVELS, SensorNoise
+from sightline_sim.worlds.palette import Palette
+from sightline_sim.worlds.viewpoints import Viewpoints
+from sightline_sim.worlds.world import STRUCTURE, World, load_world
 
 BANDS_M = ((0, 2), (2, 4), (4, 6), (6, 8), (8, math.inf))
 GROSS_M = 0.5

@@ -15,8 +15,8 @@ from random import Random
 from flats.layout import Plan, make_plan
 from flats.questions import FORMS, Made, Writer
 
-from sightline.scene import Box
-from sightline.trajectory import write_ply
+from sightline.formats.trajectory import write_ply
+from sightline.truth.scene import Box
 
 
 def make_scene(random: Random, office: bool, count: int) -> tuple[Plan, list[Made]]:

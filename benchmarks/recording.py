@@ -8,15 +8,15 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from agent_node.recorder import Recorder
+from agent_node.recording.recorder import Recorder
+from sightline.bags.recording import Recording
 from sightline.events import Captured, Tick
-from sightline.questions import read_questions
-from sightline.recording import Recording
 from sightline.settings.load import load_settings
+from sightline.truth.questions import read_questions
 from sightline_cli.demo import SAMPLE_SET
 from sightline_cli.replaying import replay_recording
-from sightline_sim.inprocess import run_mission
-from sightline_sim.runners import for_simulation
+from sightline_sim.running.inprocess import run_mission
+from sightline_sim.running.runners import for_simulation
 
 
 def measure(noise: str, folder: Path) -> None:

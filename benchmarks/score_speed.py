@@ -25,11 +25,11 @@ import numpy as np
 from rosbags.rosbag2 import StoragePlugin, Writer
 
 from scorer.runs import find_runs
-from sightline import messages
+from sightline.bags import cdr
+from sightline.formats.trajectory import read_trajectory, write_ply
 from sightline.geometry import Pose
-from sightline.questions import read_questions
-from sightline.rotations import quaternion_from_yaw
-from sightline.trajectory import read_trajectory, write_ply
+from sightline.spatial.rotations import quaternion_from_yaw
+from sightline.truth.questions import read_questions
 
 SAMPLE = Path(__file__).parents[1] / "sightline_sim" / "sample"
 SIGHTLINE = (sys.executable, "-m", "sightline_cli")
@@ -129,14 +129,14 @@ def write_bag(folder: Path, minutes: int, storage: str) -> None:
         "/tf": "tf2_msgs/msg/TFMessage",
         "/camera/compressed": "sensor_msgs/msg/CompressedImage",
     }
-    types = messages.STORE.types
+    types = cdr.STORE.types
     header = types["std_msgs/msg/Header"](types["builtin_interfaces/msg/Time"](0, 0), "camera")
     noise = np.random.default_rng(0).integers(0, 256, PICTURE_BYTES, np.uint8)
     kind = kinds["/camera/compressed"]
-    picture = bytes(messages.STORE.serialize_cdr(types[kind](header, "jpeg", noise), kind))
+    picture = bytes(cdr.STORE.serialize_cdr(types[kind](header, "jpeg", noise), kind))
     with Writer(folder, version=8, storage_plugin=StoragePlugin[storage.upper()]) as writer:
         odom, tf, camera = (
-            writer.add_connection(*topic, typestore=messages.STORE) for topic in kinds.items()
+            writer.add_connection(*topic, typestore=cdr.STORE) for topic in kinds.items()
         )
         for tick in range(minutes * 60 * ODOMETRY_HZ):
             seconds = 1.7e9 + tick / ODOMETRY_HZ
@@ -145,7 +145,7 @@ def write_bag(folder: Path, minutes: int, storage: str) -> None:
             writer.write(odom, logged, odometry(logged, pose))
             if tick % (ODOMETRY_HZ // PICTURE_HZ) == 0:
                 drift = Pose(0.2 * math.sin(turn / 9), 0.0, 0.02)
-                writer.write(tf, logged, messages.planar_transform(seconds, "odom", drift))
+                writer.write(tf, logged, cdr.planar_transform(seconds, "odom", drift))
                 writer.write(camera, logged, picture)
 
 

@@ -19,9 +19,9 @@ from sightline.events import Capture, Goto
 from sightline.geometry import Pose
 from sightline.records import Wanted
 from sightline.settings.load import load_settings
-from sightline_sim.robots import build
-from sightline_sim.stand_in import Task
-from sightline_sim.world import World, load_world
+from sightline_sim.fake_vlm.stand_in import Task
+from sightline_sim.running.robots import build
+from sightline_sim.worlds.world import World, load_world
 
 TICKS = 14_000  # ten missions of 140 s
 TASK = Task(candidates=(Wanted(name="chair", noun="chair", text="the chair"),))

@@ -17,14 +17,14 @@ from pathlib import Path
 
 import psutil
 
-from sightline import graph
+from sightline.bags.recording import read_events
+from sightline.bags.run_folder import RUN_JSON
 from sightline.events import Tick
 from sightline.geometry import wrap
-from sightline.recording import read_events
-from sightline.run_folder import RUN_JSON
+from sightline.runtime import nodes
 from sightline.settings.load import load_settings
-from sightline_sim.graph import on_the_graph
 from sightline_sim.ros.live_graph import running
+from sightline_sim.running.on_ros import on_the_graph
 
 HANG_S = 300.0
 STOPPING = 0.5  # metres or radians, after the mission has ended
@@ -61,15 +61,15 @@ def strike(live, fault, text):
         return operator.status.state in ("waiting", "paused", "ended")
 
     if fault == "cancel":
-        operator.call(graph.CANCEL)
+        operator.call(nodes.CANCEL)
     elif fault == "pause":
-        operator.call(graph.PAUSE)
+        operator.call(nodes.PAUSE)
         live.wait(noticed, HANG_S)
-        operator.call(graph.RESUME)
+        operator.call(nodes.RESUME)
     elif fault == "replace":
         operator.send(text)
     elif fault.startswith("kill"):
-        spec = next(spec for spec in graph.ROBOT_NODES if spec.name in fault)
+        spec = next(spec for spec in nodes.ROBOT_NODES if spec.name in fault)
         live.processes.stop(spec, how=signal.SIGKILL)
         live.start(spec)
     elif fault != "none":
@@ -123,13 +123,13 @@ def main():
         Path(folder, "world.txt").write_text(WORLD)
         values = {"noise": "harsh", "seed": options.seed, "runs_dir": folder, "call_s": 1.0}
         settings = on_the_graph(load_settings((), values | {"time_limit_s": 120}))
-        with running(settings, {graph.SIMULATOR: {"scene": folder}}) as live:
+        with running(settings, {nodes.SIMULATOR: {"scene": folder}}) as live:
             for number in range(1, options.missions + 1):
                 (fault,) = chance.choices(list(FAULTS), list(FAULTS.values()))
                 ending = one_mission(live, fault, chance)
                 counts[fault, ending] += 1
                 print(f"{number:3} {fault:<20} {ending}", flush=True)
-                for spec in graph.ROBOT_NODES:
+                for spec in nodes.ROBOT_NODES:
                     process = psutil.Process(live.processes.running[spec].pid)
                     memory[spec.name].append(process.memory_info().rss / 1e6)
             tracebacks = sum(live.processes.log(spec).count("Traceback") for spec in live.own)

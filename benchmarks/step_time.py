@@ -17,16 +17,16 @@ from unittest.mock import patch
 import cv2
 import numpy as np
 
-from agent_node.ctx import Ctx
+from agent_node.deciding.ctx import Ctx
 from agent_node.mission import Mission
-from agent_node.track import Track
+from agent_node.objects.track import Track
 from sightline import events
-from sightline.questions import Question
 from sightline.records import Step
 from sightline.settings import Settings
-from sightline_sim import model_link
-from sightline_sim.bench import pick_questions
-from sightline_sim.inprocess import run_mission
+from sightline.truth.questions import Question
+from sightline_sim.running import model_link
+from sightline_sim.running.bench import pick_questions
+from sightline_sim.running.inprocess import run_mission
 
 
 class Stopwatch:

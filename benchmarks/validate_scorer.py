@@ -18,7 +18,7 @@ from scorer.targets import Gate, target
 from scorer.tasks import Task, make_task, question_task
 from scorer.validation import CONTROLS, check_pins
 from sightline.geometry import Array, Point
-from sightline.questions import Question, read_questions
+from sightline.truth.questions import Question, read_questions
 
 
 def references(questions: list[Question]) -> None:

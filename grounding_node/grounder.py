@@ -8,16 +8,16 @@ from functools import cache
 
 import numpy as np
 
-from grounding_node.boxes import Frame
-from grounding_node.client import ModelClient
-from grounding_node.fallback import ask_parse, read_parse
-from grounding_node.lift import lift_box
-from grounding_node.outgoing import MAX_PICTURES, prepare, sent_size
-from grounding_node.prompt import grounding_messages
-from grounding_node.reply import Entry, Place, read_reply, reply_fields
-from grounding_node.reply_text import ReplyError
-from grounding_node.schema import grounding_schema
-from grounding_node.seams import merge_seams
+from grounding_node.lifting.lift import lift_box
+from grounding_node.lifting.merge_views import merge_seams
+from grounding_node.vlm.boxes import Frame
+from grounding_node.vlm.client import ModelClient
+from grounding_node.vlm.find_json import ReplyError
+from grounding_node.vlm.pictures import MAX_PICTURES, prepare, sent_size
+from grounding_node.vlm.prompt import grounding_messages
+from grounding_node.vlm.reply import Entry, Place, read_reply, reply_fields
+from grounding_node.vlm.schema import grounding_schema
+from grounding_node.vlm.sentence import ask_parse, read_parse
 from sightline.errors import InputError
 from sightline.geometry import bearing
 from sightline.records import Detection, Grounding, GroundingRequest, Lift, ModelReply, Sighting

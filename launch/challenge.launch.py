@@ -6,8 +6,8 @@ ros2 launch sightline challenge.launch.py model:=gemini
 from launch import LaunchDescription
 from launch.actions import OpaqueFunction
 
-from sightline.graph import ROBOT_NODES
 from sightline.ros import launching
+from sightline.runtime.nodes import ROBOT_NODES
 
 
 def start(context):

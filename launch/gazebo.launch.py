@@ -19,8 +19,8 @@ from launch.actions import ExecuteProcess, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 
 import sightline_sim
-from sightline import graph
 from sightline.ros import launching
+from sightline.runtime import nodes
 
 SAMPLE_FLAT = Path(sightline_sim.__file__).parent / "sample" / "flat"
 NAV2 = {
@@ -52,7 +52,7 @@ def start(context):
         raise RuntimeError("this file starts Nav2 in no namespace: leave it out, or nav2:=false")
     if launching.is_true(context, "gui") and not with_bridge:
         raise RuntimeError("gui:=true needs ros_gz_bridge, Nav2 and a real model: try rviz:=true")
-    settings = graph.simulation_settings(stand_in=not real_model)
+    settings = nodes.simulation_settings(stand_in=not real_model)
     settings |= {"camera.profile": "gazebo", "graph.stale_s": "20"} | given
     own = {name: options[name] for name in ("scene", "world")}
     own["drive"] = "cmd_vel" if with_nav2 else "base"
@@ -60,10 +60,10 @@ def start(context):
         *(
             bridged_gazebo(context)
             if with_bridge
-            else launching.nodes(context, [graph.GAZEBO], settings | own, sim_time=True)
+            else launching.nodes(context, [nodes.GAZEBO], settings | own, sim_time=True)
         ),
         *(nav2(options["nav2_params"]) if with_nav2 else []),
-        *launching.nodes(context, graph.ROBOT_NODES, settings, sim_time=True),
+        *launching.nodes(context, nodes.ROBOT_NODES, settings, sim_time=True),
         *launching.rviz(context, sim_time=True),
     ]
 
@@ -106,7 +106,7 @@ def exported(source):
     """A copy of the world with the robot in it. `sightline` has the libraries that this takes."""
     folder = tempfile.mkdtemp(prefix="sightline-gazebo-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    command = f"{get_package_prefix(graph.PACKAGE)}/lib/{graph.PACKAGE}/sightline"
+    command = f"{get_package_prefix(nodes.PACKAGE)}/lib/{nodes.PACKAGE}/sightline"
     world = f"{folder}/world.sdf"
     done = subprocess.run([command, "sdf", source, "--out", world], capture_output=True, text=True)
     if done.returncode:

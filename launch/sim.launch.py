@@ -9,8 +9,8 @@ from launch import LaunchDescription
 from launch.actions import OpaqueFunction
 
 import sightline_sim
-from sightline import graph
 from sightline.ros import launching
+from sightline.runtime import nodes
 
 SAMPLE_FLAT = Path(sightline_sim.__file__).parent / "sample" / "flat"
 
@@ -18,11 +18,11 @@ SAMPLE_FLAT = Path(sightline_sim.__file__).parent / "sample" / "flat"
 def start(context):
     given = launching.given_settings(context)
     real_model = any(f"model.{name}" in given for name in ("profile", "base_url", "name"))
-    settings = graph.simulation_settings(stand_in=not real_model) | given
+    settings = nodes.simulation_settings(stand_in=not real_model) | given
     own = {name: context.launch_configurations[name] for name in ("scene", "drive")}
     return [
-        *launching.nodes(context, [graph.SIMULATOR], settings | own, sim_time=True),
-        *launching.nodes(context, graph.ROBOT_NODES, settings, sim_time=True),
+        *launching.nodes(context, [nodes.SIMULATOR], settings | own, sim_time=True),
+        *launching.nodes(context, nodes.ROBOT_NODES, settings, sim_time=True),
         *launching.rviz(context, sim_time=True),
     ]
 

@@ -6,12 +6,11 @@ import numpy as np
 
 from scorer.pose_tracks import ODOMETRY, TF, Key, Track, read_tracks
 from sightline import topics
-from sightline.bag_reader import Bag
+from sightline.bags.bag_reader import Bag
 from sightline.errors import InputError
-from sightline.geometry import Array
-from sightline.scene import MAX_COORDINATE_M
-from sightline.trajectory import Trajectory
-from sightline.transforms import CLOCK_RESET_S, TransformBuffer, TransformError
+from sightline.formats.trajectory import Trajectory
+from sightline.geometry import MAX_COORDINATE_M, Array
+from sightline.spatial.transforms import CLOCK_RESET_S, TransformBuffer, TransformError
 
 OWN_POSE = (topics.POSE, "/state_estimation")  # Sightline's, then the challenge robot's
 NOT_THE_ROBOT = re.compile(r"goal|way_?point|initial_?pose|target|lookahead|carrot|dock|staging")

@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 from scorer.scenes import Scene
 from scorer.targets import Approach, Gate, Ids, Target, sample, target, targets_of
 from sightline.errors import InputError
+from sightline.formats.trajectory import as_points
 from sightline.geometry import Array, Point
 from sightline.instruction import Instruction, Kind
-from sightline.trajectory import as_points
 
 FULL_MARKS = 6.0
 TAU_M = 1.25

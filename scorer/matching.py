@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from sightline.instruction import Phrase
-from sightline.labels import label_fits, name_words
+from sightline.language.labels import label_fits, name_words
 
 
 def head_label(phrase: Phrase, labels: Iterable[str]) -> tuple[str, ...]:

@@ -10,9 +10,9 @@ from scorer.marks import TAU_M, Judge, Option, Pins, any_instance
 from scorer.scenes import Scene
 from scorer.targets import Gate, Ids
 from sightline.errors import InputError
+from sightline.formats.text_files import read_json
 from sightline.geometry import Array
 from sightline.instruction import Constraint, Instruction
-from sightline.text_files import read_json
 
 UNMET_M = 1_000.0  # added where being close does not count: through a wall, or beside a gate
 LAYOUT = '{"qN": [{"kind": KIND, "ids": [ID, ...]}, ...]}'

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sightline.bag_reader import Bag
+from sightline.bags.bag_reader import Bag
 from sightline.geometry import Array
 
 ODOMETRY = "nav_msgs/msg/Odometry"

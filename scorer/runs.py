@@ -11,11 +11,11 @@ from scorer.bag_path import read_bag_path
 from scorer.marks import TAU_M
 from scorer.tasks import Score, Task, make_task, question_task
 from sightline import topics
-from sightline.bag_reader import Bag, is_bag
+from sightline.bags.bag_reader import Bag, is_bag
+from sightline.bags.run_folder import BAG, RUN_JSON, TRAJECTORY, RunInfo, holds_run, read_run
 from sightline.errors import InputError
-from sightline.questions import find_question, scene_names
-from sightline.run_folder import BAG, RUN_JSON, TRAJECTORY, RunInfo, holds_run, read_run
-from sightline.trajectory import Trajectory, read_trajectory
+from sightline.formats.trajectory import Trajectory, read_trajectory
+from sightline.truth.questions import find_question, scene_names
 
 TRAJECTORY_SUFFIXES = (".ply", ".tum", ".csv", ".tsv", ".txt")
 UNKNOWN_MODEL = "not recorded"
@@ -172,8 +172,8 @@ def _recorded(bag: Bag | None) -> tuple[str, str]:
     if bag is None or topics.SETTINGS not in bag.topics:
         return "", ""
     # These bring in OpenCV and the message types, which no other run needs.
+    from sightline.bags.recording import read_events
     from sightline.events import Answer, Start
-    from sightline.recording import read_events
 
     text = ""
     for event in read_events(bag.path, depth=False):

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from sightline.formats.text_files import version
 from sightline.geometry import Array
-from sightline.labels import label_fits
-from sightline.scene import Box, find_annotation, find_file, read_boxes
-from sightline.text_files import version
+from sightline.language.labels import label_fits
+from sightline.truth.scene import Box, find_annotation, find_file, read_boxes
 
 EYE_HEIGHT_M = 0.85  # a wall hides things if it spans this height, so lintels and kerbs do not
 RESTING_M = 0.15  # how far an annotated box may float above what it stands on

@@ -12,7 +12,7 @@ from scorer.scenes import Scene, to_box_frame
 from sightline.errors import InputError
 from sightline.geometry import Array, Point, distance_to_segment
 from sightline.instruction import Constraint, Phrase
-from sightline.scene import Box
+from sightline.truth.scene import Box
 
 STEP_M = 0.02  # between samples; at the edge of a ring this errs by under 0.1 mm
 FINEST_M = 0.01  # a long recording is thinned to this, which moves it by 5 mm at most

@@ -12,13 +12,13 @@ from scorer.marks import TAU_M, Judge, Mark, Pins, Reading, any_instance
 from scorer.pins import reference_pins, referent_pins
 from scorer.scenes import Scene, load_scene
 from scorer.targets import instances
+from sightline.formats.text_files import version
+from sightline.formats.trajectory import read_trajectory
 from sightline.geometry import Array
 from sightline.grammar import parse
 from sightline.instruction import Constraint, Instruction
-from sightline.questions import Question
-from sightline.scene import find_file
-from sightline.text_files import version
-from sightline.trajectory import read_trajectory
+from sightline.truth.questions import Question
+from sightline.truth.scene import find_file
 
 Role = Literal["pinned", "rival", "candidate"]  # a candidate is where nothing is pinned
 

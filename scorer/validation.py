@@ -6,7 +6,7 @@ from typing import NamedTuple
 from scorer.tasks import make_task, question_task
 from sightline.geometry import Array
 from sightline.instruction import Constraint
-from sightline.questions import Question
+from sightline.truth.questions import Question
 
 # Paths made from a reference, each wrong in its own way but for the first.
 CONTROLS: dict[str, Callable[[Array], Array]] = {

@@ -9,8 +9,8 @@ import shutil
 import sys
 from pathlib import Path
 
-from sightline.questions import read_questions
-from sightline.run_folder import RUN_JSON
+from sightline.bags.run_folder import RUN_JSON
+from sightline.truth.questions import read_questions
 from sightline_cli.demo import SAMPLE_SET
 from sightline_cli.main import main
 

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+MAX_COORDINATE_M = 1e7  # room for UTM
+
 Array = NDArray[Any]
 Point = tuple[float, float]
 Point3 = tuple[float, float, float]

@@ -9,14 +9,14 @@ import typer
 
 from scorer.runs import score_runs
 from scorer.table import table_text
+from sightline.bags.run_folder import RUN_JSON, read_run
 from sightline.errors import SightlineError
-from sightline.run_folder import RUN_JSON, read_run
 from sightline_cli import sim_options as options
 from sightline_cli.options import Assignments, BaseUrl, ModelName, SettingsFiles
 from sightline_cli.progress import say, summary
-from sightline_sim.bench import Bench, Job, claim, pick_questions, run_jobs
-from sightline_sim.runners import find_runner
-from sightline_sim.world import load_world
+from sightline_sim.running.bench import Bench, Job, claim, pick_questions, run_jobs
+from sightline_sim.running.runners import find_runner
+from sightline_sim.worlds.world import load_world
 
 
 def bench(

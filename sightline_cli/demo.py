@@ -8,12 +8,12 @@ import typer
 import sightline_sim
 from scorer.atlas import write_atlas
 from scorer.runs import score_run
-from sightline.questions import read_questions
 from sightline.settings import Settings
+from sightline.truth.questions import read_questions
 from sightline_cli.progress import new_folder, say
 from sightline_cli.run import drive
-from sightline_sim.graph import missing_ros
-from sightline_sim.runners import Graph, for_simulation
+from sightline_sim.running.on_ros import missing_ros
+from sightline_sim.running.runners import Graph, for_simulation
 
 SAMPLE_SET = Path(sightline_sim.__file__).parent / "sample"
 

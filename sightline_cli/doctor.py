@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from grounding_node.calibration_card import check_card
-from grounding_node.camera_checks import Finding
-from grounding_node.client import ModelClient
+from grounding_node.checks.calibration_card import check_card
+from grounding_node.checks.camera_checks import Finding
+from grounding_node.vlm.client import ModelClient
 from sightline.settings import Settings
 from sightline_cli.live import Namespace, require_ros
 from sightline_cli.options import Assignments, BaseUrl, ModelName, SettingsFiles, settings_from

@@ -5,9 +5,9 @@ from itertools import count
 from pathlib import Path
 
 from scorer.report import printable
+from sightline.bags.run_folder import RunInfo
 from sightline.events import Output
 from sightline.records import Status, Step
-from sightline.run_folder import RunInfo
 
 
 class Progress:

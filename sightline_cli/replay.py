@@ -10,8 +10,8 @@ from typing import Annotated
 import typer
 
 from sightline import __version__, events
+from sightline.bags.recording import Recording
 from sightline.errors import InputError
-from sightline.recording import Recording
 from sightline.records import GroundingRequest, ParseRequest, Status, Step
 from sightline.settings import Settings
 from sightline.settings.load import flatten

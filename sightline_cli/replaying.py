@@ -10,13 +10,13 @@ from pydantic import BaseModel
 from agent_node.mission import Mission
 from grounding_node.grounder import ground, read_parse
 from sightline import events
+from sightline.bags.recording import Recording
+from sightline.bags.wire import Event
 from sightline.errors import InputError
 from sightline.events import Input, Output
-from sightline.recording import Recording
 from sightline.records import GroundingRequest, Outcome, ParseRequest, Status, Step
 from sightline.settings import Settings
 from sightline.views import View
-from sightline.wire import Event
 
 TOLERANCE = 1e-6  # another processor, or another NumPy, rounds differently
 _LOOKS_KEPT = 8  # a reply to an older look is late, and a mission ignores it

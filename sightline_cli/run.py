@@ -8,18 +8,18 @@ import typer
 
 from scorer.report import run_text
 from scorer.runs import score_run
+from sightline.bags.run_folder import write_run
 from sightline.errors import InputError, SightlineError
 from sightline.grammar import ParseError, UnsupportedError, parse
-from sightline.questions import Question, read_questions
-from sightline.run_folder import write_run
-from sightline.scene import find_file
 from sightline.settings import Settings
+from sightline.truth.questions import Question, read_questions
+from sightline.truth.scene import find_file
 from sightline_cli import sim_options as options
 from sightline_cli.main import INTERRUPTED
 from sightline_cli.options import Assignments, BaseUrl, ModelName, SettingsFiles
 from sightline_cli.progress import Progress, new_folder, say, summary
-from sightline_sim.runners import Graph, Sim, find_runner
-from sightline_sim.runs import was_interrupted
+from sightline_sim.running.runners import Graph, Sim, find_runner
+from sightline_sim.running.runs import was_interrupted
 
 
 def run(

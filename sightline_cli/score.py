@@ -10,7 +10,7 @@ from scorer.marks import TAU_M
 from scorer.report import document, run_data, run_text
 from scorer.runs import Given, score_run
 from sightline.errors import InputError
-from sightline.trajectory import write_tum
+from sightline.formats.trajectory import write_tum
 from sightline_cli.scoring_options import Frame, Model, Reference, SceneDir, Tau, Text, Topic
 
 

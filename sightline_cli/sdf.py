@@ -8,7 +8,7 @@ import typer
 from sightline.errors import InputError
 from sightline_cli.options import Assignments, SettingsFiles, settings_from
 from sightline_sim.gazebo.sdf import read_sdf, scene_sdf, with_robot
-from sightline_sim.world import load_world
+from sightline_sim.worlds.world import load_world
 
 
 def sdf(

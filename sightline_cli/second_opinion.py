@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from grounding_node.client import ModelClient
 from grounding_node.grounder import ask, ground
+from grounding_node.vlm.client import ModelClient
+from sightline.bags.recording import Recording
 from sightline.errors import InputError, SightlineError
 from sightline.events import Answer
-from sightline.recording import Recording
 from sightline.records import Detection, Grounding, ModelReply, PixelBox
 from sightline.settings import Settings
 from sightline_cli.replaying import Questions

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from sightline import graph
 from sightline.errors import SightlineError
 from sightline.grammar import ParseError, UnsupportedError, parse
 from sightline.records import Status, Step
-from sightline.signals import caught_signals
+from sightline.runtime import nodes
+from sightline.runtime.signals import caught_signals
 from sightline_cli.live import Namespace, require_ros
 from sightline_cli.main import INTERRUPTED
 from sightline_cli.progress import Progress, say
@@ -35,7 +35,7 @@ def send(
             node = operator.mission_node
             client.wait(lambda: operator.ended() or signals or operator.lost(), math.inf)
             if signals and not operator.ended():
-                operator.call(graph.CANCEL)
+                operator.call(nodes.CANCEL)
                 client.wait(operator.ended, 5.0)
             client.wait(lambda: False, 0.2)  # the last step has its own topic, and may trail
     status = operator.status

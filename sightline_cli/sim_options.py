@@ -7,7 +7,7 @@ import typer
 
 from sightline.settings import Settings
 from sightline_cli.options import settings_from
-from sightline_sim.runners import Graph, Sim, for_simulation
+from sightline_sim.running.runners import Graph, Sim, for_simulation
 
 RobotOption = Annotated[
     Literal["rgbd", "panorama"] | None,

@@ -5,7 +5,7 @@ import platform
 
 import pytest
 
-from sightline_sim.graph import missing_ros
+from sightline_sim.running.on_ros import missing_ros
 
 
 def _need_ros():

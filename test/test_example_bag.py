@@ -10,10 +10,10 @@ import cv2
 import numpy as np
 import pytest
 
+from sightline.bags.recording import Recording
+from sightline.bags.run_folder import read_run
 from sightline.events import Answer, Captured
-from sightline.recording import Recording
 from sightline.records import Step
-from sightline.run_folder import read_run
 from sightline_cli.main import main
 
 EXAMPLE = Path(__file__).parents[1] / "bags" / "example"

@@ -9,11 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from sightline import __version__, graph
+from sightline import __version__
+from sightline.runtime import nodes
 
 CHECKOUT = Path(__file__).parents[1]
 UNTRACKED = shutil.ignore_patterns(
-    ".*", "__pycache__", "*.egg-info", "bags", "build", "install", "log"
+    ".*", "__pycache__", "*.egg-info", "*.mcap", "build", "install", "log"
 )
 RUN = """
 import sys
@@ -68,6 +69,6 @@ def test_each_node_has_the_executable_that_the_launch_files_name(prefix):
     (file,) = prefix.glob(f"lib/*/site-packages/sightline-{__version__}.dist-info/entry_points.txt")
     entries = configparser.ConfigParser()
     entries.read(file)
-    for spec in (*graph.ROBOT_NODES, graph.SIMULATOR, graph.GAZEBO):
+    for spec in (*nodes.ROBOT_NODES, nodes.SIMULATOR, nodes.GAZEBO):
         assert entries["console_scripts"][spec.name] == f"{spec.module}:main"
     assert f"<version>{__version__}</version>" in (CHECKOUT / "package.xml").read_text()

@@ -5,7 +5,7 @@ from typing import Literal, Protocol
 
 from rclpy.node import Node
 
-from agent_node.ros.way_points import WayPoints
+from agent_node.ros.challenge_base import WayPoints
 from sightline.events import Goto
 from sightline.geometry import Pose
 from sightline.settings import Settings

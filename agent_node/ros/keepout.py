@@ -6,13 +6,13 @@ from nav2_msgs.msg import CostmapFilterInfo
 from nav_msgs.msg import OccupancyGrid
 from rclpy.node import Node
 
-from agent_node.keepout_mask import draw_mask, is_inside
-from sightline import graph
+from agent_node.routing.keepout_mask import draw_mask, is_inside
 from sightline.events import KeepOuts, Map
 from sightline.geometry import Point, Pose
 from sightline.records import Zone
 from sightline.ros.convert import header, pose_message
 from sightline.ros.qos import latched
+from sightline.runtime import nodes
 from sightline.settings import Settings
 
 KEEPOUT_FILTER = 0
@@ -21,8 +21,8 @@ KEEPOUT_FILTER = 0
 class KeepoutMask:
     def __init__(self, node: Node, settings: Settings) -> None:
         self._frame, self._radius_m = settings.graph.map_frame, settings.robot.radius_m
-        self._masks = node.create_publisher(OccupancyGrid, graph.KEEPOUT_MASK, latched())
-        node.create_publisher(CostmapFilterInfo, graph.KEEPOUT_INFO, latched()).publish(
+        self._masks = node.create_publisher(OccupancyGrid, nodes.KEEPOUT_MASK, latched())
+        node.create_publisher(CostmapFilterInfo, nodes.KEEPOUT_INFO, latched()).publish(
             CostmapFilterInfo(
                 header=header(0.0, self._frame),
                 type=KEEPOUT_FILTER,

@@ -7,11 +7,11 @@ from rclpy.node import Node
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
-from sightline import graph
 from sightline.geometry import Point, Pose
 from sightline.records import Step, Thing
 from sightline.ros.convert import header, pose_message
 from sightline.ros.qos import latched
+from sightline.runtime import nodes
 
 # From the Okabe-Ito palette, which colour-blind readers can tell apart.
 COLORS = {
@@ -30,7 +30,7 @@ class Markers:
 
     def __init__(self, node: Node, frame: str) -> None:
         self._frame = frame
-        self._publisher = node.create_publisher(MarkerArray, graph.MARKERS, latched())
+        self._publisher = node.create_publisher(MarkerArray, nodes.MARKERS, latched())
         self._step: Step | None = None
         self._way_point: Pose | None = None
 

@@ -12,20 +12,21 @@ from rclpy.node import Node
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
-from agent_node.challenge import refusal
-from agent_node.recorded_mission import RecordedMission, new_mission_id
+from agent_node.deciding.challenge import refusal
+from agent_node.recording.recorded_mission import RecordedMission, new_mission_id
 from agent_node.ros.base import Ending, connect_base
 from agent_node.ros.markers import Markers
-from agent_node.ros.questions import Questions
-from agent_node.ros.senses import Senses
-from sightline import events, graph, topics
+from agent_node.ros.requests import Questions
+from agent_node.ros.robot_state import Senses
+from sightline import events, topics
 from sightline.geometry import Pose
-from sightline.liveness import Every
 from sightline.records import GroundingRequest, ParseRequest, Status, Step
 from sightline.ros.heartbeat import Heart
 from sightline.ros.link import RANGING, Sender, listen
 from sightline.ros.parameters import text_parameter
 from sightline.ros.process import Part, every, run_node
+from sightline.runtime import nodes
+from sightline.runtime.liveness import Every
 from sightline.settings import Settings
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ RUN_DIR = "run_dir"  # a parameter: the first mission's folder, in place of one 
 MAP_PERIOD_S = 3.0
 
 Verb = Literal["cancel", "pause", "resume"]
-SERVICES: dict[Verb, str] = {"cancel": graph.CANCEL, "pause": graph.PAUSE, "resume": graph.RESUME}
+SERVICES: dict[Verb, str] = {"cancel": nodes.CANCEL, "pause": nodes.PAUSE, "resume": nodes.RESUME}
 
 
 class MissionNode(Part):
@@ -54,11 +55,11 @@ class MissionNode(Part):
         self._senses = Senses(node, settings, self._on_pose, self._on_map)
         self._questions = Questions(node, self._deliver)
         self._markers = Markers(node, settings.graph.map_frame)
-        self._heart = Heart(node, graph.MISSION)
+        self._heart = Heart(node, nodes.MISSION)
         self._sender = Sender(node, (topics.STEP, topics.STATUS))
         self._sender.send(self._status)
         listen(node, RANGING, self._on_sweep)
-        node.create_subscription(String, graph.INSTRUCTION, lambda m: self._start(m.data), 10)
+        node.create_subscription(String, nodes.INSTRUCTION, lambda m: self._start(m.data), 10)
         if settings.robot.kind == "panorama":
             self._question = ""
             node.create_subscription(String, settings.graph.question_topic, self._on_question, 1)
@@ -230,7 +231,7 @@ def _keepout_mask(node: Node, settings: Settings) -> "KeepoutMask | None":
 
 
 def main() -> int:
-    return run_node(graph.MISSION, MissionNode, own=[RUN_DIR])
+    return run_node(nodes.MISSION, MissionNode, own=[RUN_DIR])
 
 
 if __name__ == "__main__":

@@ -14,8 +14,8 @@ from rclpy.node import Node
 from agent_node.ros.base import Ending, OnResult
 from sightline.events import Goto
 from sightline.geometry import Pose
-from sightline.liveness import Silence
 from sightline.ros.convert import pose_stamped
+from sightline.runtime.liveness import Silence
 from sightline.settings.graph import GraphSettings
 
 # The actions through which the navigator moves the robot. When it times out on one of them it

@@ -6,12 +6,13 @@ from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
 
 from agent_node.ros.base import connect_base
-from sightline import graph, topics
+from sightline import topics
 from sightline.geometry import Pose
-from sightline.liveness import Heartbeat
 from sightline.ros.convert import planar_pose
 from sightline.ros.heartbeat import Heart, Peer
 from sightline.ros.process import Part, every, run_node
+from sightline.runtime import nodes
+from sightline.runtime.liveness import Heartbeat
 from sightline.settings import Settings
 
 
@@ -19,8 +20,8 @@ class Watchdog(Part):
     def __init__(self, node: Node, settings: Settings) -> None:
         self._log = node.get_logger()
         self._base = connect_base(node, settings, lambda *_: None)
-        self._mission = Peer(node, graph.MISSION, settings.graph.stale_s, self._on_beat)
-        self._heart = Heart(node, graph.WATCHDOG)
+        self._mission = Peer(node, nodes.MISSION, settings.graph.stale_s, self._on_beat)
+        self._heart = Heart(node, nodes.WATCHDOG)
         self._guarded: int | None = None  # the process whose goal the base may hold
         self._pose: Pose | None = None
         if settings.robot.kind == "panorama":
@@ -51,7 +52,7 @@ class Watchdog(Part):
 
 
 def main() -> int:
-    return run_node(graph.WATCHDOG, Watchdog)
+    return run_node(nodes.WATCHDOG, Watchdog)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from shapely import Polygon
 
 from flats.catalogue import CORRIDOR, HOME, OFFICE, SIZES, SURFACES, Furnishing
 from sightline.geometry import Point, ahead, wrap
-from sightline.scene import Box
+from sightline.truth.scene import Box
 
 WALL_M, CEILING_M = 0.12, 2.6
 FIRST_STRUCTURE_ID = 2000

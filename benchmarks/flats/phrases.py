@@ -8,8 +8,8 @@ import numpy as np
 import shapely
 
 from flats.layout import Plan, footprint
-from sightline.labels import label_fits
-from sightline.scene import Box
+from sightline.language.labels import label_fits
+from sightline.truth.scene import Box
 
 NEAR_M, NOT_NEAR_M = 1.2, 3.5
 MARGIN_M = 1.5

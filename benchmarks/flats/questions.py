@@ -14,7 +14,7 @@ from scorer.marks import FULL_MARKS, TAU_M, score_trajectory
 from scorer.scenes import Scene
 from sightline.geometry import Array, Point
 from sightline.instruction import Constraint, Instruction, Kind
-from sightline.scene import Box
+from sightline.truth.scene import Box
 
 FORMS: tuple[tuple[Kind, ...], ...] = (
     ("goto", "goto"),

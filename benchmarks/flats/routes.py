@@ -8,10 +8,10 @@ from shapely.ops import nearest_points
 
 from flats.layout import footprint
 from sightline.geometry import Array, Point, ahead, bearing
-from sightline.scene import Box
-from sightline_sim.costmap import Costmap, true_map
-from sightline_sim.planner import plan
-from sightline_sim.world import World
+from sightline.truth.scene import Box
+from sightline_sim.bases.costmap import Costmap, true_map
+from sightline_sim.bases.planner import plan
+from sightline_sim.worlds.world import World
 
 _ROOM_M = 0.35  # clear floor round a stop
 _REACH_M = 0.9  # from a stop to its object

@@ -10,23 +10,24 @@ from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, LaserScan, PointCloud2
 
-from grounding_node.frames import Held
-from grounding_node.pairing import Pairer
-from grounding_node.panorama import PanoramaPairer
-from grounding_node.rgbd import depth_info_topic
+from grounding_node.camera.buffers import Held
+from grounding_node.camera.pairing import Pairer
+from grounding_node.camera.panorama import PanoramaPairer
+from grounding_node.camera.rgbd import depth_info_topic
 from grounding_node.ros.sensors import follow_transforms, hold, image_type
-from sightline import graph, topics
+from sightline import topics
 from sightline.errors import InputError
 from sightline.events import Capture, Captured, Cloud, Scan
-from sightline.liveness import Every, Silence
-from sightline.ranging import cloud_event, scan_event
 from sightline.ros.convert import pose_stamped
 from sightline.ros.heartbeat import Heart
 from sightline.ros.link import RANGING, Sender, listen
 from sightline.ros.process import Part, every, run_node
-from sightline.rotations import pose_from_matrix
+from sightline.runtime import nodes
+from sightline.runtime.liveness import Every, Silence
 from sightline.settings import Settings
-from sightline.transforms import TransformError
+from sightline.spatial.rotations import pose_from_matrix
+from sightline.spatial.sensor_events import cloud_event, scan_event
+from sightline.spatial.transforms import TransformError
 
 POSE_PERIOD_S = 0.1
 SWEEP_PERIOD_S = 0.5
@@ -41,7 +42,7 @@ class CameraNode(Part):
         self._pairer = self._panorama() if settings.robot.kind == "panorama" else self._rgbd()
         self._sender = Sender(node, (*topics.VIEW_PARTS, *RANGING))
         self._poses = node.create_publisher(PoseStamped, topics.relative(topics.POSE), 1)
-        self._heart = Heart(node, graph.CAMERA)
+        self._heart = Heart(node, nodes.CAMERA)
         self._pose_rate, self._sweep_rate = Every(POSE_PERIOD_S), Every(SWEEP_PERIOD_S)
         self._pose_silence = Silence(settings.graph.stale_s)
         self._picture_silence = Silence(settings.graph.stale_s)
@@ -170,7 +171,7 @@ class CameraNode(Part):
 
 
 def main() -> int:
-    return run_node(graph.CAMERA, CameraNode)
+    return run_node(nodes.CAMERA, CameraNode)
 
 
 if __name__ == "__main__":

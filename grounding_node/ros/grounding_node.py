@@ -12,9 +12,9 @@ from rclpy.node import Node
 from sensor_msgs.msg import Image
 
 from grounding_node.annotate import annotate
-from grounding_node.client import ModelClient
 from grounding_node.grounder import ask, ask_parse, ground, read_parse
-from sightline import graph, topics
+from grounding_node.vlm.client import ModelClient
+from sightline import topics
 from sightline.events import Answer, Captured, Parsed
 from sightline.records import Grounding, GroundingRequest, ModelReply, ParseRequest
 from sightline.ros.convert import header
@@ -22,6 +22,7 @@ from sightline.ros.heartbeat import Heart
 from sightline.ros.link import Sender, listen
 from sightline.ros.process import Part, every, run_node
 from sightline.ros.qos import latched
+from sightline.runtime import nodes
 from sightline.settings import Settings
 from sightline.views import View
 
@@ -36,8 +37,8 @@ class GroundingNode(Part):
         self._settings, self._log = settings, node.get_logger()
         self._client = ModelClient(settings.model)
         self._sender = Sender(node, (topics.ANSWER, topics.PARSED))
-        self._pictures = node.create_publisher(Image, graph.ANNOTATED, latched())
-        self._heart = Heart(node, graph.GROUNDING)
+        self._pictures = node.create_publisher(Image, nodes.ANNOTATED, latched())
+        self._heart = Heart(node, nodes.GROUNDING)
         self._views: deque[View] = deque(maxlen=VIEWS_KEPT)
         self._taken: deque[str] = deque(maxlen=16)  # a request is repeated until it is answered
         self._waiting: GroundingRequest | None = None
@@ -130,7 +131,7 @@ class GroundingNode(Part):
 
 
 def main() -> int:
-    return run_node(graph.GROUNDING, GroundingNode)
+    return run_node(nodes.GROUNDING, GroundingNode)
 
 
 if __name__ == "__main__":

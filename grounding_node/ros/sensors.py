@@ -10,13 +10,13 @@ from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import CompressedImage, Image
 from tf2_msgs.msg import TFMessage
 
-from grounding_node.frames import Held
-from grounding_node.images import is_compressed
-from sightline.ranging import stamp_of
+from grounding_node.camera.buffers import Held
+from grounding_node.camera.images import is_compressed
 from sightline.ros.matched import Matched
 from sightline.ros.qos import latched, sensor
 from sightline.settings import Settings
-from sightline.transforms import TransformBuffer
+from sightline.spatial.sensor_events import stamp_of
+from sightline.spatial.transforms import TransformBuffer
 
 
 def image_type(topic: str) -> Any:

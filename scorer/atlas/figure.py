@@ -22,7 +22,7 @@ from scorer.corpus import ReadingName
 from scorer.pins import STRICT_LIMITS
 from scorer.report import STRICT_BY, printable
 from scorer.runs import Run
-from sightline.scene import Box
+from sightline.truth.scene import Box
 
 POINTS_PER_INCH = 72  # so that one of the plan's pixels is one of Matplotlib's points
 PNG_DPI = 216

@@ -15,7 +15,7 @@ from scorer.scenes import FLOORS_AND_CEILINGS, Scene
 from scorer.targets import Gate, sample, target
 from scorer.tasks import Role, Score
 from sightline.geometry import Array, Point
-from sightline.labels import label_fits
+from sightline.language.labels import label_fits
 
 WIDTH_PX, HEIGHT_PX = 680, 520
 MARGIN_M = 1.9  # room for a ring

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sightline.geometry import Array, Point
-from sightline.scene import Box
+from sightline.truth.scene import Box
 
 FONT_PX = 12
 LABEL_HEIGHT_PX = 18

@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 
 from scorer.atlas.shapes import Shape, dot, line
+from sightline.bags.recording import Recording
 from sightline.errors import InputError
 from sightline.events import Answer, Captured
 from sightline.geometry import ahead
-from sightline.recording import Recording
 from sightline.records import Detection, Grounding, GroundingRequest, Step
 from sightline.views import View
 

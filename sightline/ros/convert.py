@@ -5,9 +5,9 @@ from geometry_msgs.msg import Pose as PoseMessage
 from geometry_msgs.msg import PoseStamped, Quaternion
 from std_msgs.msg import Header
 
+from sightline.bags.cdr import nanoseconds
 from sightline.geometry import Pose
-from sightline.messages import nanoseconds
-from sightline.rotations import quaternion_from_yaw, yaw_from_quaternion
+from sightline.spatial.rotations import quaternion_from_yaw, yaw_from_quaternion
 
 
 def stamp(time: float) -> Time:

@@ -8,18 +8,18 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.node import Node
 from std_msgs.msg import String
 
-from sightline import graph
 from sightline.errors import InputError
-from sightline.liveness import Every, Heartbeat, Silence
+from sightline.runtime import nodes
+from sightline.runtime.liveness import Every, Heartbeat, Silence
 
 
 class Heart:
     """Beat from the executor's thread, so that a node that hangs falls silent too."""
 
-    def __init__(self, node: Node, spec: graph.NodeSpec) -> None:
+    def __init__(self, node: Node, spec: nodes.NodeSpec) -> None:
         self._node = node
         self._beats = node.create_publisher(String, spec.heartbeat, 1)
-        self._diagnostics = node.create_publisher(DiagnosticArray, graph.DIAGNOSTICS, 1)
+        self._diagnostics = node.create_publisher(DiagnosticArray, nodes.DIAGNOSTICS, 1)
         self._second = Every(1.0)
 
     def beat(self, problems: Sequence[str] = (), summary: str = "OK", **news: object) -> None:
@@ -46,7 +46,7 @@ class Peer:
     def __init__(
         self,
         node: Node,
-        spec: graph.NodeSpec,
+        spec: nodes.NodeSpec,
         stale_s: float,
         on_beat: Callable[[Heartbeat], None] = lambda _: None,
     ) -> None:

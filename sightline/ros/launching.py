@@ -1,4 +1,4 @@
-"""What the launch files share. Like `sightline.graph`, it needs none of the nodes' libraries."""
+"""What the launch files share. It needs none of the nodes' libraries."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,9 +8,8 @@ from launch.actions import DeclareLaunchArgument, Shutdown
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from sightline import graph
 from sightline.errors import InputError
-from sightline.graph import NodeSpec
+from sightline.runtime.nodes import PACKAGE, NodeSpec
 
 # Each launch argument, the parameter that it sets, and its description.
 SHORTHANDS = {
@@ -29,7 +28,7 @@ COMMON = ("settings", "model", "base_url", "model_name", "dry_run", "runs_dir")
 
 
 def config_file(name: str) -> str:
-    return f"{get_package_share_directory(graph.PACKAGE)}/config/{name}"
+    return f"{get_package_share_directory(PACKAGE)}/config/{name}"
 
 
 def declare(*shorthands: str) -> list[Any]:
@@ -64,7 +63,7 @@ def nodes(
     text = {name: ParameterValue(value, value_type=str) for name, value in values.items()}
     return [
         Node(
-            package=graph.PACKAGE,
+            package=PACKAGE,
             executable=spec.name,
             namespace=context.launch_configurations.get("namespace") or None,
             parameters=[text | {"use_sim_time": sim_time and spec.needs_clock}],

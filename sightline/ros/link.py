@@ -9,7 +9,8 @@ from rclpy.qos import QoSProfile
 from sensor_msgs.msg import CompressedImage, LaserScan, PointCloud2
 from std_msgs.msg import String
 
-from sightline import topics, wire
+from sightline import topics
+from sightline.bags import wire
 from sightline.errors import InputError
 from sightline.ros.qos import latched
 

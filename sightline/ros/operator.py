@@ -11,11 +11,12 @@ from rclpy.node import Node
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
-from sightline import graph, topics
+from sightline import topics
 from sightline.errors import InputError, SightlineError
 from sightline.records import Status, Step
 from sightline.ros.heartbeat import Peer
 from sightline.ros.link import listen
+from sightline.runtime import nodes
 
 GONE_S = 10.0
 ANSWER_S = 20.0
@@ -63,13 +64,13 @@ class Operator:
     ) -> None:
         node = client.node
         self.status: Status | None = None  # of the mission that `send` started
-        self.mission_node = Peer(node, graph.MISSION, GONE_S)
+        self.mission_node = Peer(node, nodes.MISSION, GONE_S)
         self._client, self._on_output = client, on_output
         self._text: str | None = None
         self._process: int | None = None
         self._earlier: set[str] = set()  # missions from before `send`
-        self._instructions = node.create_publisher(String, graph.INSTRUCTION, 1)
-        names = (graph.CANCEL, graph.PAUSE, graph.RESUME)
+        self._instructions = node.create_publisher(String, nodes.INSTRUCTION, 1)
+        names = (nodes.CANCEL, nodes.PAUSE, nodes.RESUME)
         self._services = {name: node.create_client(Trigger, name) for name in names}
         listen(node, (topics.STEP, topics.STATUS), self._receive)
 

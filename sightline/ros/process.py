@@ -15,8 +15,8 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from sightline.errors import InputError, SightlineError
-from sightline.graph import NodeSpec
 from sightline.ros.parameters import read_settings
+from sightline.runtime.nodes import NodeSpec
 from sightline.settings import Settings
 
 LAST_WORD_S = 3.0  # `ros2 launch` follows SIGINT with SIGTERM after 5 s

@@ -9,8 +9,8 @@ import yaml
 
 import sightline
 from sightline.errors import InputError
+from sightline.formats.text_files import read_text
 from sightline.settings.names import dotted, tidy
-from sightline.text_files import read_text
 
 MAX_MEGABYTES = 1
 _ROS_SECTION = "ros__parameters"

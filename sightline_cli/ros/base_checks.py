@@ -7,7 +7,7 @@ from lifecycle_msgs.msg import State
 from lifecycle_msgs.srv import GetState
 from rcl_interfaces.srv import GetParameters
 
-from grounding_node.camera_checks import Finding
+from grounding_node.checks.camera_checks import Finding
 from sightline.ros.operator import Client
 from sightline.settings.graph import GraphSettings
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from rosgraph_msgs.msg import Clock
 
-from grounding_node.camera_checks import Finding, check_camera
+from grounding_node.checks.camera_checks import Finding, check_camera
 from grounding_node.ros.sensors import follow_transforms
 from sightline.errors import InputError
-from sightline.ranging import frame_of
 from sightline.ros.operator import Client
 from sightline.settings import Settings
-from sightline.transforms import TransformBuffer, TransformError
+from sightline.spatial.sensor_events import frame_of
+from sightline.spatial.transforms import TransformBuffer, TransformError
 from sightline_cli.ros.base_checks import check_nav2, check_way_points
 from sightline_cli.ros.topic_checks import Watched, needed_topics
 

@@ -10,8 +10,8 @@ from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import CameraInfo, LaserScan, PointCloud2
 
-from grounding_node.camera_checks import Finding
-from grounding_node.rgbd import depth_info_topic
+from grounding_node.camera.rgbd import depth_info_topic
+from grounding_node.checks.camera_checks import Finding
 from grounding_node.ros.sensors import image_type
 from sightline.ros.matched import Matched
 from sightline.ros.qos import latched

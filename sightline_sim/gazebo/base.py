@@ -8,12 +8,12 @@ import numpy as np
 from sightline.events import Scan
 from sightline.geometry import Pose
 from sightline.settings.sim import SimSettings
-from sightline_sim.costmap import Costmap
-from sightline_sim.follower import Velocity
+from sightline_sim.bases.costmap import Costmap
+from sightline_sim.bases.follower import Velocity
+from sightline_sim.bases.navigator import Navigator
 from sightline_sim.gazebo.server import Report, Shot, Sweep
-from sightline_sim.navigator import Navigator
-from sightline_sim.sensors import scan_points
-from sightline_sim.world import HEIGHT_M, STEP_M, World
+from sightline_sim.sensing.sensors import scan_points
+from sightline_sim.worlds.world import HEIGHT_M, STEP_M, World
 
 DEPTH_MARK_RANGE_M = 2.5  # Nav2's stock `obstacle_max_range`
 SCAN_MARK_RANGE_M = 4.0  # Gazebo's lidar is 5 cm out at 8 m, and a mark is never cleared

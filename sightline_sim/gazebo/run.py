@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from sightline.errors import InputError
-from sightline.graph import GAZEBO
+from sightline.runtime.nodes import GAZEBO
 from sightline.settings import Settings
 from sightline.settings.load import load_settings
-from sightline_sim import graph
 from sightline_sim.gazebo.install import require_gazebo
-from sightline_sim.runs import OnOutput, Run
+from sightline_sim.running import on_ros
+from sightline_sim.running.runs import OnOutput, Run
 
 # These two limits are on the wall's clock, which a busy machine's Gazebo falls far behind.
 STALE_S = 20.0
@@ -39,4 +39,4 @@ def run_mission(
     check_settings(settings)
     require_gazebo()
     settings = with_patience(settings)
-    return graph.run_mission(scene_dir, text, settings, out, on_output, GAZEBO, "gazebo")
+    return on_ros.run_mission(scene_dir, text, settings, out, on_output, GAZEBO, "gazebo")

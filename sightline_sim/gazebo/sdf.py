@@ -10,12 +10,13 @@ from xml.etree.ElementTree import Element, SubElement
 import jinja2
 
 from sightline.errors import InputError
-from sightline.scene import Box
+from sightline.formats.text_files import read_text
 from sightline.settings.sim import SimSettings
-from sightline.text_files import read_text
-from sightline_sim import body, sensors
-from sightline_sim.palette import SKY, Palette
-from sightline_sim.world import HEIGHT_M, RADIUS_M, STEP_M, World
+from sightline.truth.scene import Box
+from sightline_sim.bases import body
+from sightline_sim.sensing import sensors
+from sightline_sim.worlds.palette import SKY, Palette
+from sightline_sim.worlds.world import HEIGHT_M, RADIUS_M, STEP_M, World
 
 WORLD_NAME = "sightline"
 PHYSICS_STEP_S = 0.01

@@ -19,8 +19,8 @@ import numpy as np
 
 from sightline.errors import SightlineError
 from sightline.geometry import Array, Point3, Pose
-from sightline.rotations import Quaternion, yaw_from_quaternion
 from sightline.settings.sim import SimSettings
+from sightline.spatial.rotations import Quaternion, yaw_from_quaternion
 from sightline_sim.gazebo.install import LINK_SCRIPT, require_gazebo
 from sightline_sim.gazebo.sdf import PHYSICS_STEP_S, SCAN_PERIOD_S, WORLD_NAME, with_robot
 

@@ -13,28 +13,29 @@ from pathlib import Path
 from geometry_msgs.msg import Twist
 from rclpy.node import Node
 
-from sightline import graph, topics
+from sightline import topics
 from sightline.errors import InputError
 from sightline.events import Capture
-from sightline.liveness import Every, Heartbeat
 from sightline.ros.heartbeat import Peer
 from sightline.ros.link import listen
 from sightline.ros.parameters import text_parameter
 from sightline.ros.process import Part, every, run_node
-from sightline.scene import Box
+from sightline.runtime import nodes
+from sightline.runtime.liveness import Every, Heartbeat
 from sightline.settings import Settings
-from sightline_sim.follower import STILL
+from sightline.truth.scene import Box
+from sightline_sim.bases.follower import STILL
+from sightline_sim.fake_vlm.stand_in import StandIn
 from sightline_sim.gazebo.base import GazeboBase
 from sightline_sim.gazebo.run import check_settings
 from sightline_sim.gazebo.sdf import read_sdf, scene_sdf
 from sightline_sim.gazebo.server import GazeboServer
-from sightline_sim.palette import Palette
 from sightline_sim.ros.gazebo_relay import Relay
 from sightline_sim.ros.host import SimHost
 from sightline_sim.ros.navigate_server import NavigateServer
-from sightline_sim.stand_in import StandIn
-from sightline_sim.viewpoints import Viewpoints
-from sightline_sim.world import World, load_world
+from sightline_sim.worlds.palette import Palette
+from sightline_sim.worlds.viewpoints import Viewpoints
+from sightline_sim.worlds.world import World, load_world
 
 SCENE = "scene"  # parameters: the scene's folder,
 WORLD = "world"  # or an SDF file in its place,
@@ -62,7 +63,7 @@ class GazeboNode(Part):
         else:
             now, pose = lambda: self._report.motion.stamp, lambda: self._report.motion.pose
             self._action = NavigateServer(node, settings.graph, self._base.navigator, now, pose)
-            Peer(node, graph.MISSION, settings.graph.stale_s, self._hurry)
+            Peer(node, nodes.MISSION, settings.graph.stale_s, self._hurry)
         self._base_pictures = Every(BASE_PICTURE_S)
         self._pictured_at, self._picture_after = -math.inf, math.inf
         listen(node, [topics.CAPTURE], self._on_capture)
@@ -127,7 +128,7 @@ class GazeboNode(Part):
 
 
 def main() -> int:
-    return run_node(graph.GAZEBO, GazeboNode, own=(SCENE, WORLD, DRIVE))
+    return run_node(nodes.GAZEBO, GazeboNode, own=(SCENE, WORLD, DRIVE))
 
 
 if __name__ == "__main__":

@@ -9,15 +9,15 @@ from tf2_msgs.msg import TFMessage
 from sightline.geometry import Array, Pose
 from sightline.ros.convert import header
 from sightline.ros.qos import latched
-from sightline.rotations import invert, matrix_from, quaternion_from_yaw
 from sightline.settings import Settings
+from sightline.spatial.rotations import invert, matrix_from, quaternion_from_yaw
 from sightline.views import Pinhole
 from sightline_sim.gazebo.base import as_scan
 from sightline_sim.gazebo.sdf import LIDAR_FRAME
 from sightline_sim.gazebo.server import Report, Shot
-from sightline_sim.noise import LEVELS, SensorNoise
 from sightline_sim.ros import sensor_messages as drivers
-from sightline_sim.sensors import SCAN_HEIGHT_M
+from sightline_sim.sensing.sensors import SCAN_HEIGHT_M
+from sightline_sim.worlds.noise import LEVELS, SensorNoise
 
 ODOM = "odom"
 _OPTICAL = (-0.5, 0.5, -0.5, 0.5)

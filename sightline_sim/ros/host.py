@@ -8,13 +8,13 @@ from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import UInt32
 
-from sightline import graph
 from sightline.errors import InputError
 from sightline.ros.convert import stamp
 from sightline.ros.qos import latched
+from sightline.runtime import nodes
 from sightline.settings import Settings
-from sightline_sim.stand_in import StandIn
-from sightline_sim.stand_in_server import StandInServer
+from sightline_sim.fake_vlm.stand_in import StandIn
+from sightline_sim.fake_vlm.stand_in_server import StandInServer
 
 
 class SimHost:
@@ -26,7 +26,7 @@ class SimHost:
         self._busy_until = 0.0
         self._moved = threading.Condition()
         self._clock = node.create_publisher(Clock, "/clock", 1)
-        self._collisions = node.create_publisher(UInt32, graph.COLLISIONS, latched())
+        self._collisions = node.create_publisher(UInt32, nodes.COLLISIONS, latched())
         self._counted = 0
         self._stack = contextlib.ExitStack()
         if settings.sim.stand_in:

@@ -12,18 +12,19 @@ from unittest.mock import patch
 from geometry_msgs.msg import PoseStamped
 from std_msgs.msg import String, UInt32
 
-from sightline import graph, topics
+from sightline import topics
 from sightline.errors import SightlineError
 from sightline.geometry import Pose
-from sightline.graph import NodeSpec
-from sightline.ranging import stamp_of
 from sightline.ros.convert import planar_pose
 from sightline.ros.operator import Client, Operator, joined
 from sightline.ros.qos import latched
+from sightline.runtime import nodes
+from sightline.runtime.nodes import NodeSpec
 from sightline.settings import Settings
 from sightline.settings.load import flatten
-from sightline_sim.processes import LOOPBACK, Processes, private_domain
-from sightline_sim.runs import OnOutput
+from sightline.spatial.sensor_events import stamp_of
+from sightline_sim.running.processes import LOOPBACK, Processes, private_domain
+from sightline_sim.running.runs import OnOutput
 
 START_S = 120.0
 
@@ -60,8 +61,8 @@ class LiveGraph:
         node = self.client.node
         self.operator = Operator(self.client, self.on_output)
         node.create_subscription(PoseStamped, topics.relative(topics.POSE), self._on_pose, 1000)
-        self._faults = node.create_publisher(String, graph.FAULT, 10)
-        node.create_subscription(UInt32, graph.COLLISIONS, self._on_collisions, latched())
+        self._faults = node.create_publisher(String, nodes.FAULT, 10)
+        node.create_subscription(UInt32, nodes.COLLISIONS, self._on_collisions, latched())
 
     def start(self, *specs: NodeSpec) -> None:
         namespace = self.client.node.get_namespace().strip("/")
@@ -80,7 +81,7 @@ class LiveGraph:
         mission_node, problems = self.operator.mission_node, self.operator.mission_node.problems
 
         def ready() -> bool:
-            beat, process = mission_node.last, self.processes.running[graph.MISSION]
+            beat, process = mission_node.last, self.processes.running[nodes.MISSION]
             return bool(self.poses and beat and beat.process == process.pid and not problems())
 
         if not self.wait(lambda: interrupted() or ready(), START_S):
@@ -104,7 +105,7 @@ class LiveGraph:
 
     def close(self) -> None:
         """The mission node first, while there is still a base to hear its cancel."""
-        self.processes.stop(graph.MISSION)
+        self.processes.stop(nodes.MISSION)
         self.processes.close()
 
     def _on_pose(self, message: PoseStamped) -> None:
@@ -123,7 +124,7 @@ def running(
     namespace: str = "",
 ) -> Iterator[LiveGraph]:
     """The robot's nodes and any others in `own`, started but perhaps not yet ready."""
-    own = {**{spec: {} for spec in graph.ROBOT_NODES}, **own}
+    own = {**{spec: {} for spec in nodes.ROBOT_NODES}, **own}
     with (
         private_graph(namespace) as (client, processes),
         contextlib.closing(LiveGraph(client, processes, settings, own, on_output)) as live,

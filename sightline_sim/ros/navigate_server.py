@@ -14,7 +14,7 @@ from sightline.events import BaseResult
 from sightline.geometry import Pose
 from sightline.ros.convert import planar_pose, pose_stamped
 from sightline.settings.graph import GraphSettings
-from sightline_sim.navigator import Navigator
+from sightline_sim.bases.navigator import Navigator
 
 _ORPHAN = 0  # our own goals are numbered from 1
 

@@ -5,15 +5,15 @@ from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from sensor_msgs.msg import Image, PointCloud2
 
-from sightline import messages
+from sightline.bags import cdr
 from sightline.events import Cloud
-from sightline.liveness import Every
 from sightline.ros.convert import header
+from sightline.runtime.liveness import Every
 from sightline.settings import Settings
-from sightline_sim.panorama_robot import PanoramaRobot
-from sightline_sim.panorama_sensors import LIDAR_HEIGHT_M
+from sightline_sim.bodies.panorama_robot import PanoramaRobot
 from sightline_sim.ros import sensor_messages as drivers
 from sightline_sim.ros.host import SimHost
+from sightline_sim.sensing.panorama_sensors import LIDAR_HEIGHT_M
 
 _SWEEP_STEP_DEG, _PICTURE_STEP_DEG = 1.5, 0.6
 
@@ -39,7 +39,7 @@ class PanoramaBody:
             step = _PICTURE_STEP_DEG if with_picture else _SWEEP_STEP_DEG
             points = self._robot.lidar.points(body.pose, step)
             origin = (*body.pose.xy, LIDAR_HEIGHT_M)
-            self._clouds.publish(messages.point_cloud(Cloud(time, origin, points)))
+            self._clouds.publish(cdr.point_cloud(Cloud(time, origin, points)))
         if with_picture:
             self._images.publish(drivers.image(header(time, "camera"), self._robot.image(), "bgr8"))
 

@@ -7,23 +7,24 @@ from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, Image, LaserScan
 from tf2_msgs.msg import TFMessage
 
-from sightline import graph, messages
+from sightline.bags import cdr
 from sightline.events import Map
 from sightline.geometry import Array, Pose
-from sightline.liveness import Every
-from sightline.ranging import map_event
 from sightline.ros.convert import header
 from sightline.ros.qos import latched
-from sightline.rotations import invert, matrix_from, quaternion_from_yaw
+from sightline.runtime import nodes
+from sightline.runtime.liveness import Every
 from sightline.settings import Settings
-from sightline.transforms import TransformBuffer
-from sightline_sim.costmap import true_map
-from sightline_sim.rgbd import RgbdRobot
+from sightline.spatial.rotations import invert, matrix_from, quaternion_from_yaw
+from sightline.spatial.sensor_events import map_event
+from sightline.spatial.transforms import TransformBuffer
+from sightline_sim.bases.costmap import true_map
+from sightline_sim.bodies.rgbd_robot import RgbdRobot
 from sightline_sim.ros import sensor_messages as drivers
 from sightline_sim.ros.host import SimHost
 from sightline_sim.ros.navigate_server import NavigateServer
-from sightline_sim.sensors import SCAN_HEIGHT_M
-from sightline_sim.world import World
+from sightline_sim.sensing.sensors import SCAN_HEIGHT_M
+from sightline_sim.worlds.world import World
 
 ODOM, CAMERA, LASER = "odom", "camera_optical_frame", "laser"
 
@@ -65,7 +66,7 @@ class RgbdBody:
             self._publish_map(
                 Map(0.0, blank.origin, blank.resolution, np.full_like(blank.cells, -1))
             )
-            node.create_subscription(OccupancyGrid, graph.KEEPOUT_MASK, self._on_mask, latched())
+            node.create_subscription(OccupancyGrid, nodes.KEEPOUT_MASK, self._on_mask, latched())
 
     def set_base(self, state: str) -> None:
         """on, off, inactive, or aborts: the next goal is aborted while the robot drives on."""
@@ -106,7 +107,7 @@ class RgbdBody:
 
     def _publish_map(self, grid: Map) -> None:
         maps = self._node.create_publisher(OccupancyGrid, self._names.map_topic or "map", latched())
-        maps.publish(messages.occupancy_grid(grid))
+        maps.publish(cdr.occupancy_grid(grid))
 
     def _on_velocity(self, message: Twist) -> None:
         self._velocity = message.linear.x, message.angular.z

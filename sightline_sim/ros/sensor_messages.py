@@ -11,7 +11,7 @@ from std_msgs.msg import Header
 from sightline.events import Scan
 from sightline.geometry import Array, Pose
 from sightline.ros.convert import pose_message, quaternion
-from sightline.rotations import quaternion_from_matrix
+from sightline.spatial.rotations import quaternion_from_matrix
 from sightline.views import Pinhole
 
 

@@ -11,21 +11,22 @@ from pathlib import Path
 from rclpy.node import Node
 from std_msgs.msg import String
 
-from sightline import graph, topics
+from sightline import topics
 from sightline.errors import InputError
 from sightline.events import Capture
-from sightline.liveness import Heartbeat
 from sightline.ros.heartbeat import Peer
 from sightline.ros.link import listen
 from sightline.ros.parameters import text_parameter
 from sightline.ros.process import Part, every, run_node
+from sightline.runtime import nodes
+from sightline.runtime.liveness import Heartbeat
 from sightline.settings import Settings
-from sightline_sim.rgbd import RgbdRobot
-from sightline_sim.robots import build
+from sightline_sim.bodies.rgbd_robot import RgbdRobot
 from sightline_sim.ros.host import SimHost
 from sightline_sim.ros.panorama_body import PanoramaBody
 from sightline_sim.ros.rgbd_body import RgbdBody
-from sightline_sim.world import load_world
+from sightline_sim.running.robots import build
+from sightline_sim.worlds.world import load_world
 
 SCENE = "scene"  # parameters: the scene's folder,
 DRIVE = "drive"  # and "base" for its own base, "real_time" for that never sped up, or "cmd_vel"
@@ -51,9 +52,9 @@ class SimulatorNode(Part):
         self._picture_after: float | None = None
         self._camera_on = True
         if drive == "base":
-            Peer(node, graph.MISSION, settings.graph.stale_s, self._hurry)
+            Peer(node, nodes.MISSION, settings.graph.stale_s, self._hurry)
         listen(node, [topics.CAPTURE], self._on_capture)
-        node.create_subscription(String, graph.FAULT, self._on_fault, 10)
+        node.create_subscription(String, nodes.FAULT, self._on_fault, 10)
         self._timer = every(node, self._step_s, self._step)
 
     def close(self) -> None:
@@ -99,7 +100,7 @@ class SimulatorNode(Part):
 
 
 def main() -> int:
-    return run_node(graph.SIMULATOR, SimulatorNode, own=(SCENE, DRIVE))
+    return run_node(nodes.SIMULATOR, SimulatorNode, own=(SCENE, DRIVE))
 
 
 if __name__ == "__main__":

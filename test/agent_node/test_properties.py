@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.beliefs import context, searched, seen, show, sighting, situation
 
-from agent_node.budget import Spent
-from agent_node.policy import Policy
-from agent_node.way_points import WayPoints
+from agent_node.deciding.budget import Spent
+from agent_node.deciding.policy import Policy
+from agent_node.routing.way_points import WayPoints
 from sightline.records import LegReport
 
 quick = settings(max_examples=25, deadline=None, derandomize=True, database=None)

@@ -3,9 +3,9 @@ import sys
 from pathlib import Path
 
 from scorer.tasks import score_question
-from sightline.questions import read_questions
-from sightline.trajectory import read_trajectory
-from sightline_sim.world import RADIUS_M, load_world
+from sightline.formats.trajectory import read_trajectory
+from sightline.truth.questions import read_questions
+from sightline_sim.worlds.world import RADIUS_M, load_world
 
 SCRIPT = Path(__file__).parents[2] / "benchmarks" / "make_flats.py"
 

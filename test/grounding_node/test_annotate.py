@@ -4,7 +4,7 @@ import numpy as np
 from support.depth_scenes import shoot
 
 from grounding_node.annotate import ROLE_COLORS, annotate
-from grounding_node.images import encode_picture
+from grounding_node.camera.images import encode_picture
 from sightline.records import Detection, Grounding
 
 

@@ -9,7 +9,7 @@ from support.looks import boxed, grounded, request, wall_view, wanted
 from support.model_server import ModelServer, says
 
 from grounding_node import grounder
-from grounding_node.client import ModelClient
+from grounding_node.vlm.client import ModelClient
 from sightline.records import Grounding, ModelReply
 from sightline.settings import Settings
 from sightline.settings.load import load_settings

@@ -10,9 +10,9 @@ import pytest
 from support.looks import request
 from support.outline import outline
 
-from grounding_node.calibration_card import draw_card
-from grounding_node.client import ModelClient
+from grounding_node.checks.calibration_card import draw_card
 from grounding_node.grounder import ask, ask_parse, ground, read_parse
+from grounding_node.vlm.client import ModelClient
 from sightline.records import ParseRequest
 from sightline.settings import Settings
 from sightline.settings.model import ModelSettings

@@ -7,7 +7,7 @@ from support.foreign_bags import cdr, estimate, odometry, pose, text, tf, write_
 
 from scorer import pose_tracks
 from scorer.bag_path import read_bag_path
-from sightline.bag_reader import Bag
+from sightline.bags.bag_reader import Bag
 from sightline.errors import InputError
 
 QUARTER = math.pi / 2

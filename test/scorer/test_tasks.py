@@ -22,7 +22,7 @@ from support.scoring import (
 from scorer.pins import reference_pins
 from scorer.tasks import Task, make_task, question_task, score_question
 from sightline.grammar import parse
-from sightline.questions import find_question
+from sightline.truth.questions import find_question
 
 
 def referents(plant):

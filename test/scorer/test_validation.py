@@ -7,7 +7,7 @@ from support.scoring import SHARED, write_set
 
 from scorer.tasks import make_task, question_task
 from scorer.validation import CONTROLS, check_pins
-from sightline.questions import find_question, read_questions
+from sightline.truth.questions import find_question, read_questions
 
 needs_sets = pytest.mark.skipif(not SHARED.is_dir(), reason="the question sets are not here")
 

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from support.foreign_bags import odometry, tf, write_bag, write_mcap
 
 from scorer.bag_path import read_bag_path
-from sightline.bag_reader import Bag
+from sightline.bags.bag_reader import Bag
 from sightline.errors import InputError
-from sightline.questions import read_questions
-from sightline.scene import CSV_COLUMNS, read_boxes
-from sightline.trajectory import read_trajectory
+from sightline.formats.trajectory import read_trajectory
+from sightline.truth.questions import read_questions
+from sightline.truth.scene import CSV_COLUMNS, read_boxes
 
 pytestmark = pytest.mark.filterwarnings("error")
 quick = settings(max_examples=80, derandomize=True, deadline=None, database=None)

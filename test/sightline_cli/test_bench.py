@@ -7,7 +7,7 @@ import sys
 import pytest
 from support.sim_worlds import block, room, write_world
 
-from sightline.run_folder import read_run
+from sightline.bags.run_folder import read_run
 from sightline_cli.main import main
 
 WORLD = room(block("piano", 2.8, 1, (1, 1, 1)), block("drum", 2.5, -2), half=3.5)

@@ -1,6 +1,6 @@
 from scorer.tasks import score_question
-from sightline.questions import read_questions
-from sightline.trajectory import read_trajectory
+from sightline.formats.trajectory import read_trajectory
+from sightline.truth.questions import read_questions
 from sightline_cli import demo
 from sightline_cli.main import main
 

@@ -4,9 +4,9 @@ import pytest
 from support.model_server import FAULTS, ModelServer, answers, refuses_key, says
 from support.sim_worlds import block, room, write_world
 
+from sightline.bags.recording import read_events
+from sightline.bags.run_folder import read_run
 from sightline.events import Answer, Goto, Halt
-from sightline.recording import read_events
-from sightline.run_folder import read_run
 from sightline_cli.main import main
 
 KEY = "sk-test-0123456789abcdef"

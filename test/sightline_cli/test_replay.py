@@ -6,11 +6,12 @@ import pytest
 from support.gazebo import write_scene
 from support.model_server import ModelServer, refuses_key, says, status
 
-from agent_node.recorder import Recorder
-from sightline import messages, records, topics
-from sightline.bag_writer import BagWriter
+from agent_node.recording.recorder import Recorder
+from sightline import records, topics
+from sightline.bags import cdr
+from sightline.bags.bag_writer import BagWriter
+from sightline.bags.recording import Recording
 from sightline.events import Answer, Captured, Goto, Input
-from sightline.recording import Recording
 from sightline.records import Step
 from sightline.settings.load import load_settings
 from sightline_cli.main import main
@@ -155,7 +156,7 @@ def test_a_newer_format_is_refused(run, replay, monkeypatch):
 def test_a_bag_without_depth_or_from_elsewhere_is_refused(events, rewrite, replay, tmp_path):
     assert "has no depth" in replay(rewrite(events[:9], **{"recording.depth": False}), exits=2)
     other = BagWriter(tmp_path / "other", {"/chatter": topics.STRING}, ())
-    other.write("/chatter", messages.string("hello"), 1)
+    other.write("/chatter", cdr.string("hello"), 1)
     other.close()
     assert "not a Sightline recording" in replay(tmp_path / "other", exits=2)
 

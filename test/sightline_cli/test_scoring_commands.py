@@ -11,7 +11,7 @@ from support.foreign_bags import cut, pose, text, write_mcap
 from support.scoring import TOUR, WRONG_PLANT, write_corpus
 
 from scorer.pins import STRICT_LIMITS
-from sightline.trajectory import read_trajectory
+from sightline.formats.trajectory import read_trajectory
 from sightline_cli.main import main
 
 

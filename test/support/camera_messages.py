@@ -5,7 +5,7 @@ from types import SimpleNamespace as Message
 import cv2
 import numpy as np
 
-from sightline.transforms import TransformBuffer
+from sightline.spatial.transforms import TransformBuffer
 
 OPTICAL = (-0.5, 0.5, -0.5, 0.5)
 LEVEL = (0.0, 0.0, 0.0, 1.0)

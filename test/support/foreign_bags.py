@@ -8,7 +8,7 @@ from mcap.writer import CompressionType
 from mcap.writer import Writer as McapWriter
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 
-from sightline.messages import STORE
+from sightline.bags.cdr import STORE
 
 LOGGED_FROM_NS = 1_700_000_000 * 10**9
 

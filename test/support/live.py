@@ -12,13 +12,13 @@ from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.task import Future
 from support.sim_worlds import block, room, write_world
 
-from sightline import graph
-from sightline.recording import read_events
-from sightline.run_folder import RUN_JSON, read_run
+from sightline.bags.recording import read_events
+from sightline.bags.run_folder import RUN_JSON, read_run
+from sightline.runtime import nodes
 from sightline.settings.load import load_settings
-from sightline_sim.graph import on_the_graph
-from sightline_sim.processes import LOOPBACK
 from sightline_sim.ros.live_graph import running
+from sightline_sim.running.on_ros import on_the_graph
+from sightline_sim.running.processes import LOOPBACK
 
 PATIENCE_S = 90.0  # only a failing test waits this long
 CHAIR, PLANT = (2.4, 0.0), (-2.4, 0.0)
@@ -30,7 +30,7 @@ def room_graph(folder, drive="base", namespace="", **values):
     scene = write_world(folder / "room", room(*things, half=3.0))
     values |= {"noise": "none", "runs_dir": str(folder / "runs")}
     settings = on_the_graph(load_settings((), values))
-    own = {graph.SIMULATOR: {"scene": str(scene), "drive": drive}}
+    own = {nodes.SIMULATOR: {"scene": str(scene), "drive": drive}}
     with running(settings, own, namespace=namespace) as live:
         yield live
         logs = [live.processes.log(spec) for spec in live.own]

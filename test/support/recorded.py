@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from sightline import events, records
 from sightline.geometry import Pose
 from sightline.instruction import Constraint, Instruction, Phrase
-from sightline.rotations import matrix_from
+from sightline.spatial.rotations import matrix_from
 from sightline.views import Pinhole, View
 
 POSE = Pose(0.1 + 0.2, -1 / 3, 3.0999999999999996)

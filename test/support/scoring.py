@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 
 from scorer.scenes import Scene
+from sightline.bags.run_folder import RunInfo, write_run
+from sightline.formats.trajectory import write_ply
 from sightline.grammar import parse
-from sightline.run_folder import RunInfo, write_run
-from sightline.scene import Box
-from sightline.trajectory import write_ply
+from sightline.truth.scene import Box
 
 SHARED = Path(__file__).parents[3] / "shared"
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from sightline.events import Goto
 from sightline.geometry import Pose
-from sightline.scene import Box
 from sightline.settings.load import load_settings
-from sightline_sim.robots import build
-from sightline_sim.world import World
+from sightline.truth.scene import Box
+from sightline_sim.running.robots import build
+from sightline_sim.worlds.world import World
 
 
 def block(label, x, y, size=(0.5, 0.5, 0.8), bottom=0.0, yaw=0.0):

@@ -5,11 +5,11 @@ from nav_msgs.msg import OccupancyGrid
 from support.live import until
 
 from agent_node.ros.keepout import KeepoutMask
-from sightline import graph
 from sightline.events import KeepOuts, Map
 from sightline.geometry import Pose
 from sightline.records import Zone
 from sightline.ros.qos import latched
+from sightline.runtime import nodes
 from sightline.settings import Settings
 from sightline_sim.ros.live_graph import private_graph
 
@@ -24,9 +24,9 @@ def test_the_mask_follows_the_zones_the_robot_and_the_maps_grid():
     with private_graph("robot1") as (client, _):
         mask, infos, masks = KeepoutMask(client.node, Settings()), [], []
         client.node.create_subscription(
-            CostmapFilterInfo, graph.KEEPOUT_INFO, infos.append, latched()
+            CostmapFilterInfo, nodes.KEEPOUT_INFO, infos.append, latched()
         )
-        client.node.create_subscription(OccupancyGrid, graph.KEEPOUT_MASK, masks.append, latched())
+        client.node.create_subscription(OccupancyGrid, nodes.KEEPOUT_MASK, masks.append, latched())
 
         def after(change, argument):
             masks.clear()

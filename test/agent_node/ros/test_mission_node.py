@@ -11,13 +11,13 @@ from sensor_msgs.msg import Image
 from support.live import FakeNav2, command, finished, outcome_of, room_graph, run_folder, until
 from visualization_msgs.msg import MarkerArray
 
-from sightline import graph
+from sightline.bags.recording import read_events
+from sightline.bags.run_folder import read_run
 from sightline.events import BaseResult, Control, Halt, Health, Map, Tick
-from sightline.recording import read_events
 from sightline.records import Step
 from sightline.ros.convert import planar_pose
 from sightline.ros.qos import latched
-from sightline.run_folder import read_run
+from sightline.runtime import nodes
 
 TEXT = "Go to the chair."
 
@@ -32,47 +32,47 @@ def shared(tmp_path_factory):
 @pytest.fixture
 def live(shared):
     """A mission whose goal Nav2 is holding."""
-    if graph.MISSION not in shared.processes.running:
-        shared.start(graph.MISSION)
+    if nodes.MISSION not in shared.processes.running:
+        shared.start(nodes.MISSION)
     shared.wait_until_ready()
     until(shared, lambda: not shared.operator.mission_node.last.driving)
     shared.nav2.cancels, shared.nav2.succeeds = 0, False
     shared.operator.send(TEXT)
     until(shared, lambda: shared.nav2.held)
     yield shared
-    if graph.MISSION in shared.processes.running:
-        shared.operator.call(graph.CANCEL)
+    if nodes.MISSION in shared.processes.running:
+        shared.operator.call(nodes.CANCEL)
 
 
 def test_cancel_reaches_nav2_while_poses_keep_coming(live):
     seen = len(live.poses)
     until(live, lambda: len(live.poses) > seen + 10)
-    assert live.operator.call(graph.CANCEL)
+    assert live.operator.call(nodes.CANCEL)
     until(live, lambda: live.nav2.cancels)
     info, events = finished(live)
     assert (info.outcome, info.graph, info.instruction) == ("cancelled", "ros", TEXT)
     cancel = next(n for n, event in enumerate(events) if isinstance(event, Control))
     assert isinstance(events[cancel + 1], Halt)
     assert sum(isinstance(event, Tick) for event in events[:cancel]) >= 5
-    assert not live.operator.call(graph.CANCEL)
+    assert not live.operator.call(nodes.CANCEL)
 
 
 def test_the_map_reaches_the_mission_and_the_mask_is_on_its_grid(live):
     node, masks = live.client.node, []
-    node.create_subscription(OccupancyGrid, graph.KEEPOUT_MASK, masks.append, latched())
+    node.create_subscription(OccupancyGrid, nodes.KEEPOUT_MASK, masks.append, latched())
     until(live, lambda: masks)
     live.operator.send(TEXT)
-    live.operator.call(graph.CANCEL)
+    live.operator.call(nodes.CANCEL)
     grid = next(event for event in finished(live)[1] if isinstance(event, Map))
     assert (masks[0].info.height, masks[0].info.width) == grid.cells.shape
     assert set(masks[0].data) == {-1}
 
 
 def test_pause_cancels_the_goal_and_resume_sends_another(live):
-    assert live.operator.call(graph.PAUSE)
+    assert live.operator.call(nodes.PAUSE)
     until(live, lambda: live.operator.status.state == "paused" and live.nav2.cancels)
     assert not live.wait(lambda: live.nav2.held, 0.5)
-    assert live.operator.call(graph.RESUME)
+    assert live.operator.call(nodes.RESUME)
     until(live, lambda: live.nav2.held and live.operator.status.state == "running")
 
 
@@ -92,7 +92,7 @@ def test_a_stale_camera_halts_the_robot_as_soon_as_it_is_noticed(live):
     until(live, lambda: "camera is stale" in live.operator.status.reason and not live.nav2.held)
     live.inject("camera on")
     until(live, lambda: live.nav2.held)
-    live.operator.call(graph.CANCEL)
+    live.operator.call(nodes.CANCEL)
     events = finished(live)[1]
     noticed = next(n for n, e in enumerate(events) if isinstance(e, Health) and e.problems)
     assert isinstance(events[noticed + 1], Halt)
@@ -101,9 +101,9 @@ def test_a_stale_camera_halts_the_robot_as_soon_as_it_is_noticed(live):
 def test_success_from_nav2_is_not_arrival_and_people_can_see_it_all(live):
     node, shown = live.client.node, {}
     for kind, topic, qos in (
-        (MarkerArray, graph.MARKERS, latched()),
-        (Image, graph.ANNOTATED, latched()),
-        (DiagnosticArray, graph.DIAGNOSTICS, 10),
+        (MarkerArray, nodes.MARKERS, latched()),
+        (Image, nodes.ANNOTATED, latched()),
+        (DiagnosticArray, nodes.DIAGNOSTICS, 10),
     ):
         node.create_subscription(
             kind, topic, lambda m: shown.setdefault(type(m), []).append(m), qos
@@ -118,7 +118,7 @@ def test_success_from_nav2_is_not_arrival_and_people_can_see_it_all(live):
     count = len(live.nav2.goals)
     until(live, lambda: len(live.nav2.goals) > count or live.operator.ended())
     until(live, lambda: len(shown) == 3 and {"way_point", "route"} <= drawn())
-    live.operator.call(graph.CANCEL)
+    live.operator.call(nodes.CANCEL)
     info, events = finished(live)
     assert info.outcome != "completed"
     assert "succeeded" in {event.status for event in events if isinstance(event, BaseResult)}
@@ -141,7 +141,7 @@ def test_ctrl_c_on_send_cancels_the_mission(live):
 
 def signalled(live, number):
     """The mission node's exit status, and the seconds that it took. Nav2 answers meanwhile."""
-    process, started = live.processes.running.pop(graph.MISSION), time.monotonic()
+    process, started = live.processes.running.pop(nodes.MISSION), time.monotonic()
     process.send_signal(number)
     try:
         until(live, lambda: process.poll() is not None)
@@ -163,7 +163,7 @@ def test_the_watchdog_cancels_a_killed_nodes_goal_and_the_bag_survives(live):
     last = live.operator.mission_node.last.time
     signalled(live, signal.SIGKILL)
     until(live, lambda: live.nav2.cancels)
-    until(live, lambda: "fell silent" in live.processes.log(graph.WATCHDOG))
+    until(live, lambda: "fell silent" in live.processes.log(nodes.WATCHDOG))
     ticks = [event.time for event in read_events(run_folder(live)) if isinstance(event, Tick)]
     assert last - ticks[-1] < 2.0
 
@@ -175,4 +175,4 @@ def test_with_nav2_gone_it_still_exits_and_says_that_the_cancel_was_not_confirme
     finally:
         live.nav2 = FakeNav2(live.client.node)
     assert (status, seconds < 15) == (0, True)  # 3 s, and room for a busy machine
-    assert "The cancel was not confirmed" in live.processes.log(graph.MISSION)
+    assert "The cancel was not confirmed" in live.processes.log(nodes.MISSION)

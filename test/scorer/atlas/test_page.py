@@ -13,7 +13,7 @@ import pytest
 from support.recorded import every_event
 from support.scoring import RIGHT, ROOM, TOUR, box, write_corpus, write_run_folder, write_set
 
-from agent_node.recorder import Recorder
+from agent_node.recording.recorder import Recorder
 from scorer import corpus
 from scorer.atlas import atlas_data, write_atlas
 from scorer.atlas import page as atlas_page

@@ -2,11 +2,11 @@ import math
 
 import numpy as np
 
-from sightline.rotations import quaternion_from_yaw
 from sightline.settings.sim import SimSettings
+from sightline.spatial.rotations import quaternion_from_yaw
 from sightline_sim.gazebo.base import GazeboBase
 from sightline_sim.gazebo.server import Motion, Report, Shot, Sweep
-from sightline_sim.world import World
+from sightline_sim.worlds.world import World
 
 FACING_NORTH = Motion(1.0, (0.5, -1.0, 0.0), quaternion_from_yaw(math.pi / 2), (0.0, 0.0))
 

@@ -8,14 +8,15 @@ import pytest
 from support.gazebo import need_gazebo, processes_naming, wait_for, write_scene
 
 from scorer.runs import score_run
-from sightline import graph, topics
+from sightline import topics
+from sightline.bags.run_folder import read_run
 from sightline.events import Answer, Capture, Captured
 from sightline.records import GroundingRequest, Wanted
-from sightline.run_folder import read_run
+from sightline.runtime import nodes
 from sightline.settings.load import load_settings
 from sightline_cli.main import main
 from sightline_sim.gazebo.run import with_patience
-from sightline_sim.graph import on_the_graph
+from sightline_sim.running.on_ros import on_the_graph
 
 ROOM = [
     ("sofa", 2.2, 2.3, 1.6, 0.8, 0.8),
@@ -130,8 +131,8 @@ def test_a_box_lifts_to_its_place_from_three_metres_standing_and_turning(tmp_pat
     crates = [("crate", x, y, 0.1, 0.1, 0.6) for x, y in places]
     scene = write_scene(tmp_path / "room", crates, (-5.0, -5.0), (5.0, 5.0))
     settings = with_patience(load_settings((), {"sim.noise": "none", "sim.call_s": 0.1}))
-    own = {graph.CAMERA: {}, graph.GROUNDING: {}}
-    own[graph.GAZEBO] = {"scene": str(scene), "drive": "cmd_vel"}
+    own = {nodes.CAMERA: {}, nodes.GROUNDING: {}}
+    own[nodes.GAZEBO] = {"scene": str(scene), "drive": "cmd_vel"}
     with (
         private_graph() as parts,
         contextlib.closing(LiveGraph(*parts, on_the_graph(settings), own)) as live,

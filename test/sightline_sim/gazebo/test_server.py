@@ -18,9 +18,9 @@ from sightline.geometry import wrap
 from sightline.settings.sim import SimSettings
 from sightline_sim.gazebo.sdf import scene_sdf
 from sightline_sim.gazebo.server import GazeboServer
-from sightline_sim.palette import Palette
-from sightline_sim.sensors import Camera, Scanner
-from sightline_sim.world import RADIUS_M, load_world
+from sightline_sim.sensing.sensors import Camera, Scanner
+from sightline_sim.worlds.palette import Palette
+from sightline_sim.worlds.world import RADIUS_M, load_world
 
 FLAT = Path(sightline_sim.__file__).parent / "sample" / "flat"
 
@@ -92,7 +92,7 @@ from pathlib import Path
 from sightline.settings.sim import SimSettings
 from sightline_sim.gazebo.sdf import scene_sdf
 from sightline_sim.gazebo.server import GazeboServer
-from sightline_sim.world import load_world
+from sightline_sim.worlds.world import load_world
 
 server = GazeboServer(scene_sdf(load_world(Path(sys.argv[1]))), SimSettings())
 while True:

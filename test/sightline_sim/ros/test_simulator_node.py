@@ -6,8 +6,8 @@ import signal
 import pytest
 from support.live import CHAIR, PLANT, command, finished, outcome_of, room_graph, until
 
-from sightline import graph
 from sightline.events import BaseResult, Goto, Halt, Health, Tick
+from sightline.runtime import nodes
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +71,7 @@ def test_doctor_passes_a_sound_robot_and_names_the_fix_for_a_wrong_topic(live):
     assert "FAIL  pose" in output and "FAIL  Nav2: nothing serves go" in output
 
 
-@pytest.mark.parametrize("spec", [graph.GROUNDING, graph.CAMERA], ids=lambda spec: spec.name)
+@pytest.mark.parametrize("spec", [nodes.GROUNDING, nodes.CAMERA], ids=lambda spec: spec.name)
 def test_the_mission_waits_for_a_killed_node_then_goes_on(live, spec):
     place = send_across(live)
     live.processes.stop(spec, how=signal.SIGKILL)

@@ -1,0 +1,1 @@
+"""Turns plans into goals, pictures and model calls."""

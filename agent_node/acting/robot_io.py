@@ -1,0 +1,117 @@
+"""The robot as a mission sees it: a clock, a pose, a base, a camera and a model to ask.
+
+Each verb that takes time is a generator, which yields to wait for the mission's next input. Every
+wait has a limit, and dropping the generator abandons it cleanly.
+"""
+
+import math
+from collections.abc import Callable, Generator
+from typing import TypeVar
+
+from agent_node.deciding.view_gain import Eye
+from agent_node.mapping.coarse_depth import Sight
+from sightline.errors import SightlineError
+from sightline.events import BaseResult, Capture, Captured, Goto, Halt, Input, Output
+from sightline.geometry import Pose
+from sightline.settings import Settings
+
+T = TypeVar("T")
+Activity = Generator[None, Input, T]
+
+MOST_PICTURES = 6  # in one call
+_CAPTURE_S = 5.0
+_MOST_ABORTS = 12
+
+
+class Body:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.outbox: list[Output] = []
+        self.mission = ""
+        self.clock = 0.0  # the robot's own reading, which may jump
+        self.seconds = 0.0  # of the mission, which does not
+        self.pose = Pose(0.0, 0.0, 0.0)
+        self._sent_from = self.pose.xy
+        self.eye: Eye | None = None
+        self.turn_shortfall = 0.0
+        self.result: BaseResult | None = None  # of the newest goal
+        self._goal = self._looks = self._aborts = 0
+        self._refused_since: float | None = None
+        self.new_look()
+
+    @property
+    def look(self) -> str:
+        return f"{self.mission}/look-{self._looks}"
+
+    def new_look(self) -> None:
+        self._looks += 1
+        self.sights: list[Sight] = []
+
+    def goto(self, pose: Pose) -> None:
+        self._goal += 1
+        self.result, self._sent_from = None, self.pose.xy
+        self.outbox.append(Goto(self._goal, pose))
+
+    def halt(self, reason: str) -> None:
+        if self._goal:  # a base that this mission never drove is not its to stop
+            self.outbox.append(Halt(reason))
+
+    def take_result(self, result: BaseResult) -> None:
+        # A goal that another took over from ends as aborted, which says nothing of the new one.
+        if result.goal != self._goal:
+            return
+        self.result = result
+        if result.status != "rejected":
+            self._refused_since = None
+        stuck = result.status == "aborted" and math.dist(self.pose.xy, self._sent_from) < 0.1
+        self._aborts = self._aborts + 1 if stuck else 0
+        if self._aborts >= _MOST_ABORTS:
+            raise SightlineError(
+                f"the base aborted {self._aborts} goals in a row without moving "
+                f"(error code {result.error_code})"
+            )
+
+    def take_views(self, captured: Captured) -> list[Sight]:
+        """Keep the views if they are the ones awaited, and return those kept."""
+        views = captured.views
+        if not views or (views[0].look, views[0].image_index) != (self.look, len(self.sights)):
+            return []
+        self.eye = Eye.of(views)
+        new = [Sight(view) for view in views]
+        self.sights += new
+        return new
+
+    def ask_for_picture(self) -> None:
+        self.outbox.append(Capture(self.look, len(self.sights), self.clock))
+
+    def picture(self) -> Activity[None]:
+        count, limit = len(self.sights), self.settings.mission.wait_limit_s
+        for _ in range(math.ceil(limit / _CAPTURE_S)):
+            self.ask_for_picture()
+            if (yield from self.until(lambda: len(self.sights) > count, _CAPTURE_S)):
+                return
+        raise SightlineError(f"the camera gave no view for {limit:.0f} s")
+
+    def wait_out_refusal(self) -> Activity[None]:
+        """Nav2 rejects goals until it is active, so a rejection is worth a wait and a retry."""
+        if self._refused_since is None:
+            self._refused_since = self.seconds
+        if self.seconds - self._refused_since > self.settings.mission.wait_limit_s:
+            raise SightlineError("the base rejects every goal: is Nav2 active?")
+        yield from self.until(lambda: False, 1.0)
+
+    def until(self, done: Callable[[], object], seconds: float) -> Activity[bool]:
+        deadline = self.seconds + seconds
+        while not done():
+            if self.seconds >= deadline:
+                return False
+            yield
+        return True
+
+    def expect(self, wanted: Callable[[Input], T | None], seconds: float) -> Activity[T | None]:
+        """The first input that `wanted` makes something of."""
+        deadline = self.seconds + seconds
+        while self.seconds < deadline:
+            if (found := wanted((yield))) is not None:
+                return found
+        return None

@@ -1,0 +1,1 @@
+"""What a mission knows, and what it does next: look, drive, or close the leg."""

@@ -1,0 +1,1 @@
+"""The occupancy map, from scans, depth and the robot's own map."""

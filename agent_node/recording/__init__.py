@@ -1,0 +1,1 @@
+"""Writes a mission's events to its run folder."""

@@ -1,0 +1,71 @@
+"""One mission on a live robot, with the run folder that it leaves behind."""
+
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from agent_node.mission import Mission
+from agent_node.recording.recorder import Recorder
+from sightline.bags.run_folder import TRAJECTORY, RunInfo, create_run_folder, write_run
+from sightline.errors import SightlineError
+from sightline.events import Input, Output, Tick
+from sightline.formats.ply import write_vertices
+from sightline.geometry import Point
+from sightline.records import Status
+from sightline.settings import Settings
+
+
+def new_mission_id() -> str:
+    """Sorts by time, and is not repeated by a node that restarts within the second."""
+    return f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
+
+
+class RecordedMission:
+    """Trouble with the disk goes to `on_error`, from any thread, and never stops the mission."""
+
+    def __init__(self, settings: Settings, folder: Path, on_error: Callable[[str], None]) -> None:
+        self._settings, self._folder, self._on_error = settings, folder, on_error
+        self._mission = Mission(settings)
+        self._path: list[Point] = []
+        self._recorder: Recorder | None = None
+        try:
+            self._recorder = Recorder(create_run_folder(folder), settings, on_error)
+        except SightlineError as error:
+            on_error(f"{error}. The mission goes on, unrecorded.")
+
+    def handle(self, event: Input) -> list[Output]:
+        self._record(event)
+        if isinstance(event, Tick) and event.pose and self._path[-1:] != [event.pose.xy]:
+            self._path.append(event.pose.xy)
+        outputs = self._mission.handle(event)
+        for output in outputs:
+            self._record(output)
+        return outputs
+
+    def finish(self, status: Status) -> threading.Thread:
+        """Complete the folder in the background: the node has a robot to stop."""
+        thread = threading.Thread(target=self._write, args=(status,), name="run folder")
+        thread.start()
+        return thread
+
+    def _record(self, event: Input | Output) -> None:
+        if self._recorder:
+            self._recorder.write(event)
+
+    def _write(self, status: Status) -> None:
+        if self._recorder is None:
+            return
+        self._recorder.close()
+        facts = {"model": self._settings.model.name, "recording_error": self._recorder.error}
+        try:
+            write_run(
+                self._folder, RunInfo.from_status(status, self._settings, graph="ros", **facts)
+            )
+            if self._path:
+                write_vertices(self._folder / TRAJECTORY, np.pad(self._path, ((0, 0), (0, 1))))
+        except (SightlineError, OSError) as error:
+            self._on_error(str(error))

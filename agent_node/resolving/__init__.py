@@ -1,0 +1,1 @@
+"""Which remembered object a phrase means, and how sure that is."""

@@ -1,0 +1,31 @@
+"""What a constraint is taken to mean for now, and what could still change that."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from agent_node.objects.track import Track
+from sightline.geometry import Array
+
+
+@dataclass(frozen=True)
+class Option:
+    things: tuple[Track, ...]  # one object, or the two that frame a gap
+    confidence: float  # that these are the ones meant
+    chance: float  # the same, allowing for anchors that have yet to be seen
+    fit: float  # that they suit the words, whatever else might suit them too
+
+
+@dataclass
+class Choice:
+    options: list[Option] = field(default_factory=list)  # the best first
+    # How much of the answer rests on a thing not yet seen, for each name and place of the terrain.
+    unseen: dict[str, Array] = field(default_factory=dict)
+    # How much of it rests on each remembered thing.
+    stakes: dict[Track, float] = field(default_factory=dict)
+    # Where the answer may lie if it is not among the options: two ends (x, y, x, y) and a chance.
+    elsewhere: Array = field(default_factory=lambda: np.empty((0, 5)))
+
+    @property
+    def best(self) -> Option | None:
+        return self.options[0] if self.options else None

@@ -1,0 +1,78 @@
+"""What the mission node hears of the robot: its pose, its map, and what is wrong with it."""
+
+from collections.abc import Callable
+
+import numpy as np
+from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import OccupancyGrid
+from rclpy.node import Node
+
+from sightline import topics
+from sightline.errors import InputError
+from sightline.events import Map
+from sightline.geometry import Pose
+from sightline.ros.convert import planar_pose
+from sightline.ros.heartbeat import Peer
+from sightline.ros.qos import latched
+from sightline.runtime import nodes
+from sightline.settings import Settings
+from sightline.spatial.sensor_events import map_event, stamp_of
+from sightline.spatial.transforms import TransformBuffer
+
+
+class Senses:
+    def __init__(
+        self,
+        node: Node,
+        settings: Settings,
+        on_pose: Callable[[Pose], None],
+        on_map: Callable[[Map], None],
+    ) -> None:
+        self.pose: Pose | None = None  # the last known, however old
+        self.pose_stamp = 0.0
+        self.map: Map | None = None
+        self._node, self._names = node, settings.graph
+        self._on_pose, self._on_map = on_pose, on_map
+        self._peers = [
+            Peer(node, spec, self._names.stale_s) for spec in (nodes.CAMERA, nodes.GROUNDING)
+        ]
+        self._mistimed = False
+        node.create_subscription(PoseStamped, topics.relative(topics.POSE), self._receive_pose, 1)
+        if self._names.map_topic and settings.robot.kind == "rgbd":
+            node.create_subscription(
+                OccupancyGrid, self._names.map_topic, self._receive_map, latched()
+            )
+
+    def now(self) -> float:
+        return float(self._node.get_clock().now().nanoseconds) / 1e9
+
+    def fresh_pose(self) -> Pose | None:
+        return self.pose if abs(self.now() - self.pose_stamp) <= self._names.stale_s else None
+
+    def problems(self) -> tuple[str, ...]:
+        """Call several times a second."""
+        problems = tuple(problem for peer in self._peers for problem in peer.problems())
+        if self._mistimed:
+            problems += ("the pose is late, or on another clock: check use_sim_time and time sync",)
+        return problems
+
+    def _receive_pose(self, message: PoseStamped) -> None:
+        self.pose_stamp = stamp_of(message)
+        self.pose = planar_pose(message.pose)
+        self._mistimed = self.fresh_pose() is None
+        if not self._mistimed:
+            self._on_pose(self.pose)
+
+    def _receive_map(self, message: OccupancyGrid) -> None:
+        try:
+            grid = map_event(message, TransformBuffer(), self._names.map_frame, 0.0)
+            if grid is None:
+                raise InputError(f"it is in {message.header.frame_id!r}, not in nodes.map_frame")
+        except InputError as error:
+            warning = f"The map on {self._names.map_topic} is not used: {error}"
+            self._node.get_logger().warning(warning, throttle_duration_sec=60.0)
+            return
+        old = self.map
+        if not (old and old.origin == grid.origin and np.array_equal(old.cells, grid.cells)):
+            self.map = grid
+            self._on_map(grid)

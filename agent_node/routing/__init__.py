@@ -1,0 +1,1 @@
+"""Where the robot can drive, where it stops, and what it keeps out of."""

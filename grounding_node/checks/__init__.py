@@ -1,0 +1,1 @@
+"""What `sightline doctor` checks of a camera and a model."""

@@ -1,0 +1,68 @@
+"""Turns a model's four numbers into a box in the camera's pixels."""
+
+import math
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from grounding_node.vlm.pictures import Size
+from sightline.records import PixelBox
+from sightline.settings.model import ModelSettings
+
+_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
+
+
+class Frame(NamedTuple):
+    """A picture's size as taken, and as the model saw it."""
+
+    own: Size
+    sent: Size
+
+
+class BoxError(ValueError):
+    """Why an entry of a reply is dropped."""
+
+
+def four_numbers(value: object) -> list[float]:
+    """Also from `[[x, y], [x, y]]`, a list of strings, or "(x,y),(x,y)"."""
+    if isinstance(value, str) and len(value) < 200:
+        value = _NUMBER.findall(re.sub(r"<[^>]*>", "", value))
+    if isinstance(value, list) and all(isinstance(part, list) for part in value):
+        value = [number for part in value for number in part]
+    if not isinstance(value, list) or len(value) != 4 or any(type(n) is bool for n in value):
+        raise BoxError("its box is not four numbers")
+    try:
+        numbers = [float(number) for number in value]
+    except (TypeError, ValueError, OverflowError):
+        raise BoxError("its box is not four numbers") from None
+    if not all(map(math.isfinite, numbers)):
+        raise BoxError("its box is not finite")
+    return numbers
+
+
+def to_pixels(
+    numbers: list[float], frame: Frame, settings: ModelSettings, repaired: Callable[[str], None]
+) -> PixelBox:
+    """Left, top, right and bottom, clipped to the picture."""
+    a, b, c, d = numbers
+    xs, ys = ((b, d), (a, c)) if settings.box_order == "yxyx" else ((a, c), (b, d))
+    full = {"thousandths": (1000, 1000), "pixels": frame.sent, "unit": (1, 1)}[settings.box_scale]
+    width, height = frame.own
+    left, right = sorted(x * width / full[0] for x in xs)
+    top, bottom = sorted(y * height / full[1] for y in ys)
+    if left == right or top == bottom:
+        raise BoxError("its box is empty")
+    box = (max(left, 0.0), max(top, 0.0), min(right, float(width)), min(bottom, float(height)))
+    if box[0] >= box[2] or box[1] >= box[3]:
+        raise BoxError("its box is off the picture")
+    if max(box[2] - box[0], box[3] - box[1]) < 1:
+        raise BoxError("its box is under a pixel: check model.box_scale")
+    if xs[0] > xs[1] or ys[0] > ys[1]:
+        repaired("its corners were reversed")
+    if box != (left, top, right, bottom):
+        repaired("its box was clipped to the picture")
+    return box
+
+
+def area(box: PixelBox) -> float:
+    return (box[2] - box[0]) * (box[3] - box[1])

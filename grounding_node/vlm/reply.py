@@ -1,0 +1,225 @@
+"""Validates a grounding reply. A bad entry is repaired or dropped, and the rest is used.
+
+A reply can only put boxes on names that the request asked for. Nothing else in it is acted on.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from grounding_node.vlm.boxes import BoxError, Frame, area, four_numbers, to_pixels
+from grounding_node.vlm.find_json import ReplyError, find_json, plain
+from sightline.language.labels import label_fits
+from sightline.records import GroundingRequest, PixelBox, Wanted
+from sightline.settings.model import ModelSettings
+
+MAX_ENTRIES = 1000  # read from each list
+MAX_BOXES_OF_A_NAME = 20  # in one picture
+MAX_BOXES = 300
+MAX_NOTES = 20
+
+Role = Literal["candidate", "anchor", "sighting", "way"]
+
+_BOX_KEYS = ("box_2d", "bbox_2d", "bbox", "box")
+_LISTS: dict[str, Role] = {"candidates": "candidate", "anchors": "anchor", "sightings": "sighting"}
+
+
+class Place(NamedTuple):
+    image_index: int
+    box: PixelBox
+
+
+@dataclass(frozen=True)
+class Entry:
+    role: Role
+    name: str
+    place: Place | None  # only a sighting may have none
+    matches_phrase: bool | None = None
+    step: int = 0
+    what: str = ""
+
+
+class Reply(NamedTuple):
+    here: str
+    entries: list[Entry]
+    notes: tuple[str, ...]
+
+
+def reply_fields(text: str) -> dict[str, Any]:
+    """The reply's object. Bare boxes, as models are trained to give them, count as candidates."""
+    value = find_json(text)
+    if isinstance(value, list) and len(value) == 1 and _is_reply(value[0]):
+        value = value[0]
+    if _is_reply(value):
+        return dict(value)
+    boxes = value if isinstance(value, list) else [value]
+    if all(isinstance(one, dict) and box_of(one) is not None for one in boxes):
+        return {"candidates": boxes}
+    raise ReplyError("the reply is JSON, but not in the form that was asked for")
+
+
+def box_of(fields: Mapping[str, Any]) -> Any:
+    return next((fields[key] for key in _BOX_KEYS if fields.get(key) is not None), None)
+
+
+def read_reply(
+    text: str, request: GroundingRequest, frames: Mapping[int, Frame], settings: ModelSettings
+) -> Reply:
+    """`frames` has each picture of the request, by `image_index`. Raises `ReplyError`."""
+    return _Reader(request, frames, settings).read(reply_fields(text))
+
+
+class _Reader:
+    def __init__(
+        self, request: GroundingRequest, frames: Mapping[int, Frame], settings: ModelSettings
+    ) -> None:
+        self._request, self._frames, self._settings = request, frames, settings
+        self._notes: Counter[str] = Counter()
+        self._subject = ""  # the entry that a note is about
+
+    def read(self, fields: dict[str, Any]) -> Reply:
+        entries: list[Entry] = []
+        for key, role in _LISTS.items():
+            for raw in self._listed(key, fields.get(key)):
+                entries += self._entry(role, raw)
+        ways = [
+            way for raw in self._listed("way", fields.get("way")) for way in self._entry("way", raw)
+        ]
+        entries = self._thinned(entries) + ways[:1]
+        notes = [note + (f" ({n} times)" if n > 1 else "") for note, n in self._notes.items()]
+        if len(notes) > MAX_NOTES:
+            notes[MAX_NOTES:] = [f"and {len(notes) - MAX_NOTES} more notes"]
+        return Reply(plain(fields.get("here")), entries, tuple(notes))
+
+    def _listed(self, key: str, value: object) -> list[Any]:
+        if not value:
+            return []
+        if not isinstance(value, list):
+            return [value]
+        if len(value) > MAX_ENTRIES:
+            self._notes[f"dropped {len(value) - MAX_ENTRIES} {key}: too many entries"] += 1
+        return value[:MAX_ENTRIES]
+
+    def _entry(self, role: Role, raw: object) -> list[Entry]:
+        fields = raw if isinstance(raw, dict) else {}
+        said = plain(fields.get("name") or fields.get("label"), limit=2000)
+        self._subject = f'{role} "{said[:60]}"' if said else role
+        try:
+            if not isinstance(raw, dict):
+                raise BoxError("it is not an object")
+            if role == "way":
+                return [Entry(role, "", self._place(fields))]
+            if role == "sighting":
+                return [self._sighting(said, fields)]
+            return self._found(role, said, fields)
+        except BoxError as error:
+            self._notes[f"dropped {self._subject}: {error}"] += 1
+            return []
+
+    def _repaired(self, how: str) -> None:
+        self._notes[f"repaired {self._subject}: {how}"] += 1
+
+    def _found(self, role: Role, said: str, fields: dict[str, Any]) -> list[Entry]:
+        asked: dict[Role, Sequence[Wanted]] = {
+            "candidate": self._request.candidates,
+            "anchor": self._request.anchors,
+        }
+        if not said and len(asked[role]) == 1:
+            said = asked[role][0].name
+        place, verdict = self._place(fields), _verdict(fields.get("matches_phrase"))
+        for exactly in (True, False):
+            for listed in sorted(asked, key=lambda other: other != role):
+                names = _named(said, asked[listed], exactly)
+                if names and not (exactly and listed == role):
+                    self._repaired(f'taken for {listed} "{names[0].name}"')
+                if names:
+                    # With nothing added to the noun, a "false" can only be about geometry.
+                    return [
+                        Entry(listed, one.name, place, verdict if one.name != one.noun else None)
+                        for one in names
+                    ]
+        raise BoxError("it was not asked for")
+
+    def _sighting(self, said: str, fields: dict[str, Any]) -> Entry:
+        step, what = _whole(fields.get("step")), plain(fields.get("what"))
+        later = next((one for one in self._request.later if one.step == step), None)
+        if later is None:
+            raise BoxError(f"step {step} is not a later step")
+        if said:
+            names = _named(said, later.wanted, True) or _named(said, later.wanted, False)
+        else:
+            names = _mentioned(what, later.wanted) or list(later.wanted if what else ())
+        if not names:
+            raise BoxError(f"step {step} does not name it")
+        place = None
+        if box_of(fields) is not None:
+            try:
+                place = self._place(fields)
+            except BoxError as error:
+                self._repaired(f"only its words are kept, as {error}")
+        return Entry("sighting", names[0].name, place, step=later.step, what=what or names[0].name)
+
+    def _place(self, fields: dict[str, Any]) -> Place:
+        numbers, index = four_numbers(box_of(fields)), _whole(fields.get("image_index"))
+        if fields.get("image_index") is None and len(self._frames) == 1:
+            index = next(iter(self._frames))
+        if index is None:
+            raise BoxError("its image_index is not a whole number")
+        if index not in self._frames:
+            raise BoxError(f"image_index {index} does not exist")
+        return Place(index, to_pixels(numbers, self._frames[index], self._settings, self._repaired))
+
+    def _thinned(self, entries: list[Entry]) -> list[Entry]:
+        """Drop repeats, and the smallest boxes of a flood. A flood of one name spares the rest."""
+        unique = list(dict.fromkeys(entries))
+        if len(unique) < len(entries):
+            self._notes[f"dropped {len(entries) - len(unique)} entries: repeats"] += 1
+        counts: Counter[object] = Counter()
+        rank: dict[Entry, int] = {}
+        for entry in sorted(unique, key=lambda one: -area(one.place.box) if one.place else 0):
+            group = (entry.role, entry.step, entry.name, entry.place and entry.place.image_index)
+            rank[entry] = counts[group]
+            counts[group] += 1
+        best = sorted(rank, key=rank.__getitem__)[:MAX_BOXES]
+        kept = {entry for entry in best if rank[entry] < MAX_BOXES_OF_A_NAME}
+        if len(kept) < len(unique):
+            self._notes[f"dropped {len(unique) - len(kept)} entries: too many boxes"] += 1
+        return [entry for entry in unique if entry in kept]
+
+
+def _is_reply(value: object) -> bool:
+    if not isinstance(value, dict):
+        return False
+    return any(isinstance(value.get(key), list | dict) for key in _LISTS) or "here" in value
+
+
+def _named(said: str, wanted: Sequence[Wanted], exactly: bool) -> list[Wanted]:
+    """What a model's word for a thing answers: "Chairs" answers "red chair" and "blue chair"."""
+    if exactly:
+        return [one for one in wanted if said.lower() in (one.name.lower(), one.text.lower())][:1]
+    fits = [one for one in wanted if said and label_fits(said[:60], one.noun)]
+    longest = max((len(one.noun) for one in fits), default=0)
+    return [one for one in fits if len(one.noun) == longest]
+
+
+def _mentioned(what: str, wanted: Sequence[Wanted]) -> list[Wanted]:
+    """In order of mention, since a sighting names the thing before what it stands next to."""
+    found = [(re.search(rf"\b{re.escape(one.noun)}", what.lower()), one) for one in wanted]
+    places = [(match.start(), one) for match, one in found if match]
+    return [one for _, one in sorted(places, key=lambda pair: pair[0])]
+
+
+def _whole(value: object) -> int | None:
+    if isinstance(value, str) and re.fullmatch(r"[0-9]{1,6}", value.strip()):
+        return int(value)
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    return int(value) if abs(value) < 10**6 and value == int(value) else None
+
+
+def _verdict(value: object) -> bool | None:
+    if isinstance(value, str):
+        return {"true": True, "yes": True, "false": False, "no": False}.get(value.strip().lower())
+    return value if isinstance(value, bool) else None

@@ -1,0 +1,1 @@
+"""Rosbags and run folders, written and read with no ROS."""

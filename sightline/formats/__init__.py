@@ -1,0 +1,1 @@
+"""Text files and trajectories, as people and other programs save them."""

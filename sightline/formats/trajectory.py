@@ -1,0 +1,90 @@
+"""A driven path, and the files that hold one: PLY, TUM and CSV."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sightline.errors import InputError
+from sightline.formats.ply import read_vertices, write_vertices
+from sightline.formats.text_files import decode, read_bytes
+from sightline.formats.trajectory_table import read_columns
+from sightline.geometry import MAX_COORDINATE_M, Array
+
+MAX_MEGABYTES = 512
+QUATERNION = ("qx", "qy", "qz", "qw")
+
+
+@dataclass(frozen=True, eq=False)
+class Trajectory:
+    """Poses in the order driven. There is at least one."""
+
+    points: Array  # (n, 3)
+    stamps: Array | None = None  # (n,), in seconds
+    quaternions: Array | None = None  # (n, 4), as x, y, z, w
+    notes: tuple[str, ...] = ()  # what a reader of the score should know about the source
+    incomplete: bool = False  # the source was cut off or damaged
+
+    @property
+    def length(self) -> float:
+        """Along the floor, in metres."""
+        return float(np.hypot(*np.diff(self.points[:, :2], axis=0).T).sum())
+
+    @property
+    def duration(self) -> float | None:
+        """In seconds, leaving out any jump back of the clock."""
+        return None if self.stamps is None else float(np.diff(self.stamps).clip(min=0).sum())
+
+
+def as_points(path: ArrayLike) -> Array:
+    """Float points (n, 3), from (n, 2) or wider. Raises `ValueError` for what is not a path."""
+    given = np.asarray(path, dtype=float)
+    if given.size == 0:
+        raise ValueError("there are no poses")
+    if given.ndim != 2 or given.shape[1] < 2:
+        raise ValueError(f"a path has the shape (n, 2) or (n, 3), not {given.shape}")
+    points = np.zeros((len(given), 3))
+    points[:, : given.shape[1]] = given[:, :3]
+    sound = (np.abs(points) <= MAX_COORDINATE_M).all(axis=1)
+    if not sound.all():
+        raise ValueError(f"pose {np.argmin(sound) + 1} is not a finite position in metres")
+    return points
+
+
+def read_trajectory(path: Path) -> Trajectory:
+    """A PLY, TUM or CSV file, told apart by what it holds."""
+    data = read_bytes(path, MAX_MEGABYTES)
+    notes: tuple[str, ...] = ()
+    cut_off = False
+    if re.match(rb"(?i)\W*ply\s", data[:64].replace(b"\0", b"")):
+        columns, promised = read_vertices(data, path)
+        if cut_off := len(columns["x"]) < promised:
+            notes = (f"{path.name} is cut off: {len(columns['x'])} of {promised} poses were read",)
+    else:
+        columns, notes = read_columns(decode(data, path), path)
+    try:
+        points = as_points(np.column_stack([columns[axis] for axis in "xyz" if axis in columns]))
+    except ValueError as error:
+        raise InputError(f"{path}: {error}") from None
+    turned = all(name in columns for name in QUATERNION)
+    quaternions = np.column_stack([columns[name] for name in QUATERNION]) if turned else None
+    return Trajectory(points, columns.get("time"), quaternions, notes, cut_off)
+
+
+def write_ply(path: Path, points: ArrayLike) -> None:
+    """Points (n, 2) or (n, 3), as the challenge's reference paths are written."""
+    write_vertices(path, as_points(points) if np.size(points) else np.empty((0, 3)))
+
+
+def write_tum(path: Path, trajectory: Trajectory) -> None:
+    """For evo. Poses with no stamps are numbered, and those with no heading face the way driven."""
+    points, stamps, quaternions = trajectory.points, trajectory.stamps, trajectory.quaternions
+    if stamps is None:
+        stamps = np.arange(len(points), dtype=float)
+    if quaternions is None:
+        along = np.gradient(points, axis=0) if len(points) > 1 else np.zeros((1, 3))
+        half = np.arctan2(along[:, 1], along[:, 0]) / 2
+        quaternions = np.column_stack([0 * half, 0 * half, np.sin(half), np.cos(half)])
+    np.savetxt(path, np.column_stack([stamps, points, quaternions]), fmt="%.9f")

@@ -1,0 +1,159 @@
+"""A path held in a table: TUM, or CSV as programs and spreadsheets save it."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime, timezone
+from pathlib import Path
+
+import numpy as np
+
+from sightline.errors import InputError
+from sightline.formats.text_files import Row, column_name, number, table_rows
+from sightline.geometry import Array
+
+TUM = ("time", "x", "y", "z", "qx", "qy", "qz", "qw")
+UNITS = {"m": 1.0, "metres": 1.0, "meters": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048}
+UNITS |= {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+
+# A comment or a spreadsheet's totals; but #N/A and #DIV/0! are cells that went wrong.
+NO_POSE = re.compile(r"#(?!N/A$|[A-Z/0]+[!?]$|#{3,}$)|(?i:(total|sum|mean|average):?$)")
+
+# What a column may be called, with the better names first.
+NAMES = {
+    "time": (r"(.*_)?stamp", r"timestamp|time|t|sec|secs|seconds"),
+    **{
+        axis: (rf"(.*_)?(position|translation)_{axis}", rf"(p|t|pos|pose|map|robot)?_?{axis}")
+        for axis in "xyz"
+    },
+    **{f"q{axis}": (rf"q_?{axis}", rf"(.*_)?(orientation|rotation)_{axis}") for axis in "xyzw"},
+}
+
+# Each quantity's column, and its factor to metres or seconds.
+Columns = dict[str, tuple[int, float]]
+
+
+def read_columns(text: str, path: Path) -> tuple[dict[str, Array], tuple[str, ...]]:
+    """The columns among `TUM` that the table has, at least x and y, and any note for the user."""
+    columns, rows, header = _find_header(list(table_rows(text, path)), path)
+    if not rows:
+        raise InputError(f"{path}: there are no poses")
+    if header is None:
+        columns = _unnamed_columns(rows[0], path)
+    _check_widths(rows, header, path)
+    table, notes = {}, []
+    for name, (at, unit) in columns.items():
+        read = _time if name == "time" else number
+        if name in ("x", "y") or any(_reads(read, cells[at : at + 1]) for _, cells in rows):
+            table[name] = _column(rows, at, read, path) * unit
+        else:  # a score does not depend on it
+            notes.append(f"The column {name} of {path.name} is unreadable, and was left out.")
+    if header is None and table.keys() == {"x", "y", "z"}:
+        _refuse_hidden_times(table, path)
+    if (times := table.get("time")) is not None:
+        # A count since 1970 shows its unit by its size.
+        times *= next((unit for unit in (1e-9, 1e-6, 1e-3) if abs(times[0]) * unit > 1e8), 1.0)
+        if times[0] > times[-1] and (times[1:] <= times[:-1]).all():
+            table = {name: values[::-1] for name, values in table.items()}  # newest first
+    return table, tuple(notes)
+
+
+def _find_header(rows: list[Row], path: Path) -> tuple[Columns, list[Row], list[str] | None]:
+    """The named columns, the rows of data, and the header if there is one. Titles are skipped."""
+    unknown = None
+    for index, (line, cells) in enumerate(rows):
+        filled = [cell for cell in cells if cell]
+        if len(filled) > 1 and all(_is_number(cell) for cell in filled):
+            if unknown is not None and len(unknown[1]) == len(cells):
+                raise InputError(f"{path}: line {unknown[0]}: no columns are named x and y")
+            return {}, _without_comments(rows[index:]), None
+        cells = cells[1:] if cells[0] in ("#", "%") else cells
+        columns = _named_columns(cells)
+        if "x" in columns and "y" in columns:
+            body = [row for row in _without_comments(rows[index + 1 :]) if row[1] != cells]
+            return columns, body, cells
+        if len(filled) > 1 and not rows[index][1][0].startswith("#"):
+            unknown = (line, cells)
+    raise InputError(f"{path}: not a trajectory: expected PLY, TUM, or CSV with columns x and y")
+
+
+def _without_comments(rows: list[Row]) -> list[Row]:
+    return [row for row in rows if not NO_POSE.match(row[1][0])]
+
+
+def _named_columns(cells: list[str]) -> Columns:
+    names = []
+    for cell in cells:
+        name = column_name(cell)
+        stem, _, unit = name.rpartition("_")
+        names.append((stem, UNITS[unit]) if stem and unit in UNITS else (name, 1.0))
+    columns: Columns = {}
+    for quantity, patterns in NAMES.items():
+        for pattern in patterns:
+            for index, (name, factor) in enumerate(names):
+                if re.fullmatch(pattern, name):
+                    columns.setdefault(quantity, (index, factor))
+    return columns
+
+
+def _unnamed_columns(first: Row, path: Path) -> Columns:
+    line, cells = first
+    used = [index for index, cell in enumerate(cells) if cell]
+    names = {2: ("x", "y"), 3: ("x", "y", "z"), 8: TUM}.get(len(used))
+    if names is None:
+        raise InputError(
+            f"{path}: line {line}: {len(used)} columns with no names; add a header row that names "
+            "x and y, or write TUM's 8 columns"
+        )
+    return {name: (index, 1.0) for name, index in zip(names, used, strict=True)}
+
+
+def _check_widths(rows: list[Row], header: list[str] | None, path: Path) -> None:
+    """Cells that do not line up with the names, as with decimal commas, would be misread."""
+    width = len(header or rows[0][1])
+    odd = [row for row in rows if any(row[1][width:])]
+    if header and any(header[max(len(cells) for _, cells in rows) :]):
+        odd = rows
+    if odd:
+        line, cells = odd[0]
+        raise InputError(f"{path}: line {line}: {len(cells)} cells under {width} columns")
+
+
+def _refuse_hidden_times(table: dict[str, Array], path: Path) -> None:
+    if len(table["x"]) > 2 and (np.diff(table["x"]) > 0).all() and np.ptp(table["z"]) > 0.5:
+        raise InputError(f"{path}: the columns could be x y z or time x y; add a header row")
+
+
+def _column(rows: list[Row], at: int, read: Callable[[str], float], path: Path) -> Array:
+    values = []
+    for line, cells in rows:
+        try:
+            values.append(read(cells[at] if at < len(cells) else ""))
+        except ValueError as error:
+            raise InputError(f"{path}: line {line}, column {at + 1}: {error}") from None
+    return np.array(values)
+
+
+def _reads(read: Callable[[str], float], cell: list[str]) -> bool:
+    try:
+        read("".join(cell))
+    except ValueError:
+        return False
+    return True
+
+
+def _time(cell: str) -> float:
+    if _is_number(cell):
+        return number(cell)
+    try:
+        moment = datetime.fromisoformat(cell.replace("Z", "+00:00"))
+    except ValueError:
+        raise ValueError(f"{cell[:40]!r} is neither a number nor an ISO date") from None
+    return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp()
+
+
+def _is_number(cell: str) -> bool:
+    try:
+        float(cell.replace(",", "."))
+    except ValueError:
+        return False
+    return True

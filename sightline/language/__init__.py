@@ -1,0 +1,1 @@
+"""What things are called, and what the relation words mean."""

@@ -1,0 +1,1 @@
+"""Rotations, transforms, and sensor messages placed in the map frame."""

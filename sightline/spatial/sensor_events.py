@@ -1,0 +1,131 @@
+"""A robot's scans, clouds and maps, from rclpy or from a bag, as events in the map frame.
+
+Each conversion gives None while the transform at the message's stamp has not arrived.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from sightline.errors import InputError
+from sightline.events import Cloud, Map, Scan
+from sightline.geometry import Array, Pose
+from sightline.spatial.rotations import pose_from_matrix, yaw_from_quaternion
+from sightline.spatial.transforms import TransformBuffer, TransformError
+
+CLOUD_VOXEL_M = 0.1
+MAX_CLOUD_POINTS = 20_000
+TRANSFORM_SLACK_S = 0.02  # a degree, for a robot that turns at 1 rad/s
+_FIELD_TYPES = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 8: "f8"}
+
+
+def stamp_of(message: Any) -> float:
+    return float(message.header.stamp.sec + message.header.stamp.nanosec * 1e-9)
+
+
+def frame_of(message: Any) -> str:
+    return str(message.header.frame_id).lstrip("/")
+
+
+def scan_event(
+    message: Any, transforms: TransformBuffer, map_frame: str, time: float
+) -> Scan | None:
+    """From a LaserScan. Ranges outside the scanner's own limits are no reading."""
+    pose = _lookup(transforms, map_frame, frame_of(message), stamp_of(message))
+    if pose is None:
+        return None
+    ranges = np.array(message.ranges, np.float32)
+    within = (ranges > 0) & (ranges >= message.range_min) & (ranges <= message.range_max)
+    ranges[~(within | np.isposinf(ranges))] = np.nan
+    turn = math.copysign(1.0, pose[2, 2])  # one that hangs upside down sweeps clockwise
+    first, step = turn * message.angle_min, turn * message.angle_increment
+    return Scan(time, pose_from_matrix(pose), first, step, float(message.range_max), ranges)
+
+
+def cloud_event(
+    message: Any,
+    transforms: TransformBuffer,
+    map_frame: str,
+    base_frame: str,
+    sensor_height_m: float,
+    time: float,
+) -> Cloud | None:
+    """From a PointCloud2. `base_frame` is the lidar's, `sensor_height_m` above the floor."""
+    sensor = _lookup(transforms, map_frame, base_frame, stamp_of(message))
+    points = map_points(message, transforms, map_frame)
+    if sensor is None or points is None:
+        return None
+    x, y, z = sensor[:3, 3].tolist()
+    above_floor = points - np.array([0, 0, z - sensor_height_m], np.float32)
+    return Cloud(time, (x, y, sensor_height_m), thin(above_floor))
+
+
+def map_event(message: Any, transforms: TransformBuffer, map_frame: str, time: float) -> Map | None:
+    """From an OccupancyGrid. A latched map's stamp is old, so the latest transform places it."""
+    info, cells = message.info, np.asarray(message.data, np.int8)
+    if cells.size != info.width * info.height or not cells.size or not info.resolution > 0:
+        raise InputError(
+            f"a map of {info.width}x{info.height} cells of {info.resolution:g} m "
+            f"came with {cells.size} values"
+        )
+    frame = _lookup(transforms, map_frame, frame_of(message) or map_frame, None)
+    if frame is None:
+        return None
+    place, q = info.origin.position, info.origin.orientation
+    x, y, _, _ = (frame @ (place.x, place.y, place.z, 1.0)).tolist()
+    yaw = yaw_from_quaternion((q.x, q.y, q.z, q.w)) if q.z else 0.0  # some leave it all zero
+    origin = Pose(x, y, pose_from_matrix(frame).yaw + yaw)
+    return Map(time, origin, float(info.resolution), cells.reshape(info.height, info.width))
+
+
+def map_points(message: Any, transforms: TransformBuffer, map_frame: str) -> Array | None:
+    """A PointCloud2's points in the map frame."""
+    pose = _lookup(transforms, map_frame, frame_of(message), stamp_of(message))
+    if pose is None:
+        return None
+    return np.asarray(cloud_points(message) @ pose[:3, :3].T + pose[:3, 3], np.float32)
+
+
+def cloud_points(message: Any) -> Array:
+    """float32 (n, 3): a PointCloud2's finite points, wherever its fields put them."""
+    if not message.width * message.height:
+        return np.zeros((0, 3), np.float32)
+    fields = {field.name: field for field in message.fields}
+    order, step = ">" if message.is_bigendian else "<", message.point_step
+    strides = (max(message.row_step, message.width * step), step)
+    try:
+        data = np.frombuffer(message.data, np.uint8)
+        axes: list[Array] = [
+            np.ndarray(
+                (message.height, message.width),
+                order + _FIELD_TYPES[fields[axis].datatype],
+                data,
+                fields[axis].offset,
+                strides,
+            )
+            for axis in "xyz"
+        ]
+    except KeyError:
+        raise InputError(f"a cloud needs numbers x, y and z, and has {list(fields)}") from None
+    except (TypeError, ValueError):
+        count = message.width * message.height
+        raise InputError(f"a cloud of {count} points has only {len(message.data)} bytes") from None
+    points = np.stack(axes, axis=-1).reshape(-1, 3).astype(np.float32)
+    return np.asarray(points[np.isfinite(points).all(axis=1)])
+
+
+def thin(points: Array) -> Array:
+    """One point of each voxel, and no more than MAX_CLOUD_POINTS."""
+    voxels = np.floor(points / CLOUD_VOXEL_M).clip(-(2**19), 2**19).astype(np.int64)
+    _, first = np.unique(voxels @ (2**42, 2**21, 1), return_index=True)
+    return np.asarray(points[first[:: max(1, math.ceil(len(first) / MAX_CLOUD_POINTS))]])
+
+
+def _lookup(
+    transforms: TransformBuffer, target: str, source: str, stamp: float | None
+) -> Array | None:
+    try:
+        return transforms.lookup(target, source, stamp, TRANSFORM_SLACK_S)
+    except TransformError:
+        return None

@@ -1,0 +1,1 @@
+"""Annotations and question sets. The robot's own code may never import these."""

@@ -1,0 +1,1 @@
+"""Stand-ins for Nav2 and for the challenge's base."""

@@ -1,0 +1,48 @@
+"""The robot's body: a differential drive that cannot pass through the true world."""
+
+import math
+
+from sightline.geometry import Pose, wrap
+from sightline_sim.worlds.world import RADIUS_M, World
+
+SPEED_M_S = 0.5
+TURN_RAD_S = 1.0
+
+_STRIDE_M = 0.05  # short enough that no wall is stepped over
+_RELEASE_M = 0.02  # a contact lasts, and counts once, until the robot is this far clear
+
+
+class Body:
+    def __init__(self, world: World, speed_m_s: float = SPEED_M_S) -> None:
+        self._world, self._speed_m_s = world, speed_m_s
+        self.pose = Pose(0.0, 0.0, 0.0)
+        self.velocity = (0.0, 0.0)  # forward and turning, as achieved
+        self.collisions = 0
+        self._touching = False
+        self._measured_at, self._room = self.pose.xy, -math.inf
+
+    def drive(self, forward: float, turn: float, seconds: float) -> None:
+        """Move at a velocity, within the robot's limits. A collision stops it where it is."""
+        if not (math.isfinite(forward) and math.isfinite(turn)):
+            forward = turn = 0.0
+        forward = max(-self._speed_m_s, min(self._speed_m_s, forward))
+        turn = max(-TURN_RAD_S, min(TURN_RAD_S, turn))
+        self.velocity = (forward, turn)
+        if forward == 0 and turn == 0:
+            return
+        strides = max(1, math.ceil(abs(forward) * seconds / _STRIDE_M - 1e-6))
+        length, angle = forward * seconds / strides, turn * seconds / strides
+        for _ in range(strides):
+            x, y, yaw = self.pose
+            x, y = x + length * math.cos(yaw + angle / 2), y + length * math.sin(yaw + angle / 2)
+            if length and not self._fits(x, y):
+                self.collisions += not self._touching
+                self._touching, self.velocity = True, (0.0, 0.0)
+                return
+            self.pose = Pose(x, y, wrap(yaw + angle))
+
+    def _fits(self, x: float, y: float) -> bool:
+        if math.dist((x, y), self._measured_at) >= self._room:
+            self._measured_at, self._room = (x, y), self._world.clearance((x, y)) - RADIUS_M
+            self._touching &= self._room < _RELEASE_M + _STRIDE_M
+        return self._room >= 0

@@ -1,0 +1,1 @@
+"""The two simulated robots: a base and its sensors."""

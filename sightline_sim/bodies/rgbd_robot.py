@@ -1,0 +1,98 @@
+"""The `rgbd` robot: a depth camera, a planar scanner, and a base that behaves as Nav2 does."""
+
+import numpy as np
+
+from grounding_node.camera.images import encode_picture
+from sightline.events import BaseResult, Capture, Goto, KeepOuts, Scan
+from sightline.geometry import Pose
+from sightline.settings import Settings
+from sightline.views import View
+from sightline_sim.bases.body import Body
+from sightline_sim.bases.costmap import Costmap
+from sightline_sim.bases.navigator import Navigator
+from sightline_sim.sensing.obstacle_marks import Lookout
+from sightline_sim.sensing.sensors import Camera, Frame, Scanner, scan_points
+from sightline_sim.worlds.noise import LEVELS, SensorNoise
+from sightline_sim.worlds.palette import Palette
+from sightline_sim.worlds.viewpoints import Viewpoints
+from sightline_sim.worlds.world import World
+
+_MARK_PERIOD_S = 0.3
+_MARK_RANGE_M = 2.5  # Nav2's stock `obstacle_max_range`
+_HALT_GOAL = -1
+
+
+class RgbdRobot:
+    """Call `step` to let its own base drive, or `body.drive` to drive it by velocity."""
+
+    def __init__(
+        self, world: World, palette: Palette, viewpoints: Viewpoints, settings: Settings
+    ) -> None:
+        self.body = Body(world)
+        self.camera = Camera(world, palette, settings.sim)
+        self.scanner = Scanner(world)
+        self.navigator = Navigator(Costmap(world))
+        self.noise = SensorNoise(LEVELS[settings.sim.noise], settings.sim.seed)
+        self.field_of_view = self.camera.pinhole.field_of_view
+        self._viewpoints = viewpoints
+        self._obeys_masks = settings.sim.keepout_filter
+        unscanned = np.setdiff1d(world.obstacles, self.scanner.boxes)
+        height = self.camera.height_m
+        self._lookout = Lookout(world, unscanned, height, _MARK_RANGE_M, self.camera.covers)
+        self._marked: tuple[float, Pose] | None = None
+
+    @property
+    def moving(self) -> bool:
+        return self.navigator.busy
+
+    def step(self, time: float, seconds: float) -> list[BaseResult]:
+        """Move on from `time`, and return the results of goals that have ended."""
+        self._mark(time)
+        self.body.drive(*self.navigator.command(time, self.body.pose), seconds)
+        return self.navigator.take_results()
+
+    def goto(self, time: float, goto: Goto) -> None:
+        self.navigator.send(time, goto.goal, goto.pose)
+
+    def halt(self, time: float) -> None:
+        """Cancel. A base that drives on with no goal can be stopped only through a new one."""
+        if not self.navigator.cancel(time) and self.navigator.busy:
+            self.navigator.send(time, _HALT_GOAL, self.body.pose)
+            self.navigator.cancel(time)
+
+    def keep_out(self, keep_outs: KeepOuts) -> None:
+        if self._obeys_masks:
+            costmap = self.navigator.costmap
+            costmap.set_mask(costmap.draw([np.array(zone.polygon) for zone in keep_outs.zones]))
+
+    def sweep(self, time: float) -> Scan:
+        return self.scanner.scan(time, self.body.pose)
+
+    def frame(self) -> Frame:
+        """What the camera sees now, with exact depth. Pass that through `noise.depth_mm`."""
+        frame = self.camera.frame(self.body.pose)
+        self._viewpoints.note(self.body.pose.xy, frame.bgr)
+        return frame
+
+    def capture(self, time: float, capture: Capture) -> tuple[View, ...]:
+        frame, believed = self.frame(), self.noise.pose(self.body.pose)
+        view = View(
+            look=capture.look,
+            image_index=capture.image_index,
+            stamp=time,
+            picture=encode_picture(frame.bgr, "png"),
+            picture_format="png",
+            depth_mm=self.noise.depth_mm(frame.depth_m),
+            camera=self.camera.pinhole,
+            map_from_camera=self.camera.map_from_camera(believed),
+            base=believed,
+        )
+        return (view,)
+
+    def _mark(self, time: float) -> None:
+        pose, last = self.body.pose, self._marked
+        if last is None or (pose != last[1] and abs(time - last[0]) >= _MARK_PERIOD_S - 1e-6):
+            if last is None or pose.xy != last[1].xy:
+                self.navigator.costmap.mark(scan_points(self.sweep(time)))
+            self.navigator.costmap.mark(self._lookout.look(pose))
+            self._marked = time, pose

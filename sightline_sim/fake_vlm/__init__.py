@@ -1,0 +1,1 @@
+"""The stand-in model, and its chat-completions server."""

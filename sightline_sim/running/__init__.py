@@ -1,0 +1,1 @@
+"""Runs missions: in one process, on the ROS graph, or a whole set of them."""

@@ -1,0 +1,156 @@
+"""One mission in one process, on a simulated clock. The same seed gives the same run."""
+
+import dataclasses
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from agent_node.mission import Mission
+from agent_node.recording.recorder import Recorder
+from sightline import events
+from sightline.bags.run_folder import RunInfo, create_run_folder
+from sightline.events import Input, Output
+from sightline.records import GroundingRequest, ParseRequest, Status
+from sightline.runtime.signals import caught_signals
+from sightline.settings import Settings
+from sightline.views import View
+from sightline_sim.running.model_link import ModelLink
+from sightline_sim.running.robots import Robot, build
+from sightline_sim.running.runs import OnOutput, Run, finish_run
+from sightline_sim.worlds.world import load_world
+
+TICK_S = 0.1
+_TICKS_PER_SWEEP = 5
+_OVERRUN_S = 30.0  # a mission that outlives its own time limit by this much is failed
+_SETTLE_TICKS = 100  # the challenge's base can roll on after its last way point
+
+
+def run_mission(
+    scene_dir: Path,
+    text: str,
+    settings: Settings,
+    out: Path | None,
+    on_output: OnOutput | None = None,
+) -> Run:
+    """Drive an instruction to its outcome. `out` gets a run folder; None records nothing."""
+    robot, stand_in = build(load_world(scene_dir), settings)
+    with ExitStack() as stack:
+        link = ModelLink(stack, stand_in, settings)
+        recorder = None
+        if out is not None:
+            recorder = stack.enter_context(Recorder(create_run_folder(out), link.settings))
+        loop = _Loop(robot, link, recorder, on_output)
+        status = loop.run(text, stack.enter_context(caught_signals()))
+    info = RunInfo.from_status(
+        status,
+        link.settings,
+        graph="inprocess",
+        sim="embedded",
+        model=link.settings.model.name,
+        collisions=robot.body.collisions,
+        scene_dir=str(scene_dir),
+        recording_error=recorder.error if recorder else "",
+    )
+    return finish_run(out, info, loop.path)
+
+
+class _Loop:
+    """Stands in for the graph: it carries events between the mission, the robot and the model."""
+
+    def __init__(
+        self, robot: Robot, link: ModelLink, recorder: Recorder | None, on_output: OnOutput | None
+    ) -> None:
+        self._robot, self._link, self._recorder, self._on_output = robot, link, recorder, on_output
+        self._mission = Mission(link.settings)
+        self._ticks = 0
+        self._captures: list[events.Capture] = []
+        self._look: dict[tuple[str, int], View] = {}
+        self._replies: list[events.Answer | events.Parsed] = []
+        self._results: list[events.BaseResult] = []
+        self._ended: Status | None = None
+        self.path = [robot.body.pose.xy]
+
+    @property
+    def _now(self) -> float:
+        return round(self._ticks * TICK_S, 3)
+
+    def run(self, text: str, signals: list[int]) -> Status:
+        """Ctrl-C or SIGTERM, once it is in `signals`, cancels the mission."""
+        limit = self._link.settings.mission.time_limit_s + _OVERRUN_S
+        self._deliver(events.Start(self._now, "sim", text))
+        while self._ended is None:
+            self._sense()
+            if signals:
+                self._deliver(events.Control(self._now, "cancel", "interrupted"))
+            elif self._now > limit:
+                self._deliver(events.Control(self._now, "fail", "it overran its time limit"))
+            self._move()
+        for _ in range(_SETTLE_TICKS):
+            self._deliver(events.Tick(self._now, self._robot.body.pose))
+            if not self._robot.moving:
+                break
+            self._move()
+        return self._ended
+
+    def _move(self) -> None:
+        self._results = self._robot.step(self._now, TICK_S)
+        self._ticks += 1
+        self.path.append(self._robot.body.pose.xy)
+
+    def _sense(self) -> None:
+        now = self._now
+        due, self._captures = self._captures, []
+        self._deliver(events.Tick(now, self._robot.body.pose))
+        for result in self._results:
+            self._deliver(dataclasses.replace(result, time=now))
+        if self._ticks % _TICKS_PER_SWEEP == 0:
+            self._deliver(self._robot.sweep(now))
+        for capture in due:
+            self._capture(capture)
+        for reply in [reply for reply in self._replies if reply.time <= now + 1e-6]:
+            self._replies.remove(reply)
+            self._deliver(dataclasses.replace(reply, time=now))
+
+    def _capture(self, capture: events.Capture) -> None:
+        if capture.after > self._now + 1e-6:
+            self._captures.append(capture)
+            return
+        views = self._robot.capture(self._now, capture)
+        self._look = {key: view for key, view in self._look.items() if key[0] == capture.look}
+        self._look |= {(view.look, view.image_index): view for view in views}
+        self._deliver(events.Captured(self._now, views))
+
+    def _deliver(self, event: Input) -> None:
+        if self._recorder:
+            self._recorder.write(event)
+        if self._ended is not None:
+            return
+        for output in self._mission.handle(event):
+            if self._recorder:
+                self._recorder.write(output)
+            if self._on_output:
+                self._on_output(output)
+            self._obey(output)
+
+    def _obey(self, output: Output) -> None:
+        match output:
+            case events.Goto():
+                self._robot.goto(self._now, output)
+            case events.Halt():
+                self._robot.halt(self._now)
+            case events.KeepOuts():
+                self._robot.keep_out(output)
+            case events.Capture():
+                self._captures.append(output)
+            case GroundingRequest() | ParseRequest():
+                # A second Ctrl-C drops a real model's call, and the first still cancels cleanly.
+                with suppress(KeyboardInterrupt):
+                    self._replies.append(self._ask(output))
+            case Status() if output.outcome:
+                self._ended = output
+
+    def _ask(self, request: GroundingRequest | ParseRequest) -> events.Answer | events.Parsed:
+        if isinstance(request, ParseRequest):
+            return self._link.parse(self._now, request)
+        keys = [(request.look, index) for index in range(request.pictures)]
+        views = [self._look[key] for key in keys if key in self._look]
+        return self._link.ground(self._now, request, views)

@@ -1,0 +1,41 @@
+"""What every way of running a simulated mission shares: its signature, and its result."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from sightline.bags.run_folder import TRAJECTORY, RunInfo, write_run
+from sightline.events import Output
+from sightline.formats.trajectory import write_ply
+from sightline.geometry import Array, Point
+from sightline.settings import Settings
+
+OnOutput = Callable[[Output], None]
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    info: RunInfo
+    path: Array  # (n, 2): where the robot really drove
+
+
+Runner = Callable[[Path, str, Settings, Path | None, OnOutput | None], Run]
+
+
+def was_interrupted(info: RunInfo) -> bool:
+    """A dry run ends as cancelled too, but has done all that was asked of it."""
+    return info.outcome == "cancelled" and not info.settings.mission.dry_run
+
+
+def finish_run(out: Path | None, info: RunInfo, path: Sequence[Point] | Array) -> Run:
+    """Write the driven path and `run.json` beside the bag, if there is a run folder."""
+    points = np.array(path, float).reshape(-1, 2)
+    moved = np.ones(len(points), bool)
+    moved[1:] = np.diff(points, axis=0).any(axis=1)
+    run = Run(info, points[moved])
+    if out is not None:
+        write_ply(out / TRAJECTORY, run.path)
+        write_run(out, info)
+    return run

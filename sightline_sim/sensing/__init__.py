@@ -1,0 +1,1 @@
+"""Simulated cameras, scanners and lidar."""

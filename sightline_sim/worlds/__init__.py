@@ -1,0 +1,1 @@
+"""Worlds, the rays cast in them, and the error model."""

@@ -1,0 +1,78 @@
+import pytest
+from support.beliefs import context, seen, show, sighting, situation
+
+from grounding_node.vlm.prompt import SIGHTINGS_BLOCK, VISITED_BLOCK
+from sightline.records import LegReport
+
+THREE_LEGS = (
+    "Go to the nightstand with a clock on it, then pass by the sofa, "
+    "and stop at the trash can closest to the fridge, avoiding the piano."
+)
+
+
+def finish(ctx):
+    ctx.finish_leg(LegReport(kind=ctx.leg.kind, text=ctx.leg.text, state="done"))
+
+
+def names(wanted):
+    return [one.name for one in wanted]
+
+
+@pytest.mark.parametrize("policy", ["baseline", "full"])
+def test_a_step_is_shown_its_own_leads_and_searches_only(policy):
+    ctx = context(THREE_LEGS, policy=policy)
+    leads = [sighting(3, "trash can", 4, 1, "a bin by a fridge"), sighting(2, "sofa", 2, -3)]
+    show(ctx, sightings=leads, here="a kitchen")
+    assert (ctx.mission_for(1).visited, ctx.mission_for(1).leads) == (("a kitchen",), ())
+    finish(ctx)
+    finish(ctx)
+    third = ctx.mission_for(3)
+    assert (third.visited, third.leads, len(third.done)) == ((), ("a bin by a fridge",), 2)
+    assert SIGHTINGS_BLOCK != VISITED_BLOCK
+
+
+def test_the_full_policy_asks_for_keep_outs_and_later_anchors_from_the_first_look():
+    request = context(THREE_LEGS).mission_for(1)
+    assert names(request.candidates) == ["nightstand"]
+    assert names(request.anchors) == ["clock", "piano"]
+    assert [names(step.wanted) for step in request.later] == [["sofa"], ["trash can", "fridge"]]
+
+
+def test_the_baseline_asks_about_this_step_and_later_targets():
+    request = context(THREE_LEGS, policy="baseline").mission_for(1)
+    assert names(request.anchors) == ["clock"]
+    assert [names(step.wanted) for step in request.later] == [["sofa"], ["trash can"]]
+
+
+def test_sightings_can_be_switched_off():
+    assert context(THREE_LEGS, use_sightings=False).mission_for(1).later == ()
+
+
+@pytest.mark.parametrize(("policy", "remembered"), [("full", 1), ("baseline", 0)])
+def test_only_the_full_policy_remembers_an_object_into_the_next_leg(policy, remembered):
+    ctx = context("Go to the sofa, then go to the table near the sofa.", policy=policy)
+    show(ctx, seen("sofa", 2, 0))
+    finish(ctx)
+    assert len(ctx.memory.of("sofa")) == remembered
+
+
+def test_a_binding_needs_a_close_look_during_its_own_leg():
+    ctx = context("Go to the sofa and stop at the bin.")
+    show(ctx, sightings=[sighting(2, "bin", 1.5, 0)])
+    finish(ctx)
+    (track,) = ctx.memory.of("bin")
+    assert not situation(ctx).trusted(track)
+    show(ctx, seen("bin", 1.5, 0, origin=(-4, 0)))
+    assert not situation(ctx).trusted(track)
+    show(ctx, seen("bin", 1.5, 0))
+    assert situation(ctx).trusted(track)
+
+
+def test_a_box_with_no_depth_gives_a_direction_and_no_thing():
+    ctx = context("Go to the sofa.")
+    show(ctx, seen("sofa", 0, 9, lift=None))
+    assert ctx.memory.of("sofa") == []
+    now = situation(ctx)
+    hope = now.choice(ctx.leg).unseen["sofa"]
+    x, y = now.terrain.xy[hope.argmax()]
+    assert abs(x) < 1 and y > 3

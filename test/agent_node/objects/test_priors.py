@@ -1,0 +1,42 @@
+import pytest
+from support.beliefs import seen
+
+from agent_node.objects.priors import prior_for_phrase
+from agent_node.resolving.binding import passes_size_gate
+
+
+def test_the_prior_is_the_head_nouns_and_not_the_anchors():
+    prior = prior_for_phrase("the soccer ball near the couch")
+    assert prior == prior_for_phrase("ball") != prior_for_phrase("couch")
+
+
+def test_a_compound_noun_beats_its_last_word():
+    assert prior_for_phrase("the coffee table").high < prior_for_phrase("the table").high
+
+
+@pytest.mark.parametrize("phrase", ["the hookah on the table", ""])
+def test_an_unknown_noun_has_no_prior(phrase):
+    assert prior_for_phrase(phrase) is None
+
+
+@pytest.mark.parametrize("height", [0.15, 0.22, 0.26, 0.34])
+def test_size_cannot_tell_a_ball_from_an_ornament(height):
+    assert prior_for_phrase("soccer ball").fit(height, height, 0.0, whole=True) == 1.0
+
+
+def test_a_prior_demotes_and_never_rejects():
+    assert 0 < prior_for_phrase("cup").fit(1.8, 3.0, 0.0, whole=True) < 1
+
+
+def test_a_part_that_is_cut_off_is_not_too_small():
+    fridge = prior_for_phrase("fridge")
+    assert fridge.fit(0.3, 0.3, 0.0, whole=True) < fridge.fit(0.3, 0.3, 0.0, whole=False) == 1
+
+
+@pytest.mark.parametrize(
+    ("height", "baseline", "full"),
+    [(0.09, False, True), (0.15, True, True), (4.0, True, True), (4.5, False, False)],
+)
+def test_the_size_gate_lets_a_cup_through_only_with_priors(height, baseline, full):
+    lift = seen("cup", 2, 0, size=height).lift
+    assert (passes_size_gate(lift, False), passes_size_gate(lift, True)) == (baseline, full)

@@ -1,0 +1,108 @@
+import numpy as np
+import pytest
+from support.beliefs import best, context, place, searched, seen, show, situation
+
+from agent_node.deciding.policy import SURE
+
+
+def anchor(*args, **fields):
+    return seen(*args, role="anchor", **fields)
+
+
+def told(text, *boxes, **settings):
+    ctx = context(text, use_class_prior=False, **settings)
+    for origin in [(0, 0), (0, 0.8), (0.8, 0)]:
+        show(ctx, *(box.model_copy(update={"origin": origin}) for box in boxes))
+    return ctx
+
+
+TABLES = [seen("table", 2, 2, 0.9), seen("table", -2, 2, 0.9), seen("table", 3, -3, 0.9)]
+
+
+@pytest.mark.parametrize(
+    ("clause", "anchors", "meant"),
+    [
+        ("near the lamp", [anchor("lamp", -3, 2.5)], [-2, 2]),
+        ("closest to the lamp", [anchor("lamp", 1, -2)], [3, -3]),
+        ("farthest from the lamp", [anchor("lamp", 3, -1)], [-2, 2]),
+        ("below the lamp", [anchor("lamp", 2, 2.3, bottom=1.5), anchor("lamp", -2, 2.8)], [2, 2]),
+        (
+            "with a cup on it",
+            [anchor("cup", 3, -3, 0.15, bottom=0.9), anchor("cup", 2, 2.6, 0.15)],
+            [3, -3],
+        ),
+        (
+            "between the lamp and the door",
+            [anchor("lamp", 0.5, 2), anchor("door", 4, 2.2)],
+            [2, 2],
+        ),
+        (
+            "closest to the lamp on the shelf",
+            [
+                anchor("lamp", 2.8, 2),
+                anchor("lamp", -3.5, 2, bottom=0.8),
+                anchor("shelf", -3.5, 2, 0.8),
+            ],
+            [-2, 2],
+        ),
+    ],
+)
+def test_geometry_settles_the_clause(clause, anchors, meant):
+    choice = best(searched(told(f"Go to the table {clause}.", *TABLES, *anchors)))
+    assert place(choice) == meant
+    assert choice.confidence > 0.7
+
+
+def test_the_nearest_is_measured_from_the_robot():
+    ctx = told("Go to the nearest table.", seen("table", 3, 3), seen("table", -1, 1.5))
+    assert place(best(searched(ctx))) == [-1, 1.5]
+
+
+def test_closest_waits_for_its_anchor_and_says_to_look_for_it():
+    ctx = told("Go to the table closest to the lamp.", *TABLES)
+    choice = situation(ctx).choice(ctx.leg)
+    assert choice.best.confidence < 0.1
+    assert choice.unseen["lamp"].sum() > 0.9
+
+
+def test_closest_waits_until_a_better_rival_has_nowhere_to_hide():
+    ctx = told("Go to the table closest to the lamp.", seen("table", 0, 3), anchor("lamp", 4, 3))
+    now = situation(ctx)
+    choice = now.choice(ctx.leg)
+    assert choice.best.confidence < SURE
+    weights = choice.unseen["table"]
+    x, y = weights @ now.terrain.xy / weights.sum()
+    assert x > 2.5 and y > 1  # round the lamp, and not the whole room
+    assert best(searched(ctx)).confidence > SURE
+
+
+@pytest.mark.parametrize("policy", ["full", "baseline"])
+def test_the_model_judges_what_geometry_cannot(policy):
+    near = seen("red chair", 1.5, 0, 0.8, matches_phrase=False)
+    far = seen("red chair", 0, -2.4, 0.8, matches_phrase=True)
+    assert place(best(told("Go to the red chair.", near, far, policy=policy))) == [0, -2.4]
+
+
+def test_the_models_word_on_an_anchor_counts_too():
+    lamps = [
+        anchor("black lamp", 2.9, 2, matches_phrase=False),
+        anchor("black lamp", -3.5, 2, matches_phrase=True),
+    ]
+    ctx = searched(told("Go to the table closest to the black lamp.", *TABLES, *lamps))
+    assert place(best(ctx)) == [-2, 2]
+
+
+def test_a_gap_is_framed_by_two_things_with_room_between_them():
+    columns = [seen("column", 2, 1), seen("column", 2, -1), seen("column", -4.5, -4.5)]
+    choice = best(searched(told("Go between the two columns, then stop at the bed.", *columns)))
+    assert sorted(place(choice)[1::2]) == [-1, 1]
+    assert choice.confidence > SURE
+
+
+@pytest.mark.parametrize(("half_length", "parted"), [(1.2, False), (3.0, True)])
+def test_a_wall_parts_two_things_and_a_row_of_tall_chairs_does_not(half_length, parted):
+    ctx = context("Go to the lamp near the stool.")
+    show(ctx, seen("lamp", 2.0, 0.0), seen("stool", 3.4, 0.0, role="anchor"))
+    row = np.linspace((2.5, -half_length), (2.5, half_length), 99)
+    ctx.floor._scanned[ctx.floor.grid.cells(row)] = 4
+    assert (best(searched(ctx)).fit < 0.3) == parted

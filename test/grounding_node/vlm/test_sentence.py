@@ -1,0 +1,174 @@
+"""The model's reading of a sentence is trusted no further than the sentence bears it out."""
+
+import json
+
+import pytest
+from support.model_server import ModelServer, says
+from support.outline import outline
+
+from grounding_node.grounder import ask_parse, read_parse
+from grounding_node.vlm.client import ModelClient
+from sightline.records import ModelReply, ParseRequest
+from sightline.settings.model import ModelSettings
+
+STEERING = "Go to the sofa, steering clear of the stairs."
+SOFA = "goto: the sofa"
+
+
+def claims(reading):
+    """From "goto: the sofa; avoid_between: the bed & the desk"."""
+    pairs = [part.split(": ") for part in reading.split("; ") if part]
+    constraints = [{"kind": kind, "phrases": said.split(" & ")} for kind, said in pairs]
+    return {"constraints": constraints, "problem": ""}
+
+
+def asked(text):
+    return ParseRequest(id="p-1", text=text, problem="the grammar is stuck")
+
+
+def read(text, content):
+    return read_parse(
+        asked(text), ModelReply(request_id="p-1", model="m", text=json.dumps(content))
+    )
+
+
+def through_a_server(text, *script):
+    with ModelServer(*script) as server:
+        model = ModelSettings(base_url=server.base_url, name="m")
+        reply = ask_parse(ModelClient(model, sleep=lambda _: None), asked(text))
+    return read_parse(asked(text), reply), server.requests
+
+
+def test_a_sentence_goes_to_the_model_and_comes_back_as_an_instruction():
+    good = says(claims(f"{SOFA}; avoid_near: the stairs"))
+    result, requests = through_a_server(STEERING, says({"here": "a hall"}), good)
+    assert STEERING in requests[0]["messages"][1]["content"]
+    assert outline(result.instruction) == "goto sofa; avoid stairs*"
+    assert result.instruction.text == STEERING
+    assert result.instruction.keep_outs[0].text == "steering clear of the stairs"
+
+
+@pytest.mark.parametrize("text", ["How many chairs are there?", "go " * 1000, ""])
+def test_what_no_reading_could_rescue_costs_no_call(text):
+    result, requests = through_a_server(text, says(claims(SOFA)))
+    assert (result.instruction, requests) == (None, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "reading", "meant"),
+    [
+        (
+            "Scoot over to the red sofa near the TV",
+            "goto: the red sofa near the TV",
+            "goto [red]sofa(near tv)",
+        ),
+        ("Make a beeline for the sofa, please", "goto: sofa", "goto sofa"),
+        (
+            "Give the rug a wide berth, then trundle to the sofa",
+            f"{SOFA}; avoid_near: the rug",
+            "goto sofa; avoid rug",
+        ),
+        (
+            "The rug is wet, so stay off it. Go to the sofa.",
+            f"{SOFA}; avoid_near: the rug",
+            "goto sofa; avoid rug",
+        ),
+        (
+            "Go to the sofa, dodging the toys and the cat",
+            f"{SOFA}; avoid_near: the toys; avoid_near: the cat",
+            "goto sofa; avoid toy*; avoid cat",
+        ),
+        (
+            "Slip between the two beds and amble to the sofa",
+            f"pass_between: the two beds; {SOFA}",
+            "pass bed* & bed*; goto sofa",
+        ),
+        (
+            "Go to the sofa, shunning the gap between the bed and the desk",
+            f"{SOFA}; avoid_between: the bed & the desk",
+            "goto sofa; avoid bed & desk",
+        ),
+        (
+            "Wander to the sofa, then to the lamp near the sofa",
+            f"{SOFA}; goto: the lamp near the sofa",
+            "goto sofa; goto lamp(near sofa)",
+        ),
+        ("Steer toward the sofa", SOFA, "goto sofa"),
+        ("First the sofa, then the bed", f"{SOFA}; goto: the bed", "goto sofa; goto bed"),
+    ],
+)
+def test_a_faithful_reading_is_taken(text, reading, meant):
+    result = read(text, claims(reading))
+    assert result.error == ""
+    assert outline(result.instruction) == meant
+
+
+@pytest.mark.parametrize(
+    ("text", "reading", "cause"),
+    [
+        (STEERING, SOFA, "leaves out"),
+        (STEERING, f"{SOFA}; goto: the stairs", "may be a keep-out"),
+        (STEERING, f"pass_near: the stairs; {SOFA}", "may be a keep-out"),
+        (STEERING, "goto: the sofa, steering clear of the stairs", "cannot read"),
+        (STEERING, f"{SOFA}; avoid_near: the rug", "not in the sentence"),
+        (STEERING, f"{SOFA}; avoid_near: the stairs; goto: the door", "not in the sentence"),
+        (STEERING, "avoid_near: the sofa; avoid_near: the stairs", "forbids nothing"),
+        (STEERING, f"{SOFA}; avoid_between: the sofa & the stairs", "not in the sentence"),
+        (STEERING, "", "no destination"),
+        ("go to sofa dodging puddles", "goto: sofa", "may be a keep-out"),
+        ("go to sofa fleeing wasps", "goto: sofa", "leaves out"),
+        ("Flee wasps and go to the sofa", SOFA, "leaves out"),
+        ("Go to the sofa and give the rug a miss", f"{SOFA}; goto: the rug", "does not say to go"),
+        (
+            "Go to the sofa, refuse to go near the rug",
+            f"{SOFA}; goto: the rug",
+            "may be a keep-out",
+        ),
+        ("Go to the sofa, aviod going near the rug", f"{SOFA}; goto: the rug", "may be a keep-out"),
+        (
+            "Go to the sofa, dodging the toys and the cat",
+            f"{SOFA}; avoid_near: the toys",
+            "leaves out",
+        ),
+        ("Go to the sofa, dodging toys and puddles", f"{SOFA}; avoid_near: toys", "leaves out"),
+        (
+            "Go to the sofa, dodging the toys and the cat",
+            f"{SOFA}; goto: the cat; avoid_near: the toys",
+            "one more keep-out",
+        ),
+        ("Don't scoot to the bed or to the sofa", f"{SOFA}; avoid_near: the bed", "choice"),
+        (
+            "Scoot to the sofa. Do not:\n- pass the rug\n- go to the bed",
+            f"{SOFA}; goto: the bed; avoid_near: the rug",
+            "leaves out",
+        ),
+        ("Scoot to the sofa near the TV", SOFA, "leaves out"),
+        ("Scoot to the red sofa", "goto: sofa", "leaves out"),
+        ("Scoot to the sofa if you like", SOFA, "condition"),
+        ("Go to the sofa and dance", SOFA, "leaves out"),
+        (
+            "Go to the sofa, shunning the gap between the beds",
+            f"{SOFA}; avoid_near: the beds",
+            "gap",
+        ),
+        ("Geh zum Sofa, nicht zur Treppe", "goto: Sofa", "does not say to go"),
+    ],
+)
+def test_a_reading_that_loses_or_invents_something_is_a_failed_parse(text, reading, cause):
+    result = read(text, claims(reading))
+    assert result.instruction is None
+    assert result.error.startswith("the grammar is stuck; ")
+    assert cause in result.error
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (claims(SOFA) | {"problem": "it asks for a dance"}, "it asks for a dance"),
+        (claims("teleport: the sofa"), "not a list of constraints"),
+        (claims("goto: the sofa & the bed"), "wrong number"),
+        ([1, 2], "not a list of constraints"),
+    ],
+)
+def test_an_unusable_answer_is_a_failed_parse(content, cause):
+    assert cause in read("Scoot to the sofa", content).error
