@@ -187,6 +187,7 @@ class LegReport(Part):
     text: str
     state: Literal["pending", "active", "done", "unsure", "missed"]
     reason: str = ""
+    position: Point3 | None = None  # of the thing that the robot took for it; a gap's middle
 
 
 class Status(Record):

@@ -224,8 +224,11 @@ class Policy:
         )
 
     def _close(self, action: str, state: Literal["done", "unsure", "missed"], reason: str) -> Plan:
-        leg = self._ctx.leg
-        self._ctx.finish_leg(LegReport(kind=leg.kind, text=leg.text, state=state, reason=reason))
+        leg, taken = self._ctx.leg, self._ctx.binding
+        position = taken.position if taken else None
+        self._ctx.finish_leg(
+            LegReport(kind=leg.kind, text=leg.text, state=state, reason=reason, position=position)
+        )
         self._start_leg()
         return Plan(action, reason)
 

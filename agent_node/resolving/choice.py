@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from agent_node.objects.track import Track
-from sightline.geometry import Array
+from sightline.geometry import Array, Point3
 
 
 @dataclass(frozen=True)
@@ -14,6 +14,12 @@ class Option:
     confidence: float  # that these are the ones meant
     chance: float  # the same, allowing for anchors that have yet to be seen
     fit: float  # that they suit the words, whatever else might suit them too
+
+    @property
+    def position(self) -> Point3:
+        """The thing's centre, or the middle of the gap, to the millimetre."""
+        x, y, z = np.mean([thing.position for thing in self.things], axis=0).round(3).tolist()
+        return x, y, z
 
 
 @dataclass
