@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from scorer.claims import claim_figures
 from scorer.diagnostics import diagnostics
 from scorer.marks import FULL_MARKS, NEAR_MISS_M, Mark, Reading
 from scorer.runs import Run
@@ -38,6 +39,7 @@ def summary(runs: Sequence[Run], readings: Sequence[ReadingName] = READINGS) -> 
         "strict_by": dict(Counter(run.task.strict_by or "none" for run in runs)),
         "incomplete_runs": sum(run.trajectory.incomplete for run in runs),
         **{name: _reading_figures(runs, name) for name in readings},
+        "objects": claim_figures(runs),
         "ambiguity": _ambiguity(runs),
         "diagnostics": _diagnostics(runs),
         "unscored": _unscored(runs),

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from scorer.claims import Claim, claim_figures, claim_shares, claims
 from scorer.diagnostics import diagnostics
 from scorer.marks import FULL_MARKS, Mark
 from scorer.pins import STRICT_LIMITS
@@ -18,7 +19,7 @@ STRICT_BY = {
 
 def run_data(run: Run) -> dict[str, Any]:
     """What `score --json` prints, and what the table and the atlas export for each run."""
-    task = run.task
+    task, taken = run.task, claims(run)
     return {
         "path": str(run.path),
         "scene": task.scene.name,
@@ -32,9 +33,10 @@ def run_data(run: Run) -> dict[str, Any]:
         "score_strict": run.score_strict,
         "strict_by": task.strict_by,
         "constraints": [
-            _constraint_data(task, index, result)
+            _constraint_data(task, index, result) | _claim_data(taken.get(index))
             for index, result in enumerate(run.scored.constraints)
         ],
+        "objects": claim_figures([run]),
         **diagnostics(run),
         "incomplete": run.trajectory.incomplete,
         "notes": list(run.notes),
@@ -47,12 +49,13 @@ def document(**fields: Any) -> dict[str, Any]:
 
 
 def run_text(run: Run) -> str:
-    task, strict = run.task, run.score_strict
+    task, strict, taken = run.task, run.score_strict, claims(run)
     headline = "absent" if strict is None else f"{strict:.2f} / {FULL_MARKS:g}"
     lines = [
         f"{task.scene.name} {run.question or ''}".strip() + f": {task.instruction.text}",
         f"Strict        {headline} ({STRICT_BY[task.strict_by]})",
         f"Any instance  {run.score:.2f} / {FULL_MARKS:g}",
+        *(f"{title}  {share}" for title, share in claim_shares(claim_figures([run])).items()),
         f"Model         {run.model}",
         "",
     ]
@@ -64,6 +67,8 @@ def run_text(run: Run) -> str:
             for name, mark in readings
             if mark is not None
         ]
+        if index in taken and taken[index].right is not None:
+            lines.append(f"     {taken[index].text}")
     lines += ["", f"tau {run.tau:g} m; " + diagnostics_text(run), *run.notes]
     if strict is not None:
         lines += ["Limits of the strict reading:", *(f"  {limit}" for limit in STRICT_LIMITS)]
@@ -103,6 +108,13 @@ def _constraint_data(task: Task, index: int, result: Result) -> dict[str, Any]:
             for one, role in task.roles(index).items()
         ],
     }
+
+
+def _claim_data(claim: Claim | None) -> dict[str, Any]:
+    if claim is None:
+        return {"object": None}
+    names = ("verdict", "right", "done", "text")
+    return {"object": {name: getattr(claim, name) for name in names}}
 
 
 def _mark_data(mark: Mark | None, suffix: str) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 from scorer import corpus
+from scorer.claims import claim_shares
 from scorer.corpus import READINGS, Figures
 from scorer.marks import NEAR_MISS_M
 from scorer.pins import STRICT_LIMITS
@@ -23,6 +24,7 @@ DIAGNOSTICS = {
     "model_calls": "Model calls",
 }
 RUN_COLUMNS = ("scene", "question", "pass", "score_strict", "score", "strict_by", "model")
+OBJECT_COLUMNS = ("right_object", "destinations", "wrongly_done", "done")
 RUN_COLUMNS_MORE = ("outcome", *DIAGNOSTICS, "incomplete", "path", "instruction")
 
 
@@ -103,6 +105,8 @@ def _grids(data: Figures) -> Iterator[Grid]:
         return [label, *(cell(source[name]) if source[name] else "-" for name in names)]
 
     yield Grid(["", *titles], [row(label, data, cell) for label, cell in _READING_ROWS.items()])
+    shares = claim_shares(data["objects"])
+    yield Grid(["What the robot took for each destination", ""], [*map(list, shares.items())])
     yield Grid(["Between the readings", ""], _ambiguity_rows(data))
     rows = [
         [DIAGNOSTICS[name], _cell(figure["mean"]), _cell(figure["median"]), str(figure["runs"])]
@@ -116,8 +120,8 @@ def _grids(data: Figures) -> Iterator[Grid]:
         rows = [row(label, data["comparison"], cell) for label, cell in _COMPARISON_ROWS.items()]
         yield Grid(["Paired by question", *titles], rows)
     if "per_run" in data:
-        columns = _run_columns(data, (*RUN_COLUMNS, "path"))
-        yield Grid(columns, [[_cell(run[name]) for name in columns] for run in data["per_run"]])
+        columns = _run_columns(data, (*RUN_COLUMNS, *OBJECT_COLUMNS, "path"))
+        yield Grid(columns, [[_cell(run[name]) for name in columns] for run in _flat_runs(data)])
 
 
 _READING_ROWS: dict[str, Callable[[Figures], str]] = {
@@ -155,6 +159,13 @@ def _ambiguity_rows(data: Figures) -> list[list[str]]:
 
 def _run_columns(data: Figures, columns: Sequence[str]) -> list[str]:
     return [name for name in columns if name != "score" or "any_instance" in data]
+
+
+def _flat_runs(data: Figures) -> Iterator[Figures]:
+    for run in data["per_run"]:
+        counts = run["objects"]
+        unknown = counts["unknown"] and not counts["destinations"]
+        yield run | {name: None if unknown else counts[name] for name in OBJECT_COLUMNS}
 
 
 def _cell(value: object) -> str:
@@ -206,8 +217,9 @@ def _csv(data: Figures) -> str:
     if "per_run" in data:
         columns = _run_columns(data, RUN_COLUMNS + RUN_COLUMNS_MORE)
         limits = " ".join(STRICT_LIMITS)
-        rows = [[*(run[name] for name in columns), limits] for run in data["per_run"]]
-        rows.insert(0, [*columns, "strict_limits"])
+        columns += ["strict_limits", *OBJECT_COLUMNS]  # new columns go last
+        runs = (run | {"strict_limits": limits} for run in _flat_runs(data))
+        rows = [columns, *([run[name] for name in columns] for run in runs)]
     else:
         rows = _figure_rows(data)
     out = io.StringIO()

@@ -14,6 +14,7 @@ from jinja2.utils import htmlsafe_json_dumps
 from scorer import corpus
 from scorer.atlas import shapes
 from scorer.atlas.plan import Plan, ground
+from scorer.claims import claim_figures, claim_shares
 from scorer.corpus import READINGS, ReadingName, reading_of
 from scorer.report import STRICT_BY, describe, diagnostics_text, document, run_data
 from scorer.runs import Run
@@ -43,7 +44,7 @@ def write_atlas(runs: Sequence[Run], out: Path, skipped: Sequence[str] = ()) -> 
     taus = corpus.taus_around(runs[0].tau)
     sweeps = [run.task.sweep(run.trajectory.points, taus) for run in runs]
     pool = _Pool()
-    page = {
+    page: dict[str, Any] = {
         "taus": taus,
         "means": [
             {name: corpus.corpus_mean(runs, scores, name) for name in READINGS}
@@ -60,7 +61,11 @@ def write_atlas(runs: Sequence[Run], out: Path, skipped: Sequence[str] = ()) -> 
         loader=jinja2.PackageLoader(__package__, "web"), autoescape=True
     )
     html = environment.get_template("atlas.html").render(
-        page=_json(page), export=page["export"], recordings=_recordings(runs), version=__version__
+        page=_json(page),
+        export=page["export"],
+        shares=claim_shares(page["export"]["objects"]),
+        recordings=_recordings(runs),
+        version=__version__,
     )
     out.parent.mkdir(parents=True, exist_ok=True)
     out.write_text(html, encoding="utf-8", errors="replace")
@@ -74,6 +79,7 @@ def _run(run: Run, scores: list[Score], pool: _Pool) -> dict[str, Any]:
         "ground": pool(ground(run.task.scene)),
         "states": [{name: _state(plan, s, name, pool) for name in READINGS} for s in scores],
         "strict_by": STRICT_BY[run.task.strict_by],
+        "shares": claim_shares(claim_figures([run])),
         "facts": [*filter(None, [ending]), diagnostics_text(run), *run.notes],
         "recorded": run.bag is not None,
     }

@@ -7,6 +7,7 @@ from scorer.scenes import Scene
 from sightline.bags.run_folder import RunInfo, write_run
 from sightline.formats.trajectory import write_ply
 from sightline.grammar import parse
+from sightline.records import LegReport
 from sightline.truth.scene import Box
 
 SHARED = Path(__file__).parents[3] / "shared"
@@ -68,6 +69,15 @@ def write_run_folder(folder, scene_dir, points, question="q2", text=TOUR, **fiel
         folder, RunInfo(instruction=text, scene_dir=str(scene_dir), question=question, **fields)
     )
     return folder
+
+
+def tour_legs(plant, sofa):
+    """The reports of TOUR, from a state and a position for each destination."""
+    ends = (plant, ("done", (6, 0, 0.4)), sofa)
+    return [
+        LegReport(kind=leg.kind, text=leg.text, state=state, position=position)
+        for leg, (state, position) in zip(parse(TOUR).legs, ends, strict=True)
+    ]
 
 
 def write_corpus(folder):

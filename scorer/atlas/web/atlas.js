@@ -66,13 +66,16 @@ class Card {
   update() {
     const { score } = this.state();
     this.scores.replaceChildren(...Object.entries(NAMES).map(([name, title]) =>
-      html("span", { class: name === reading() ? "chosen" : "" }, `${title} `, html("b", {}, outOfSix(this.state(name).score)))));
+      html("span", { class: name === reading() ? "chosen" : "" }, `${title} `, html("b", {}, outOfSix(this.state(name).score)))),
+      ...Object.entries(this.run.shares).map(([title, share]) => html("span", {}, `${title} `, html("b", {}, share))));
     const marks = marksOf(this.state());
     this.marks.replaceChildren(...this.data.constraints.map((constraint, n) => {
       const [ok, text] = marks[n] ?? [null, "Nothing is pinned: switch to any instance."];
       const [kind, sign] = ok === null ? ["absent", ""] : ok ? ["met", "✓"] : ["missed", "✗"];
+      const { object } = constraint;
+      const taken = object ? html("small", { class: object.right === false ? "taken wrong" : "taken" }, object.text) : "";
       return html("li", { class: kind }, html("b", {}, `${n + 1} ${sign}`),
-        html("span", {}, constraint.text, html("small", {}, text)));
+        html("span", {}, constraint.text, html("small", {}, text), taken));
     }));
     this.chip.textContent = score === null ? "–" : String(+score.toFixed(1));
     this.chip.className = score === null ? "" : score === 6 ? "full" : score > 3 ? "most" : "poor";
@@ -98,6 +101,7 @@ class Card {
 const FILTERS = {
   all: () => true,
   lost: (card) => card.state().score !== null && card.state().score < 6,
+  wrong: ({ data }) => data.objects.right_object < data.objects.destinations,
   full: (card) => card.state().score === 6,
   differ: (card) => ![null, card.state("any_instance").score].includes(card.state("strict").score),
 };

@@ -11,7 +11,16 @@ from xml.etree import ElementTree
 import cv2
 import pytest
 from support.recorded import every_event
-from support.scoring import RIGHT, ROOM, TOUR, box, write_corpus, write_run_folder, write_set
+from support.scoring import (
+    RIGHT,
+    ROOM,
+    TOUR,
+    box,
+    tour_legs,
+    write_corpus,
+    write_run_folder,
+    write_set,
+)
 
 from agent_node.recording.recorder import Recorder
 from scorer import corpus
@@ -110,6 +119,18 @@ def test_runs_sort_and_filter_worst_first(show, runs):
         assert order(page) == expected
     page.fill("#search", "too far A3")
     assert order(page) == [2]
+
+
+def test_full_marks_at_the_wrong_object_show_as_such(show, runs, tmp_path):
+    legs = tour_legs(("done", (3, -3, 0.4)), ("done", (10, 0, 0.4)))
+    lucky = score_run(write_run_folder(tmp_path / "lucky", tmp_path / "set/room", RIGHT, legs=legs))
+    page = show([runs[3], lucky])
+    shown = "Right object: 1 of 2 (50%) · Wrongly done: 1 of 2 (50%) · Unknown, and in neither: 1"
+    assert page.inner_text("#objects") == shown
+    assert "Right object unknown" in page.text_content("#run-0 .scores")
+    page.select_option("#show", "wrong")
+    assert order(page) == [1] and "Strict 6.00 / 6" in page.text_content(".scores")
+    assert page.text_content(".taken.wrong") == "Wrongly done: it took potted plant #2"
 
 
 def test_the_exports(show, runs):
