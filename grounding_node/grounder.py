@@ -1,4 +1,4 @@
-"""The grounding node's work, with no ROS: ask the model, then place its boxes in the map.
+"""Reads a detector's reply, and places its boxes in the map.
 
 Asking is apart from reading, so that a replay can read a recorded reply again.
 """
@@ -8,17 +8,15 @@ from functools import cache
 
 import numpy as np
 
+from grounding_node.detectors.chat import ask
 from grounding_node.lifting.lift import lift_box
 from grounding_node.lifting.merge_views import merge_seams
 from grounding_node.vlm.boxes import Frame
-from grounding_node.vlm.client import ModelClient
+from grounding_node.vlm.crops import read_verdicts
 from grounding_node.vlm.find_json import ReplyError
-from grounding_node.vlm.pictures import MAX_PICTURES, prepare, sent_size
-from grounding_node.vlm.prompt import grounding_messages
-from grounding_node.vlm.reply import Entry, Place, read_reply, reply_fields
-from grounding_node.vlm.schema import grounding_schema
+from grounding_node.vlm.pictures import sent_size
+from grounding_node.vlm.reply import Entry, Place, read_reply
 from grounding_node.vlm.sentence import ask_parse, read_parse
-from sightline.errors import InputError
 from sightline.geometry import bearing
 from sightline.records import Detection, Grounding, GroundingRequest, Lift, ModelReply, Sighting
 from sightline.settings import Settings
@@ -29,22 +27,6 @@ __all__ = ["ask", "ask_parse", "ground", "read_parse"]
 EDGE_SHARE = 0.005  # of a side: a box this near the picture's edge may be cut by it
 
 
-def ask(client: ModelClient, request: GroundingRequest, views: Sequence[View]) -> ModelReply:
-    """Blocks until the model answers or the deadline passes. Never raises."""
-    settings = client.settings
-    if not 0 < len(views) <= MAX_PICTURES:
-        return client.failure(
-            request.id, f"a look has {len(views)} pictures, and a call takes 1 to {MAX_PICTURES}"
-        )
-    try:
-        pictures = [prepare(view, settings) for view in _in_order(views)]
-    except InputError as error:
-        return client.failure(request.id, str(error))
-    messages = grounding_messages(request, pictures, settings)
-    reply = client.call(request.id, messages, grounding_schema(settings.box_key), reply_fields)
-    return reply.model_copy(update={"sent_sizes": tuple(picture.size for picture in pictures)})
-
-
 def ground(
     request: GroundingRequest, views: Sequence[View], reply: ModelReply, settings: Settings
 ) -> Grounding:
@@ -52,6 +34,9 @@ def ground(
     if reply.error:
         return Grounding(request_id=request.id, error=reply.error)
     try:
+        if request.crops:
+            verdicts = read_verdicts(reply.text, request.crops)
+            return Grounding(request_id=request.id, verdicts=verdicts)
         read = read_reply(reply.text, request, _frames(views, reply, settings), settings.model)
     except ReplyError as error:
         return Grounding(request_id=request.id, error=str(error))
@@ -116,6 +101,7 @@ def _detection(entry: Entry, place: Place, view: View, lift: Lift | None) -> Det
         lift=lift,
         cut=margin <= EDGE_SHARE,
         matches_phrase=entry.matches_phrase,
+        score=entry.score,
     )
 
 

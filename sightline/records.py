@@ -62,6 +62,15 @@ class LaterStep(Part):
     wanted: tuple[Wanted, ...]
 
 
+class Crop(Part):
+    """A box from an earlier answer about the same look, and what the robot takes it for."""
+
+    name: str
+    noun: str
+    image_index: int
+    box: PixelBox
+
+
 class GroundingRequest(Record):
     """The mission's question about one look. Steps in a prompt are legs, counted from 1."""
 
@@ -77,6 +86,7 @@ class GroundingRequest(Record):
     done: tuple[str, ...] = ()  # the legs behind us
     visited: tuple[str, ...] = ()  # `here` of the places searched for this step
     leads: tuple[str, ...] = ()  # `what` of earlier sightings for this step
+    crops: tuple[Crop, ...] = ()  # if there are any, the model is asked about these alone
 
 
 class ParseRequest(Record):
@@ -126,6 +136,7 @@ class Detection(Part):
     lift: Lift | None = None  # absent where the box has no depth
     cut: bool = False  # it touches the picture's edge, so the object may be larger
     matches_phrase: bool | None = None  # the model's word on attributes and qualifier
+    score: float | None = None  # the chance that the name is right, from a detector that gives one
 
 
 class Sighting(Part):
@@ -134,6 +145,15 @@ class Sighting(Part):
     step: int
     what: str
     detection: Detection | None = None
+
+
+class Verdict(Part):
+    """The model's word on one crop."""
+
+    name: str
+    fits: bool
+    what: str = ""  # what it says that the crop shows
+    score: float | None = None
 
 
 class Grounding(Record):
@@ -147,6 +167,7 @@ class Grounding(Record):
     way: Detection | None = None
     sightings: tuple[Sighting, ...] = ()
     notes: tuple[str, ...] = ()  # what was repaired or dropped, and why
+    verdicts: tuple[Verdict, ...] = ()  # one for each of the request's crops
 
 
 class Thing(Part):

@@ -12,7 +12,7 @@ from scorer.table import table_text
 from sightline.bags.run_folder import RUN_JSON, read_run
 from sightline.errors import SightlineError
 from sightline_cli import sim_options as options
-from sightline_cli.options import Assignments, BaseUrl, ModelName, SettingsFiles
+from sightline_cli.options import Assignments, BaseUrl, ModelName, ModelProfile, SettingsFiles
 from sightline_cli.progress import say, summary
 from sightline_sim.running.bench import Bench, Job, claim, pick_questions, run_jobs
 from sightline_sim.running.runners import find_runner
@@ -53,9 +53,12 @@ def bench(
     model: ModelName = None,
     files: SettingsFiles = None,
     assignments: Assignments = None,
+    model_profile: ModelProfile = None,
 ) -> None:
     """Run every question of a set that can be driven, and print the table. It resumes."""
-    settings = options.sim_settings(files, assignments, robot, noise, policy, seed, base_url, model)
+    settings = options.sim_settings(
+        files, assignments, robot, noise, policy, seed, base_url, model, model_profile
+    )
     find_runner(graph, sim)
     questions = pick_questions(set_dir, only or [])
     for scene_dir in sorted({question.scene_dir for question in questions}):

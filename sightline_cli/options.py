@@ -23,6 +23,12 @@ BaseUrl = Annotated[
     str | None,
     typer.Option("--base-url", metavar="URL", help="A real model's OpenAI-compatible server."),
 ]
+ModelProfile = Annotated[
+    str | None,
+    typer.Option(
+        "--model-profile", metavar="PROFILE", help="A real model: local, gemini, ... or a file."
+    ),
+]
 ModelName = Annotated[
     str | None, typer.Option("--model", metavar="NAME", help="The model's name on that server.")
 ]

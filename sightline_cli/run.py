@@ -16,7 +16,7 @@ from sightline.truth.questions import Question, read_questions
 from sightline.truth.scene import find_file
 from sightline_cli import sim_options as options
 from sightline_cli.main import INTERRUPTED
-from sightline_cli.options import Assignments, BaseUrl, ModelName, SettingsFiles
+from sightline_cli.options import Assignments, BaseUrl, ModelName, ModelProfile, SettingsFiles
 from sightline_cli.progress import Progress, new_folder, say, summary
 from sightline_sim.running.runners import Graph, Sim, find_runner
 from sightline_sim.running.runs import was_interrupted
@@ -39,9 +39,12 @@ def run(
     model: ModelName = None,
     files: SettingsFiles = None,
     assignments: Assignments = None,
+    model_profile: ModelProfile = None,
 ) -> int:
     """Run one mission in simulation, record it, and score it if the scene is annotated."""
-    settings = options.sim_settings(files, assignments, robot, noise, policy, seed, base_url, model)
+    settings = options.sim_settings(
+        files, assignments, robot, noise, policy, seed, base_url, model, model_profile
+    )
     return drive(scene_dir, text, settings, out or new_folder("run"), graph, sim)
 
 

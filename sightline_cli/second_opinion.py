@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from grounding_node.grounder import ask, ground
-from grounding_node.vlm.client import ModelClient
+from grounding_node.detectors import open_detector
+from grounding_node.grounder import ground
 from sightline.bags.recording import Recording
 from sightline.errors import InputError, SightlineError
 from sightline.events import Answer
@@ -41,15 +41,15 @@ class Call:
 
 def ask_again(recording: Recording, settings: Settings) -> Iterator[Call]:
     """One call for each recorded one, with the same pictures and the same request."""
-    client, questions, unanswered = ModelClient(settings.model), Questions(), 0
-    if client.problem:
-        raise InputError(client.problem)
+    detector, questions, unanswered = open_detector(settings.model), Questions(), 0
+    if detector.problem:
+        raise InputError(detector.problem)
     for event in recording.events():
         questions.note(event)
         if not isinstance(event, Answer) or not (asked := questions.behind(event)):
             continue
         request, views = asked
-        reply = ask(client, request, views)
+        reply = detector.detect(request, views)
         # A bad answer is a result. Only a server that says nothing is a reason to stop.
         unanswered = unanswered + 1 if reply.error and not reply.text else 0
         if reply.fatal or unanswered == FAILURES_IN_A_ROW:

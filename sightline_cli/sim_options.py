@@ -39,6 +39,7 @@ def sim_settings(
     seed: int | None,
     base_url: str | None,
     model: str | None,
+    model_profile: str | None = None,
 ) -> Settings:
     flags = {
         "robot.kind": robot,
@@ -47,5 +48,6 @@ def sim_settings(
         "sim.seed": seed,
         "model.base_url": base_url,
         "model.name": model,
+        "model.profile": model_profile,
     }
     return for_simulation(settings_from(files, assignments, flags))

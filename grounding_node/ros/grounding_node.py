@@ -12,8 +12,8 @@ from rclpy.node import Node
 from sensor_msgs.msg import Image
 
 from grounding_node.annotate import annotate
-from grounding_node.grounder import ask, ask_parse, ground, read_parse
-from grounding_node.vlm.client import ModelClient
+from grounding_node.detectors import open_detector
+from grounding_node.grounder import ground, read_parse
 from sightline import topics
 from sightline.events import Answer, Captured, Parsed
 from sightline.records import Grounding, GroundingRequest, ModelReply, ParseRequest
@@ -35,7 +35,7 @@ Result = tuple[Answer | Parsed, Image | None]
 class GroundingNode(Part):
     def __init__(self, node: Node, settings: Settings) -> None:
         self._settings, self._log = settings, node.get_logger()
-        self._client = ModelClient(settings.model)
+        self._detector = open_detector(settings.model)
         self._sender = Sender(node, (topics.ANSWER, topics.PARSED))
         self._pictures = node.create_publisher(Image, nodes.ANNOTATED, latched())
         self._heart = Heart(node, nodes.GROUNDING)
@@ -46,9 +46,9 @@ class GroundingNode(Part):
         self._finished: deque[Result] = deque()
         self._wake = node.create_guard_condition(self._send_finished)
         self._open, self._closing = True, threading.Lock()
-        self._summary = self._client.problem or "no call yet"
-        if self._client.problem:
-            self._log.warning(f"Every mission will fail: {self._client.problem}")
+        self._summary = self._detector.problem or "no call yet"
+        if self._detector.problem:
+            self._log.warning(f"Every mission will fail: {self._detector.problem}")
         listen(node, topics.VIEW_PARTS, self._on_views)
         listen(node, (topics.REQUEST, topics.PARSE_REQUEST), self._on_request)
         every(node, 0.2, self._beat)
@@ -97,13 +97,13 @@ class GroundingNode(Part):
         threading.Thread(target=run, name="model call", daemon=True).start()
 
     def _ground(self, request: GroundingRequest, views: list[View]) -> Result:
-        reply = ask(self._client, request, views)
+        reply = self._detector.detect(request, views)
         grounding = ground(request, views, reply, self._settings)
         picture = self._annotated(views, grounding) if views else None
         return Answer(0.0, reply, grounding), picture  # the mission node dates what it receives
 
     def _parse(self, request: ParseRequest) -> Result:
-        reply = ask_parse(self._client, request)
+        reply = self._detector.parse(request)
         return Parsed(0.0, reply, read_parse(request, reply)), None
 
     def _annotated(self, views: list[View], grounding: Grounding) -> Image:

@@ -76,14 +76,18 @@ _SCALES = {
 def grounding_messages(
     request: GroundingRequest, pictures: Sequence[Picture], settings: ModelSettings
 ) -> list[Message]:
-    content: list[dict[str, Any]] = []
-    for picture in pictures:
-        width, height = picture.size
-        caption = f"image_index {picture.image_index} ({width} x {height} pixels):"
-        content.append({"type": "text", "text": f"\n{caption}\n"})
-        content.append({"type": "image_url", "image_url": {"url": picture.url}})
+    content = [part for picture in pictures for part in picture_parts(picture)]
     content.append({"type": "text", "text": f"\n{question(request)}"})
     return [{"role": "system", "content": _system(settings)}, {"role": "user", "content": content}]
+
+
+def picture_parts(picture: Picture) -> list[dict[str, Any]]:
+    width, height = picture.size
+    caption = f"image_index {picture.image_index} ({width} x {height} pixels):"
+    return [
+        {"type": "text", "text": f"\n{caption}\n"},
+        {"type": "image_url", "image_url": {"url": picture.url}},
+    ]
 
 
 def question(request: GroundingRequest) -> str:

@@ -39,6 +39,7 @@ class Entry:
     matches_phrase: bool | None = None
     step: int = 0
     what: str = ""
+    score: float | None = None
 
 
 class Reply(NamedTuple):
@@ -129,15 +130,15 @@ class _Reader:
         if not said and len(asked[role]) == 1:
             said = asked[role][0].name
         place, verdict = self._place(fields), _verdict(fields.get("matches_phrase"))
+        score = _score(fields.get("score"))
         for exactly in (True, False):
             for listed in sorted(asked, key=lambda other: other != role):
                 names = _named(said, asked[listed], exactly)
                 if names and not (exactly and listed == role):
                     self._repaired(f'taken for {listed} "{names[0].name}"')
                 if names:
-                    # With nothing added to the noun, a "false" can only be about geometry.
                     return [
-                        Entry(listed, one.name, place, verdict if one.name != one.noun else None)
+                        Entry(listed, one.name, place, _about_words(verdict, one), score=score)
                         for one in names
                     ]
         raise BoxError("it was not asked for")
@@ -159,7 +160,8 @@ class _Reader:
                 place = self._place(fields)
             except BoxError as error:
                 self._repaired(f"only its words are kept, as {error}")
-        return Entry("sighting", names[0].name, place, step=later.step, what=what or names[0].name)
+        name, score = names[0].name, _score(fields.get("score"))
+        return Entry("sighting", name, place, step=later.step, what=what or name, score=score)
 
     def _place(self, fields: dict[str, Any]) -> Place:
         numbers, index = four_numbers(box_of(fields)), _whole(fields.get("image_index"))
@@ -223,3 +225,12 @@ def _verdict(value: object) -> bool | None:
     if isinstance(value, str):
         return {"true": True, "yes": True, "false": False, "no": False}.get(value.strip().lower())
     return value if isinstance(value, bool) else None
+
+
+def _about_words(verdict: bool | None, wanted: Wanted) -> bool | None:
+    """With nothing added to the noun, a "false" can only be about geometry."""
+    return verdict if wanted.name != wanted.noun else None
+
+
+def _score(value: object) -> float | None:
+    return value if isinstance(value, float) and 0 <= value <= 1 else None

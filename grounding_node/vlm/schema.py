@@ -28,6 +28,10 @@ def grounding_schema(box_key: str) -> Schema:
     )
 
 
+def crop_schema() -> Schema:
+    return _object(crops=_list(_object(crop_index=_INTEGER, what=_TEXT, fits={"type": "boolean"})))
+
+
 def parse_schema() -> Schema:
     kind = {"type": "string", "enum": list(get_args(Kind))}
     return _object(constraints=_list(_object(kind=kind, phrases=_list(_TEXT))), problem=_TEXT)

@@ -1,10 +1,9 @@
 """The model of an in-process run, and the simulated time that its calls take."""
 
-import time
 from contextlib import ExitStack
 
-from grounding_node.grounder import ask, ask_parse, ground, read_parse
-from grounding_node.vlm.client import ModelClient
+from grounding_node.detectors import open_detector
+from grounding_node.grounder import ground, read_parse
 from sightline.events import Answer, Parsed
 from sightline.records import GroundingRequest, ParseRequest
 from sightline.settings import Settings
@@ -26,17 +25,17 @@ class ModelLink:
         if settings.sim.stand_in:
             server = stack.enter_context(StandInServer(stand_in, settings.sim, self._spend))
             self.settings = server.configure(settings)
-            self._client = ModelClient(self.settings.model, lambda: self._spent, self._spend)
+            self._detector = open_detector(self.settings.model, lambda: self._spent, self._spend)
         else:
-            self._client = ModelClient(settings.model, time.monotonic, time.sleep)
-        stack.callback(self._client.close)
+            self._detector = open_detector(settings.model)
+        stack.callback(self._detector.close)
 
     def ground(self, now: float, request: GroundingRequest, views: list[View]) -> Answer:
-        reply = ask(self._client, request, views)
+        reply = self._detector.detect(request, views)
         return Answer(now + reply.latency_s, reply, ground(request, views, reply, self.settings))
 
     def parse(self, now: float, request: ParseRequest) -> Parsed:
-        reply = ask_parse(self._client, request)
+        reply = self._detector.parse(request)
         return Parsed(now + reply.latency_s, reply, read_parse(request, reply))
 
     def _spend(self, seconds: float) -> None:
