@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from agent_node.mission import Mission
 from grounding_node.grounder import ground, read_parse
+from grounding_node.request_queue import RecentViews
 from sightline import events
 from sightline.bags.recording import Recording
 from sightline.bags.wire import Event
@@ -19,7 +20,6 @@ from sightline.settings import Settings
 from sightline.views import View
 
 TOLERANCE = 1e-6  # another processor, or another NumPy, rounds differently
-_LOOKS_KEPT = 8  # a reply to an older look is late, and a mission ignores it
 
 
 @dataclass(frozen=True)
@@ -50,25 +50,21 @@ class Questions:
     """Follows a recording, to tell which request and which views a reply belongs to."""
 
     def __init__(self) -> None:
-        self._looks: dict[str, dict[int, View]] = {}
+        self._views = RecentViews()
         self.requests: dict[str, GroundingRequest | ParseRequest] = {}
 
     def note(self, event: Event) -> None:
         if isinstance(event, GroundingRequest | ParseRequest):
             self.requests[event.id] = event
         elif isinstance(event, events.Captured):
-            for view in event.views:
-                self._looks.setdefault(view.look, {})[view.image_index] = view
-            self._looks = dict(list(self._looks.items())[-_LOOKS_KEPT:])
+            self._views.add(event.views)
 
     def behind(self, answer: events.Answer) -> tuple[GroundingRequest, list[View]] | None:
         request = self.requests.get(answer.reply.request_id)
         if not isinstance(request, GroundingRequest):
             return None
-        look = self._looks.get(request.look, {})
-        if not all(index in look for index in range(request.pictures)):
-            return None
-        return request, [look[index] for index in range(request.pictures)]
+        views = self._views.for_request(request)
+        return None if views is None else (request, views)
 
 
 def replay_recording(recording: Recording, settings: Settings) -> Replay:

@@ -1,7 +1,6 @@
-"""Makes views on request. As the one listener to /tf, it also passes on the pose and the scans."""
+"""Makes views on request. It is the only listener to /tf, so it also relays pose and scans."""
 
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -11,13 +10,14 @@ from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, LaserScan, PointCloud2
 
 from grounding_node.camera.buffers import Held
+from grounding_node.camera.capture import WANTED_S, CaptureServer
 from grounding_node.camera.pairing import Pairer
 from grounding_node.camera.panorama import PanoramaPairer
 from grounding_node.camera.rgbd import depth_info_topic
 from grounding_node.ros.sensors import follow_transforms, hold, image_type
 from sightline import topics
 from sightline.errors import InputError
-from sightline.events import Capture, Captured, Cloud, Scan
+from sightline.events import Cloud, Scan
 from sightline.ros.convert import pose_stamped
 from sightline.ros.heartbeat import Heart
 from sightline.ros.link import RANGING, Sender, listen
@@ -29,9 +29,10 @@ from sightline.spatial.rotations import pose_from_matrix
 from sightline.spatial.sensor_events import cloud_event, scan_event
 from sightline.spatial.transforms import TransformError
 
+__all__ = ["POSE_PERIOD_S", "SWEEP_PERIOD_S", "WANTED_S", "CameraNode", "main"]
+
 POSE_PERIOD_S = 0.1
 SWEEP_PERIOD_S = 0.5
-WANTED_S = 5.0  # the mission node repeats a capture for as long as it wants it
 
 
 class CameraNode(Part):
@@ -49,11 +50,8 @@ class CameraNode(Part):
         self._picture_stamp: float | None = None
         self._no_pose = "no transforms arrive"
         self._sweep: Callable[[], Scan | Cloud | None] | None = None  # waits for its transform
-        self._capture: Capture | None = None
-        self._served: Capture | None = None
-        self._asked_at = self._first_asked_at = 0.0
-        self._fault = ""  # why the wanted view cannot be made
-        listen(node, [topics.CAPTURE], self._on_capture)
+        self._captures = CaptureServer(self._pairer, self._sender.send)
+        listen(node, [topics.CAPTURE], self._captures.ask)
         every(node, 0.2, self._beat)
 
     def _rgbd(self) -> Pairer:
@@ -78,7 +76,7 @@ class CameraNode(Part):
     def _hold_images(self, topic: str, add: Callable[[Held], None]) -> None:
         def receive(held: Held) -> None:
             add(held)
-            self._serve()
+            self._captures.serve()
 
         hold(self._node, image_type(topic), topic, receive, self._settings.graph.reliable_images)
 
@@ -126,37 +124,15 @@ class CameraNode(Part):
         self._pose_silence.heard()
         self._poses.publish(pose_stamped(stamp, self._frames[0], pose))
         self._pass_on_sweep()
-        self._serve()
-
-    def _on_capture(self, capture: Capture) -> None:
-        self._asked_at = time.monotonic()
-        if capture not in (self._served, self._capture):
-            self._capture, self._first_asked_at = capture, self._asked_at
-        self._fault = ""
-        self._serve()
-
-    def _serve(self) -> None:
-        if self._capture is None or self._fault:  # after a fault, wait to be asked again
-            return
-        try:
-            views = self._pairer.capture(self._capture)
-        except InputError as error:
-            self._fault = f"the camera cannot be used: {error}"
-            return
-        if views:
-            self._served, self._capture = self._capture, None
-            self._sender.send(Captured(views[0].stamp, views))
+        self._captures.serve()
 
     def _beat(self) -> None:
-        now = time.monotonic()
-        if now - self._asked_at > WANTED_S:
-            self._capture, self._fault = None, ""
-        if self._capture and not self._fault and now - self._first_asked_at > WANTED_S:
-            self._log.warning(f"Waiting for {self._pairer.waiting_for}", throttle_duration_sec=10.0)
+        if awaited := self._captures.check():
+            self._log.warning(f"Waiting for {awaited}", throttle_duration_sec=10.0)
         if self._pairer.newest_stamp != self._picture_stamp:
             self._picture_stamp = self._pairer.newest_stamp
             self._picture_silence.heard()
-        problems = [self._fault] if self._fault else []
+        problems = [self._captures.fault] if self._captures.fault else []
         if self._picture_silence.too_long():
             problems.append(f"the camera is stale: no new pictures on {self._picture_topics()}")
         if self._pose_silence.too_long():

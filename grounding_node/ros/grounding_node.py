@@ -3,10 +3,9 @@
 import array
 import sys
 import threading
-import time
+import traceback
 from collections import deque
-from collections.abc import Callable
-from functools import partial
+from typing import TypeAlias
 
 from rclpy.node import Node
 from sensor_msgs.msg import Image
@@ -14,9 +13,10 @@ from sensor_msgs.msg import Image
 from grounding_node.annotate import annotate
 from grounding_node.detectors import open_detector
 from grounding_node.grounder import ground, read_parse
+from grounding_node.request_queue import VIEWS_KEPT, VIEWS_WAIT_S, Request, RequestQueue, failed
 from sightline import topics
-from sightline.events import Answer, Captured, Parsed
-from sightline.records import Grounding, GroundingRequest, ModelReply, ParseRequest
+from sightline.events import Answer, Parsed
+from sightline.records import Grounding, ParseRequest
 from sightline.ros.convert import header
 from sightline.ros.heartbeat import Heart
 from sightline.ros.link import Sender, listen
@@ -26,10 +26,9 @@ from sightline.runtime import nodes
 from sightline.settings import Settings
 from sightline.views import View
 
-VIEWS_KEPT = 24
-VIEWS_WAIT_S = 10.0  # a request can overtake its own pictures
+__all__ = ["VIEWS_KEPT", "VIEWS_WAIT_S", "GroundingNode", "Result", "main"]
 
-Result = tuple[Answer | Parsed, Image | None]
+Result: TypeAlias = Answer | Parsed | Image  # what a call's thread makes
 
 
 class GroundingNode(Part):
@@ -39,72 +38,55 @@ class GroundingNode(Part):
         self._sender = Sender(node, (topics.ANSWER, topics.PARSED))
         self._pictures = node.create_publisher(Image, nodes.ANNOTATED, latched())
         self._heart = Heart(node, nodes.GROUNDING)
-        self._views: deque[View] = deque(maxlen=VIEWS_KEPT)
-        self._taken: deque[str] = deque(maxlen=16)  # a request is repeated until it is answered
-        self._waiting: GroundingRequest | None = None
-        self._waiting_since = 0.0
+        self._queue = RequestQueue(self._start, self._sender.send)
         self._finished: deque[Result] = deque()
         self._wake = node.create_guard_condition(self._send_finished)
         self._open, self._closing = True, threading.Lock()
         self._summary = self._detector.problem or "no call yet"
         if self._detector.problem:
             self._log.warning(f"Every mission will fail: {self._detector.problem}")
-        listen(node, topics.VIEW_PARTS, self._on_views)
-        listen(node, (topics.REQUEST, topics.PARSE_REQUEST), self._on_request)
+        listen(node, topics.VIEW_PARTS, lambda captured: self._queue.add_views(captured.views))
+        listen(node, (topics.REQUEST, topics.PARSE_REQUEST), self._queue.add_request)
         every(node, 0.2, self._beat)
 
     def close(self) -> None:
         with self._closing:
             self._open = False
 
-    def _on_views(self, captured: Captured) -> None:
-        self._views.extend(captured.views)
-        self._start_waiting()
-
-    def _on_request(self, request: GroundingRequest | ParseRequest) -> None:
-        if request.id in self._taken:
-            return
-        self._taken.append(request.id)
-        if isinstance(request, ParseRequest):
-            self._in_background(partial(self._parse, request))
-        else:
-            self._waiting, self._waiting_since = request, time.monotonic()
-            self._start_waiting()
-
-    def _start_waiting(self) -> None:
-        request = self._waiting
-        if request is None:
-            return
-        held = {view.image_index: view for view in self._views if view.look == request.look}
-        views = [held[index] for index in range(request.pictures) if index in held]
-        if len(views) == request.pictures:
-            self._waiting = None
-            self._in_background(partial(self._ground, request, views))
-        elif time.monotonic() - self._waiting_since > VIEWS_WAIT_S:
-            self._waiting, error = None, "the look's pictures did not reach the grounding node"
-            reply = ModelReply(request_id=request.id, model="", error=error, attempts=0)
-            self._sender.send(Answer(0.0, reply, Grounding(request_id=request.id, error=error)))
-
-    def _in_background(self, work: Callable[[], Result]) -> None:
+    def _start(self, request: Request, views: list[View]) -> None:
         """A thread for each call, so that a cancelled mission's call cannot hold up the next."""
+        arguments = (request, views)
+        threading.Thread(target=self._work, args=arguments, name="model call", daemon=True).start()
 
-        def run() -> None:
-            self._finished.append(work())
-            with self._closing:
-                if self._open:
-                    self._wake.trigger()
+    def _work(self, request: Request, views: list[View]) -> None:
+        answer = self._answer(request, views)
+        self._hand_over(answer)
+        asks_for_boxes = not isinstance(request, ParseRequest) and not request.crops
+        if isinstance(answer, Answer) and asks_for_boxes and views:
+            try:
+                self._hand_over(self._annotated(views, answer.grounding))
+            except Exception:  # the picture is only for people
+                self._log.error(f"The boxes could not be drawn: {traceback.format_exc()}")
 
-        threading.Thread(target=run, name="model call", daemon=True).start()
+    def _answer(self, request: Request, views: list[View]) -> Answer | Parsed:
+        """Its time is 0: the mission node dates what it receives."""
+        reply = None
+        try:
+            if isinstance(request, ParseRequest):
+                reply = self._detector.parse(request)
+                return Parsed(0.0, reply, read_parse(request, reply))
+            reply = self._detector.detect(request, views)
+            return Answer(0.0, reply, ground(request, views, reply, self._settings))
+        except Exception as error:  # even after a bug of ours, the mission must not wait in vain
+            self._log.error(f"Request {request.id} failed: {traceback.format_exc()}")
+            return failed(request, f"the grounding node failed: {error!r}", reply)
 
-    def _ground(self, request: GroundingRequest, views: list[View]) -> Result:
-        reply = self._detector.detect(request, views)
-        grounding = ground(request, views, reply, self._settings)
-        picture = self._annotated(views, grounding) if views else None
-        return Answer(0.0, reply, grounding), picture  # the mission node dates what it receives
-
-    def _parse(self, request: ParseRequest) -> Result:
-        reply = self._detector.parse(request)
-        return Parsed(0.0, reply, read_parse(request, reply)), None
+    def _hand_over(self, result: Result) -> None:
+        """From a call's thread to the executor's, which does all the publishing."""
+        self._finished.append(result)
+        with self._closing:
+            if self._open:
+                self._wake.trigger()
 
     def _annotated(self, views: list[View], grounding: Grounding) -> Image:
         sheet = annotate(views, grounding)
@@ -116,17 +98,18 @@ class GroundingNode(Part):
 
     def _send_finished(self) -> None:
         while self._finished:
-            event, picture = self._finished.popleft()
-            self._sender.send(event)
-            if picture:
-                self._pictures.publish(picture)
-            reply = event.reply
+            result = self._finished.popleft()
+            if not isinstance(result, Answer | Parsed):
+                self._pictures.publish(result)
+                continue
+            self._sender.send(result)
+            reply = result.reply
             self._summary = reply.error or f"the last call took {reply.latency_s:.1f} s"
             if reply.error:
                 self._log.warning(f"A model call failed: {reply.error}")
 
     def _beat(self) -> None:
-        self._start_waiting()
+        self._queue.check()
         self._heart.beat(summary=self._summary)
 
 

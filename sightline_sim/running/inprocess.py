@@ -6,6 +6,7 @@ from pathlib import Path
 
 from agent_node.mission import Mission
 from agent_node.recording.recorder import Recorder
+from grounding_node.request_queue import Request, RequestQueue
 from sightline import events
 from sightline.bags.run_folder import RunInfo, create_run_folder
 from sightline.events import Input, Output
@@ -63,8 +64,8 @@ class _Loop:
         self._mission = Mission(link.settings)
         self._ticks = 0
         self._captures: list[events.Capture] = []
-        self._look: dict[tuple[str, int], View] = {}
         self._replies: list[events.Answer | events.Parsed] = []
+        self._requests = RequestQueue(self._ask, self._replies.append, lambda: self._now)
         self._results: list[events.BaseResult] = []
         self._ended: Status | None = None
         self.path = [robot.body.pose.xy]
@@ -106,6 +107,7 @@ class _Loop:
             self._deliver(self._robot.sweep(now))
         for capture in due:
             self._capture(capture)
+        self._requests.check()
         for reply in [reply for reply in self._replies if reply.time <= now + 1e-6]:
             self._replies.remove(reply)
             self._deliver(dataclasses.replace(reply, time=now))
@@ -115,8 +117,7 @@ class _Loop:
             self._captures.append(capture)
             return
         views = self._robot.capture(self._now, capture)
-        self._look = {key: view for key, view in self._look.items() if key[0] == capture.look}
-        self._look |= {(view.look, view.image_index): view for view in views}
+        self._requests.add_views(views)
         self._deliver(events.Captured(self._now, views))
 
     def _deliver(self, event: Input) -> None:
@@ -142,15 +143,14 @@ class _Loop:
             case events.Capture():
                 self._captures.append(output)
             case GroundingRequest() | ParseRequest():
-                # A second Ctrl-C drops a real model's call, and the first still cancels cleanly.
-                with suppress(KeyboardInterrupt):
-                    self._replies.append(self._ask(output))
+                self._requests.add_request(output)
             case Status() if output.outcome:
                 self._ended = output
 
-    def _ask(self, request: GroundingRequest | ParseRequest) -> events.Answer | events.Parsed:
-        if isinstance(request, ParseRequest):
-            return self._link.parse(self._now, request)
-        keys = [(request.look, index) for index in range(request.pictures)]
-        views = [self._look[key] for key in keys if key in self._look]
-        return self._link.ground(self._now, request, views)
+    def _ask(self, request: Request, views: list[View]) -> None:
+        # A second Ctrl-C drops a real model's call, and the first still cancels cleanly.
+        with suppress(KeyboardInterrupt):
+            if isinstance(request, ParseRequest):
+                self._replies.append(self._link.parse(self._now, request))
+            else:
+                self._replies.append(self._link.ground(self._now, request, views))

@@ -1,0 +1,43 @@
+import json
+
+from support.looks import boxed, request, wall_view
+from support.model_server import ModelServer, says
+
+from grounding_node.ros import grounding_node
+from sightline import topics
+from sightline.events import Captured
+from sightline.ros.link import Sender, listen
+from sightline.ros.process import every
+from sightline.settings.load import load_settings
+from sightline_sim.ros.live_graph import private_graph
+
+
+def answer_when_broken(monkeypatch, function):
+    def broken(*_):
+        raise ZeroDivisionError("a bug")
+
+    monkeypatch.setattr(grounding_node, function, broken)
+    script = says(json.dumps({"candidates": [boxed()]}))
+    with ModelServer(script) as server, private_graph() as (client, _):
+        settings = load_settings((), {"model.base_url": server.base_url, "model.name": "scripted"})
+        part, answers = grounding_node.GroundingNode(client.node, settings), []
+        listen(client.node, [topics.ANSWER], answers.append)
+        sender = Sender(client.node, (*topics.VIEW_PARTS, topics.REQUEST))
+        sender.send(Captured(0.0, (wall_view(),)))
+        every(client.node, 0.1, lambda: sender.send(request()))
+        try:
+            assert client.wait(lambda: answers, 20.0)
+        finally:
+            part.close()
+    return answers[0]
+
+
+def test_a_bug_in_reading_a_reply_is_answered_as_an_error_and_the_reply_is_kept(monkeypatch):
+    answer = answer_when_broken(monkeypatch, "ground")
+    assert "ZeroDivisionError('a bug')" in answer.grounding.error
+    assert "red chair" in answer.reply.text
+
+
+def test_a_bug_in_drawing_the_boxes_does_not_cost_the_answer(monkeypatch):
+    answer = answer_when_broken(monkeypatch, "annotate")
+    assert (answer.grounding.error, len(answer.grounding.candidates)) == ("", 1)
