@@ -74,6 +74,7 @@ setup(
         "pillow>=10",
         "pydantic>=2.6",
         "pyyaml>=5.4",
+        "rapidfuzz>=3",
         "rich>=13",
         "rosbags>=0.11",
         "scipy>=1.11",

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from sightline.grammar import assemble, parse_phrase, patterns, words
 from sightline.grammar.cursor import Cursor, ParseError
-from sightline.grammar.nouns import is_misspelt_warning, singular
+from sightline.grammar.nouns import is_misspelt_warning
 from sightline.instruction import Constraint, Instruction, Kind, Phrase
+from sightline.language.plurals import singular
 
 _BOUNDARY = r"[,.]|and|then|but|or|nor|while|before|after|without"
 _IT = r"it|them|it's"

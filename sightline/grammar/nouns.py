@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from sightline.grammar import patterns, words
 from sightline.grammar.cursor import Cursor
+from sightline.language.plurals import ALWAYS_PLURAL, singular
 
 MAX_NOUN_WORDS = 5
 
@@ -53,7 +54,7 @@ def read_core(cursor: Cursor) -> Core:
         raise cursor.stuck("this does not name an object", start)
     if re.fullmatch(_START, " ".join(run)) and not cursor.sees("of"):
         raise cursor.stuck("the robot goes to objects, and its start is not one", start)
-    plural = counted or head != noun[-1] or head in words.ALWAYS_PLURAL
+    plural = counted or head != noun[-1] or head in ALWAYS_PLURAL
     name = " ".join([*noun[:-1], head])
     if run[-3:] == ["chest", "of", "drawers"]:
         name, plural = " ".join(noun), False
@@ -61,18 +62,6 @@ def read_core(cursor: Cursor) -> Core:
         cursor.take("of")
         name = " ".join([name, "of", *_contents(cursor)])
     return Core(tuple(attributes), name, plural, superlative)
-
-
-def singular(word: str) -> str:
-    if word in words.IRREGULAR:
-        return words.IRREGULAR[word]
-    if word in words.ALWAYS_PLURAL or word in words.NOT_PLURAL or len(word) < 3:
-        return word
-    if word.endswith("ies") and len(word) > 4:
-        return word[:-3] + "y"
-    if word.endswith(("sses", "xes", "ches", "shes")):
-        return word[:-2]
-    return word if word.endswith(("ss", "us", "is", "'s")) else word.removesuffix("s")
 
 
 def is_everyday(noun: str) -> bool:

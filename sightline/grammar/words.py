@@ -1,5 +1,7 @@
 """Word lists for the nouns of a phrase. Nouns are open: no list here says what may be named."""
 
+from sightline.language import object_names, plurals
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -46,15 +48,7 @@ ROOMS = _words("""
     dining living entrance balcony garden lab""")
 
 # Everyday things. They only settle doubtful readings, such as a list item with no "the".
-THINGS = _words("""
-    armchair bag ball basket bathtub bed bench bin blanket board book bookcase bookshelf bottle bowl
-    box cabinet can candle carpet cart chair clock column computer couch counter cup cupboard
-    curtain cushion desk dishwasher door doorway drawer dresser easel fan fireplace flower fridge
-    guitar jar kettle keyboard ladder lamp lantern laptop machine magazine mat microwave mirror
-    monitor mug nightstand ottoman oven painting phone photo piano picture pillar pillow plant plate
-    pot printer rack refrigerator rug screen sculpture shelf shower sign sink sofa speaker stairs
-    stand statue stool stove suitcase table television toilet towel tray tv vase wardrobe
-    whiteboard window""")
+THINGS = _words(object_names.EVERYDAY)
 MODIFIERS = ROOMS | _words("""
     coffee tea side end bedside night potted trash floor wall ceiling washing dressing filing water
     console display storage soccer remote shoe coat front back""")
@@ -110,32 +104,5 @@ LY_NOUNS = _words("""
     assembly supply butterfly dragonfly fly lily jelly dolly family belly holly doily trolly
     """)
 
-ALWAYS_PLURAL = _words("""
-    stairs steps glasses eyeglasses sunglasses scissors clothes pants trousers jeans shorts
-    headphones earphones binoculars pliers tongs goggles""")
-NOT_PLURAL = _words("canvas atlas lens gas christmas series thermos chaos bellows")
-IRREGULAR = {
-    "shelves": "shelf",
-    "bookshelves": "bookshelf",
-    "knives": "knife",
-    "leaves": "leaf",
-    "loaves": "loaf",
-    "scarves": "scarf",
-    "people": "person",
-    "men": "man",
-    "women": "woman",
-    "children": "child",
-    "mice": "mouse",
-    "feet": "foot",
-    "cacti": "cactus",
-    "cactuses": "cactus",
-    "buses": "bus",
-    "canvases": "canvas",
-    "lenses": "lens",
-    "tomatoes": "tomato",
-    "potatoes": "potato",
-    "cookies": "cookie",
-    "movies": "movie",
-    "hoodies": "hoodie",
-    "niches": "niche",
-}
+# Released under these names.
+ALWAYS_PLURAL, NOT_PLURAL, IRREGULAR = plurals.ALWAYS_PLURAL, plurals.NOT_PLURAL, plurals.IRREGULAR

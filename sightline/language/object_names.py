@@ -1,4 +1,6 @@
-"""What English calls the things found indoors. Model-written, from general knowledge."""
+"""The lexicon: what English calls the things indoors. Model-written, from general knowledge."""
+
+from sightline.language import plurals
 
 # One thing to a line, under each of its names.
 SYNONYMS = """
@@ -117,6 +119,7 @@ fire extinguisher, extinguisher
 traffic cone, safety cone
 charging station, charging dock, docking station
 podium, lectern
+dice, die
 person, human
 """
 
@@ -141,33 +144,29 @@ bath mat, day bed, bunk bed, work bench, mail box, tool box, shoe box, tea pot, 
 sauce pan, house plant, spot light, night light, white board, black board, chalk board, step ladder
 """
 
-# Real words a letter away from another, and other common ones, so that none is taken for a slip.
-OTHER_WORDS = """
-anchor apple ashtray bag balcony ball banner basket bathroom battery beam bedroom bell belt bench
-blender block book boot bottle bowl bracket broom brush butter button cable calendar camera candle
-canister casket caster ceiling chain charger cloak clock cloth clothes coaster coffee container
-cooler copper cord cradle crate crater dishwasher display dolly drawer drum dumbbell easel entrance
-fan fence file filter floor folder fork freezer garage gate glass globe grater guitar hammer handle
-hanger header helmet holder hook jacket jar keyboard kitchen knife ledge letter locker magazine
-marker mattress mirror mixer mop motor mouse napkin newspaper oven packet palette pallet panel paper
-pepper piano planet plank plaster platter pocket pointer porter pottery printer projector rack
-racket rocker rocket roller router ruler saucer scale scanner scooter shaker shell shoe shovel
-shower shutter sign slipper spoon spring stair sticky stone strainer string switch tablet tile
-toaster towel tower toy trailer trainer tray treadmill tree trunk umbrella vase wall wallet washer
-water winder window wrench
+# The commonest things. The grammar uses them to settle doubtful readings.
+EVERYDAY = """
+armchair bag ball basket bathtub bed bench bin blanket board book bookcase bookshelf bottle bowl box
+cabinet can candle carpet cart chair clock column computer couch counter cup cupboard curtain
+cushion desk dishwasher door doorway drawer dresser easel fan fireplace flower fridge guitar jar
+kettle keyboard ladder lamp lantern laptop machine magazine mat microwave mirror monitor mug
+nightstand ottoman oven painting phone photo piano picture pillar pillow plant plate pot printer
+rack refrigerator rug screen sculpture shelf shower sign sink sofa speaker stairs stand statue stool
+stove suitcase table television toilet towel tray tv vase wardrobe whiteboard window
 """
 
-IRREGULAR_PLURALS = {
-    "shelves": "shelf",
-    "bookshelves": "bookshelf",
-    "knives": "knife",
-    "leaves": "leaf",
-    "scarves": "scarf",
-    "mice": "mouse",
-    "people": "person",
-    "cacti": "cactus",
-    "cactuses": "cactus",
-    "dice": "die",
-    "tvs": "tv",
-    "pcs": "pc",
-}
+# Real words a letter away from another, and other common ones, so that none is taken for a typo.
+OTHER_WORDS = """
+anchor apple ashtray balcony banner bathroom battery beam bedroom bell belt blender block boot
+bracket broom brush butter button cable calendar camera canister casket caster ceiling chain charger
+cloak cloth clothes coaster coffee container cooler copper cord cradle crate crater display dolly
+drum dumbbell entrance fence file filter floor folder fork freezer garage gate glass globe grater
+hammer handle hanger header helmet holder hook jacket kitchen knife ledge letter locker marker
+mattress mixer mop motor mouse napkin newspaper packet palette pallet panel paper pepper planet
+plank plaster platter pocket pointer porter pottery projector racket rocker rocket roller router
+ruler saucer scale scanner scooter shaker shell shoe shovel shutter slipper spoon spring stair
+sticky stone strainer string switch tablet tile toaster tower toy trailer trainer treadmill tree
+trunk umbrella wall wallet washer water winder wrench
+"""
+
+IRREGULAR_PLURALS = plurals.IRREGULAR  # its released name

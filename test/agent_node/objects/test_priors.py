@@ -40,3 +40,30 @@ def test_a_part_that_is_cut_off_is_not_too_small():
 def test_the_size_gate_lets_a_cup_through_only_with_priors(height, baseline, full):
     lift = seen("cup", 2, 0, size=height).lift
     assert (passes_size_gate(lift, False), passes_size_gate(lift, True)) == (baseline, full)
+
+
+@pytest.mark.parametrize(
+    ("name", "listed"),
+    [
+        ("garbage can", "trash can"),
+        ("armoire", "wardrobe"),
+        ("kitchen cupboards", "cabinet"),
+        ("TV stand", "cabinet"),
+        ("end table", "side table"),
+        ("vase of flowers", "vase"),
+    ],
+)
+def test_a_thing_has_its_prior_under_any_of_its_names(name, listed):
+    assert prior_for_phrase(name) == prior_for_phrase(listed) is not None
+
+
+def test_a_word_that_names_a_thing_only_alone_lends_no_prior():
+    assert prior_for_phrase("bath") and not prior_for_phrase("bird bath")
+
+
+@pytest.mark.parametrize("name", ["ceiling lamp", "ceiling light", "ceiling fan", "hanging plant"])
+def test_what_hangs_from_the_ceiling_is_not_demoted_for_being_overhead(name):
+    overhead = (0.3, 0.8, 2.3, True)
+    assert (
+        prior_for_phrase("table lamp").fit(*overhead) < prior_for_phrase(name).fit(*overhead) == 1
+    )
