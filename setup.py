@@ -64,6 +64,8 @@ setup(
         *shared("config", "launch"),
     ],
     install_requires=[
+        # It has no wheel for ARM Linux, where the robot runs and worlds of boxes do too.
+        'embreex>=4.4; platform_machine != "aarch64"',
         "jinja2>=3.0",
         "matplotlib>=3.6",
         "lz4>=4",
@@ -79,6 +81,7 @@ setup(
         "rosbags>=0.11",
         "scipy>=1.11",
         "shapely>=2.1",
+        "trimesh>=4.6",
         "typer>=0.29",
         "zstandard>=0.22",
     ],

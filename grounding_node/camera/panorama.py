@@ -48,18 +48,14 @@ class Panorama:
                 f"a {width}x{height} image is not a full panorama: check camera.panorama_topic"
             )
         picture_format = self._settings.picture_format
-        # Blending would invent colours between the flat ones of a lossless picture.
-        method = cv2.INTER_NEAREST if picture_format == "png" else cv2.INTER_LINEAR
         eye = np.array([pose.x, pose.y, floor_z + self._settings.panorama_height_m])
         stored, newest = self._store.around(eye)
         views = []
         for index in range(CUTS):
-            u, v = _cut_table(width, height, index)
-            cut = cv2.remap(bgr, u, v, method, borderMode=cv2.BORDER_WRAP)
             turn = quaternion_from_yaw(pose.yaw + index * math.tau / CUTS)
             camera_pose = matrix_from(eye, turn) @ BODY_FROM_OPTICAL
             depth = draw_depth(stored, newest, camera_pose[:3, :3], CUT)
-            picture = encode_picture(cut, picture_format)
+            picture = encode_picture(cut_view(bgr, index), picture_format)
             views.append(
                 View(
                     look=look,
@@ -131,6 +127,12 @@ class PanoramaPairer:
                 request.look, held.stamp, bgr, pose_from_matrix(sensor), floor_z
             )
         return None
+
+
+def cut_view(panorama: Array, index: int, interpolation: int = cv2.INTER_LINEAR) -> Array:
+    """What the pinhole camera `CUT` would see, turned `index` quarter turns to the left."""
+    u, v = _cut_table(panorama.shape[1], panorama.shape[0], index)
+    return cv2.remap(panorama, u, v, interpolation, borderMode=cv2.BORDER_WRAP)
 
 
 @functools.lru_cache(maxsize=2 * CUTS)

@@ -8,7 +8,7 @@ from typing import Any
 
 from sightline.errors import InputError
 from sightline.formats.text_files import column_name, read_json, version
-from sightline.truth.scene import find_file
+from sightline.truth.scene import find_file, find_world
 
 MAX_MEGABYTES = 16
 LAYOUT = 'a list of {"scene": NAME, "questions": {TYPE: [TEXT, ...]}}'
@@ -27,7 +27,7 @@ class Question:
     @property
     def drivable(self) -> bool:
         """Whether the scene can be simulated."""
-        return find_file(self.scene_dir, "world.txt") is not None
+        return find_world(self.scene_dir) is not None
 
 
 def read_questions(set_dir: Path) -> list[Question]:

@@ -82,6 +82,11 @@ def find_file(folder: Path, pattern: str) -> Path | None:
     return next((folder / name for name in names if (folder / name).is_file()), None)
 
 
+def find_world(scene: Path) -> Path | None:
+    """The file to simulate: meshes if there are any, or else boxes."""
+    return find_file(scene, "world.glb") or find_file(scene, "world.txt")
+
+
 def find_annotation(scene: Path) -> Path:
     """The file to score against: the annotation, or `world.txt` where that is all there is."""
     if scene.is_file():

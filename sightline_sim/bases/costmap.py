@@ -91,4 +91,7 @@ class Costmap:
 
 def true_map(world: World) -> Map:
     """Every obstacle, for a real Nav2 to plan on. The embedded base never sees it."""
-    return Costmap(world).draw([world.boxes[index].corners for index in world.obstacles])
+    costmap, (polygons, points) = Costmap(world), world.footprints()
+    drawn = costmap.draw(polygons)
+    drawn.cells[costmap.cells(points)] = 100
+    return drawn

@@ -11,7 +11,6 @@ from sightline_sim.bases.follower import STILL, Follower, Velocity
 from sightline_sim.bases.planner import plan
 from sightline_sim.sensing.obstacle_marks import Lookout
 from sightline_sim.sensing.panorama_sensors import LIDAR_HEIGHT_M, lidar_covers
-from sightline_sim.sensing.sensors import Scanner
 from sightline_sim.worlds import raycast
 from sightline_sim.worlds.world import World
 
@@ -30,7 +29,6 @@ class WayPointBase:
         self._world = world
         self._costmap = Costmap(world)
         self._lookout = Lookout(world, world.obstacles, LIDAR_HEIGHT_M, 4.0, lidar_covers)
-        self._tall = Scanner(world, LIDAR_HEIGHT_M).boxes
         self._overlooked = np.zeros(self._costmap.shape, np.uint8)
         self._floor = true_map(world).cells == 0  # a bed's top is not taken for floor
         self._way_point: Point | None = None
@@ -61,7 +59,7 @@ class WayPointBase:
     def _look(self, pose: Pose) -> None:
         self._costmap.mark(self._lookout.look(pose))
         angles = np.linspace(0, math.tau, 180, endpoint=False)
-        reach = np.minimum(raycast.ranges(self._world, self._tall, pose.xy, angles), 6.0)
+        reach = np.minimum(self._world.ranges((*pose.xy, LIDAR_HEIGHT_M), angles), 6.0)
         rows, columns = self._costmap.cells(raycast.unit_vectors(angles) * reach[:, None] + pose.xy)
         cv2.fillPoly(self._overlooked, [np.column_stack([columns, rows]).astype(np.int32)], (1,))
 

@@ -1,6 +1,8 @@
 """The `panorama` robot: the CMU VLN Challenge's, with no Nav2 and no depth camera."""
 
-from grounding_node.camera.panorama import CUT, Panorama
+import cv2
+
+from grounding_node.camera.panorama import CUT, CUTS, Panorama, cut_view
 from sightline.events import BaseResult, Capture, Cloud, Goto, KeepOuts
 from sightline.geometry import Array, Pose
 from sightline.settings import Settings
@@ -8,7 +10,7 @@ from sightline.spatial.sensor_events import thin
 from sightline.views import View
 from sightline_sim.bases.body import Body
 from sightline_sim.bases.way_point_base import SPEED_M_S, WayPointBase
-from sightline_sim.sensing.panorama_sensors import LIDAR_HEIGHT_M, Lidar, render_panorama
+from sightline_sim.sensing.panorama_sensors import LIDAR_HEIGHT_M, Lidar, photograph_panorama
 from sightline_sim.worlds.noise import LEVELS, SensorNoise, stream
 from sightline_sim.worlds.palette import Palette
 from sightline_sim.worlds.viewpoints import Viewpoints
@@ -31,6 +33,7 @@ class PanoramaRobot:
         self._world, self._palette, self._viewpoints = world, palette, viewpoints
         self._panorama = Panorama(settings.camera)
         self._swept: tuple[Pose, Array] | None = None
+        self._pictured: tuple[Pose, Array] | None = None
 
     @property
     def moving(self) -> bool:
@@ -52,8 +55,16 @@ class PanoramaRobot:
         """This base takes no keep-outs."""
 
     def image(self) -> Array:
-        self._viewpoints.note(self.body.pose.xy)
-        return render_panorama(self._world, self._palette, self.body.pose)
+        """The panorama. The stand-in is handed ids for each view that will be cut from it."""
+        pose = self.body.pose
+        if self._pictured is None or self._pictured[0] != pose:
+            seen = photograph_panorama(self._world, self._palette, pose)
+            ids = self._palette.paint(seen.hits.code) if seen.textured else seen.bgr
+            for index in range(CUTS):
+                cuts = cut_view(seen.bgr, index), cut_view(ids, index, cv2.INTER_NEAREST)
+                self._viewpoints.note(pose.xy, *cuts)
+            self._pictured = pose, seen.bgr
+        return self._pictured[1]
 
     def sweep(self, time: float) -> Cloud:
         pose = self.body.pose

@@ -11,7 +11,7 @@ from sightline_sim.bases.body import Body
 from sightline_sim.bases.costmap import Costmap
 from sightline_sim.bases.navigator import Navigator
 from sightline_sim.sensing.obstacle_marks import Lookout
-from sightline_sim.sensing.sensors import Camera, Frame, Scanner, scan_points
+from sightline_sim.sensing.sensors import Camera, Frame, Rendering, Scanner, scan_points
 from sightline_sim.worlds.noise import LEVELS, SensorNoise
 from sightline_sim.worlds.palette import Palette
 from sightline_sim.worlds.viewpoints import Viewpoints
@@ -34,7 +34,9 @@ class RgbdRobot:
         self.navigator = Navigator(Costmap(world))
         self.noise = SensorNoise(LEVELS[settings.sim.noise], settings.sim.seed)
         self.field_of_view = self.camera.pinhole.field_of_view
-        self._viewpoints = viewpoints
+        self._palette, self._viewpoints = palette, viewpoints
+        self._picture_format = settings.camera.picture_format
+        self._rendered: tuple[Pose, Rendering] | None = None
         self._obeys_masks = settings.sim.keepout_filter
         unscanned = np.setdiff1d(world.obstacles, self.scanner.boxes)
         height = self.camera.height_m
@@ -70,24 +72,33 @@ class RgbdRobot:
 
     def frame(self) -> Frame:
         """What the camera sees now, with exact depth. Pass that through `noise.depth_mm`."""
-        frame = self.camera.frame(self.body.pose)
-        self._viewpoints.note(self.body.pose.xy, frame.bgr)
-        return frame
+        seen = self._render()
+        return Frame(seen.bgr, seen.depth_m)
 
     def capture(self, time: float, capture: Capture) -> tuple[View, ...]:
-        frame, believed = self.frame(), self.noise.pose(self.body.pose)
+        frame, believed = self._render(), self.noise.pose(self.body.pose)
+        picture_format = self._picture_format if frame.textured else "png"
         view = View(
             look=capture.look,
             image_index=capture.image_index,
             stamp=time,
-            picture=encode_picture(frame.bgr, "png"),
-            picture_format="png",
+            picture=encode_picture(frame.bgr, picture_format),
+            picture_format=picture_format,
             depth_mm=self.noise.depth_mm(frame.depth_m),
             camera=self.camera.pinhole,
             map_from_camera=self.camera.map_from_camera(believed),
             base=believed,
         )
         return (view,)
+
+    def _render(self) -> Rendering:
+        pose = self.body.pose
+        if self._rendered is None or self._rendered[0] != pose:
+            self._rendered = pose, self.camera.render(pose)
+        seen = self._rendered[1]
+        ids = self._palette.paint(seen.hits.code) if seen.textured else None
+        self._viewpoints.note(pose.xy, seen.bgr, ids)
+        return seen
 
     def _mark(self, time: float) -> None:
         pose, last = self.body.pose, self._marked

@@ -116,7 +116,8 @@ class StandIn:
     def _read(self, number: int, bgr: Array) -> _Picture:
         focal = bgr.shape[1] / 2 / math.tan(self._field_of_view / 2)
         scale = round(focal / noise.REFERENCE_FOCAL_PX, 6)
-        x, y = self._viewpoints.place_of(bgr)
+        (x, y), ids = self._viewpoints.recall(bgr)
+        bgr = bgr if ids is None else ids
         cell = math.floor(x / noise.CELL_M), math.floor(y / noise.CELL_M)
         patches = find_patches(self._palette, bgr)
         patches = [patch for patch in patches if patch.longer_side >= self._noise.min_px * scale]

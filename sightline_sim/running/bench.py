@@ -66,7 +66,9 @@ def pick_questions(set_dir: Path, patterns: Sequence[str]) -> list[Question]:
     """Those that can be driven. A pattern is SCENE or SCENE/qN, and may hold wildcards."""
     questions = [question for question in read_questions(set_dir) if question.drivable]
     if not questions:
-        raise InputError(f"{set_dir}: no scene has a world.txt, so nothing can be driven")
+        raise InputError(
+            f"{set_dir}: no scene has a world.txt or world.glb, so nothing can be driven"
+        )
     for pattern in patterns:
         if not any(_matches(question, pattern) for question in questions):
             raise InputError(f"{set_dir}: no question that can be driven matches {pattern!r}")

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from sightline.geometry import Array, Pose
+from sightline_sim.sensing.sensors import Rendering, photograph
 from sightline_sim.worlds import raycast
 from sightline_sim.worlds.noise import SensorNoise
 from sightline_sim.worlds.palette import Palette
@@ -20,13 +21,16 @@ _LIDAR_SPAN = math.radians(59)  # from its lowest ray to its highest
 
 def render_panorama(world: World, palette: Palette, pose: Pose) -> Array:
     """BGR, 360 by 120 degrees. Its middle looks ahead, and azimuth grows to the left."""
+    return photograph_panorama(world, palette, pose).bgr
+
+
+def photograph_panorama(world: World, palette: Palette, pose: Pose) -> Rendering:
+    """As `render_panorama`, with what each pixel shows."""
     step = math.tau / WIDTH
     azimuths = (WIDTH / 2 - 0.5 - np.arange(WIDTH)) * step
     slopes = np.tan((HEIGHT / 2 - 0.5 - np.arange(HEIGHT)) * step)
     directions = raycast.unit_vectors(azimuths + pose.yaw)
-    return palette.paint(
-        raycast.render(world, (*pose.xy, CAMERA_HEIGHT_M), directions, slopes).code
-    )
+    return photograph(world, palette, (*pose.xy, CAMERA_HEIGHT_M), directions, slopes)
 
 
 def lidar_covers(forward: Array, left: Array, up: Array) -> Array:
@@ -51,7 +55,7 @@ class Lidar:
         elevations = np.arange(_LOWEST_AHEAD + up, _LOWEST_BEHIND + _LIDAR_SPAN, step)
         eye, own = (*pose.xy, LIDAR_HEIGHT_M), raycast.unit_vectors(azimuths)
         directions, slopes = raycast.unit_vectors(azimuths + pose.yaw), np.tan(elevations)
-        reach = raycast.render(self._world, eye, directions, slopes).reach
+        reach = self._world.cast(eye, directions, slopes).reach
         cos, sin = raycast.unit_vectors(elevations).T
         ranges = self._noise.depth_mm(reach / cos[:, None])
         lit = lidar_covers(own[:, 0], own[:, 1], slopes.astype(np.float32)[:, None])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sightline.events import Scan
-from sightline.geometry import Array, Pose
+from sightline.geometry import Array, Point3, Pose
 from sightline.settings.sim import SimSettings
 from sightline.views import Pinhole
 from sightline_sim.worlds import raycast
@@ -24,6 +24,34 @@ class Frame(NamedTuple):
     depth_m: Array  # float32, exact, along the optical axis
 
 
+class Rendering(NamedTuple):
+    bgr: Array  # textured, or in the palette's colours in a world of boxes
+    hits: raycast.Hits
+    textured: bool
+
+    @property
+    def depth_m(self) -> Array:
+        """Exact, along the optical axis."""
+        return self.hits.reach
+
+    @property
+    def objects(self) -> Array:
+        """For each pixel, its object's index in `World.boxes`, or -1."""
+        return self.hits.objects
+
+
+def photograph(
+    world: World, palette: Palette, eye: Point3, directions: Array, slopes: Array
+) -> Rendering:
+    hits, bgr = world.photograph(eye, directions, slopes)
+    return Rendering(palette.paint(hits.code) if bgr is None else bgr, hits, bgr is not None)
+
+
+def render_view(world: World, pose: Pose, settings: SimSettings | None = None) -> Rendering:
+    """What the rgbd camera sees from a pose. For many views, keep a `Camera`."""
+    return Camera(world, Palette(world), settings or SimSettings()).render(pose)
+
+
 class Camera:
     """A level pinhole camera above the robot's centre, facing forward."""
 
@@ -36,10 +64,14 @@ class Camera:
         self._slopes = (self.pinhole.cy - np.arange(HEIGHT)) / focal
 
     def frame(self, pose: Pose) -> Frame:
+        rendering = self.render(pose)
+        return Frame(rendering.bgr, rendering.depth_m)
+
+    def render(self, pose: Pose) -> Rendering:
         cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
         directions = np.stack([cos + self._rightward * sin, sin - self._rightward * cos], axis=-1)
-        hits = raycast.render(self._world, (*pose.xy, self.height_m), directions, self._slopes)
-        return Frame(self._palette.paint(hits.code), hits.reach)
+        eye = (*pose.xy, self.height_m)
+        return photograph(self._world, self._palette, eye, directions, self._slopes)
 
     def map_from_camera(self, pose: Pose) -> Array:
         cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
@@ -59,14 +91,14 @@ class Scanner:
     """A planar scanner that sees all round, from behind the robot and anticlockwise."""
 
     def __init__(self, world: World, height_m: float = SCAN_HEIGHT_M) -> None:
-        self._world = world
-        self.boxes = np.flatnonzero((world.bottom <= height_m) & (world.top >= height_m))
+        self._world, self._height_m = world, height_m
+        self.boxes = world.crossing(height_m)
         self._angles = np.linspace(-math.pi, math.pi, SCAN_RAYS, endpoint=False)
         self._last: tuple[Pose, Array] | None = None
 
     def scan(self, time: float, pose: Pose) -> Scan:
         if self._last is None or self._last[0] != pose:
-            ranges = raycast.ranges(self._world, self.boxes, pose.xy, self._angles + pose.yaw)
+            ranges = self._world.ranges((*pose.xy, self._height_m), self._angles + pose.yaw)
             ranges[ranges > SCAN_RANGE_M] = np.inf
             self._last = pose, ranges
         return Scan(time, pose, -math.pi, math.tau / SCAN_RAYS, SCAN_RANGE_M, self._last[1])

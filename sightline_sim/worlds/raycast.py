@@ -5,12 +5,16 @@ above, and its row is one slope seen from the side. Each is cut with each box on
 are combined only inside the box's rectangle on the screen.
 """
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from sightline.geometry import Array, Point, Point3
-from sightline_sim.worlds.world import World
+
+if TYPE_CHECKING:
+    from sightline_sim.worlds.world import World
 
 FACES = 4  # codes for each box: 0 its x faces, 1 its y faces, 2 its top and bottom
 _CODE_BITS = 14
@@ -23,6 +27,11 @@ FAR_M = _FAR_UNITS * _UNIT_M
 class Hits(NamedTuple):
     reach: Array  # float32 (rows, columns), in lengths of the column's direction; FAR_M if none
     code: Array  # uint16: FACES * the box's index + its face, or NOTHING
+
+    @property
+    def objects(self) -> Array:
+        """The index in `World.boxes` of what each ray met, or -1."""
+        return np.where(self.code == NOTHING, -1, self.code.view(np.int16) // FACES)
 
 
 def render(world: World, eye: Point3, directions: Array, slopes: Array) -> Hits:

@@ -1,14 +1,17 @@
-"""A world of solid boxes, and the body that the simulated robots share."""
+"""A world of solid boxes, the body that the simulated robots share, and a scene's loading."""
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
-from sightline.errors import InputError
-from sightline.geometry import Array, Point
-from sightline.truth.scene import Box, find_file, read_boxes
+from sightline.errors import InputError, SightlineError
+from sightline.formats.text_files import version
+from sightline.geometry import Array, Point, Point3
+from sightline.truth.scene import Box, find_world, read_boxes
+from sightline_sim.worlds import raycast
 
 RADIUS_M = 0.2
 HEIGHT_M = 1.0
@@ -18,9 +21,15 @@ MAX_BOXES = 4000
 MAX_REACH_M = 60.0  # from the origin, along either axis
 STRUCTURE = frozenset({"wall", "floor", "ceiling"})
 
+OUTLINE_SPACING_M = 0.05
+_SKIN_M = 0.003  # an outline stands this far off its box, or the box would hide it
+
 
 class World:
-    """The boxes as arrays. A box's index is its place in `boxes`, which is not its id."""
+    """The boxes as arrays. A box's index is its place in `boxes`, which is not its id.
+
+    Sensors and bases use only the methods from `cast` down, which `MeshWorld` has too.
+    """
 
     def __init__(self, boxes: Sequence[Box]) -> None:
         self.boxes = tuple(boxes)
@@ -44,6 +53,43 @@ class World:
         beyond_x, beyond_y = np.abs(x) - self.half[which, 0], np.abs(y) - self.half[which, 1]
         return np.asarray(np.hypot(np.maximum(beyond_x, 0), np.maximum(beyond_y, 0)))
 
+    def crossing(self, height_m: float) -> Array:
+        """The boxes that a level scan at this height can meet."""
+        return np.flatnonzero((self.bottom <= height_m) & (self.top >= height_m))
+
+    def cast(self, eye: Point3, directions: Array, slopes: Array) -> raycast.Hits:
+        """The first hit of each ray (*directions[column], slopes[row])."""
+        return raycast.render(self, eye, directions, slopes)
+
+    def photograph(
+        self, eye: Point3, directions: Array, slopes: Array
+    ) -> tuple[raycast.Hits, Array | None]:
+        """As `cast`, with the BGR picture if the world has colours of its own. Boxes have none."""
+        return self.cast(eye, directions, slopes), None
+
+    def ranges(self, eye: Point3, angles: Array) -> Array:
+        """The distance along each level ray; inf for none."""
+        return raycast.ranges(self, self.crossing(eye[2]), eye[:2], angles)
+
+    def in_sight(self, eye: Point3, points: Array) -> Array:
+        """Whether nothing stands between the eye and each of an outline's `points` (n, 3)."""
+        low = np.flatnonzero((self.top > STEP_M) & (self.bottom < HEIGHT_M + 0.1))
+        furthest = np.hypot(*(points[:, :2] - eye[:2]).T).max(initial=0.0)
+        return raycast.in_sight(self, low[self.distances(eye[:2], low) <= furthest], eye, points)
+
+    def outline(self, which: Array) -> Array:
+        """Points (n, 3) round the boxes `which`, at the top and bottom of what could be touched."""
+        return np.vstack([np.empty((0, 3)), *(_edge_points(self, box) for box in which)])
+
+    def footprints(self) -> tuple[list[Array], Array]:
+        """What the obstacles cover, as polygons and as points (n, 2) a map's cell apart."""
+        return [self.boxes[index].corners for index in self.obstacles], np.empty((0, 2))
+
+    def touched_at(self, point: Point, radius_m: float) -> Box | None:
+        """Something that a robot standing here would touch."""
+        touching = self.obstacles[self.distances(point, self.obstacles) < radius_m]
+        return self.boxes[touching[0]] if touching.size else None
+
     def clearance(self, point: Point) -> float:
         """The distance to the nearest thing that the robot would touch."""
         return float(self.distances(point, self.obstacles).min(initial=math.inf))
@@ -56,24 +102,49 @@ class World:
 
 
 def load_world(scene_dir: Path) -> World:
-    """Read a scene's `world.txt`, and refuse one that the robot cannot start in."""
+    """Read a scene's `world.glb`, or else its `world.txt`. The robot must be able to start."""
     if not scene_dir.is_dir():
         raise InputError(f"{scene_dir}: no such scene folder")
-    path = find_file(scene_dir, "world.txt")
+    path = find_world(scene_dir)
     if path is None:
-        raise InputError(f"{scene_dir / 'world.txt'}: no such file, so it cannot be simulated")
-    boxes = read_boxes(path)
-    if len(boxes) > MAX_BOXES:
-        raise InputError(f"{path}: {len(boxes)} boxes, and the simulator takes {MAX_BOXES}")
-    for box in boxes:
+        raise InputError(
+            f"{scene_dir / 'world.txt'}: no such file, and no world.glb, so it cannot be simulated"
+        )
+    meshes = path.suffix.lower() == ".glb"
+    world = _read_meshes(path, version(path)) if meshes else World(read_boxes(path))
+    one, many = ("object", "objects") if meshes else ("box", "boxes")
+    if len(world.boxes) > MAX_BOXES:
+        raise InputError(f"{path}: {len(world.boxes)} {many}, and the simulator takes {MAX_BOXES}")
+    for box in world.boxes:
         if max(map(abs, box.center)) > MAX_REACH_M or max(box.size) > 2 * MAX_REACH_M:
             raise InputError(
-                f"{path}: box {box.id} reaches over {MAX_REACH_M:g} m from the origin; "
+                f"{path}: {one} {box.id} reaches over {MAX_REACH_M:g} m from the origin; "
                 "lengths are in metres"
             )
-    world = World(boxes)
-    touching = world.obstacles[world.distances((0.0, 0.0), world.obstacles) < RADIUS_M]
-    if touching.size:
-        box = boxes[touching[0]]
-        raise InputError(f"{path}: the robot starts at the origin, in box {box.id} ({box.label})")
+    if met := world.touched_at((0.0, 0.0), RADIUS_M):
+        raise InputError(f"{path}: the robot starts at the origin, in {one} {met.id} ({met.label})")
     return world
+
+
+@lru_cache(maxsize=1)
+def _read_meshes(path: Path, _version: object) -> World:
+    """The last one is kept for a scene's next mission. Box worlds never import the libraries."""
+    from sightline_sim.worlds.gltf import read_parts
+
+    try:
+        from sightline_sim.worlds.mesh_world import MeshWorld
+    except ImportError as error:
+        raise SightlineError(f"{path}: meshes need embreex, which is missing ({error})") from None
+    return MeshWorld(read_parts(path))
+
+
+def _edge_points(world: World, box: int) -> Array:
+    half_x, half_y = world.half[box] + _SKIN_M
+    xs = np.linspace(-half_x, half_x, int(2 * half_x / OUTLINE_SPACING_M) + 2)
+    ys = np.linspace(-half_y, half_y, int(2 * half_y / OUTLINE_SPACING_M) + 2)
+    x = np.concatenate([xs, xs, np.full_like(ys, -half_x), np.full_like(ys, half_x)])
+    y = np.concatenate([np.full_like(xs, -half_y), np.full_like(xs, half_y), ys, ys])
+    cos, sin = world.cos[box], world.sin[box]
+    outline = np.stack([x * cos - y * sin, x * sin + y * cos], axis=-1) + world.centre[box]
+    heights = (min(world.top[box], HEIGHT_M) + _SKIN_M, max(world.bottom[box], STEP_M))
+    return np.vstack([np.column_stack([outline, np.full(len(x), z)]) for z in heights])
