@@ -20,7 +20,6 @@ from sightline.records import LegReport, Outcome, ParseRequest, Status
 from sightline.settings import Settings
 
 _CLOCK_LEAP_S = 60.0  # a longer step between inputs is a new clock, and not time that passed
-_JUMP_M, _JUMP_RAD = 0.6, 0.8  # between two poses, beyond what driving explains
 _MOST_JUMPS = 5
 _NO_POSE = "there is no fresh pose"
 
@@ -160,8 +159,8 @@ class Mission:
             return
         moved, seconds = math.dist(last.xy, pose.xy), body.seconds - since
         if (
-            moved > _JUMP_M + 2.0 * seconds
-            or abs(wrap(pose.yaw - last.yaw)) > _JUMP_RAD + 3 * seconds
+            moved > self._settings.sensor.jump_m + 2.0 * seconds
+            or abs(wrap(pose.yaw - last.yaw)) > self._settings.sensor.jump_rad + 3 * seconds
         ):
             self._relocate(last)
         else:

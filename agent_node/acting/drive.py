@@ -5,10 +5,9 @@ import math
 import numpy as np
 
 from agent_node.acting.look import gain_facing
-from agent_node.acting.robot_io import MOST_PICTURES, Activity, Body
+from agent_node.acting.robot_io import Activity, Body
 from agent_node.deciding.ctx import Ctx
 from agent_node.deciding.plan import Plan
-from agent_node.objects.track import SPOT_M
 from agent_node.routing.challenge_base import standoff_for
 from agent_node.routing.way_points import WayPoints
 from sightline.geometry import Point, Pose, ahead, bearing, wrap
@@ -61,7 +60,7 @@ class Drive:
                 self._snap()
             if (
                 self._snapped != self._start
-                and len(body.sights) >= MOST_PICTURES - 1
+                and len(body.sights) >= body.settings.sensor.most_pictures - 1
                 and ways.remaining > 1.5
             ):
                 return self._stop("")
@@ -146,10 +145,11 @@ class Drive:
         if watch is None or body.eye is None or body.eye.all_round:
             return
         spaced = (
-            min(math.dist(body.pose.xy, xy) for xy in (self._snapped, self._end)) > SPOT_M + 0.1
+            min(math.dist(body.pose.xy, xy) for xy in (self._snapped, self._end))
+            > body.settings.sensor.same_spot_m + 0.1
         )
         due = math.dist(body.pose.xy, self._considered) > 0.4
-        if spaced and due and len(body.sights) < MOST_PICTURES - 1:
+        if spaced and due and len(body.sights) < body.settings.sensor.most_pictures - 1:
             self._considered = body.pose.xy
             gains = watch.by_bearing(body.pose.xy, [sight.view for sight in body.sights])
             facing = np.array([body.pose.yaw + body.eye.offset])

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from agent_node.acting.robot_io import MOST_PICTURES, Activity, Body
+from agent_node.acting.robot_io import Activity, Body
 from agent_node.deciding.view_gain import BEARINGS
 from sightline.geometry import Array, Pose, wrap
 from sightline.views import View
@@ -38,7 +38,7 @@ def look_around(body: Body, gains: Array) -> Activity[None]:
     """Each heading is chosen afresh, from what the pictures so far really covered."""
     all_round = bool(gains.min() > 0.5)
     fixed = body.settings.mission.dry_run or body.settings.robot.kind == "panorama"
-    while len(body.sights) < MOST_PICTURES:
+    while len(body.sights) < body.settings.sensor.most_pictures:
         if body.eye and not fixed:
             facing = body.pose.yaw + body.eye.offset
             heading, gain = next_heading(gains, facing, body.eye.field)

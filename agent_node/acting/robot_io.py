@@ -18,7 +18,6 @@ from sightline.settings import Settings
 T = TypeVar("T")
 Activity = Generator[None, Input, T]
 
-MOST_PICTURES = 6  # in one call
 _CAPTURE_S = 5.0
 _MOST_ABORTS = 12
 

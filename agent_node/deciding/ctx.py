@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from agent_node.mapping.coarse_depth import PIXELS_PER_RADIAN, Sight
+from agent_node.mapping.coarse_depth import Sight
 from agent_node.mapping.occupancy import Occupancy
 from agent_node.objects.coverage import Coverage
 from agent_node.objects.memory import Memory
@@ -28,7 +28,6 @@ from sightline.records import (
 )
 from sightline.settings import Settings
 
-_IN_PASSING = 0.7  # a model lists a later step's objects less thoroughly than this step's
 _VISITS_SHOWN = 10
 _HINTS_KEPT = 24
 
@@ -62,9 +61,9 @@ class Ctx:
             for constraint in self.instruction.constraints
             for phrase in constraint.walk()
         }
-        self.floor = Occupancy(self.settings.robot, xy)
-        self.memory = Memory(priors, self.floor)
-        self.coverage = Coverage(self.floor.grid, priors)
+        self.floor = Occupancy(self.settings.robot, xy, self.settings.sensor)
+        self.memory = Memory(priors, self.floor, self.settings.sensor)
+        self.coverage = Coverage(self.floor.grid, priors, self.settings.sensor)
 
     @property
     def step(self) -> int:
@@ -102,7 +101,7 @@ class Ctx:
     def hints(self) -> list[Hint]:
         hints = [Hint(d.name, d.origin, d.bearing, 3.0, 12.0) for d in self._bearings]
         if self.way:
-            hints.append(Hint("", self.way.origin, self.way.bearing, 1.0, 0.5))
+            hints.append(Hint(None, self.way.origin, self.way.bearing, 1.0, 0.5))
         for lead in () if self.uses("memory") else self.leads():
             if (seen := lead.detection) and seen.lift:
                 hints.append(Hint(seen.name, seen.origin, seen.bearing, seen.lift.range - 1, 12.0))
@@ -149,7 +148,8 @@ class Ctx:
         thoroughness = {wanted.name: 1.0 for wanted in request.candidates + request.anchors}
         boxes = [*answer.candidates, *answer.anchors]
         if self.uses("memory"):
-            in_passing = {w.name: _IN_PASSING for step in request.later for w in step.wanted}
+            share = self.settings.sensor.sighting_share
+            in_passing = {w.name: share for step in request.later for w in step.wanted}
             thoroughness = in_passing | thoroughness
             boxes += [seen.detection for seen in answer.sightings if seen.detection]
         else:
@@ -170,8 +170,8 @@ class Ctx:
             return None
         view, (left, top, right, bottom) = sight.view, box.box
         angle = max((right - left) / view.camera.fx, (bottom - top) / view.camera.fy)
-        picture = (view.look, view.image_index)
-        return Reading(box, box.lift, self.step, picture, PIXELS_PER_RADIAN * angle)
+        picture, sensor = (view.look, view.image_index), self.settings.sensor
+        return Reading(box, box.lift, self.step, picture, sensor.focal_px * angle, sensor)
 
 
 def _wanted(phrases: Iterable[Phrase], but: tuple[Wanted, ...] = ()) -> tuple[Wanted, ...]:

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 
 from agent_node.deciding.ctx import Ctx
 from agent_node.deciding.view_gain import Eye, Interests
-from agent_node.objects.track import Track
+from agent_node.objects.track import BELIEVED, Track
 from agent_node.resolving.binding import bind
 from agent_node.resolving.choice import Choice, Option
 from agent_node.resolving.clauses import Clauses
@@ -106,7 +106,7 @@ class Situation:
                 return thing.model_copy(update={"role": "binding"})
             return thing
 
-        tracks = (track for name in ctx.coverage.habits for track in ctx.memory.of(name))
+        tracks = (track for name in ctx.coverage.detectability for track in ctx.memory.of(name))
         return tuple(describe(track) for track in tracks if track.belief > 0.1)
 
     def trusted(self, track: Track) -> bool:
@@ -126,7 +126,7 @@ class Situation:
         zones = [
             self._zone(zone.constraint, zone.things, 1.0) if zone.things else zone
             for zone in ctx.avoid
-            if zone.firm and all(thing.belief > 0.3 for thing in zone.things)
+            if zone.firm and all(thing.belief > BELIEVED for thing in zone.things)
         ]
         for constraint in ctx.watched_keep_outs:
             options = sorted(self.choice(constraint).options, key=lambda option: -option.chance)

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from agent_node.mapping.coarse_depth import PIXELS_PER_RADIAN, chance_of_noticing, clarity
-from agent_node.objects.coverage import SEARCH_REACH
-from agent_node.objects.track import SPOT_M, Track
+from agent_node.objects.track import Track
 from agent_node.resolving.choice import Choice
 from agent_node.resolving.unseen import Unseen
+from agent_node.sensor_model import apparent_size, chance_of_noticing, clarity
 from sightline.geometry import Array, Point, wrap
 from sightline.views import View
 
@@ -43,6 +42,7 @@ class Interests:
 
     def __init__(self, unseen: Unseen, eye: Eye) -> None:
         self._unseen, self._terrain, self._eye = unseen, unseen.terrain, eye
+        self._sensor = unseen.coverage.sensor
         self._places: list[tuple[str, Array]] = []
         self._tracks: dict[Track, bool] = {}  # whether only a close look will do
         self._weights: list[Array] = []
@@ -88,8 +88,10 @@ class Interests:
         for name, places in self._places:
             points, coverage = self._terrain.xy[places], self._unseen.coverage
             distance = np.maximum(cdist(origins, points), 0.1)
-            noticed = chance_of_noticing(PIXELS_PER_RADIAN * coverage.habits[name].size / distance)
-            noticed *= np.interp(distance, (0.5, 1.2, 4.5, SEARCH_REACH), (0.2, 1.0, 1.0, 0.0))
+            pixels = apparent_size(coverage.detectability[name].size, distance, self._sensor)
+            noticed = chance_of_noticing(pixels, self._sensor)
+            reach = self._sensor.search_range_m
+            noticed *= np.interp(distance, (0.5, 1.2, 0.75 * reach, reach), (0.2, 1.0, 1.0, 0.0))
             noticed *= np.where(self._terrain.known[self._terrain.cells][places], 1.0, 0.6)
             columns.append(noticed * ~coverage.repeats(name, origins, points))
         columns += [self._hoped_of(track, origins)[:, None] for track in self._tracks]
@@ -127,7 +129,7 @@ class Interests:
         for view in taken:
             turn = np.arctan2(*(xy - view.origin).T[::-1]) - view.heading
             inside = np.cos(turn) > math.cos(view.camera.field_of_view / 2)
-            if math.dist(view.origin, origin) < SPOT_M:
+            if math.dist(view.origin, origin) < self._sensor.same_spot_m:
                 gain[inside] = 0.0
             else:
                 gain *= 1 - 0.8 * inside * self._shown_from(view.origin)
@@ -141,20 +143,22 @@ class Interests:
 
     def _hoped_of(self, track: Track, origins: Array) -> Array:
         distance = np.maximum(np.linalg.norm(origins - track.best.lift.position[:2], axis=1), 0.1)
-        pixels = PIXELS_PER_RADIAN * track.size / distance
+        sensor = self._sensor
+        pixels = apparent_size(track.size, distance, sensor)
         eye, part = self._eye, 0.4 * (track.top - track.bottom)
         framed = (track.top - part - eye.height > 0.9 * eye.slopes[0] * distance) & (
             track.bottom + part - eye.height < 0.9 * eye.slopes[1] * distance
         )
-        share = chance_of_noticing(pixels) * (0.3 + 0.7 * clarity(pixels)) * framed
+        share = chance_of_noticing(pixels, sensor) * (0.3 + 0.7 * clarity(pixels, sensor)) * framed
         share *= np.interp(distance, (0.4, 0.7, 3.0, 5.0), (0.0, 1.0, 1.0, 0.0))
         if self._tracks[track]:
-            share *= (distance < 2.3) | ((distance < 3.6) & (pixels > 120))
+            clear = (distance < 0.9 * sensor.clear_trust_range_m) & (pixels > 1.2 * sensor.clear_px)
+            share *= (distance < sensor.trust_range_m - 0.2) | clear
         # A spot that has had its say will say the same again, which only suits a confirmation.
         spent = track.spots(missed_only=self._tracks[track])
         if not self._tracks[track]:
             asked = self._unseen.coverage.repeats(track.name, origins, np.array([track.centre]))
             share *= ~asked[:, 0]
         if spent:
-            share *= cdist(origins, spent).min(axis=1) > SPOT_M + 0.1
+            share *= cdist(origins, spent).min(axis=1) > self._sensor.same_spot_m + 0.1
         return np.asarray(share)

@@ -5,9 +5,9 @@ import numpy as np
 from sightline.geometry import Array
 from sightline.views import View
 
-# Apparent sizes are in pixels of a 640 px, 90° picture, whatever the real camera is.
-PIXELS_PER_RADIAN = 320.0
 _COLUMNS = 80
+_NEAREST_M = 0.2  # a point nearer the lens than this is out of the picture
+_MM_PER_M = 1000.0
 
 
 class Sight:
@@ -22,7 +22,7 @@ class Sight:
         ordered = np.sort(blocks.reshape(rows, columns, -1).astype(np.int32), axis=-1)
         middle = ordered.shape[-1] - 1 - np.count_nonzero(ordered, axis=-1) // 2
         median = np.take_along_axis(ordered, np.maximum(middle, 0)[..., None], axis=-1)[..., 0]
-        self._depth = np.where(median > 0, median / 1000.0, np.nan)
+        self._depth = np.where(median > 0, median / _MM_PER_M, np.nan)
 
     def surfaces(self, within: float) -> Array:
         """Points (n, 3) on whatever is nearer than `within`."""
@@ -39,20 +39,11 @@ class Sight:
         u, v, depth = np.moveaxis(self.view.to_pixels(points), -1, 0)
         rows, columns = self._depth.shape
         across, down = u / (columns * self._block), v / (rows * self._block)
-        inside = (depth > 0.2) & (np.maximum(abs(across - 0.5), abs(down - 0.5)) < 0.5 - margin)
+        off_centre = np.maximum(abs(across - 0.5), abs(down - 0.5))
+        inside = (depth > _NEAREST_M) & (off_centre < 0.5 - margin)
         room = np.full(depth.shape, -np.inf)
         seen = self._depth[
             (down[inside] * rows).astype(int), (across[inside] * columns).astype(int)
         ]
         room[inside] = seen - depth[inside]
         return room
-
-
-def chance_of_noticing(pixels: Array | float) -> Array:
-    """How often a model is assumed to box a thing in plain view, by its apparent size."""
-    return np.asarray(np.interp(pixels, (10.0, 18.0, 35.0), (0.0, 0.6, 0.82)))
-
-
-def clarity(pixels: Array | float) -> Array:
-    """From 0, where a lookalike passes for the real thing, to 1, where it seldom does."""
-    return np.asarray(np.interp(pixels, (60.0, 100.0), (0.0, 1.0)))

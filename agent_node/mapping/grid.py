@@ -9,8 +9,9 @@ from shapely.geometry.base import BaseGeometry
 
 from sightline.geometry import Array, Point
 
-CELL = 0.1
-_GROWTH = 20  # spare cells, so that not every step copies every layer
+CELL = 0.1  # metres
+_GROWTH = 20  # spare cells, so that not every move copies every layer
+_RAY_STRIDE_CELLS = 0.8
 
 Window = tuple[slice, slice]
 
@@ -82,7 +83,9 @@ class Grid:
             return np.zeros(starts.shape[:-1], bool)
         lengths = np.linalg.norm(ends - starts, axis=-1, keepdims=True)
         kept = np.maximum(lengths - spare, 0.0)
-        shares = np.linspace(0, 1, int(kept.max() / (0.8 * CELL)) + 2, dtype=np.float32)
+        shares = np.linspace(
+            0, 1, int(kept.max() / (_RAY_STRIDE_CELLS * CELL)) + 2, dtype=np.float32
+        )
         origin = (starts / CELL - self._corner).astype(np.float32)
         span = ((ends - starts) * kept / np.maximum(lengths, 1e-9) / CELL).astype(np.float32)
         columns = (origin[..., :1] + span[..., :1] * shares).astype(np.int32)

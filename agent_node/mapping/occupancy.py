@@ -8,24 +8,48 @@ from shapely.geometry.base import BaseGeometry
 
 from agent_node.mapping.coarse_depth import Sight
 from agent_node.mapping.grid import CELL, Grid
+from agent_node.sensor_model import DEFAULT_SENSOR, free_margin
 from sightline.events import Cloud, Map, Scan
 from sightline.geometry import Array, Point
 from sightline.settings.mission import RobotSettings
+from sightline.settings.sensor import SensorModel
 
-_SCAN_REACH = 10.0
-_AROUND = 4.0  # the grid always reaches this far from the robot
-_DEPTH_REACH = 3.5  # further off, depth noise would close doorways
-_CLOUD_REACH = 5.0
-_MAP_REACH = 25.0
-_EYE_LEVEL = 1.1  # what reaches this height blocks the view
-_JOIN = 0.35  # returns this close together are one surface: nothing drives between them
+_AROUND_M = 4.0  # the grid always reaches this far from the robot
+_MAP_REACH_M = 25.0
+
+# Scans and clouds.
+_SCAN_REACH_M = 10.0
+_CLOUD_REACH_M = 5.0
+_CLOUD_SECTORS = 120
+_CLOUD_CEILING_M = 2.0  # a higher return does not end a ray
+_REPEAT_S, _REPEAT_M = 2.0, 0.3  # a sweep this soon after the last, and this near it, is skipped
+_RAY_SHORT_M = 1.5 * CELL  # a ray clears cells up to this far from its return
+_HIT_VOTES, _MOST_HIT_VOTES = 3, 4  # each ray that passes through takes one off
+_JOIN_M = 0.35  # returns this close together are one surface: nothing drives between them
+_IN_LINE_JOIN_M, _IN_LINE_COSINE = 0.75, 0.998  # and so are these, on a wall seen at a slant
+
+# Depth.
+_EYE_LEVEL_M = 1.1  # what reaches this height blocks the view
+_EYE_BAND_M = 0.3  # a surface up to this far above that shows a wall
+_ON_SURFACE_M = 0.12  # a point this near the depth is on a surface
+_MOST_WALL_VOTES = 2
+_BELOW_TOP_M = 0.03  # where an obstacle is looked for, under the height that it was seen at
+_CLEARING_MARGIN_M = 0.2  # on top of the free margin, before depth removes an obstacle
+_FLOOR_NOISE_BELOW_M, _FLOOR_NOISE_ABOVE_M = 0.1, 0.02
+
+# Questions about a footprint.
+_LEAST_AREA_M2 = 0.2  # a smaller shape has too few cells to judge
+_SOLID_FLOOR_SHARE = 0.15  # the most free floor along a line through one piece of furniture
+_FAR_M = 1e4  # the distance to a mask with nothing in it
 
 
 class Occupancy:
-    def __init__(self, robot: RobotSettings, start: Point) -> None:
-        self._robot = robot
+    def __init__(
+        self, robot: RobotSettings, start: Point, sensor: SensorModel = DEFAULT_SENSOR
+    ) -> None:
+        self._robot, self._sensor = robot, sensor
         self.grid = Grid(start)
-        self.grid.window(start, _AROUND)
+        self.grid.window(start, _AROUND_M)
         self.revision = 0
         self._last_sweep = (-math.inf, start)
 
@@ -54,7 +78,7 @@ class Occupancy:
 
     def open_area(self, shape: BaseGeometry) -> float:
         """How much of a shape is floor that the scan has found empty, in square metres."""
-        if shape.area < 0.2:
+        if shape.area < _LEAST_AREA_M2:
             return 0.0
         cells = self.grid.cells_in(shape)
         return float(((self._scanned[cells] < 0) & (self._raised[cells] == 0)).sum() * CELL**2)
@@ -63,10 +87,10 @@ class Occupancy:
         """Whether no floor and no wall is known to part two points."""
         cells = self.grid.cells(np.linspace(one, other, 24)[3:-3])
         floor = (self.known & ~self.occupied)[cells]
-        return bool(floor.mean() < 0.15 and (self._seen_over[cells] >= 0).all())
+        return bool(floor.mean() < _SOLID_FLOOR_SHARE and (self._seen_over[cells] >= 0).all())
 
     def add_pose(self, xy: Point) -> None:
-        self.grid.window(xy, _AROUND)
+        self.grid.window(xy, _AROUND_M)
         under = self.grid.window(xy, CELL)
         self.trodden[under][1, 1] = self._floor[under] = True
         self._raised[under] = 0.0
@@ -79,51 +103,53 @@ class Occupancy:
         self.revision += 1
 
     def add_scan(self, scan: Scan) -> None:
-        if not self._is_news(scan.time, scan.sensor.xy):
+        if self._repeats_last_sweep(scan.time, scan.sensor.xy):
             return
+        self._last_sweep = (scan.time, scan.sensor.xy)
         angles = scan.sensor.yaw + scan.angle_min + scan.angle_step * np.arange(len(scan.ranges))
-        self._add_rays(scan.sensor.xy, angles, scan.ranges, min(scan.range_max, _SCAN_REACH))
+        self._add_rays(scan.sensor.xy, angles, scan.ranges, min(scan.range_max, _SCAN_REACH_M))
 
     def add_cloud(self, cloud: Cloud) -> None:
         origin = cloud.origin[:2]
-        if not self._is_news(cloud.time, origin):
+        if self._repeats_last_sweep(cloud.time, origin):
             return
+        self._last_sweep = (cloud.time, origin)
         offsets = cloud.points[:, :2] - origin
         distances = np.hypot(*offsets.T)
         apart = distances > self._robot.radius_m
         # The lidar is blind to low things close by, so its rays open floor and clear no obstacle.
-        bins = 120
+        bins = _CLOUD_SECTORS
         sector = ((np.arctan2(offsets[:, 1], offsets[:, 0]) / math.tau + 0.5) * bins).astype(int)
         sector %= bins
         reach = np.zeros(bins)
-        np.maximum.at(reach, sector, np.minimum(distances, _CLOUD_REACH))
-        solid = apart & (cloud.points[:, 2] > self._robot.step_m) & (cloud.points[:, 2] < 2.0)
+        np.maximum.at(reach, sector, np.minimum(distances, _CLOUD_REACH_M))
+        heights = cloud.points[:, 2]
+        solid = apart & (heights > self._robot.step_m) & (heights < _CLOUD_CEILING_M)
         np.minimum.at(reach, sector[solid], distances[solid])
         angles = (np.arange(bins) + 0.5) / bins * math.tau - math.pi
         swept = self._swept(origin, angles, reach)
         self._floor[swept] = True
-        self._add_surfaces(cloud.points[apart & (distances < _DEPTH_REACH)])
+        self._add_surfaces(cloud.points[apart & (distances < self._sensor.obstacle_range_m)])
         self.revision += 1
 
     def add_sight(self, sight: Sight) -> None:
         origin = sight.view.origin
-        window = self.grid.window(origin, 6.0)
+        window = self.grid.window(origin, self._sensor.search_range_m)
         xy = self.grid.window_centres(window)
-        # Noise grows with range, and so must the room behind a point before it counts as air.
-        margin = 0.2 + 0.008 * np.sum((xy - origin) ** 2, axis=-1)
+        margin = free_margin(np.sum((xy - origin) ** 2, axis=-1), self._sensor)
         raised = self._raised[window]
         solid = raised > 0
-        room = sight.room_behind(np.column_stack([xy[solid], raised[solid] - 0.03]))
-        raised[solid] *= ~(room > margin[solid] + 0.2)
-        room = sight.room_behind(np.dstack([xy, np.full(xy.shape[:2], _EYE_LEVEL)]))
-        votes = self._seen_over[window] + (room > margin) - (abs(room) < 0.12)
-        self._seen_over[window] = np.clip(votes, -2, 2)
-        self._add_surfaces(sight.surfaces(_DEPTH_REACH))
+        room = sight.room_behind(np.column_stack([xy[solid], raised[solid] - _BELOW_TOP_M]))
+        raised[solid] *= ~(room > margin[solid] + _CLEARING_MARGIN_M)
+        room = sight.room_behind(np.dstack([xy, np.full(xy.shape[:2], _EYE_LEVEL_M)]))
+        votes = self._seen_over[window] + (room > margin) - (abs(room) < _ON_SURFACE_M)
+        self._seen_over[window] = np.clip(votes, -_MOST_WALL_VOTES, _MOST_WALL_VOTES)
+        self._add_surfaces(sight.surfaces(self._sensor.obstacle_range_m))
         self.revision += 1
 
     def add_map(self, given: Map, around: Point) -> None:
         rows, columns = given.cells.shape
-        reach = min(_MAP_REACH, math.hypot(rows, columns) * given.resolution)
+        reach = min(_MAP_REACH_M, math.hypot(rows, columns) * given.resolution)
         window = self.grid.window(around, reach)
         offsets = self.grid.window_centres(window) - given.origin.xy
         cos, sin = math.cos(given.origin.yaw), math.sin(given.origin.yaw)
@@ -137,13 +163,10 @@ class Occupancy:
         self._mapped[window][inside] = np.array([0, -1, 1])[widened[row[inside], column[inside]]]
         self.revision += 1
 
-    def _is_news(self, time: float, origin: Point) -> bool:
+    def _repeats_last_sweep(self, time: float, origin: Point) -> bool:
         """Sweeps from one spot are much alike, and the base dodges what moves."""
         then, there = self._last_sweep
-        if abs(time - then) < 2.0 and math.dist(origin, there) < 0.3:
-            return False
-        self._last_sweep = (time, origin)
-        return True
+        return abs(time - then) < _REPEAT_S and math.dist(origin, there) < _REPEAT_M
 
     def _add_rays(self, origin: Point, angles: Array, ranges: Array, reach: float) -> None:
         ranges = np.nan_to_num(ranges, nan=0.0, neginf=0.0, posinf=reach)
@@ -158,12 +181,12 @@ class Occupancy:
         scanned[swept & (scanned == 0)] = -1
         scanned[clear & (scanned == 1)] = -1
         scanned -= clear & (scanned > 1)
-        scanned[struck] = np.minimum(before + 3, 4)
+        scanned[struck] = np.minimum(before + _HIT_VOTES, _MOST_HIT_VOTES)
         self.revision += 1
 
     def _swept(self, origin: Point, angles: Array, ranges: Array) -> Array:
         """The cells that a fan of rays passed through, short of where they ended."""
-        short = np.maximum(ranges - 1.5 * CELL, 0.0)[:, None]
+        short = np.maximum(ranges - _RAY_SHORT_M, 0.0)[:, None]
         rim = origin + short * np.column_stack([np.cos(angles), np.sin(angles)])
         self.grid.hold(rim)
         swept = np.zeros(self.grid.shape, np.uint8)
@@ -171,12 +194,12 @@ class Occupancy:
         return swept.view(bool)
 
     def _add_surfaces(self, points: Array) -> None:
-        heights = points[:, 2]
-        ground = (heights <= self._robot.step_m) & (heights > -self._robot.step_m - 0.1)
+        heights, sill = points[:, 2], self._robot.step_m
+        ground = (heights <= sill) & (heights > -sill - _FLOOR_NOISE_BELOW_M)
         self._floor[self.grid.cells(points[ground, :2])] = True
-        solid = (heights > self._robot.step_m + 0.02) & (heights < self._robot.height_m)
-        tall = (heights > _EYE_LEVEL) & (heights < _EYE_LEVEL + 0.3)
-        self._seen_over[self.grid.cells(points[tall, :2])] = -2
+        solid = (heights > sill + _FLOOR_NOISE_ABOVE_M) & (heights < self._robot.height_m)
+        tall = (heights > _EYE_LEVEL_M) & (heights < _EYE_LEVEL_M + _EYE_BAND_M)
+        self._seen_over[self.grid.cells(points[tall, :2])] = -_MOST_WALL_VOTES
         cells = self.grid.cells(points[solid, :2])
         self._raised[cells] = np.where(self.trodden[cells], 0.0, heights[solid])
 
@@ -196,6 +219,7 @@ class Occupancy:
 
     @property
     def _seen_over(self) -> Array:
+        """Votes: above 0, the camera has seen over the cell at eye level; below, it is tall."""
         return self.grid.layer("seen_over", np.int8(0))
 
     @property
@@ -214,8 +238,8 @@ def _surface_through(ends: Array) -> Array:
     units = steps / np.maximum(lengths, 1e-6)[:, None]
     bends = np.sum(units[1:] * units[:-1], axis=1)
     in_line = np.zeros(len(steps), bool)
-    in_line[1:-1] = np.minimum(bends[1:], bends[:-1]) > 0.998
-    joined = (lengths < _JOIN) | (in_line & (lengths < 0.75))
+    in_line[1:-1] = np.minimum(bends[1:], bends[:-1]) > _IN_LINE_COSINE
+    joined = (lengths < _JOIN_M) | (in_line & (lengths < _IN_LINE_JOIN_M))
     shares = np.linspace(0, 1, 9)[1:-1, None, None]
     return np.vstack([ends, (ends[:-1][joined] + shares * steps[joined]).reshape(-1, 2)])
 
@@ -223,4 +247,4 @@ def _surface_through(ends: Array) -> Array:
 def distance_to(mask: Array) -> Array:
     """Metres from each cell's centre to the nearest cell of `mask`."""
     distances = cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
-    return np.asarray(np.minimum(distances, 1e4) * np.float32(CELL))
+    return np.asarray(np.minimum(distances, _FAR_M) * np.float32(CELL))

@@ -1,4 +1,9 @@
-"""Where a thing of each name could still be, given every picture that it was not boxed in."""
+"""Where a thing of each name could still be, given every picture that it was not boxed in.
+
+For each name, cell and height, this keeps the probability that a thing there has gone undetected:
+
+    unseen = product over pictures of (1 - P(detected | in view) * P(in view))
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -6,47 +11,62 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agent_node.mapping.coarse_depth import PIXELS_PER_RADIAN, Sight, chance_of_noticing
-from agent_node.mapping.grid import Grid
+from agent_node.mapping.coarse_depth import Sight
+from agent_node.mapping.grid import CELL, Grid
 from agent_node.objects.priors import Place, Prior
-from agent_node.objects.track import SPOT_M
+from agent_node.sensor_model import DEFAULT_SENSOR, apparent_size, chance_of_noticing
 from sightline.geometry import Array, Point
+from sightline.settings.sensor import SensorModel
 from sightline.views import View
 
-SEARCH_REACH = 6.0  # beyond this a box seldom has depth
-_HEIGHTS = np.array([0.25, 0.75, 1.5])
+_HEIGHTS_M = np.array([0.25, 0.75, 1.5])  # by the floor, on a table, on a wall
+_TALL_M = 0.75
+# The probability that a thing shows at each of those heights, by where it is kept.
+_HEIGHT_SHARES = {
+    "anywhere": (0.4, 0.45, 0.15),
+    "floor": (0.8, 0.2, 0.0),
+    "surface": (0.05, 0.9, 0.05),
+    "wall": (0.0, 0.25, 0.75),
+}
+_TALL_HEIGHT_SHARES = _HEIGHT_SHARES | {"anywhere": (0.1, 0.7, 0.2), "floor": (0.05, 0.95, 0.0)}
+_STANDS_OUT = 0.55  # the chance that a raised thing shows over what hides its own height
 
 _Wedge = tuple[float, float, float, float]  # a picture's x, y, heading and half its field
 
 
 @dataclass(frozen=True)
-class Habit:
-    """How a thing shows itself to a searcher."""
+class Detectability:
+    """How large a kind of thing is, and where a search should expect it."""
 
     size: float
     place: Place
     heights: tuple[float, float, float]  # its share at each of three heights: low, table, wall
 
 
-def habit_of(prior: Prior | None) -> Habit:
+_UNKNOWN_NOUN = Detectability(0.35, "anywhere", (0.2, 0.6, 0.2))
+
+
+def detectability_of(prior: Prior | None) -> Detectability:
     if prior is None:
-        return Habit(0.35, "anywhere", (0.2, 0.6, 0.2))
-    tall = (prior.low + prior.high) / 2 > 0.75
-    heights = {
-        "anywhere": (0.1, 0.7, 0.2) if tall else (0.4, 0.45, 0.15),
-        "floor": (0.05, 0.95, 0.0) if tall else (0.8, 0.2, 0.0),
-        "surface": (0.05, 0.9, 0.05),
-        "wall": (0.0, 0.25, 0.75),
-    }[prior.place]
-    return Habit(prior.size, prior.place, heights)
+        return _UNKNOWN_NOUN
+    tall = (prior.low + prior.high) / 2 > _TALL_M
+    shares = _TALL_HEIGHT_SHARES if tall else _HEIGHT_SHARES
+    return Detectability(prior.size, prior.place, shares[prior.place])
 
 
 class Coverage:
-    """Kept for the air beside surfaces and not for the surfaces, since a wall has two sides."""
+    """What has been searched, for each name.
 
-    def __init__(self, grid: Grid, priors: Mapping[str, Prior | None]) -> None:
-        self._grid = grid
-        self.habits = {name: habit_of(prior) for name, prior in priors.items()}
+    It is kept for the free cells beside a surface and not for the surface's own cells, so that
+    seeing one side of a wall does not clear the other.
+    """
+
+    def __init__(
+        self, grid: Grid, priors: Mapping[str, Prior | None], sensor: SensorModel = DEFAULT_SENSOR
+    ) -> None:
+        self.grid, self.sensor = grid, sensor
+        self.detectability = {name: detectability_of(prior) for name, prior in priors.items()}
+        self.habits = self.detectability  # its released name
         self._taken: dict[str, list[_Wedge]] = {}
 
     def unseen(self, name: str) -> Array:
@@ -60,52 +80,57 @@ class Coverage:
 
     def forget(self) -> None:
         self._taken = {}
-        for name, habit in self.habits.items():
-            for layer, share in zip(self._left(name), habit.heights, strict=True):
+        for name, kind in self.detectability.items():
+            for layer, share in zip(self._left(name), kind.heights, strict=True):
                 layer[:] = share
 
     def repeats(self, name: str, origins: Array, points: Array) -> Array:
-        """(origins, points): whether that spot has already been asked about that direction."""
+        """(origins, points): whether a picture from that spot has already shown that direction."""
         repeated = np.zeros((len(origins), len(points)), bool)
         taken = np.array(self._taken.get(name, [])).reshape(-1, 4)
         apart = np.linalg.norm(origins[:, None] - taken[:, :2], axis=-1)
-        for origin, picture in zip(*np.nonzero(apart < SPOT_M), strict=True):
+        for origin, picture in zip(*np.nonzero(apart < self.sensor.same_spot_m), strict=True):
             x, y, heading, half = taken[picture]
             repeated[origin] |= _inside(points, (x, y), heading, half)
         return repeated
 
     def add(self, sights: Sequence[Sight], thoroughness: Mapping[str, float]) -> None:
-        """Count pictures in which the model was asked for these names."""
+        """Count pictures that were searched for these names, each with its share of the recall."""
+        sensor = self.sensor
         for sight in sights:
             view = sight.view
-            window = self._grid.window(view.origin, SEARCH_REACH)
-            centres = self._grid.window_centres(window)
+            window = self.grid.window(view.origin, sensor.search_range_m)
+            centres = self.grid.window_centres(window)
             distance = np.linalg.norm(centres - view.origin, axis=-1)
-            ahead = (distance < SEARCH_REACH) & _inside(centres, *_wedge(view))
-            xy = centres[ahead]
-            points = np.empty((len(_HEIGHTS), len(xy), 3))
-            points[..., :2], points[..., 2] = xy, _HEIGHTS[:, None]
-            room = sight.room_behind(points)
-            # No depth is most often a long way off, but it may be glass or a gap in the lidar.
-            visible = np.where(np.isnan(room), 0.6, room > 0.0)
-            # Above the floor, a thing may well stand out over what hides the air beside it.
-            visible[1:] = np.maximum(visible[1:], 0.55 * visible.max(axis=0))
-            # Names that were always asked together share theirs.
-            stale: dict[tuple[_Wedge, ...], Array] = {}
+            ahead = (distance < sensor.search_range_m) & _inside(centres, *_wedge(view))
+            xy, ranges = centres[ahead], np.maximum(distance[ahead], CELL)
+            visible = self._visibility(sight, xy)
+            # Names asked about in the same pictures have the same repeats: find those once.
+            repeated: dict[tuple[_Wedge, ...], Array] = {}
             for name, share in thoroughness.items():
-                habit, taken = self.habits[name], self._taken.setdefault(name, [])
-                if (key := tuple(taken)) not in stale:
-                    stale[key] = self.repeats(name, np.array([view.origin]), xy)[0]
-                pixels = PIXELS_PER_RADIAN * habit.size / np.maximum(distance[ahead], 0.1)
-                noticed = share * chance_of_noticing(pixels) * ~stale[key]
-                for layer, shown in zip(self._left(name), visible, strict=True):
-                    layer[window][ahead] *= 1 - noticed * shown
+                taken = self._taken.setdefault(name, [])
+                if (key := tuple(taken)) not in repeated:
+                    repeated[key] = self.repeats(name, np.array([view.origin]), xy)[0]
+                pixels = apparent_size(self.detectability[name].size, ranges, sensor)
+                detected = share * chance_of_noticing(pixels, sensor) * ~repeated[key]
+                for layer, in_view in zip(self._left(name), visible, strict=True):
+                    layer[window][ahead] *= 1 - detected * in_view
                 taken.append((*view.origin, *_wedge(view)[1:]))
+
+    def _visibility(self, sight: Sight, xy: Array) -> Array:
+        """(heights, points): the probability that nothing hides a thing there."""
+        points = np.empty((len(_HEIGHTS_M), len(xy), 3))
+        points[..., :2], points[..., 2] = xy, _HEIGHTS_M[:, None]
+        room = sight.room_behind(points)
+        # No depth is most often a long way off, but it may be glass or a gap in the lidar.
+        visible = np.where(np.isnan(room), self.sensor.no_depth_visibility, room > 0.0)
+        visible[1:] = np.maximum(visible[1:], _STANDS_OUT * visible.max(axis=0))
+        return visible
 
     def _left(self, name: str) -> list[Array]:
         """The unseen share at each height. No number of looks over a sofa clears the floor."""
-        shares = enumerate(self.habits[name].heights)
-        return [self._grid.layer(f"unseen {name} {i}", np.float32(share)) for i, share in shares]
+        shares = enumerate(self.detectability[name].heights)
+        return [self.grid.layer(f"unseen {name} {i}", np.float32(share)) for i, share in shares]
 
 
 def _wedge(view: View) -> tuple[Point, float, float]:

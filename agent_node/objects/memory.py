@@ -8,20 +8,47 @@ import numpy as np
 import shapely
 from scipy.optimize import linear_sum_assignment
 
-from agent_node.mapping.coarse_depth import PIXELS_PER_RADIAN, Sight, chance_of_noticing, clarity
+from agent_node.mapping.coarse_depth import Sight
 from agent_node.mapping.occupancy import Occupancy
 from agent_node.objects.priors import Prior
 from agent_node.objects.track import Reading, Track
+from agent_node.sensor_model import DEFAULT_SENSOR, apparent_size, miss_log_odds
 from sightline.records import Detection
+from sightline.settings.sensor import SensorModel
 
 _MOST_RIVALS = 40  # of one name; keeps a step's work level however much is remembered
-_CROWD = 8  # with this many boxes of a name, a model stops listing them all
-_NO_MATCH = 1e3
+
+# Data association: the gate that a reading must pass to join a track, and the cost within it.
+_COARSE_GATE_M = 1.5  # between their rims; a cheap first test
+_GATE_M = 0.05  # between footprints, on top of both sigmas
+_GATE_SIZE_SHARE, _GATE_SIZE_CAP_M = 0.1, 2.0  # and on top of that, a share of the track's size
+_HEIGHT_GATE_M, _HEIGHT_GATE_SHARE = 0.1, 0.02  # the share is of the range
+_DOUBT_COST_M = 0.3  # of two tracks on one spot, the established one goes on
+_NO_MATCH_COST = 1e3
+
+# Merging tracks that are parts of one object.
+_TOUCHING_M = 0.08
+_HEIGHT_OVERLAP_SLACK_M = 0.05
+_LONG_FURNITURE_M = 2.0
+_END_BELIEF = 0.6  # each end must be believed this much
+_SAME_TOP_M = 0.12
+_ENDS_APART_SHARE = 0.7  # of the widest that such a thing can be
+
+# When the lack of a box counts as a miss.
+_PICTURE_EDGE_SHARE = 0.04  # of each side, where a thing may be cut off
+_SURELY_HIDDEN_M = 1.0  # this far behind the depth; a cheap first test
+_HIDDEN_M = 0.1  # on top of its sigma
+_SAME_SIDE_COSINE = 0.3  # of the angle at the thing, between this view and its best one
 
 
 class Memory:
-    def __init__(self, priors: Mapping[str, Prior | None], floor: Occupancy) -> None:
-        self._priors, self._floor = priors, floor
+    def __init__(
+        self,
+        priors: Mapping[str, Prior | None],
+        floor: Occupancy,
+        sensor: SensorModel = DEFAULT_SENSOR,
+    ) -> None:
+        self._priors, self._floor, self._sensor = priors, floor, sensor
         self._tracks: dict[str, list[Track]] = {}
 
     def __contains__(self, track: Track) -> bool:
@@ -44,7 +71,7 @@ class Memory:
         sights: Sequence[Sight],
         thoroughness: float,
     ) -> None:
-        """Take in one look's word on a name. `boxes` has the unlifted ones too.
+        """Update a name's tracks from one look. `boxes` includes those with no depth.
 
         `thoroughness` is how far the absence of a box may be held against a track.
         """
@@ -54,22 +81,26 @@ class Memory:
             if in_view:
                 boxed = self._assign(tracks, in_view)
                 for track, reading in boxed:
-                    _gather_parts(track, reading, tracks, sight)
+                    _merge_parts(track, reading, tracks, sight)
         for sight in sights:
             shown = [box for box in boxes if box.image_index == sight.view.image_index]
-            if len(shown) < _CROWD:
-                _count_misses(tracks, shown, sight, thoroughness)
+            if len(shown) < self._sensor.most_boxes:
+                _count_misses(tracks, shown, sight, thoroughness, self._sensor)
         tracks.sort(key=lambda track: -track.belief)
 
     def join_across(self, name: str) -> None:
         """Join the two ends of a long piece of furniture whose middle is always hidden."""
         tracks = self._tracks.get(name, [])
-        large = [t for t in self.of(name) if t.prior and t.widest > 2.0 and t.belief > 0.6]
+        large = [
+            t
+            for t in self.of(name)
+            if t.prior and t.widest > _LONG_FURNITURE_M and t.belief > _END_BELIEF
+        ]
         for one, other in combinations(large, 2):
             if (
                 one.pictures.isdisjoint(other.pictures)
-                and abs(one.top - other.top) < 0.12
-                and math.dist(one.centre, other.centre) < 0.7 * one.widest
+                and abs(one.top - other.top) < _SAME_TOP_M
+                and math.dist(one.centre, other.centre) < _ENDS_APART_SHARE * one.widest
                 and one in tracks
                 and other in tracks
                 and self._floor.solid_between(one.centre, other.centre)
@@ -79,11 +110,13 @@ class Memory:
                 tracks.remove(other)
 
     def _assign(self, tracks: list[Track], readings: list[Reading]) -> list[tuple[Track, Reading]]:
-        """Give each box of one picture to a track of its own."""
+        """Give each box of one picture to a track of its own, by the Hungarian method."""
         near = [t for t in tracks if any(_within_reach(t, reading) for reading in readings)]
-        costs = np.array([[_mismatch(t, reading) for t in near] for reading in readings])
+        costs = np.array([[_association_cost(t, reading) for t in near] for reading in readings])
         pairs = zip(*linear_sum_assignment(costs), strict=True)
-        matched = {row: near[column] for row, column in pairs if costs[row, column] < _NO_MATCH}
+        matched = {
+            row: near[column] for row, column in pairs if costs[row, column] < _NO_MATCH_COST
+        }
         for row, reading in enumerate(readings):
             if row in matched:
                 matched[row].add(reading)
@@ -93,7 +126,7 @@ class Memory:
         return [(track, readings[row]) for row, track in matched.items()]
 
 
-def _gather_parts(track: Track, reading: Reading, tracks: list[Track], sight: Sight) -> None:
+def _merge_parts(track: Track, reading: Reading, tracks: list[Track], sight: Sight) -> None:
     """Join parts of one large object that were first seen apart, and now share a box."""
     left, top, right, bottom = reading.detection.box
     for other in list(tracks):
@@ -103,50 +136,57 @@ def _gather_parts(track: Track, reading: Reading, tracks: list[Track], sight: Si
         u, v, _ = sight.view.to_pixels(np.array(other.best.lift.position))
         inside = left < u < right and top < v < bottom
         reach = max(track.size, other.size) if inside else 0.0
-        level = min(track.top, other.top) + 0.05 > max(track.bottom, other.bottom)
+        level = min(track.top, other.top) + _HEIGHT_OVERLAP_SLACK_M > max(
+            track.bottom, other.bottom
+        )
         span = math.dist(track.centre, other.centre) + (track.radius + other.radius) / 2
-        if level and gap < max(reach, 0.08) and span < track.widest:
+        if level and gap < max(reach, _TOUCHING_M) and span < track.widest:
             track.absorb(other)
             tracks.remove(other)
 
 
 def _within_reach(track: Track, reading: Reading) -> bool:
     apart = math.dist(track.centre, reading.lift.position[:2])
-    return apart < track.radius + reading.lift.extent + 1.5
+    return apart < track.radius + reading.lift.extent + _COARSE_GATE_M
 
 
-def _mismatch(track: Track, reading: Reading) -> float:
+def _association_cost(track: Track, reading: Reading) -> float:
     lift = reading.lift
-    slack = math.hypot(track.sigma, reading.sigma) + 0.1 * min(track.size, 2.0)
+    slack = math.hypot(track.sigma, reading.sigma)
+    slack += _GATE_SIZE_SHARE * min(track.size, _GATE_SIZE_CAP_M)
     gap = float(shapely.distance(track.footprint, reading.footprint))
     rise = max(lift.bottom - track.top, track.bottom - lift.top)
-    if gap > slack + 0.05 or rise > 0.1 + 0.02 * lift.range:
-        return _NO_MATCH
-    # Of two tracks on one spot, the established one goes on.
-    return math.dist(track.position, lift.position) + gap + 0.3 * (1 - track.belief)
+    if gap > slack + _GATE_M or rise > _HEIGHT_GATE_M + _HEIGHT_GATE_SHARE * lift.range:
+        return _NO_MATCH_COST
+    return math.dist(track.position, lift.position) + gap + _DOUBT_COST_M * (1 - track.belief)
 
 
 def _count_misses(
-    tracks: list[Track], shown: list[Detection], sight: Sight, thoroughness: float
+    tracks: list[Track],
+    shown: list[Detection],
+    sight: Sight,
+    thoroughness: float,
+    sensor: SensorModel,
 ) -> None:
+    """Vote against each track that the picture had in plain view, and that got no box."""
     view = sight.view
     absent = [t for t in tracks if (view.look, view.image_index) not in t.pictures]
     if not absent:
         return
     points = np.array([track.best.lift.position for track in absent])
-    rooms, pixels = sight.room_behind(points, margin=0.04), view.to_pixels(points)
-    for index in np.flatnonzero(rooms > -1.0):
+    rooms, pixels = sight.room_behind(points, _PICTURE_EDGE_SHARE), view.to_pixels(points)
+    for index in np.flatnonzero(rooms > -_SURELY_HIDDEN_M):
         track, (u, v, depth) = absent[index], pixels[index]
         # From the other side, a thing on a wall is hidden by no more than the wall's thickness.
         seen_from = np.subtract(track.best.detection.origin, points[index, :2])
         now_from = np.subtract(view.origin, points[index, :2])
-        same_side = seen_from @ now_from > 0.3 * np.hypot(*seen_from) * np.hypot(*now_from)
-        hidden = rooms[index] < -(0.1 + track.sigma) or not same_side
+        lengths = np.hypot(*seen_from) * np.hypot(*now_from)
+        same_side = seen_from @ now_from > _SAME_SIDE_COSINE * lengths
+        hidden = rooms[index] < -(_HIDDEN_M + track.sigma) or not same_side
         boxed = any(
             box.lift is None and box.box[0] <= u <= box.box[2] and box.box[1] <= v <= box.box[3]
             for box in shown
         )
         if not hidden and not boxed:
-            size = PIXELS_PER_RADIAN * track.size / depth
-            weight = float(chance_of_noticing(size) / 0.82 * (0.55 + 0.95 * clarity(size)))
+            weight = miss_log_odds(apparent_size(track.size, depth, sensor), sensor)
             track.miss(view.origin, weight * thoroughness)

@@ -1,5 +1,6 @@
 """What everyday things are like: how big, and where they are kept. General knowledge only."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -10,8 +11,20 @@ from sightline.language.labels import covering_keys, name_key
 Place = Literal["floor", "surface", "wall", "anywhere"]
 
 # Boxes are loose and things come in odd sizes, so only a clear misfit counts.
-_SLACK = 1.35
-_DEMOTION = 0.3
+_SLACK_FACTOR = 1.35
+_HEIGHT_SLACK_M, _WIDTH_SLACK_M = 0.05, 0.15
+_DEMOTION = 0.3  # what one misfit multiplies the odds by
+_TOO_SMALL_MISFIT = 0.6  # whatever stands in front hides part of a thing, so small says less
+_OFF_THE_FLOOR_M = 1.0  # too high for the bottom of a thing that stands on the floor
+_ON_THE_FLOOR_M = 0.15  # too low for the bottom of a thing that hangs on a wall,
+_FULL_LENGTH_M = 1.3  # unless it is this tall, as a curtain is
+_OVERHEAD_M = 2.1
+_TYPICAL_WIDTH_SHARE = 0.45  # of the widest
+
+
+def size_factor(misfit: float) -> float:
+    """The likelihood ratio of a size: 1 if it is usual, and never 0, as a prior only demotes."""
+    return float(_DEMOTION**misfit)
 
 
 @dataclass(frozen=True)
@@ -25,21 +38,26 @@ class Prior:
     @property
     def size(self) -> float:
         """A typical longest side."""
-        return float(max((self.low * self.high) ** 0.5, 0.45 * self.widest))
+        return float(max(math.sqrt(self.low * self.high), _TYPICAL_WIDTH_SHARE * self.widest))
 
     def fit(self, height: float, width: float, bottom: float, whole: bool) -> float:
-        """1 for a likely thing and less for an unlikely one, but never 0: a prior only demotes."""
-        too_big = height > self.high * _SLACK + 0.05 or width > self.widest * _SLACK + 0.15
-        # Whatever stands in front hides part of a thing, so being small says less than being big.
-        too_small = whole and (bottom + height if self.place == "floor" else height) < (
-            self.low / _SLACK
+        """1 for a thing of a usual size and height, and less for any other."""
+        return size_factor(self.misfit(height, width, bottom, whole))
+
+    def misfit(self, height: float, width: float, bottom: float, whole: bool) -> float:
+        """In how many ways a thing is unusual. `whole` says that the picture did not cut it off."""
+        too_big = (
+            height > self.high * _SLACK_FACTOR + _HEIGHT_SLACK_M
+            or width > self.widest * _SLACK_FACTOR + _WIDTH_SLACK_M
         )
+        reach = bottom + height if self.place == "floor" else height
+        too_small = whole and reach < self.low / _SLACK_FACTOR
         misplaced = whole and (
-            (self.place == "floor" and bottom > 1.0)
-            or (self.place == "wall" and bottom < 0.15 and height < 1.3)
+            (self.place == "floor" and bottom > _OFF_THE_FLOOR_M)
+            or (self.place == "wall" and bottom < _ON_THE_FLOOR_M and height < _FULL_LENGTH_M)
         )
-        overhead = self.place != "wall" and not self.hangs and bottom > 2.1
-        return float(_DEMOTION ** (too_big + 0.6 * too_small + (misplaced or overhead)))
+        overhead = self.place != "wall" and not self.hangs and bottom > _OVERHEAD_M
+        return too_big + _TOO_SMALL_MISFIT * too_small + (misplaced or overhead)
 
 
 # One name for each thing is enough: the lexicon supplies its synonyms.

@@ -1,4 +1,4 @@
-"""Leads: objects of later steps that were seen in passing."""
+"""Leads: objects of later legs that were seen in passing."""
 
 import math
 import re
@@ -9,7 +9,10 @@ from sightline.records import Sighting
 _FILLER = frozenset(
     {"a", "an", "the", "to", "of", "on", "in", "at", "by", "is", "next", "near", "beside", "and"}
 )
-_MOST_LEADS = 8  # for one step, so that a talkative model cannot swell the prompt
+_MOST_LEADS = 8  # for one leg, so that a talkative model cannot swell the prompt
+_SAME_PLACE_M = 0.3
+_SAME_PLACE_SHARE = 0.1  # of the range, on top of that
+_SAME_WORDS_SHARE = 0.75  # of the shorter description
 
 
 def lead_position(sighting: Sighting) -> Point | None:
@@ -25,15 +28,15 @@ def same_thing(one: Sighting, other: Sighting) -> bool:
     if first and second and first.name != second.name:
         return False
     if first and second and first.lift and second.lift:
-        slack = 0.3 + 0.1 * max(first.lift.range, second.lift.range)
+        slack = _SAME_PLACE_M + _SAME_PLACE_SHARE * max(first.lift.range, second.lift.range)
         width = max(first.lift.extent, second.lift.extent)
         return math.dist(first.lift.position, second.lift.position) < slack + width / 2
     words, others = (set(re.findall(r"\w+", s.what.lower())) - _FILLER for s in (one, other))
-    return len(words & others) >= 0.75 * max(min(len(words), len(others)), 1)
+    return len(words & others) >= _SAME_WORDS_SHARE * max(min(len(words), len(others)), 1)
 
 
 def file_sightings(leads: list[Sighting], seen: tuple[Sighting, ...], step: int) -> None:
-    """Add those of `seen` that are for steps after `step`, keeping the nearer of two twins."""
+    """Add the sightings for legs after leg number `step`. Of two of one thing, keep the nearer."""
     earlier = len(leads)
     for sighting in seen:
         if sighting.step <= step:

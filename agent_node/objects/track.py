@@ -1,38 +1,74 @@
-"""One remembered object: its readings, where they put it, and how far it is believed."""
+"""One remembered object: its readings, where they put it, and how far it is believed.
+
+Belief is a binary Bayes filter in log odds. Each spot that the object was looked at from casts one
+vote, the log likelihood ratio of its box or of its miss:
+
+    odds = prior odds * exp(sum of votes) * size factor        belief = odds / (1 + odds)
+"""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from agent_node.mapping.coarse_depth import clarity
 from agent_node.mapping.occupancy import Occupancy
-from agent_node.objects.priors import Prior
+from agent_node.objects.priors import Prior, size_factor
+from agent_node.sensor_model import DEFAULT_SENSOR, hit_log_odds, position_sigma
 from sightline.geometry import Point, Point3, ahead, bearing
 from sightline.records import Detection, Lift
+from sightline.settings.sensor import SensorModel
 
-SPOT_M = 0.55  # a model repeats itself from one spot, so only a look from elsewhere is news
-_FIRST_ODDS = 2.0
-_KEPT = 6
-_TRUST_M = 2.5
-_SPILL_M2 = 0.35
+# Belief.
+BELIEVED = 0.3  # below this belief, a track is taken to be a mistake
+_LEAST_LOG_ODDS = -12.0
+_SLIVER_ASPECT = 0.1  # a box's short side over its long one
+_LEAST_MATCH_SHARE = 0.03  # even a thing that the model always denies may be the one meant
+_MATCH_EXPONENT = 1.5
+
+# Which readings are fused.
+_KEPT_READINGS = 6
+_CUT_SIGMA_FACTOR = 1.5  # a cut-off box shows only a part, so it ranks behind a whole one
+_KEPT_SIGMA_FACTOR = 2.0  # times the best reading's sigma
+_LONG_THING_SIGMA_M = 0.25  # the far end of a long thing is kept up to this error
+
+# The footprint.
+_PRIOR_WIDTH_FACTOR = 1.2  # times the widest that its noun usually is
+_UNKNOWN_WIDTH_M = 3.0  # for a noun with no prior
+_CUT_WIDTH_FACTOR = 2.0  # a cut-off box is taken to show half
+_DIAGONAL_FACTOR = 1.4  # a footprint's span over the width that one view shows
+_WIDTH_SLACK_M = 0.2
+_AGREEMENT_M = 0.15  # readings this near each other agree
+_SPILL_M2 = 0.35  # the most scanned, empty floor that a footprint may cover
+_SPILL_PENALTY_M = 100.0
+_LEAST_SIZE_M = 0.05
+
+# A flat thing, such as a picture, has a front and a back.
+_FLAT_LENGTH_M = 0.4  # at least
+_FLAT_DEPTH_M = 0.3  # at most
+_FLAT_ASPECT = 0.25  # depth over length, at most
+_FRONT_M = 0.4
 
 
 @dataclass(frozen=True)
 class Reading:
+    """One box of an object, lifted to 3D."""
+
     detection: Detection
     lift: Lift
-    leg: int  # the leg during which it was taken
+    leg: int  # the number of the leg during which it was taken
     picture: tuple[str, int]  # the look, and the picture in it
     pixels: float  # its apparent size
+    sensor: SensorModel = DEFAULT_SENSOR  # what is assumed of whatever took it
 
     @property
     def sigma(self) -> float:
-        """How far off the position may be. Depth noise grows with the square of the range."""
-        return 0.05 + 0.03 * self.lift.range + 0.004 * self.lift.range**2
+        """How far off the position may be, in metres."""
+        return position_sigma(self.lift.range, self.sensor)
 
     @cached_property
     def footprint(self) -> BaseGeometry:
@@ -41,20 +77,10 @@ class Reading:
     @property
     def close(self) -> bool:
         """Near enough to trust. A sliver, however long, may have lifted onto what hides it."""
-        left, top, right, bottom = self.detection.box
+        sensor, (left, top, right, bottom) = self.sensor, self.detection.box
         short, long = sorted((right - left, bottom - top))
-        plain = self.pixels >= 100 and short > 0.1 * long
-        return self.lift.range <= (4.0 if plain else _TRUST_M)
-
-
-def _normal_if_flat(envelope: BaseGeometry) -> float | None:
-    sides = np.diff(shapely.get_coordinates(envelope), axis=0)
-    if not len(sides):
-        return None
-    x, y = sides[np.hypot(*sides.T).argmax()]
-    length = math.hypot(x, y)
-    flat = length > 0.4 and envelope.area / length < min(0.25 * length, 0.3)
-    return math.atan2(x, -y) if flat else None
+        clear = self.pixels >= sensor.clear_px and short > _SLIVER_ASPECT * long
+        return self.lift.range <= (sensor.clear_trust_range_m if clear else sensor.trust_range_m)
 
 
 def binding_nearer(new: Reading, held: Reading) -> bool:
@@ -62,18 +88,30 @@ def binding_nearer(new: Reading, held: Reading) -> bool:
     return new.lift.range < held.lift.range
 
 
+class _Vote(NamedTuple):
+    spot: Point  # where the camera stood
+    boxed: bool
+    log_odds: float
+
+
 class Track:
     def __init__(self, reading: Reading, prior: Prior | None, floor: Occupancy) -> None:
         self.name = reading.detection.name
-        self.prior, self._floor = prior, floor
-        self.widest = 1.2 * prior.widest if prior else 3.0
+        self.prior, self._floor, self._sensor = prior, floor, reading.sensor
+        self.widest = _PRIOR_WIDTH_FACTOR * prior.widest if prior else _UNKNOWN_WIDTH_M
         self.known_span = 0.0  # from the map, for long furniture that is only ever seen end on
         self.pictures: set[tuple[str, int]] = set()
         self.confirmed_in: set[int] = set()  # legs with a close look of their own
         self.asked_in: set[int] = set()  # legs that had it boxed, and not merely sighted
         self._readings: list[Reading] = []
-        self._votes: list[tuple[Point, bool, float]] = []  # from where, seen or not, log odds
-        self._matches: list[bool] = []
+        self._votes: list[_Vote] = []
+        self._matches: list[bool] = []  # the model's `matches_phrase`, for each box that had one
+        # The estimate, in metres, which `_fuse` works out again from the readings kept.
+        self.footprint: BaseGeometry = shapely.Point()
+        self.centre: Point = (0.0, 0.0)
+        self.radius = self.sigma = self.bottom = self.top = self.size = 0.0
+        self._normal: float | None = None  # the bearing square to a flat thing's face
+        self._misfit = 0.0  # how far its size and height surprise its prior
         self.add(reading)
 
     @property
@@ -89,33 +127,36 @@ class Track:
         """A point in the air on the side that it was seen from, which is its side of any wall."""
         if self._normal is None:
             origin, seen = self.best.detection.origin, self.best.lift.position[:2]
-            return ahead(seen, bearing(seen, origin), min(0.4, self.best.lift.range))
+            return ahead(seen, bearing(seen, origin), min(_FRONT_M, self.best.lift.range))
         # A flat thing may have been seen almost along its wall, which says little of its side.
-        angles = (bearing(self.centre, at) - self._normal for at, boxed, _ in self._votes if boxed)
+        angles = (bearing(self.centre, v.spot) - self._normal for v in self._votes if v.boxed)
         facing = sum(map(math.cos, angles)) > 0
-        return ahead(self.centre, self._normal + (0.0 if facing else math.pi), 0.4)
+        return ahead(self.centre, self._normal + (0.0 if facing else math.pi), _FRONT_M)
 
     @property
     def belief(self) -> float:
-        """The chance that it exists and is what its name says."""
-        evidence = sum(weight for _, _, weight in self._votes)
-        odds = _FIRST_ODDS * math.exp(min(max(evidence, -12.0), 4.5)) * self._fit
+        """The posterior probability that it exists and is what its name says."""
+        evidence = sum(vote.log_odds for vote in self._votes)
+        evidence = min(max(evidence, _LEAST_LOG_ODDS), self._sensor.most_log_odds)
+        odds = self._sensor.prior_odds * math.exp(evidence) * size_factor(self._misfit)
         return odds / (1 + odds)
 
     @property
     def likely(self) -> bool:
-        """Its size and height are no surprise for its noun."""
-        return self._fit == 1.0
+        """Whether its size and height are usual for its noun."""
+        return self._misfit == 0
 
     @property
     def suits(self) -> float:
-        """The model's word on colour, side and room, from 1 down to nearly 0."""
-        no = self._matches.count(False)
-        return 1.0 if not no else max(0.03, (len(self._matches) - no) / len(self._matches)) ** 1.5
+        """The probability that it has the phrase's colour, side and room, by the model's word."""
+        if all(self._matches):
+            return 1.0
+        share = sum(self._matches) / len(self._matches)
+        return float(max(_LEAST_MATCH_SHARE, share) ** _MATCH_EXPONENT)
 
     def spots(self, missed_only: bool) -> list[Point]:
         """Where it has been looked at from."""
-        return [origin for origin, seen, _ in self._votes if not (seen and missed_only)]
+        return [vote.spot for vote in self._votes if not (vote.boxed and missed_only)]
 
     def add(self, reading: Reading) -> None:
         self.pictures.add(reading.picture)
@@ -125,12 +166,13 @@ class Track:
                 self.confirmed_in.add(reading.leg)
         if reading.detection.matches_phrase is not None:
             self._matches.append(reading.detection.matches_phrase)
-        self._vote(reading.detection.origin, True, 0.2 + 1.4 * float(clarity(reading.pixels)))
+        weight = hit_log_odds(reading.pixels, reading.sensor)
+        self._vote(_Vote(reading.detection.origin, True, weight))
         self._fuse([reading])
 
     def miss(self, origin: Point, weight: float) -> None:
-        """It failed to show in a picture that should have held it."""
-        self._vote(origin, False, -weight)
+        """It failed to show in a picture that should have held it. `weight` is in log odds."""
+        self._vote(_Vote(origin, False, -weight))
 
     def absorb(self, other: "Track") -> None:
         """Take over a track that has turned out to be the same object."""
@@ -139,27 +181,63 @@ class Track:
         self.asked_in |= other.asked_in
         self._matches += other._matches
         for vote in other._votes:
-            self._vote(*vote)
+            self._vote(vote)
         self._fuse(other._readings)
 
-    def _vote(self, origin: Point, seen: bool, weight: float) -> None:
-        for index, (spot, was_seen, old) in enumerate(self._votes):
-            if math.dist(spot, origin) < SPOT_M:
-                if (seen, abs(weight)) > (was_seen, abs(old)):
-                    self._votes[index] = (spot, seen, weight)
+    def _vote(self, new: _Vote) -> None:
+        """Looks from one spot are not independent, so it keeps one: a box, else the strongest."""
+        for index, old in enumerate(self._votes):
+            if math.dist(old.spot, new.spot) < self._sensor.same_spot_m:
+                if (new.boxed, abs(new.log_odds)) > (old.boxed, abs(old.log_odds)):
+                    self._votes[index] = new._replace(spot=old.spot)
                 return
-        self._votes.append((origin, seen, weight))
+        self._votes.append(new)
 
-    def _outline(self, readings: list[Reading]) -> BaseGeometry:
+    def _fuse(self, readings: list[Reading]) -> None:
+        self._readings = kept = self._best_of(self._readings + readings)
+        self.footprint = self._outline(kept)
+        envelope = shapely.oriented_envelope(self.footprint)
+        middle, self._normal = envelope.centroid, _normal_if_flat(envelope)
+        self.centre = (middle.x, middle.y)
+        rim = shapely.get_coordinates(self.footprint)
+        self.radius = float(np.linalg.norm(rim - self.centre, axis=1).max())
+        self.sigma = self.best.sigma
+        whole = [reading for reading in kept if not reading.detection.cut]
+        lifts = [reading.lift for reading in whole or kept]
+        self.bottom = float(np.median([lift.bottom for lift in lifts]))
+        self.top = float(np.median([lift.top for lift in lifts]))
+        height = float(np.median([lift.height for lift in lifts]))
+        width = float(np.median([lift.extent for lift in lifts]))
+        self.size = max(height, width, _LEAST_SIZE_M)
+        if self.prior:
+            self._misfit = self.prior.misfit(height, width, self.bottom, bool(whole))
+
+    def _best_of(self, readings: list[Reading]) -> list[Reading]:
+        """The readings worth keeping, the most accurate first."""
+        ranked = sorted(
+            readings, key=lambda r: r.sigma * (_CUT_SIGMA_FACTOR if r.detection.cut else 1.0)
+        )
+        limit = _KEPT_SIGMA_FACTOR * ranked[0].sigma
+        if self.known_span > 0:
+            limit = max(limit, _LONG_THING_SIGMA_M)
+        good = [reading for reading in ranked if reading.sigma <= limit]
+        # The last place goes to the furthest, so that a long thing does not shrink to one end.
+        start, others = ranked[0].lift.position, good[_KEPT_READINGS - 1 :]
+        others.sort(key=lambda r: -math.dist(r.lift.position, start))
+        return good[: _KEPT_READINGS - 1] + others[:1]
+
+    def _outline(self, readings: Sequence[Reading]) -> BaseGeometry:
         """The readings' hull, less those that would make it too wide or spread it on open floor."""
-        widest = max(r.lift.extent * (2.0 if r.detection.cut else 1.0) for r in readings)
-        limit = max(min(1.4 * widest, self.widest) + 0.2, self.known_span)
+        widest = max(
+            r.lift.extent * (_CUT_WIDTH_FACTOR if r.detection.cut else 1.0) for r in readings
+        )
+        limit = max(min(_DIAGONAL_FACTOR * widest, self.widest) + _WIDTH_SLACK_M, self.known_span)
         parts = np.array([reading.footprint for reading in readings])
         column = parts[:, None].copy()  # Shapely 2.1 cannot take an array beside a view of it
         # Start from the reading that agrees most with the rest: the best may have hit an occluder.
-        apart = np.maximum(shapely.distance(column, parts) - 0.15, 0.0)
+        apart = np.maximum(shapely.distance(column, parts) - _AGREEMENT_M, 0.0)
         spilt = np.array([self._floor.open_area(part) > _SPILL_M2 for part in parts])
-        hull: BaseGeometry = parts[(apart.sum(axis=1) + 100 * spilt).argmin()]
+        hull: BaseGeometry = parts[(apart.sum(axis=1) + _SPILL_PENALTY_M * spilt).argmin()]
         for part in parts:
             grown = shapely.GeometryCollection([hull, part]).convex_hull
             narrow = 2 * shapely.minimum_bounding_radius(grown) <= limit
@@ -167,29 +245,13 @@ class Track:
                 hull = grown
         return hull
 
-    def _fuse(self, readings: list[Reading]) -> None:
-        # A cut-off box shows only a part, so it ranks behind a whole one from a little further.
-        ranked = sorted(
-            self._readings + readings, key=lambda r: r.sigma * (1.5 if r.detection.cut else 1.0)
-        )
-        limit = max(2 * ranked[0].sigma, 0.25 if self.known_span else 0.0)
-        good = [reading for reading in ranked if reading.sigma <= limit]
-        # Of the rest, keep the one that reaches furthest, lest a long thing shrink to one end.
-        start = ranked[0].lift.position
-        rest = sorted(good[_KEPT - 1 :], key=lambda r: -math.dist(r.lift.position, start))
-        self._readings = good = good[: _KEPT - 1] + rest[:1]
-        self.footprint = self._outline(good)
-        envelope = shapely.oriented_envelope(self.footprint)
-        middle, self._normal = envelope.centroid, _normal_if_flat(envelope)
-        self.centre: Point = (middle.x, middle.y)
-        rim = shapely.get_coordinates(self.footprint)
-        self.radius = float(np.linalg.norm(rim - self.centre, axis=1).max())
-        self.sigma = self.best.sigma
-        whole = [reading for reading in good if not reading.detection.cut] or good
-        self.bottom = float(np.median([reading.lift.bottom for reading in whole]))
-        self.top = float(np.median([reading.lift.top for reading in whole]))
-        height = float(np.median([reading.lift.height for reading in whole]))
-        width = float(np.median([reading.lift.extent for reading in whole]))
-        self.size = max(height, width, 0.05)
-        uncut = not whole[0].detection.cut
-        self._fit = self.prior.fit(height, width, self.bottom, uncut) if self.prior else 1.0
+
+def _normal_if_flat(envelope: BaseGeometry) -> float | None:
+    sides = np.diff(shapely.get_coordinates(envelope), axis=0)
+    if not len(sides):
+        return None
+    x, y = sides[np.hypot(*sides.T).argmax()]
+    length = math.hypot(x, y)
+    deepest = min(_FLAT_ASPECT * length, _FLAT_DEPTH_M)
+    flat = length > _FLAT_LENGTH_M and envelope.area / length < deepest
+    return math.atan2(x, -y) if flat else None

@@ -4,7 +4,7 @@ import math
 from itertools import product
 
 from agent_node.objects.memory import Memory
-from agent_node.objects.track import Track, binding_nearer
+from agent_node.objects.track import BELIEVED, Track, binding_nearer
 from agent_node.resolving.choice import Choice, Option
 from agent_node.resolving.unseen import Unseen
 from sightline.instruction import Constraint, Phrase
@@ -13,6 +13,9 @@ from sightline.records import Lift
 
 SIZE_GATE_M = (0.15, 4.0)
 DEMOTED = 0.55  # enough to drive at, and too little to stop at
+_MOST_CANDIDATES = 12
+_SUITS = 0.5  # the least `Track.suits` that is not demoted
+_NONE_UNSEEN = 0.05  # the odds that no such thing is left to find
 
 
 def passes_size_gate(lift: Lift, use_class_prior: bool) -> bool:
@@ -34,18 +37,18 @@ def bind(
     if len(per_phrase) == 2:
         options.sort(key=lambda o: math.dist(o.things[0].centre, o.things[1].centre))
     options.sort(key=lambda option: -option.confidence)
-    if held and options and _stands(held, options[0], memory):
+    if held and options and _keeps_binding(held, options[0], memory):
         options.insert(0, held)
     names = {phrase.name for phrase in constraint.phrases}
     expected = {name: unseen.in_places(name) for name in sorted(names)}
-    return Choice(options, {name: e / (e.sum() + 0.05) for name, e in expected.items()})
+    return Choice(options, {name: e / (e.sum() + _NONE_UNSEEN) for name, e in expected.items()})
 
 
-def _stands(held: Option, new: Option, memory: Memory) -> bool:
+def _keeps_binding(held: Option, new: Option, memory: Memory) -> bool:
     """A binding gives way to one that is not demoted, or that was read from closer by."""
     if held.confidence < new.confidence or held.things == new.things:
         return False
-    if not all(thing in memory and thing.belief > 0.3 for thing in held.things):
+    if not all(thing in memory and thing.belief > BELIEVED for thing in held.things):
         return False
     pairs = zip(new.things, held.things, strict=True)
     return held.confidence > new.confidence or not all(
@@ -55,7 +58,8 @@ def _stands(held: Option, new: Option, memory: Memory) -> bool:
 
 def _rank(phrase: Phrase, memory: Memory, max_m: float) -> list[tuple[Track, float]]:
     """The candidates, the best first, each with 1 or `DEMOTED`."""
-    candidates = sorted(_believed(phrase, memory), key=lambda track: track.best.lift.range)[:12]
+    candidates = sorted(_believed(phrase, memory), key=lambda track: track.best.lift.range)
+    del candidates[_MOST_CANDIDATES:]
     holds = dict.fromkeys(candidates, True)
     for relation in phrase.relations[:1]:
         anchors = [t.position for anchor in relation.anchors for t in _believed(anchor, memory)]
@@ -63,8 +67,8 @@ def _rank(phrase: Phrase, memory: Memory, max_m: float) -> list[tuple[Track, flo
         if best is not None:
             candidates.insert(0, candidates.pop(best))
         holds = {t: relation_holds(relation.kind, t.position, anchors, max_m) for t in candidates}
-    return [(t, 1.0 if holds[t] and t.likely and t.suits > 0.5 else DEMOTED) for t in candidates]
+    return [(t, 1.0 if holds[t] and t.likely and t.suits > _SUITS else DEMOTED) for t in candidates]
 
 
 def _believed(phrase: Phrase, memory: Memory) -> list[Track]:
-    return [track for track in memory.of(phrase.name) if track.belief > 0.3]
+    return [track for track in memory.of(phrase.name) if track.belief > BELIEVED]

@@ -10,10 +10,12 @@ from sightline.geometry import Array, Point3
 
 @dataclass(frozen=True)
 class Option:
+    """One answer to a constraint. `clauses` has the equations for its three probabilities."""
+
     things: tuple[Track, ...]  # one object, or the two that frame a gap
-    confidence: float  # that these are the ones meant
-    chance: float  # the same, allowing for anchors that have yet to be seen
-    fit: float  # that they suit the words, whatever else might suit them too
+    confidence: float  # the posterior, less what rests on anchors not yet seen
+    chance: float  # the posterior that these are the ones meant
+    fit: float  # that they exist and suit the words, whatever else might suit them too
 
     @property
     def position(self) -> Point3:
@@ -25,9 +27,9 @@ class Option:
 @dataclass
 class Choice:
     options: list[Option] = field(default_factory=list)  # the best first
-    # How much of the answer rests on a thing not yet seen, for each name and place of the terrain.
+    # The share of the posterior that rests on an unseen thing, by name and place of the terrain.
     unseen: dict[str, Array] = field(default_factory=dict)
-    # How much of it rests on each remembered thing.
+    # The share that rests on each remembered thing.
     stakes: dict[Track, float] = field(default_factory=dict)
     # Where the answer may lie if it is not among the options: two ends (x, y, x, y) and a chance.
     elsewhere: Array = field(default_factory=lambda: np.empty((0, 5)))

@@ -1,8 +1,19 @@
-"""Settle a constraint's clauses in geometry, over what is remembered and what may be unseen.
+"""Settle a constraint's clauses in geometry: a posterior over which thing a phrase means.
 
-Each phrase gets a fit at every site: the chance that a thing there exists and suits the words.
-Patches of unseen floor are sites too, so "closest" stays in doubt while a better rival could hide,
-and tracing the doubt back down the phrase tells where to look.
+A site is a remembered thing, or a patch of floor where one may still be unseen. Its fit f is the
+probability that a thing there exists and suits the words. It starts at the thing's belief, and each
+clause multiplies it. With k(i, a) the likelihood of the relation word (`relation_model`):
+
+    near, on, above, below    f(i) *= 1 - prod over anchors a of (1 - k(i, a) f(a))      (noisy-OR)
+    closest, farthest         f(i) *= sum over a of P(a) k(i, a) prod over better j of (1 - f(j))
+
+"The" says that one thing fits, so fits become odds, and are normalised to the posterior:
+
+    odds(i) = f(i) / (1 - u f(i))        P(i) = odds(i) / (sum of odds + e)
+
+A superlative has already made the sites compete, so its fits serve as the odds. As unseen patches
+are sites too, "closest" stays in doubt while a better rival could hide. Propagating the posterior
+back through the anchors gives each site's stake in the answer, which tells where to look.
 """
 
 from dataclasses import dataclass, field
@@ -17,36 +28,46 @@ from agent_node.resolving.unseen import Unseen
 from sightline.geometry import Array, Point
 from sightline.instruction import Constraint, Phrase, Relation
 
-_NOTHING_FITS = 0.004  # the weight of a sentence that is wrong about the place
-_UNIQUE = 0.95  # "the" says that one thing fits, so a good fit speaks against every other
-_MOST_UNSEEN = 1.2  # however large the place, only one of the unseen things is the one meant
-_UNLIKELY = 0.85  # of two things that a noun fits, a speaker means the more usual
+_NOTHING_FITS = 0.004  # e: the odds of a sentence that is wrong about the place
+_UNIQUE = 0.95  # u: how firmly "the" says that only one thing fits
+_MOST_UNSEEN_ODDS = 1.2  # however large the place, only one of the unseen things is the one meant
+_MOST_PATCH_FIT = 0.5  # the probability that one patch holds an unseen thing, at most
+_ODD_SIZE_FACTOR = 0.85  # of two things that a noun fits, a speaker means the more usual
+_UNGROUNDED_SHARE = 0.05  # of the posterior, kept to rank guesses when no anchor is ever found
+_LEAST_GAP_CHANCE = 1e-5  # a pair with less is no option
 _GAP_SAMPLES = 300
+_BETWEEN_ANCHORS = 8  # the most believed of each name that are tried in pairs
+_LOOSELY_BETWEEN = 0.08  # the likelihood of "between" for a thing that is merely near both
+_LOOSELY_BETWEEN_M = 3.0
+# No probability is taken as 1, so that its complement has a logarithm.
+_SUREST_RIVAL, _SUREST_ANCHOR = 0.995, 0.999
 _TINY = 1e-9
 
 
 @dataclass
 class _Fit:
+    """One phrase of the sentence, with its fit at every site."""
+
     name: str
     sites: Sites
     fit: Array
     grounded: Array  # the share of the fit that rests only on things seen
     ranked: bool = False  # a superlative has already made the sites compete
-    # Each anchor, with the share that its sites (columns) have in each site's fit (rows).
+    # Each anchor, with the responsibility of its sites (columns) for each site's fit (rows).
     anchors: list[tuple["_Fit", Array]] = field(default_factory=list)
 
-    def lean_on(self, anchor: "_Fit", support: Array) -> None:
-        share = support / (support.sum(axis=1, keepdims=True) + _TINY)
-        self.anchors.append((anchor, share))
-        self.grounded = self.grounded * (share @ anchor.grounded)
+    def add_anchor(self, anchor: "_Fit", support: Array) -> None:
+        responsibility = support / (support.sum(axis=1, keepdims=True) + _TINY)
+        self.anchors.append((anchor, responsibility))
+        self.grounded = self.grounded * (responsibility @ anchor.grounded)
 
-    def odds(self) -> Array:
-        """Weights for each site being the very thing that is meant."""
+    def posterior(self) -> Array:
+        """For each site, the probability that it is the very thing that is meant."""
         if self.ranked:
-            return self.fit
-        odds = _favour(self.fit)
-        odds[self.sites.unseen] /= 1 + odds[self.sites.unseen].sum() / _MOST_UNSEEN
-        return odds
+            return _normalised(self.fit)
+        odds = _odds(self.fit)
+        odds[self.sites.unseen] /= 1 + odds[self.sites.unseen].sum() / _MOST_UNSEEN_ODDS
+        return _normalised(odds)
 
 
 class Clauses:
@@ -55,73 +76,68 @@ class Clauses:
 
     def choose(self, constraint: Constraint) -> Choice:
         fits = [self._fit(phrase) for phrase in constraint.phrases]
-        choice = self._one(*fits) if len(fits) == 1 else self._two(*fits)
+        choice = self._choose_thing(*fits) if len(fits) == 1 else self._choose_gap(*fits)
         choice.options.sort(key=lambda option: -option.confidence)
         return choice
 
-    def _one(self, target: _Fit) -> Choice:
-        chance = _normalised(target.odds())
-        # A little of the ungrounded share stays, to rank guesses when no anchor is ever found.
-        sure = chance * (0.05 + 0.95 * target.grounded)
+    def _choose_thing(self, target: _Fit) -> Choice:
+        posterior = target.posterior()
+        confidence = _confidence(posterior, target.grounded)
         fit = target.fit * target.grounded
         options = [
-            Option((track,), float(sure[i]), float(chance[i]), float(fit[i]))
+            Option((track,), float(confidence[i]), float(posterior[i]), float(fit[i]))
             for i, track in enumerate(target.sites.tracks)
         ]
         xy, unseen = target.sites.xy, target.sites.unseen
         # While it is not found, any unseen thing that suits the words may be it.
-        hidden = np.maximum(chance, target.fit * chance[unseen].sum())
+        hidden = np.maximum(posterior, target.fit * posterior[unseen].sum())
         choice = Choice(options, elsewhere=np.column_stack([xy, xy, hidden])[unseen])
-        self._blame(choice, target, chance)
+        self._propagate(choice, target, posterior)
         return choice
 
-    def _two(self, one: _Fit, other: _Fit) -> Choice:
+    def _choose_gap(self, one: _Fit, other: _Fit) -> Choice:
+        """The same over pairs of sites: f(i, j) = f(i) f(j) k(i, j)."""
         fit = np.outer(one.fit, other.fit) * self._pairs(one, other).gap()
-        odds = fit / (1 + fit.sum() / _MOST_UNSEEN)
+        odds = fit / (1 + fit.sum() / _MOST_UNSEEN_ODDS)
         seen = (one.sites.seen, other.sites.seen)
-        odds[seen] = _favour(fit[seen])
-        chance = _normalised(odds)
+        odds[seen] = _odds(fit[seen])
+        posterior = _normalised(odds)
         grounded = np.outer(one.grounded, other.grounded)[seen]
-        known = chance[seen]
+        known = posterior[seen]
         if one.name == other.name:  # "the two columns": either order is the same gap
             known = np.triu(known + known.T, 1)
+        confidence = _confidence(known, grounded)
         options = [
             Option(
                 (one.sites.tracks[i], other.sites.tracks[j]),
-                float(known[i, j] * (0.05 + 0.95 * grounded[i, j])),
+                float(confidence[i, j]),
                 float(known[i, j]),
                 float(fit[i, j] * grounded[i, j]),
             )
-            for i, j in zip(*np.nonzero(known > 1e-5), strict=True)
+            for i, j in zip(*np.nonzero(known > _LEAST_GAP_CHANCE), strict=True)
         ]
-        hidden = chance.copy()
+        hidden = posterior.copy()
         hidden[seen] = 0.0
-        running = np.cumsum(hidden)
-        marks = (np.arange(_GAP_SAMPLES) + 0.5) / _GAP_SAMPLES * running[-1]
-        rows, columns = np.unravel_index(np.searchsorted(running, marks), hidden.shape)
-        each = np.full(_GAP_SAMPLES, running[-1] / _GAP_SAMPLES)
-        ends = np.column_stack([one.sites.xy[rows], other.sites.xy[columns], each])
-        choice = Choice(options, elsewhere=ends)
-        self._blame(choice, one, chance.sum(axis=1))
-        self._blame(choice, other, chance.sum(axis=0))
+        choice = Choice(options, elsewhere=_sample_gaps(hidden, one.sites, other.sites))
+        self._propagate(choice, one, posterior.sum(axis=1))
+        self._propagate(choice, other, posterior.sum(axis=0))
         return choice
 
-    def _blame(self, choice: Choice, node: _Fit, stakes: Array) -> None:
-        """Hand the answer's weight down to every site that it rests on."""
+    def _propagate(self, choice: Choice, node: _Fit, stakes: Array) -> None:
+        """Pass the posterior to the anchors: stake(a) = sum of stake(i) responsibility(i, a)."""
         unseen = self._unseen.spread(node.name, stakes[node.sites.unseen])
         choice.unseen[node.name] = choice.unseen.get(node.name, 0.0) + unseen
         for track, stake in zip(node.sites.tracks, stakes, strict=False):
             choice.stakes[track] = choice.stakes.get(track, 0.0) + float(stake)
-        for anchor, share in node.anchors:
-            self._blame(choice, anchor, stakes @ share)
+        for anchor, responsibility in node.anchors:
+            self._propagate(choice, anchor, stakes @ responsibility)
 
     def _fit(self, phrase: Phrase) -> _Fit:
         tracks, unseen = self._memory.of(phrase.name), self._unseen
         xy = np.vstack([*(track.centre for track in tracks), unseen.patch_xy])
-        there = np.minimum(unseen.in_patches(phrase.name), 0.5)
-        fit = np.concatenate(
-            [[t.belief * t.suits * (1.0 if t.likely else _UNLIKELY) for t in tracks], there]
-        )
+        of_tracks = [t.belief * t.suits * (1.0 if t.likely else _ODD_SIZE_FACTOR) for t in tracks]
+        of_patches = np.minimum(unseen.in_patches(phrase.name), _MOST_PATCH_FIT)
+        fit = np.concatenate([of_tracks, of_patches])
         grounded = (np.arange(len(fit)) < len(tracks)).astype(float)
         node = _Fit(phrase.name, Sites(tracks, xy, unseen.patch_size), fit, grounded)
         # A superlative picks among the things that the other clauses leave.
@@ -138,36 +154,33 @@ class Clauses:
         if relation.kind == "between":
             self._between(node, *anchors)
         elif relation.kind in ("closest", "farthest"):
-            self._rank(node, anchors[0], relation.kind == "farthest")
+            self._superlative(node, anchors[0], relation.kind == "farthest")
         else:
             pairs = self._pairs(node, anchors[0])
-            kernel = pairs.near() if relation.kind == "near" else pairs.stacked(relation.kind)
-            support = kernel * anchors[0].fit
-            node.fit = node.fit * _any_of(support)
-            node.lean_on(anchors[0], support)
+            likelihood = pairs.near() if relation.kind == "near" else pairs.stacked(relation.kind)
+            support = likelihood * anchors[0].fit
+            node.fit = node.fit * _noisy_or(support)
+            node.add_anchor(anchors[0], support)
 
     def _between(self, node: _Fit, one: _Fit, other: _Fit) -> None:
         lined_up = np.zeros(len(node.fit))
-        for i, first in enumerate(one.sites.tracks[:8]):
-            for j, second in enumerate(other.sites.tracks[:8]):
+        for i, first in enumerate(one.sites.tracks[:_BETWEEN_ANCHORS]):
+            for j, second in enumerate(other.sites.tracks[:_BETWEEN_ANCHORS]):
                 if first is not second:
-                    between = relation_model.between(node.sites, first, second)
-                    fit = one.fit[i] * other.fit[j] * between
-                    lined_up = np.maximum(lined_up, fit)
-        supports = [self._pairs(node, a).near(scale=3.0) * a.fit for a in (one, other)]
-        loosely = 0.08 * _any_of(supports[0]) * _any_of(supports[1])
+                    likelihood = relation_model.between(node.sites, first, second)
+                    lined_up = np.maximum(lined_up, one.fit[i] * other.fit[j] * likelihood)
+        supports = [self._pairs(node, a).near(_LOOSELY_BETWEEN_M) * a.fit for a in (one, other)]
+        loosely = _LOOSELY_BETWEEN * _noisy_or(supports[0]) * _noisy_or(supports[1])
         node.fit = node.fit * np.maximum(lined_up, loosely)
-        node.lean_on(one, supports[0])
-        node.lean_on(other, supports[1])
+        node.add_anchor(one, supports[0])
+        node.add_anchor(other, supports[1])
 
-    def _rank(self, node: _Fit, anchor: _Fit, farthest: bool) -> None:
+    def _superlative(self, node: _Fit, anchor: _Fit, farthest: bool) -> None:
         pairs = self._pairs(node, anchor)
         wins = _wins(node.fit[:, None] * pairs.distinct, pairs.distance, farthest)
-        # Nobody names a thing by an anchor at the other end of the house.
-        natural = 1 / (1 + (pairs.distance / (10.0 if farthest else 3.3)) ** 3)
-        support = wins * natural * _normalised(anchor.odds())
+        support = wins * pairs.superlative(farthest) * anchor.posterior()
         node.fit, node.ranked = _normalised(support.sum(axis=1)), True
-        node.lean_on(anchor, support)
+        node.add_anchor(anchor, support)
 
     def _pairs(self, things: _Fit, anchors: _Fit) -> Pairs:
         return Pairs(things.sites, anchors.sites, self._unseen.terrain)
@@ -176,19 +189,34 @@ class Clauses:
 def _wins(there: Array, distance: Array, farthest: bool) -> Array:
     """A site (row) wins for an anchor (column) if a thing is there, and none that would beat it."""
     order = np.argsort(-distance if farthest else distance, axis=0)
-    absent = np.take_along_axis(np.log1p(-np.minimum(there, 0.995)), order, axis=0)
+    absent = np.take_along_axis(np.log1p(-np.minimum(there, _SUREST_RIVAL)), order, axis=0)
     unbeaten = np.empty_like(there)
     np.put_along_axis(unbeaten, order, np.exp(np.cumsum(absent, axis=0) - absent), axis=0)
     return np.asarray(there * unbeaten)
 
 
-def _any_of(chances: Array) -> Array:
-    return np.asarray(-np.expm1(np.log1p(-np.minimum(chances, 0.999)).sum(axis=1)))
+def _noisy_or(chances: Array) -> Array:
+    """For each row, the probability that at least one of its independent columns holds."""
+    return np.asarray(-np.expm1(np.log1p(-np.minimum(chances, _SUREST_ANCHOR)).sum(axis=1)))
 
 
-def _favour(fit: Array) -> Array:
+def _odds(fit: Array) -> Array:
     return np.asarray(fit / (1 - _UNIQUE * fit))
 
 
-def _normalised(weights: Array) -> Array:
-    return np.asarray(weights / (weights.sum() + _NOTHING_FITS))
+def _normalised(odds: Array) -> Array:
+    return np.asarray(odds / (odds.sum() + _NOTHING_FITS))
+
+
+def _confidence(posterior: Array, grounded: Array) -> Array:
+    """The posterior, less nearly all of it that rests on anchors not yet seen."""
+    return np.asarray(posterior * (_UNGROUNDED_SHARE + (1 - _UNGROUNDED_SHARE) * grounded))
+
+
+def _sample_gaps(chances: Array, one: Sites, other: Sites) -> Array:
+    """Systematic samples of pairs of sites, as rows of two ends and an equal share of chance."""
+    running = np.cumsum(chances)
+    marks = (np.arange(_GAP_SAMPLES) + 0.5) / _GAP_SAMPLES * running[-1]
+    rows, columns = np.unravel_index(np.searchsorted(running, marks), chances.shape)
+    each = np.full(_GAP_SAMPLES, running[-1] / _GAP_SAMPLES)
+    return np.column_stack([one.xy[rows], other.xy[columns], each])

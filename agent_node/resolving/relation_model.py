@@ -1,4 +1,7 @@
-"""How likely a speaker is to use a relation word of two things, from where they stand."""
+"""The likelihood k that a speaker uses a relation word of two things, from where they stand.
+
+A distance enters by a soft threshold, 1 / (1 + (d / scale)^4), or a Gaussian, exp(-(d / scale)^2).
+"""
 
 from dataclasses import dataclass
 
@@ -10,8 +13,46 @@ from agent_node.objects.track import Track
 from agent_node.routing.route_map import Terrain
 from sightline.geometry import Array, distance_to_segment
 
-_THROUGH_A_WALL = 0.15
+# The distances at which a word's likelihood has fallen to a half.
+_NEAR_M = 2.2
+_WIDEST_GAP_M = 3.6
+_WIDEST_BETWEEN_M = 7.0
+_CLOSEST_M, _FARTHEST_M = 3.3, 10.0  # nobody names a thing by an anchor across the house
+
+_GAP_WIDTHS_M, _GAP_LIKELIHOODS = (0.2, 0.55), (0.02, 1.0)  # too narrow to be called a path
+
+# Between.
+_LEAST_SPAN_M = 0.3
+_END_SHARE = 0.15  # of the line at each end, which is beside an anchor and not between the two
+_OFF_LINE_M, _OFF_LINE_SHARE = 0.5, 0.15  # the share is of the line's length
+
+# On and above, for two things seen.
+_ON_OFFSET_M, _ABOVE_OFFSET_M = 0.4, 0.6  # in plan
+_SIGMA_SLACK_SHARE = 0.5
+_HEIGHT_ERROR_M = 0.15
+_HOVER_M = 0.2  # how far a thing's bottom may seem to be over the top that it is on
+_SEAT_M = 0.35  # a pillow is on a sofa, and a book on a shelf, anywhere from this height up
+_ABOVE_M = 0.15  # between their middles, at least
+_HIDDEN_PART, _HIDDEN_PART_M = 0.35, 0.7  # chairs hide most of a table: a thing may be on the rest
 _LOOSE = 0.02  # a clause that fails by a little still ranks its candidates
+
+# The same where one of them is an unseen patch.
+_UNSEEN_STACKED = 0.6
+_UNSEEN_ON_M, _UNSEEN_ABOVE_M = 0.3, 0.6
+_NEEDS_SUPPORT_FACTOR = 3.0  # a thing that is off the floor stands on something, seen or not
+_PATCH_REACH, _TWO_PATCHES_REACH = 0.6, 0.8  # from centres to edges, in patch sizes
+
+# Walls between two things.
+_THROUGH_A_WALL = 0.15  # multiplies any likelihood
+_WALL_TEST_RANGE_M = 7.0
+_WALL_TEST_SHIFTS_M = (-0.45, 0.0, 0.45)  # a lamp or a pillar blocks only one line of the three
+_TALL_FURNITURE_M, _TALL_FURNITURE_M2 = 1.0, 0.08  # the map holds it as a wall, which it is not
+_TALL_FURNITURE_PAD_M = 0.12
+_TALL_FURNITURE_TRACKS = 6  # the most believed of each name
+
+# One object under two names.
+_SAME_OBJECT_M, _SAME_OBJECT_SHARE = 0.05, 0.2  # the share is of the smaller size
+_SAME_SIZE_FACTOR = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +82,7 @@ class Pairs:
         self._things, self._anchors = things, anchors
         self._both = (things.seen, anchors.seen)
         self._centres = cdist(things.xy, anchors.xy).astype(np.float32)
-        self._gap = np.maximum(self._centres - 0.8 * things.patch_size, 0.0)
+        self._gap = np.maximum(self._centres - _TWO_PATCHES_REACH * things.patch_size, 0.0)
         self._gap[things.seen, anchors.unseen] = _to_patches(things, anchors)
         self._gap[things.unseen, anchors.seen] = _to_patches(anchors, things).T
         self.distinct = np.ones_like(self._gap)
@@ -54,24 +95,31 @@ class Pairs:
         # People measure neither from centres nor from edges alone.
         self.distance = (self._centres + self._gap) / 2
 
-    def near(self, scale: float = 2.2) -> Array:
+    def near(self, scale: float = _NEAR_M) -> Array:
         return np.asarray(self.distinct * self.same_room / (1 + (self.distance / scale) ** 4))
+
+    def superlative(self, farthest: bool) -> Array:
+        """That a thing is named as the closest to, or the farthest from, an anchor this far off."""
+        return np.asarray(
+            1 / (1 + (self.distance / (_FARTHEST_M if farthest else _CLOSEST_M)) ** 3)
+        )
 
     def gap(self) -> Array:
         """That the two frame a way to drive through."""
         wide_enough = np.ones_like(self._gap)
-        wide_enough[self._both] = np.interp(self._gap[self._both], (0.2, 0.55), (0.02, 1.0))
+        wide_enough[self._both] = np.interp(self._gap[self._both], _GAP_WIDTHS_M, _GAP_LIKELIHOODS)
         return np.asarray(
-            self.distinct * self.same_room * wide_enough / (1 + (self._gap / 3.6) ** 4)
+            self.distinct * self.same_room * wide_enough / (1 + (self._gap / _WIDEST_GAP_M) ** 4)
         )
 
     def stacked(self, kind: str) -> Array:
         """For "on", "supports", "above" and "below"."""
         touching = kind in ("on", "supports")
-        fit = 0.6 * np.exp(-((self._gap / (0.3 if touching else 0.6)) ** 2))
-        if touching:  # a thing that is off the floor stands on something, seen or not
+        scale = _UNSEEN_ON_M if touching else _UNSEEN_ABOVE_M
+        fit = _UNSEEN_STACKED * _gaussian(self._gap, scale)
+        if touching:
             upper = np.s_[self._things.seen, :] if kind == "on" else np.s_[:, self._anchors.seen]
-            fit[upper] *= 3.0
+            fit[upper] *= _NEEDS_SUPPORT_FACTOR
         if self._things.tracks and self._anchors.tracks:
             if kind in ("on", "above"):
                 fit[self._both] = _over(self._things, self._anchors, touching)
@@ -80,20 +128,23 @@ class Pairs:
         return np.asarray(np.maximum(fit * self.distinct * self.same_room, _LOOSE * self.near()))
 
     def _walled(self, terrain: Terrain) -> Array:
-        """Whether a wall parts two tracks. A lamp or a pillar blocks only one line of three."""
-        walled = self._centres[self._both] < 7.0
+        """Whether a wall parts two tracks."""
+        walled = self._centres[self._both] < _WALL_TEST_RANGE_M
         rows, columns = np.nonzero(walled)
         starts = self._things.of_tracks("front")[rows]
         ends = self._anchors.of_tracks("front")[columns]
         along = ends - starts
         side = along[:, ::-1] * (1, -1) / np.maximum(np.hypot(*along.T), 1e-6)[:, None]
         walls = terrain.partitions.copy()
-        for track in (*self._things.tracks[:6], *self._anchors.tracks[:6]):
-            if track.top > 1.0 > track.bottom and track.footprint.area > 0.08:
-                walls[terrain.grid.cells_in(track.footprint.buffer(0.12))] = False  # tall furniture
+        for sites in (self._things, self._anchors):
+            for track in sites.tracks[:_TALL_FURNITURE_TRACKS]:
+                tall = track.top > _TALL_FURNITURE_M > track.bottom
+                if tall and track.footprint.area > _TALL_FURNITURE_M2:
+                    padded = track.footprint.buffer(_TALL_FURNITURE_PAD_M)
+                    walls[terrain.grid.cells_in(padded)] = False
         blocked = [
             terrain.grid.crosses(walls, starts + shift * side, ends + shift * side)
-            for shift in (-0.45, 0.0, 0.45)
+            for shift in _WALL_TEST_SHIFTS_M
         ]
         walled[rows, columns] = np.all(blocked, axis=0)
         return np.asarray(walled)
@@ -101,39 +152,43 @@ class Pairs:
 
 def between(things: Sites, one: Track, other: Track) -> Array:
     """That each site lies between two anchors."""
-    span = max(float(np.hypot(*np.subtract(one.centre, other.centre))), 0.3)
-    inset = 0.15 * np.subtract(other.centre, one.centre)
+    span = max(float(np.hypot(*np.subtract(one.centre, other.centre))), _LEAST_SPAN_M)
+    inset = _END_SHARE * np.subtract(other.centre, one.centre)
     off = distance_to_segment(things.xy, tuple(one.centre + inset), tuple(other.centre - inset))
-    return np.asarray(np.exp(-((off / (0.5 + 0.15 * span)) ** 2)) / (1 + (span / 7) ** 4))
+    on_line = _gaussian(off, _OFF_LINE_M + _OFF_LINE_SHARE * span)
+    return np.asarray(on_line / (1 + (span / _WIDEST_BETWEEN_M) ** 4))
 
 
 def _over(upper: Sites, lower: Sites, touching: bool) -> Array:
     """That each upper track is on, or above, each lower one."""
-    slack = 0.5 * np.hypot(upper.of_tracks("sigma")[:, None], lower.of_tracks("sigma"))
+    slack = _SIGMA_SLACK_SHARE * np.hypot(
+        upper.of_tracks("sigma")[:, None], lower.of_tracks("sigma")
+    )
     bottom, top = upper.of_tracks("bottom")[:, None], upper.of_tracks("top")[:, None]
     under, level = lower.of_tracks("bottom"), lower.of_tracks("top")
     if touching:
         centres = shapely.points(upper.xy[upper.seen, None])
         off = shapely.distance(centres, lower.of_tracks("footprint"))
-        # A pillow lies inside its sofa's box, and a book inside its shelf's.
-        wrong = np.maximum(
-            bottom - level - 0.2, under + np.minimum(0.35, (level - under) / 2) - bottom
-        )
-        scale = 0.4
+        lowest = under + np.minimum(_SEAT_M, (level - under) / 2)
+        wrong = np.maximum(bottom - level - _HOVER_M, lowest - bottom)
+        scale = _ON_OFFSET_M
     else:
         off = shapely.distance(upper.of_tracks("footprint")[:, None], lower.of_tracks("footprint"))
-        wrong = (under + level) / 2 + 0.15 - (bottom + top) / 2
-        scale = 0.6
+        wrong = (under + level) / 2 + _ABOVE_M - (bottom + top) / 2
+        scale = _ABOVE_OFFSET_M
     off = np.maximum(off - slack, 0)
-    # Chairs hide most of a table, so a thing at the right height may be on a part never seen.
-    over = np.maximum(np.exp(-((off / scale) ** 2)), 0.35 * np.exp(-off / 0.7))
-    return np.asarray(over * np.exp(-((np.maximum(wrong, 0) / 0.15) ** 2)))
+    over = np.maximum(_gaussian(off, scale), _HIDDEN_PART * np.exp(-off / _HIDDEN_PART_M))
+    return np.asarray(over * _gaussian(np.maximum(wrong, 0), _HEIGHT_ERROR_M))
+
+
+def _gaussian(distance: Array, scale: float) -> Array:
+    return np.asarray(np.exp(-((distance / scale) ** 2)))
 
 
 def _to_patches(sites: Sites, others: Sites) -> Array:
     patches = shapely.points(others.xy[others.unseen])
     distance = shapely.distance(sites.of_tracks("footprint").astype(object)[:, None], patches)
-    return np.asarray(np.maximum(distance - 0.6 * sites.patch_size, 0.0))
+    return np.asarray(np.maximum(distance - _PATCH_REACH * sites.patch_size, 0.0))
 
 
 def _same_object(things: Sites, anchors: Sites) -> Array:
@@ -141,4 +196,5 @@ def _same_object(things: Sites, anchors: Sites) -> Array:
     apart = cdist(things.of_tracks("position"), anchors.of_tracks("position"))
     sizes = things.of_tracks("size")[:, None], anchors.of_tracks("size")
     small, large = np.minimum(*sizes), np.maximum(*sizes)
-    return np.asarray((apart < 0.05 + 0.2 * small) & (large < 1.5 * small))
+    together = apart < _SAME_OBJECT_M + _SAME_OBJECT_SHARE * small
+    return np.asarray(together & (large < _SAME_SIZE_FACTOR * small))

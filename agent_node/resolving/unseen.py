@@ -1,4 +1,9 @@
-"""How many things of each name are still to be found, and where."""
+"""How many things of each name are still to be found, and where.
+
+    expected(place) = prior density(place) * P(undetected so far) * boost from hints
+
+The prior density favours floor beside walls and furniture, and unknown floor behind a frontier.
+"""
 
 import math
 from collections.abc import Sequence
@@ -13,20 +18,36 @@ from agent_node.objects.coverage import Coverage
 from agent_node.routing.route_map import UNKNOWN_COST, Terrain
 from sightline.geometry import Array, Point
 
-_FLOOR_PER_THING = 25.0  # square metres along walls and furniture, for one thing of a given name
+_FLOOR_PER_THING_M2 = 25.0  # along walls and furniture, for one thing of a given name
 _MOST_OF_A_KIND = 2.5  # a large house has more kinds of thing, and not many more of each
 _MOST_PATCHES = 260
+_LEAST_PATCH_M = 0.5
+
+# The prior density on known floor, relative to that beside an obstacle.
+_BESIDE_M, _BY_WALL_M = 0.65, 0.9
+_WALL_THICKNESS_M = 0.15  # an obstacle further than this from a wall is furniture
+_OPEN_FLOOR_DENSITY = 0.1
+_BY_WALL_DENSITY, _BY_FURNITURE_DENSITY = 0.8, 1.5  # for things on walls, and on surfaces
+_OUT_OF_PLACE_FACTOR = 0.3
+
+# The same on unknown floor, by its depth past the frontier. It stands for the rooms beyond.
+_UNKNOWN_DEPTHS_M, _UNKNOWN_DENSITIES = (0.0, 2.5, 4.5, 7.0), (0.45, 0.7, 0.7, 0.03)
+_OUTSIDE_WALLS_FACTOR = 0.12  # a scan reaches through a doorway; a nook only seems to open
+_STOOD_BESIDE_M = 0.6  # floor that stayed unknown from this near will not open by going back
+_NO_FRONTIER_FACTOR = 0.2
+
+_HINT_WIDTH_M, _HINT_SPREAD_RAD = 0.5, 0.08
 
 
 @dataclass(frozen=True)
 class Hint:
     """A direction that is more promising than the rest: a box with no depth, a lead or a way on."""
 
-    name: str  # empty for any name
+    name: str | None  # None, or empty, for any name
     origin: Point
     bearing: float
     beyond: float  # metres from the origin
-    strength: float
+    strength: float  # the density along it is multiplied by 1 + this
 
 
 class Unseen:
@@ -34,33 +55,11 @@ class Unseen:
 
     def __init__(self, terrain: Terrain, coverage: Coverage, hints: Sequence[Hint]) -> None:
         self.terrain, self.coverage, self._hints = terrain, coverage, hints
-        known = terrain.known[terrain.cells]
         self.entry = terrain.entries()
-        # Floor that stayed unknown when the robot stood beside it will not open by going back.
-        self.frontier = ~known & (distance_to(terrain.trodden)[terrain.cells][self.entry] > 0.6)
-        # Deep unknown floor stands for the rooms beyond it.
-        depth = (terrain.cost - terrain.cost[self.entry]) / UNKNOWN_COST
-        beyond = np.interp(depth, (0.0, 2.5, 4.5, 7.0), (0.45, 0.7, 0.7, 0.03))
-        # A doorway lets the scan reach the room beyond. A nook in an outer wall only seems to open.
-        beyond *= np.where(_within_walls(terrain), 1.0, 0.12)
-        beyond *= np.where(self.frontier, 1.0, 0.2)
-        beside = terrain.clearance[terrain.cells] < 0.65
-        to_wall = distance_to(terrain.walls)
-        by_wall = to_wall[terrain.cells] < 0.9
-        by_furniture = distance_to(terrain.occupied & (to_wall > 0.15))[terrain.cells] < 0.65
-        anywhere = np.where(beside, 1.0, 0.1)
-        usual = {
-            "anywhere": anywhere,
-            "floor": anywhere,
-            "wall": np.where(by_wall, 0.8, 0.3 * anywhere),
-            "surface": np.where(by_furniture, 1.5, 0.3 * anywhere),
-        }
-        areas = {place: np.where(known, share, beyond) * CELL**2 for place, share in usual.items()}
-        self._density = {
-            place: area / max(_FLOOR_PER_THING, area.sum() / _MOST_OF_A_KIND)
-            for place, area in areas.items()
-        }
-        self.patch_size = max(0.5, math.sqrt(len(terrain.xy) * CELL**2 / _MOST_PATCHES))
+        stood_beside = distance_to(terrain.trodden)[terrain.cells][self.entry] <= _STOOD_BESIDE_M
+        self.frontier = ~terrain.known[terrain.cells] & ~stood_beside
+        self._density = _prior_densities(terrain, self.entry, self.frontier)
+        self.patch_size = max(_LEAST_PATCH_M, math.sqrt(len(terrain.xy) * CELL**2 / _MOST_PATCHES))
         self.patch = lattice(terrain.xy, self.patch_size)
         counts = np.bincount(self.patch)
         self.patch_xy = np.column_stack([np.bincount(self.patch, c) / counts for c in terrain.xy.T])
@@ -68,13 +67,13 @@ class Unseen:
 
     def in_places(self, name: str) -> Array:
         if name not in self._expected:
-            promise = np.ones(len(self.terrain.xy))
+            boost = np.ones(len(self.terrain.xy))
             for hint in self._hints:
-                if hint.name in ("", name):
-                    promise = np.maximum(promise, self._promise(hint))
+                if hint.name in (None, "", name):
+                    boost = np.maximum(boost, self._boost(hint))
             unseen = self.coverage.unseen(name)[self.terrain.cells]
             self._expected[name] = (
-                self._density[self.coverage.habits[name].place] * unseen * promise
+                self._density[self.coverage.detectability[name].place] * unseen * boost
             )
         return self._expected[name]
 
@@ -86,12 +85,38 @@ class Unseen:
         scale = by_patch / np.maximum(self.in_patches(name), 1e-12)
         return np.asarray(self.in_places(name) * scale[self.patch])
 
-    def _promise(self, hint: Hint) -> Array:
+    def _boost(self, hint: Hint) -> Array:
         x, y = (self.patch_xy - hint.origin).T
         cos, sin = math.cos(hint.bearing), math.sin(hint.bearing)
         along, across = x * cos + y * sin, y * cos - x * sin
-        on_line = np.exp(-((across / (0.5 + 0.08 * abs(along))) ** 2)) * (along > hint.beyond)
+        width = _HINT_WIDTH_M + _HINT_SPREAD_RAD * abs(along)
+        on_line = np.exp(-((across / width) ** 2)) * (along > hint.beyond)
         return np.asarray(1 + hint.strength * on_line)[self.patch]
+
+
+def _prior_densities(terrain: Terrain, entry: Array, frontier: Array) -> dict[str, Array]:
+    """The expected number of things of one name in each place, by where such a thing is kept."""
+    depth = (terrain.cost - terrain.cost[entry]) / UNKNOWN_COST
+    unknown = np.interp(depth, _UNKNOWN_DEPTHS_M, _UNKNOWN_DENSITIES)
+    unknown *= np.where(_within_walls(terrain), 1.0, _OUTSIDE_WALLS_FACTOR)
+    unknown *= np.where(frontier, 1.0, _NO_FRONTIER_FACTOR)
+    to_wall = distance_to(terrain.walls)
+    to_furniture = distance_to(terrain.occupied & (to_wall > _WALL_THICKNESS_M))
+    by_wall = to_wall[terrain.cells] < _BY_WALL_M
+    by_furniture = to_furniture[terrain.cells] < _BESIDE_M
+    anywhere = np.where(terrain.clearance[terrain.cells] < _BESIDE_M, 1.0, _OPEN_FLOOR_DENSITY)
+    usual = {
+        "anywhere": anywhere,
+        "floor": anywhere,
+        "wall": np.where(by_wall, _BY_WALL_DENSITY, _OUT_OF_PLACE_FACTOR * anywhere),
+        "surface": np.where(by_furniture, _BY_FURNITURE_DENSITY, _OUT_OF_PLACE_FACTOR * anywhere),
+    }
+    known = terrain.known[terrain.cells]
+    areas = {place: np.where(known, share, unknown) * CELL**2 for place, share in usual.items()}
+    return {
+        place: area / max(_FLOOR_PER_THING_M2, area.sum() / _MOST_OF_A_KIND)
+        for place, area in areas.items()
+    }
 
 
 def _within_walls(terrain: Terrain) -> Array:

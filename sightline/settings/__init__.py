@@ -6,6 +6,7 @@ from sightline.settings.group import Group
 from sightline.settings.mission import MissionSettings, RobotSettings
 from sightline.settings.model import ModelSettings
 from sightline.settings.recording import RecordingSettings
+from sightline.settings.sensor import SensorModel
 from sightline.settings.sim import SimSettings
 
 
@@ -13,6 +14,7 @@ class Settings(Group):
     robot: RobotSettings = RobotSettings()
     mission: MissionSettings = MissionSettings()
     model: ModelSettings = ModelSettings()
+    sensor: SensorModel = SensorModel()
     camera: CameraSettings = CameraSettings()
     graph: GraphSettings = GraphSettings()
     recording: RecordingSettings = RecordingSettings()

@@ -12,6 +12,7 @@ from sightline.settings.files import is_profile_file, profile_path, read_setting
 from sightline.settings.names import FIELDS, checked, dotted, full_name, nest, refusal, tidy
 
 PROFILE_FOLDERS = {"model": "models", "camera": "cameras"}
+_SET_BY_PROFILE = {"model": ("model.", "sensor."), "camera": ("camera.",)}
 
 
 def load_settings(
@@ -30,7 +31,8 @@ def load_settings(
     for group, folder in PROFILE_FOLDERS.items():
         if profile := given.get(f"{group}.profile"):
             # A new profile starts from the defaults, not from what an earlier one set.
-            values = {name: old for name, old in values.items() if not name.startswith(f"{group}.")}
+            own = _SET_BY_PROFILE[group]
+            values = {name: old for name, old in values.items() if not name.startswith(own)}
             values |= _read(profile_path(folder, profile), group)
     return _validate(values | given)
 
@@ -48,7 +50,8 @@ def _read(path: Path, group: str = "") -> dict[str, Any]:
             own = f"{group}.{tidy(typed)}"
             name = own if own in FIELDS else full_name(typed)
             values[name] = checked(name, value)
-            _validate({name: values[name]})  # now, while the file can still be named
+            if not name.startswith("sensor."):  # those are checked against each other, at the end
+                _validate({name: values[name]})  # now, while the file can still be named
             if name.endswith(".profile") and values[name]:
                 values[name] = _found_from(path.parent, name.partition(".")[0], values[name])
         except InputError as error:

@@ -111,6 +111,7 @@ def _check_same(path: Path, wanted: dict[str, Any]) -> None:
     stored = read_json(path, 1)
     if not isinstance(stored, dict):
         raise InputError(f"{path}: is not a bench's record of its settings")
+    stored = flatten(Settings()) | stored  # an earlier release knew fewer settings
     for name, value in wanted.items():
         if stored.get(name) != value:
             raise InputError(

@@ -70,7 +70,7 @@ def show(ctx, *boxes, sightings=(), here="", view=None):
 
 def searched(ctx):
     """As if the whole room had been looked over."""
-    for name in ctx.coverage.habits:
+    for name in ctx.coverage.detectability:
         for layer in ctx.coverage._left(name):
             layer *= 0.01
     return ctx
