@@ -3,6 +3,9 @@
     python benchmarks/make_flats.py OUT --seed 1
     sightline bench OUT --out bags/held-out
 
+With `--furniture DIR`, a folder of Sweet Home 3D libraries such as Debian's `sweethome3d-furniture`
+installs, every scene is a flat with a `world.glb` that a real detector can look at.
+
 The same seed gives the same set. It has the layout of the challenge's `questions/` folder.
 """
 
@@ -12,6 +15,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 
+from flats.furniture import ROOMS, Model, choose_models, write_world
 from flats.layout import Plan, make_plan
 from flats.questions import FORMS, Made, Writer
 
@@ -19,10 +23,16 @@ from sightline.formats.trajectory import write_ply
 from sightline.truth.scene import Box
 
 
-def make_scene(random: Random, office: bool, count: int) -> tuple[Plan, list[Made]]:
+def make_scene(
+    random: Random, office: bool, count: int, models: dict[str, Model] | None = None
+) -> tuple[Plan, list[Made]]:
     """A plan that cannot hold enough questions is drawn again."""
     while True:
-        plan = make_plan(random, office)
+        if models:
+            sizes = {label: model.size for label, model in models.items()}
+            plan = make_plan(random, office, ROOMS, sizes)
+        else:
+            plan = make_plan(random, office)
         writer = Writer(plan, random)
         forms = islice(cycle(random.sample(FORMS, len(FORMS))), 2 * count + 2)
         questions = list(islice(filter(None, map(writer.write, forms)), count))
@@ -54,6 +64,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--scenes", type=int, default=10, help="flats and offices, in turn")
     parser.add_argument("--questions", type=int, default=5, help="for each scene")
+    parser.add_argument("--furniture", type=Path, help="a folder of .sh3f libraries")
     arguments = parser.parse_args()
     if arguments.out.exists():
         parser.error(f"{arguments.out} already exists")
@@ -61,12 +72,14 @@ def main() -> None:
         parser.error("--scenes and --questions must be at least 1")
     entries = []
     for number in range(1, arguments.scenes + 1):
-        office = number % 2 == 0
+        office = number % 2 == 0 and not arguments.furniture
         name = f"{'office' if office else 'flat'}_{number}"
-        plan, questions = make_scene(
-            Random(f"{arguments.seed}/{name}"), office, arguments.questions
-        )
+        random = Random(f"{arguments.seed}/{name}")
+        models = choose_models(arguments.furniture, random) if arguments.furniture else None
+        plan, questions = make_scene(random, office, arguments.questions, models)
         write_scene(arguments.out / name, plan, questions)
+        if models:
+            write_world(arguments.out / name, plan, models, random)
         texts = [question.text for question in questions]
         entries.append({"scene": name, "questions": {"instruction_following": texts}})
         print(name, *texts, sep="\n  ", flush=True)

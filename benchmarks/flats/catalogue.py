@@ -61,6 +61,7 @@ SIZES = {
     "workbench": (1.7, 0.7, 0.88),
 }
 SURFACES = {"counter", "desk", "dresser", "file cabinet", "sideboard", "table", "workbench"}
+SURFACES |= {"coffee table", "dining table", "nightstand"}
 
 
 class Furnishing(NamedTuple):

@@ -1,6 +1,7 @@
 """Floor plans: flats cut from one rectangle, and offices along a corridor."""
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations, pairwise
 from random import Random
@@ -22,6 +23,7 @@ class Plan:
     objects: list[Box] = field(default_factory=list)  # an object's id is its place here
     structure: list[Box] = field(default_factory=list)
     stands_on: dict[int, int] = field(default_factory=dict)
+    sizes: Mapping[str, tuple[float, float, float]] = field(default_factory=lambda: SIZES)
 
     def add(self, label: str, place: Point, bottom: float, size: list[float], yaw: float) -> Box:
         centre = (*place, bottom + size[2] / 2)
@@ -39,12 +41,17 @@ def footprint(box: Box) -> Polygon:
     return Polygon(box.corners)
 
 
-def make_plan(random: Random, office: bool) -> Plan:
+def make_plan(
+    random: Random,
+    office: bool,
+    furnishings: Sequence[Furnishing] = (),
+    sizes: Mapping[str, tuple[float, float, float]] = SIZES,
+) -> Plan:
     """A furnished plan, turned by a random angle, with clear floor at the origin."""
-    plan = Plan()
+    plan = Plan(sizes=sizes)
     rooms = _office_rooms(random) if office else _flat_rooms(random)
     doors = _build_walls(plan, rooms, random, office)
-    kinds = random.sample(OFFICE if office else HOME, 5) * 2
+    kinds = random.sample(furnishings or (OFFICE if office else HOME), 5) * 2
     for room, kind in zip(rooms, [CORRIDOR, *kinds] if office else kinds, strict=False):
         _furnish(plan, room, kind, doors, random)
     return _seen_from(plan, _start(plan, rooms, random), random.uniform(-math.pi, math.pi))
@@ -114,7 +121,7 @@ def _furnish(plan: Plan, room: Room, kind: Furnishing, doors: list[Point], rando
     first = len(plan.objects)
     for labels, gap in ((kind.against_walls, 0.15), (kind.standing_free, 0.85), (kind.hanging, 0)):
         for label in filter(None, labels.split(", ")):
-            size = _size(label, random)
+            size = _size(plan, label, random)
             for _ in range(20 if random.random() < 0.85 else 0):
                 free = labels is kind.standing_free
                 place, yaw = _anywhere(room, size, random) if free else _by_wall(room, size, random)
@@ -133,14 +140,14 @@ def _furnish(plan: Plan, room: Room, kind: Furnishing, doors: list[Point], rando
 def _set_things_on(plan: Plan, surface: Box, labels: list[str], random: Random) -> None:
     offsets = (-0.25, 0.25) if surface.size[0] > 1.2 else (0.0,)
     for offset, label in zip(offsets, random.sample(labels, 2), strict=False):
-        size = _size(label, random)
+        size = _size(plan, label, random)
         if random.random() < 0.75:
             place = ahead(surface.center[:2], surface.yaw, offset * surface.size[0])
             plan.stands_on[plan.add(label, place, surface.top, size, surface.yaw).id] = surface.id
 
 
-def _size(label: str, random: Random) -> list[float]:
-    return [side * random.uniform(0.88, 1.12) for side in SIZES[label]]
+def _size(plan: Plan, label: str, random: Random) -> list[float]:
+    return [side * random.uniform(0.88, 1.12) for side in plan.sizes[label]]
 
 
 def _by_wall(room: Room, size: list[float], random: Random) -> tuple[Point, float]:
