@@ -61,11 +61,13 @@ class RecordedMission:
             return
         self._recorder.close()
         facts = {"model": self._settings.model.name, "recording_error": self._recorder.error}
+        info = RunInfo.from_status(status, self._settings, graph="ros", **facts)
         try:
-            write_run(
-                self._folder, RunInfo.from_status(status, self._settings, graph="ros", **facts)
-            )
             if self._path:
                 write_vertices(self._folder / TRAJECTORY, np.pad(self._path, ((0, 0), (0, 1))))
+        except OSError as error:
+            self._on_error(str(error))
+        try:
+            write_run(self._folder, info)  # last, since it marks the run as finished
         except (SightlineError, OSError) as error:
             self._on_error(str(error))

@@ -16,3 +16,10 @@ def test_other_kinds_of_question_are_not_supported(question):
 )
 def test_instructions_are(question):
     assert not refusal(question)
+
+
+@pytest.mark.parametrize(
+    "question", ["Find your way to the sofa.", "Find the sofa, then go to the bed."]
+)
+def test_what_the_grammar_can_read_is_never_refused(question):
+    assert not refusal(question)

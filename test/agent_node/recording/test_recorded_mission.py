@@ -1,3 +1,4 @@
+from agent_node.recording import recorded_mission
 from agent_node.recording.recorded_mission import RecordedMission
 from sightline.bags.run_folder import TRAJECTORY, read_run
 from sightline.events import Control, Start, Tick
@@ -29,3 +30,19 @@ def test_a_folder_that_cannot_be_used_is_told_once_and_left_as_it_is(tmp_path):
     (error,) = cancelled_run(tmp_path)
     assert "already holds a run" in error and "unrecorded" in error
     assert [path.read_text() for path in tmp_path.iterdir()] == ["an earlier run"]
+
+
+def test_run_json_marks_a_finished_run_so_the_path_is_there_before_it(tmp_path, monkeypatch):
+    there = []
+    monkeypatch.setattr(recorded_mission, "write_run", lambda *_: there.extend(tmp_path.iterdir()))
+    cancelled_run(tmp_path)
+    assert tmp_path / TRAJECTORY in there
+
+
+def test_a_path_that_cannot_be_written_does_not_cost_the_outcome(tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(recorded_mission, "write_vertices", full)
+    assert cancelled_run(tmp_path) == ["No space left on device"]
+    assert read_run(tmp_path).outcome == "cancelled"
