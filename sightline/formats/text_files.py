@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import json
+import logging
 import math
 import re
 from collections.abc import Iterator
@@ -14,8 +15,11 @@ from sightline.errors import InputError
 
 MEGABYTE = 1 << 20
 DELIMITERS = ";\t|,"  # the comma comes last, since it may be a decimal mark
+UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 Row = tuple[int, list[str]]  # a line's number, from 1, and its cells
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # its warning would name no file
 
 
 def read_bytes(path: Path, max_megabytes: int) -> bytes:
@@ -33,13 +37,12 @@ def read_bytes(path: Path, max_megabytes: int) -> bytes:
 
 def decode(data: bytes, path: Path) -> str:
     """Text with plain spaces and `\\n` line ends, from UTF-8, UTF-16 or Windows' code page."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", errors="replace")
-    else:
-        try:
-            text = data.decode("utf-8")
-        except UnicodeDecodeError:
-            text = data.decode("cp1252", errors="replace")
+    from bs4 import UnicodeDammit  # here, since many commands read no text
+
+    if data.startswith(UTF16_MARKS):
+        data = data[: len(data) // 2 * 2]  # a file that was cut off may end in half a character
+    # A byte-order mark decides, then these in order. A statistical guess would misread short files.
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     if "\0" in text:
         raise InputError(f"{path}: this is not a text file")
     for old, new in (("\ufeff", ""), ("\r\n", "\n"), ("\r", "\n"), ("\xa0", " "), ("\u2212", "-")):

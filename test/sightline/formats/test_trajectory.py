@@ -75,7 +75,10 @@ def test_times_are_read_in_seconds(tmp_path, saved):
     assert path.duration == pytest.approx(2.0, abs=1e-5)
 
 
-@pytest.mark.parametrize("data", [PLY[:-8].encode(), binary_ply("<", "binary_little_endian")[:-5]])
+@pytest.mark.parametrize(
+    "data",
+    [PLY[:-8].encode(), PLY.encode("utf-16")[:-15], binary_ply("<", "binary_little_endian")[:-5]],
+)
 def test_a_cut_off_ply_gives_its_whole_rows_and_says_so(tmp_path, data):
     path = read(tmp_path, data)
     np.testing.assert_allclose(path.points, POINTS[:2])
