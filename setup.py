@@ -54,7 +54,7 @@ setup(
     package_data={
         "": [
             f"**/*.{kind}"
-            for kind in ("css", "html", "j2", "js", "json", "ply", "sdf", "txt", "yaml")
+            for kind in ("css", "glb", "html", "j2", "js", "json", "ply", "sdf", "txt", "yaml")
         ]
     },
     data_files=[

@@ -7,6 +7,7 @@ releases still open that release's bags.
 import json
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 from sightline.bags.run_folder import RUN_JSON
@@ -19,12 +20,15 @@ EXAMPLE = Path(__file__).resolve().parents[1] / "bags" / "example"
 
 def record(out: Path) -> int:
     question = read_questions(SAMPLE_SET)[0]
-    # Noisy depth does not compress, and would make the bag ten times the size.
-    command = ["run", str(question.scene_dir), question.text, "--noise", "none", "--out", str(out)]
-    if status := main(command):
-        return status
-    shutil.copytree(question.scene_dir, out / question.scene)
-    shutil.copy(SAMPLE_SET / "questions.json", out)
+    # Textures and noisy depth do not compress, and would make the bag ten times the size.
+    with tempfile.TemporaryDirectory() as scratch:
+        boxes = shutil.copytree(
+            SAMPLE_SET, f"{scratch}/set", ignore=shutil.ignore_patterns("*.glb")
+        )
+        scene = f"{boxes}/{question.scene}"
+        if status := main(["run", scene, question.text, "--noise", "none", "--out", str(out)]):
+            return status
+        shutil.copytree(boxes, out, dirs_exist_ok=True)
     info = json.loads((out / RUN_JSON).read_text(encoding="utf-8"))
     info |= {"scene_dir": question.scene, "set_dir": "."}
     (out / RUN_JSON).write_text(json.dumps(info, indent=2) + "\n", encoding="utf-8")

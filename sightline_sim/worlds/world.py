@@ -1,8 +1,10 @@
 """A world of solid boxes, the body that the simulated robots share, and a scene's loading."""
 
+import logging
 import math
 from collections.abc import Sequence
 from functools import lru_cache
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +12,7 @@ import numpy as np
 from sightline.errors import InputError, SightlineError
 from sightline.formats.text_files import version
 from sightline.geometry import Array, Point, Point3
-from sightline.truth.scene import Box, find_world, read_boxes
+from sightline.truth.scene import Box, find_file, find_world, read_boxes
 from sightline_sim.worlds import raycast
 
 RADIUS_M = 0.2
@@ -111,6 +113,10 @@ def load_world(scene_dir: Path) -> World:
             f"{scene_dir / 'world.txt'}: no such file, and no world.glb, so it cannot be simulated"
         )
     meshes = path.suffix.lower() == ".glb"
+    if meshes and not find_spec("embreex") and (boxes := find_file(scene_dir, "world.txt")):
+        # Embree has no wheel for ARM Linux, and the sample flat must run there too.
+        logging.warning("%s: meshes need embreex, so the boxes of world.txt are used", path)
+        path, meshes = boxes, False
     world = _read_meshes(path, version(path)) if meshes else World(read_boxes(path))
     one, many = ("object", "objects") if meshes else ("box", "boxes")
     if len(world.boxes) > MAX_BOXES:

@@ -20,5 +20,6 @@ def test_without_ros_it_says_so_and_runs_in_one_process(tmp_path, monkeypatch, c
     (page,) = tmp_path.glob("bags/demo-*/atlas.html")
     assert "rclpy is not installed" in out and "in one process" in out
     assert "6.00 / 6 (by referents.json)" in out
+    assert "Right object  2 of 2" in out
     assert str(page) in out
     assert (page.parent / "bag" / "metadata.yaml").exists()

@@ -1,0 +1,1 @@
+"""Furniture and its textures, made from arithmetic alone. Lengths are in metres."""
