@@ -15,7 +15,8 @@ demo: .venv/.installed
 	@$(MAKE) --no-print-directory --silent .venv/.interfaces || true
 	@$(BIN)/sightline demo
 
-test: lint .venv/.interfaces gazebo
+# Gazebo takes 3.2 GB. `make test GAZEBO=no` does not fetch it, and its tests then skip.
+test: lint .venv/.interfaces $(if $(filter no,$(GAZEBO)),,gazebo)
 	$(BIN)/python -m pytest
 
 lint: .venv/.dev

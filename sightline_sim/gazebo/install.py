@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,6 +27,7 @@ MISSING = (
     "or install micromamba and run `make gazebo`, which puts 3.2 GB in .gazebo/"
 )
 
+_TIME_TO_REFUSE_S = 10.0
 _CHECKOUT = Path(__file__).resolve().parents[2]
 
 
@@ -72,7 +74,10 @@ def install() -> str:
     if not (micromamba := shutil.which("micromamba")):
         return MISSING
     folder = _CHECKOUT / FOLDER
-    print(f"Installing Gazebo in {folder} (3.2 GB)", flush=True)
+    print(f"About to download Gazebo, which takes 3.2 GB in {folder}.")
+    print("To go without, press Ctrl-C and run `make test GAZEBO=no`.", flush=True)
+    if sys.stdout.isatty():
+        time.sleep(_TIME_TO_REFUSE_S)
     verb = "install" if (folder / "conda-meta").is_dir() else "create"
     channel = ("--override-channels", "--channel", "conda-forge")
     done = subprocess.run([micromamba, verb, "-y", "-q", "-p", folder, *channel, *PACKAGES])

@@ -36,11 +36,13 @@ def test_a_gz_on_the_path_is_used_if_it_has_the_simulator(bare, tmp_path, status
     assert install.install() == f"Gazebo: {tmp_path / chosen}/bin/gz"
 
 
-def test_micromamba_installs_into_the_checkout(bare, tmp_path):
+def test_micromamba_installs_into_the_checkout_after_a_warning(bare, tmp_path, capfd):
     bare("package/bin/gz")
     bare("package/bin/python3")
-    bare("usr/bin/micromamba", 'echo "$@" > asked; /bin/cp -r package "$5"')
+    bare("usr/bin/micromamba", 'echo "$@" > asked; echo fetching; /bin/cp -r package "$5"')
     install.install()
+    before, _ = capfd.readouterr().out.split("fetching")
+    assert "3.2 GB" in before and "make test GAZEBO=no" in before
     assert install.require_gazebo().gz == tmp_path / ".gazebo/bin/gz"
     assert "conda-forge gz-sim" in (tmp_path / "asked").read_text()
     assert (tmp_path / ".gazebo/COLCON_IGNORE").exists()
