@@ -29,7 +29,8 @@ NAV2 = {
     "behavior_server": "nav2_behaviors",
     "bt_navigator": "nav2_bt_navigator",
 }
-NAV2_PACKAGES = (*NAV2.values(), "nav2_lifecycle_manager", "nav2_regulated_pure_pursuit_controller")
+NAV2_PLUGINS = ("nav2_costmap_2d", "nav2_navfn_planner", "nav2_regulated_pure_pursuit_controller")
+NAV2_PACKAGES = (*NAV2.values(), *NAV2_PLUGINS, "nav2_lifecycle_manager")
 # What Gazebo does not publish of the robot's frames: parent, child, height and quaternion.
 FRAMES = (
     ("map", "odom", 0.0, (0.0, 0.0, 0.0, 1.0)),
@@ -142,7 +143,7 @@ def generate_launch_description():
     nav2_params = launching.config_file("gazebo/nav2.yaml")
     return LaunchDescription(
         [
-            launching.argument("scene", str(SAMPLE_FLAT), "A folder that holds world.txt."),
+            launching.argument("scene", str(SAMPLE_FLAT), "A folder with world.glb or world.txt."),
             launching.argument("world", "", "An SDF world of your own, in place of the scene."),
             launching.argument("bridge", "auto", "Use ros_gz_bridge: true, false or auto."),
             launching.argument("nav2", "auto", "Start Nav2: true, false or auto."),

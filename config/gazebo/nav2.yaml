@@ -10,7 +10,6 @@ bt_navigator:
     navigators: [navigate_to_pose]
     navigate_to_pose:
       plugin: nav2_bt_navigator::NavigateToPoseNavigator
-    error_code_names: [compute_path_error_code, follow_path_error_code]
 
 planner_server:
   ros__parameters:
