@@ -7,14 +7,11 @@ import typer
 
 from sightline.errors import InputError
 from sightline_cli.options import Assignments, SettingsFiles, settings_from
-from sightline_sim.gazebo.sdf import read_sdf, scene_sdf, with_robot
-from sightline_sim.worlds.world import load_world
+from sightline_sim.gazebo.sdf import load_scene, read_sdf, with_robot
 
 
 def sdf(
-    source: Annotated[
-        Path, typer.Argument(help="A folder that holds world.txt, or an SDF world of your own.")
-    ],
+    source: Annotated[Path, typer.Argument(help="A scene's folder, or an SDF world of your own.")],
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A new file; by default it is printed.")
     ] = None,
@@ -23,10 +20,10 @@ def sdf(
 ) -> None:
     """Write a Gazebo world with a differential-drive robot, its RGB-D camera and its lidar."""
     settings = settings_from(files, assignments)
-    if source.is_file() and source.name.lower() != "world.txt":
+    if source.is_file() and source.name.lower() not in ("world.txt", "world.glb"):
         world = read_sdf(source)
     else:
-        world = scene_sdf(load_world(source.parent if source.is_file() else source))
+        _, world = load_scene(source.parent if source.is_file() else source)
     text = with_robot(world, settings.sim)
     if out is None:
         print(text, end="")

@@ -1,4 +1,4 @@
-"""SDF worlds with the `rgbd` robot in them: from any `world.txt`, or from a user's own world."""
+"""SDF worlds with the `rgbd` robot in them: from a scene, or from a user's own world."""
 
 import math
 import re
@@ -12,11 +12,11 @@ import jinja2
 from sightline.errors import InputError
 from sightline.formats.text_files import read_text
 from sightline.settings.sim import SimSettings
-from sightline.truth.scene import Box
+from sightline.truth.scene import Box, find_world
 from sightline_sim.bases import body
 from sightline_sim.sensing import sensors
 from sightline_sim.worlds.palette import SKY, Palette
-from sightline_sim.worlds.world import HEIGHT_M, RADIUS_M, STEP_M, World
+from sightline_sim.worlds.world import HEIGHT_M, RADIUS_M, STEP_M, World, load_world
 
 WORLD_NAME = "sightline"
 PHYSICS_STEP_S = 0.01
@@ -24,10 +24,20 @@ SCAN_PERIOD_S = 0.5  # when stepped; a scan costs as much to render as a picture
 CAMERA_FRAME = "camera_optical"
 LIDAR_FRAME = "lidar"
 
+# Shapes collide if their masks share a bit. Wheels meet the ground alone, and so clear a rug.
+_MASKS = {"wheels": "0x01", "meshes": "0x02"}
 _THINNEST_M = 0.001  # Gazebo refuses a box with no thickness
 _MAX_MEGABYTES = 64
 _SYSTEMS = {"physics": "Physics", "contact": "Contact", "sensors": "Sensors"}
 _GUI_SYSTEMS = {"scene-broadcaster": "SceneBroadcaster", "user-commands": "UserCommands"}
+
+
+def load_scene(scene_dir: Path) -> tuple[World, Element]:
+    """A scene, and its SDF. Gazebo reads a `world.glb` itself, from where it lies."""
+    world, path = load_world(scene_dir), find_world(scene_dir)
+    if path is None or type(world) is World:
+        return world, scene_sdf(world)
+    return world, _render("meshes.sdf.j2", glb=path.resolve(), masks=_MASKS)
 
 
 def scene_sdf(world: World) -> Element:
@@ -78,6 +88,7 @@ def _robot(settings: SimSettings, stepped: bool) -> Element:
     return _render(
         "robot.sdf.j2",
         stepped=stepped,
+        masks=_MASKS,
         odometry_hz=1000 if stepped else 50,  # odometry at every step tells when stepping is over
         radius=RADIUS_M,
         height=HEIGHT_M,
@@ -105,7 +116,7 @@ def _robot(settings: SimSettings, stepped: bool) -> Element:
 
 def _render(name: str, **values: object) -> Element:
     text = Path(__file__).with_name(name).read_text(encoding="utf-8")
-    template = jinja2.Template(text, undefined=jinja2.StrictUndefined)
+    template = jinja2.Template(text, undefined=jinja2.StrictUndefined, autoescape=True)
     return ElementTree.fromstring(template.render(values))
 
 

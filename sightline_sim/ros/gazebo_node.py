@@ -16,6 +16,7 @@ from rclpy.node import Node
 from sightline import topics
 from sightline.errors import InputError
 from sightline.events import Capture
+from sightline.geometry import Pose
 from sightline.ros.heartbeat import Peer
 from sightline.ros.link import listen
 from sightline.ros.parameters import text_parameter
@@ -28,14 +29,15 @@ from sightline_sim.bases.follower import STILL
 from sightline_sim.fake_vlm.stand_in import StandIn
 from sightline_sim.gazebo.base import GazeboBase
 from sightline_sim.gazebo.run import check_settings
-from sightline_sim.gazebo.sdf import read_sdf, scene_sdf
-from sightline_sim.gazebo.server import GazeboServer
+from sightline_sim.gazebo.sdf import load_scene, read_sdf
+from sightline_sim.gazebo.server import GazeboServer, Shot
 from sightline_sim.ros.gazebo_relay import Relay
 from sightline_sim.ros.host import SimHost
 from sightline_sim.ros.navigate_server import NavigateServer
+from sightline_sim.sensing.sensors import Camera
 from sightline_sim.worlds.palette import Palette
 from sightline_sim.worlds.viewpoints import Viewpoints
-from sightline_sim.worlds.world import World, load_world
+from sightline_sim.worlds.world import World
 
 SCENE = "scene"  # parameters: the scene's folder,
 WORLD = "world"  # or an SDF file in its place,
@@ -80,11 +82,11 @@ class GazeboNode(Part):
                 raise InputError(f"{own}: the stand-in model cannot read it: name a real model")
             world, sdf, models = _OPEN_FLOOR, read_sdf(Path(own)), Path(own).parent
         else:
-            world = load_world(Path(text_parameter(node, SCENE)))
-            sdf, models = scene_sdf(world), None
-        self._viewpoints = Viewpoints()
+            (world, sdf), models = load_scene(Path(text_parameter(node, SCENE))), None
+        self._viewpoints, self._palette = Viewpoints(), Palette(world)
+        self._twin = Camera(world, self._palette, settings.sim) if settings.sim.stand_in else None
         field_of_view = math.radians(settings.sim.camera_fov_deg)
-        stand_in = StandIn(world, Palette(world), self._viewpoints, settings.sim, field_of_view)
+        stand_in = StandIn(world, self._palette, self._viewpoints, settings.sim, field_of_view)
         self._host = stack.enter_context(contextlib.closing(SimHost(node, settings, stand_in)))
         self._server = stack.enter_context(GazeboServer(sdf, settings.sim, models))
         return world
@@ -102,10 +104,17 @@ class GazeboNode(Part):
             self._action.report([])
         report = self._report = self._server.step(*self._velocity, STEP_S, self._wants_picture())
         if report.shot:
-            self._viewpoints.note(report.motion.pose.xy, report.shot.bgr)
+            self._tell_stand_in(report.shot, report.motion.pose)
         self._host.set_time(report.motion.stamp)
         self._host.set_collisions(report.collisions)
         self._relay.publish(report)
+
+    def _tell_stand_in(self, shot: Shot, pose: Pose) -> None:
+        """A box's colour says which it is. For meshes, the embedded camera says so."""
+        if self._twin:
+            seen = self._twin.render(pose)
+            ids = self._palette.paint(seen.hits.code) if seen.textured else None
+            self._viewpoints.note(pose.xy, shot.bgr, ids)
 
     def _wants_picture(self) -> bool:
         """Rendering is dear: only when asked, for the base, or so that the camera is not stale."""

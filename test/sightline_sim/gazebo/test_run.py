@@ -14,6 +14,7 @@ from sightline.events import Answer, Capture, Captured
 from sightline.records import GroundingRequest, Wanted
 from sightline.runtime import nodes
 from sightline.settings.load import load_settings
+from sightline_cli.demo import SAMPLE_SET
 from sightline_cli.main import main
 from sightline_sim.gazebo.run import with_patience
 from sightline_sim.running.on_ros import on_the_graph
@@ -73,6 +74,16 @@ def test_three_legs_earn_full_marks_from_the_bag_and_touch_nothing(name, tmp_pat
     scored = score_run(out / "bag")
     assert (scored.task.strict_by, scored.score_strict) == ("referents", 6)
     assert main(["replay", str(out)]) == 0
+
+
+@pytest.mark.ros
+@pytest.mark.timeout(900)
+def test_the_stand_in_finds_a_thing_in_gazebos_pictures_of_furniture(tmp_path, scratch):
+    options = ["--graph", "ros", "--sim", "gazebo", "--noise", "none", "--out", f"{tmp_path}/run"]
+    assert main(["run", str(SAMPLE_SET / "flat"), "Go to the vase.", *options]) == 0
+    info = read_run(tmp_path / "run")
+    assert (info.legs[0].state, info.collisions) == ("done", 0)
+    assert info.legs[0].position == pytest.approx((2.28, 1.58, 0.73), abs=0.15)
 
 
 class Looker:

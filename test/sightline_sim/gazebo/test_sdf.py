@@ -1,6 +1,7 @@
 """The export, and the files that must agree with it. None of this needs Gazebo."""
 
 import ast
+import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -25,8 +26,25 @@ def export(capsys):
     return run
 
 
-def test_every_box_is_drawn_and_only_obstacles_are_solid(export):
-    boxes = export(FLAT).find("model[@name='scene']/link")
+def test_meshes_are_drawn_and_stop_the_body_but_not_the_wheels(export, tmp_path):
+    scene = shutil.copytree(FLAT, tmp_path / "Tom & <Jerry>")
+    world = export(scene / "world.glb")
+    assert [uri.text for uri in world.iter("uri")] == [str(scene / "world.glb")] * 2
+    masks = {
+        solid.get("name"): int(solid.findtext(".//collide_bitmask", "0xff"), 16)
+        for solid in world.iter("collision")
+    }
+    assert {name for name, mask in masks.items() if not mask & masks["furnished_solid"]} == {
+        "tyre",
+        "front_caster",
+        "back_caster",
+    }
+    assert masks["tyre"] & masks["ground"]
+
+
+def test_every_box_is_drawn_and_only_obstacles_are_solid(export, tmp_path):
+    shutil.copy(FLAT / "world.txt", tmp_path)
+    boxes = export(tmp_path).find("model[@name='scene']/link")
     assert len(boxes.findall("visual")) == len((FLAT / "world.txt").read_text().splitlines())
     solid = {collision.get("name").split("_", 2)[-1] for collision in boxes.findall("collision")}
     assert {"wall_solid", "sofa_solid"} <= solid

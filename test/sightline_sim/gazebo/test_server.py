@@ -16,11 +16,12 @@ import sightline_sim
 from sightline.errors import SightlineError
 from sightline.geometry import wrap
 from sightline.settings.sim import SimSettings
-from sightline_sim.gazebo.sdf import scene_sdf
+from sightline.truth.scene import read_boxes
+from sightline_sim.gazebo.sdf import load_scene, scene_sdf
 from sightline_sim.gazebo.server import GazeboServer
 from sightline_sim.sensing.sensors import Camera, Scanner
 from sightline_sim.worlds.palette import Palette
-from sightline_sim.worlds.world import RADIUS_M, load_world
+from sightline_sim.worlds.world import RADIUS_M, World, load_world
 
 FLAT = Path(sightline_sim.__file__).parent / "sample" / "flat"
 
@@ -42,7 +43,7 @@ def drive(server, forward, turn, seconds):
 
 
 def test_both_simulators_see_the_same_flat_even_while_turning():
-    world = load_world(FLAT)
+    world = World(read_boxes(FLAT / "world.txt"))
     palette, scanner = Palette(world), Scanner(world)
     camera = Camera(world, palette, SimSettings())
     with GazeboServer(scene_sdf(world), SimSettings()) as server:
@@ -57,6 +58,23 @@ def test_both_simulators_see_the_same_flat_even_while_turning():
             ranges = scanner.scan(0.0, report.motion.pose).ranges
             assert np.median(np.abs(report.sweep.ranges - ranges)) < 0.02
     assert report.collisions == 0
+
+
+def test_both_see_the_same_furniture_and_it_stops_the_robot_where_a_rug_does_not():
+    world, sdf = load_scene(FLAT)
+    with GazeboServer(sdf, SimSettings()) as server:
+        drive(server, 0.0, 1.0, 2.9)
+        while not (report := server.step(0.0, 0.0, 0.1, picture=True)).sweep:
+            pass
+        stopped = drive(server, 0.5, 0.0, 4.0)
+    ours = Camera(world, Palette(world), SimSettings()).frame(report.motion.pose)
+    assert np.percentile(np.abs(report.shot.depth_m - ours.depth_m), 90) < 0.03
+    assert np.corrcoef(report.shot.bgr.ravel(), ours.bgr.ravel())[0, 1] > 0.9
+    ranges = Scanner(world).scan(0.0, report.motion.pose).ranges
+    assert np.median(np.abs(report.sweep.ranges - ranges)) < 0.02
+    assert (report.collisions, stopped.collisions) == (0, 1)
+    assert world.touched_at(stopped.motion.pose.xy, RADIUS_M + 0.02).label == "sofa"
+    assert world.clearance(stopped.motion.pose.xy) > RADIUS_M - 0.02
 
 
 def test_the_robot_moves_as_told_and_a_collision_stops_it_and_counts_once(tmp_path):
