@@ -12,7 +12,7 @@ import numpy as np
 from scorer.runs import Run
 from scorer.scenes import to_box_frame
 from scorer.tasks import Task
-from sightline.geometry import Point3
+from sightline.geometry import MAX_COORDINATE_M, Point3
 from sightline.records import LegReport
 from sightline.truth.scene import Box
 
@@ -28,6 +28,7 @@ class Claim:
     verdict: Verdict
     detail: str
     done: bool = False  # the robot called the leg done
+    position: Point3 | None = None
 
     @property
     def right(self) -> bool | None:
@@ -107,13 +108,13 @@ def _judge(leg: LegReport, task: Task, index: int) -> Claim:
     roles, boxes, done = task.roles(index), task.scene.boxes, leg.state == "done"
     if "pinned" not in roles.values():
         return Claim("unknown", task.why_unscored(index))
-    if leg.position is None:
+    if leg.position is None or not all(abs(axis) <= MAX_COORDINATE_M for axis in leg.position):
         return Claim("no position", "it took nothing", done)
     gaps = {one: distance_to_box(leg.position, boxes[one]) for one in roles}
     meant = min((one for one in roles if roles[one] == "pinned"), key=gaps.__getitem__)
     nearest = min(meant, *roles, key=gaps.__getitem__)  # in a tie, the one that was meant
     if gaps[nearest] > ON_OBJECT_M:
         where = f"{gaps[meant]:.2f} m from {boxes[meant].label} #{meant}"
-        return Claim("elsewhere", f"it took something {where}", done)
+        return Claim("elsewhere", f"it took something {where}", done, leg.position)
     verdict: Verdict = "right" if nearest == meant else "rival"
-    return Claim(verdict, f"it took {boxes[nearest].label} #{nearest}", done)
+    return Claim(verdict, f"it took {boxes[nearest].label} #{nearest}", done, leg.position)

@@ -8,6 +8,7 @@ import shapely
 
 from scorer.atlas.lettering import Lettering, text_width
 from scorer.atlas.shapes import Label, Shape, View, dot, line, rect
+from scorer.claims import claims
 from scorer.corpus import READINGS, ReadingName, reading_of
 from scorer.marks import Mark, tolerance
 from scorer.runs import Run
@@ -54,7 +55,8 @@ class Plan:
         self._roles = _roles(run)
         paths = [p[:, :2] for p in (run.trajectory.points, task.reference) if p is not None]
         boxes = [task.scene.boxes[one] for one in self._roles]
-        self.view = _fit(np.vstack([*paths, *(box.corners for box in boxes)]))
+        mistaken = {n: c.position[:2] for n, c in claims(run).items() if c.position and not c.right}
+        self.view = _fit(np.vstack([*paths, *(box.corners for box in boxes), *mistaken.values()]))
         self._lettering = Lettering(self.view)
         self._marks: dict[tuple[tuple[bool, Point, str, int], ...], list[Shape]] = {}
         for path, cost in zip(paths, (9.0, 3.0), strict=False):
@@ -69,6 +71,9 @@ class Plan:
         spots = {mark.at for reading in readings if reading for mark in reading.marks if mark.at}
         self._lettering.reserve(np.array([*sorted(spots), paths[0][0], paths[0][-1]]), (10, 10))
         self._fixed = [*self._scale_bar(), *_paths(run, self.view), *self._boxes()]
+        for index, at in mistaken.items():
+            tag = self._lettering.place("mistaken", f"{index + 1} took this", at)
+            self._fixed += [dot("mistaken", at), *tag]
 
     def shapes(self, score: Score, name: ReadingName) -> list[Shape]:
         """All but the ground, in the order to draw it."""

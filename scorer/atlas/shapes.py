@@ -55,6 +55,7 @@ STYLES = {
     "candidate_tag": Style(INK, 0.8, PAPER),
     "met": Style(PAPER, 1.2, DEEP_BLUE, ink=PAPER, radius=9),
     "missed": Style(PAPER, 1.2, DEEP_RED, ink=PAPER, radius=8.5, square=True),
+    "mistaken": Style(DEEP_RED, 2.0, PAPER, ink=DEEP_RED, radius=4),
     "robot": Style(INK, 1.5, ORANGE, radius=7),
     "view": Style(ORANGE, 0.8, ORANGE, 0.13),
     "route": Style(ORANGE, 3.0, dash=(5, 5)),

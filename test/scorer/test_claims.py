@@ -41,6 +41,7 @@ def drive(tmp_path):
         (OTHER_PLANT, "rival"),
         (SOFA, "elsewhere"),
         (None, "no position"),
+        ((1e300, 0, 0), "no position"),
     ],
 )
 def test_a_position_must_be_on_the_object_meant(drive, position, verdict):

@@ -131,6 +131,7 @@ def test_full_marks_at_the_wrong_object_show_as_such(show, runs, tmp_path):
     page.select_option("#show", "wrong")
     assert order(page) == [1] and "Strict 6.00 / 6" in page.text_content(".scores")
     assert page.text_content(".taken.wrong") == "Wrongly done: it took potted plant #2"
+    assert page.text_content("#run-1 .label.mistaken") == "1 took this"
 
 
 def test_the_exports(show, runs):
