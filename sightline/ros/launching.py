@@ -21,7 +21,7 @@ SHORTHANDS = {
     "dry_run": ("mission.dry_run", "true shows the first way point, and sends none."),
     "runs_dir": ("graph.runs_dir", "Where each mission's run folder goes."),
     "robot": ("robot.kind", "rgbd or panorama."),
-    "noise": ("sim.noise", "typical, none or harsh."),
+    "noise": ("sim.noise", "typical, none, harsh or field."),
     "seed": ("sim.seed", "Seeds the simulator's errors."),
 }
 COMMON = ("settings", "model", "base_url", "model_name", "dry_run", "runs_dir")

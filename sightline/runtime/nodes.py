@@ -18,6 +18,7 @@ ANNOTATED = "sightline/annotated"
 KEEPOUT_MASK = "sightline/keepout_mask"
 KEEPOUT_INFO = "sightline/keepout_info"
 COLLISIONS = "sightline/sim/collisions"
+TRUE_POSE = "sightline/sim/true_pose"
 FAULT = "sightline/sim/fault"
 DIAGNOSTICS = "/diagnostics"
 

@@ -8,7 +8,7 @@ from sightline.settings.group import Group
 
 
 class SimSettings(Group):
-    noise: Literal["typical", "none", "harsh"] = Field(
+    noise: Literal["typical", "none", "harsh", "field"] = Field(
         default="typical", description="The error model."
     )
     seed: int = Field(default=0, ge=0, description="The same seed gives the same in-process run.")

@@ -2,7 +2,8 @@
 
 import math
 
-from sightline.geometry import Pose, wrap
+from sightline.geometry import Array, Pose, wrap
+from sightline_sim.bases.drift import Drift
 from sightline_sim.worlds.world import RADIUS_M, World
 
 SPEED_M_S = 0.5
@@ -13,16 +14,37 @@ _RELEASE_M = 0.02  # a contact lasts, and counts once, until the robot is this f
 
 
 class Body:
-    def __init__(self, world: World, speed_m_s: float = SPEED_M_S) -> None:
-        self._world, self._speed_m_s = world, speed_m_s
+    """`pose` is the truth. The robot is given `told`, and sets its goals in that frame."""
+
+    def __init__(
+        self, world: World, speed_m_s: float = SPEED_M_S, drift: Drift | None = None
+    ) -> None:
+        self._world, self._speed_m_s, self._drift = world, speed_m_s, drift
+        self._revision = world.revision
         self.pose = Pose(0.0, 0.0, 0.0)
         self.velocity = (0.0, 0.0)  # forward and turning, as achieved
         self.collisions = 0
         self._touching = False
         self._measured_at, self._room = self.pose.xy, -math.inf
 
+    @property
+    def told(self) -> Pose:
+        return self._drift.told(self.pose) if self._drift else self.pose
+
+    def told_points(self, points: Array) -> Array:
+        return self._drift.told_points(self.pose, points) if self._drift else points
+
+    def true_goal(self, goal: Pose) -> Pose:
+        return self._drift.true_goal(self.pose, goal) if self._drift else goal
+
     def drive(self, forward: float, turn: float, seconds: float) -> None:
         """Move at a velocity, within the robot's limits. A collision stops it where it is."""
+        before = self.pose
+        self._move(forward, turn, seconds)
+        if self._drift:
+            self._drift.advance(before, self.pose, seconds)
+
+    def _move(self, forward: float, turn: float, seconds: float) -> None:
         if not (math.isfinite(forward) and math.isfinite(turn)):
             forward = turn = 0.0
         forward = max(-self._speed_m_s, min(self._speed_m_s, forward))
@@ -42,7 +64,8 @@ class Body:
             self.pose = Pose(x, y, wrap(yaw + angle))
 
     def _fits(self, x: float, y: float) -> bool:
-        if math.dist((x, y), self._measured_at) >= self._room:
+        changed, self._revision = self._revision != self._world.revision, self._world.revision
+        if changed or math.dist((x, y), self._measured_at) >= self._room:
             self._measured_at, self._room = (x, y), self._world.clearance((x, y)) - RADIUS_M
             self._touching &= self._room < _RELEASE_M + _STRIDE_M
         return self._room >= 0

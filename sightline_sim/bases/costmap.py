@@ -44,6 +44,13 @@ class Costmap:
             np.minimum(patch, _STAMP, out=patch)
             self.revision += 1
 
+    def unmark(self, cells: Array) -> None:
+        """Take the marks off the cells of a mask."""
+        rows, columns = np.nonzero((self.clearance == 0) & ~cells)
+        self._padded.fill(INFLATION_M)
+        self.mark(self.centres(rows, columns))
+        self.revision += 1
+
     def set_mask(self, mask: Map) -> bool:
         """Apply a keep-out mask. As in Nav2, one that is not on this grid has no effect."""
         fits = (
@@ -90,7 +97,7 @@ class Costmap:
 
 
 def true_map(world: World) -> Map:
-    """Every obstacle, for a real Nav2 to plan on. The embedded base never sees it."""
+    """Every fixed obstacle. A real Nav2 plans on it; the embedded bases plan on their marks."""
     costmap, (polygons, points) = Costmap(world), world.footprints()
     drawn = costmap.draw(polygons)
     drawn.cells[costmap.cells(points)] = 100

@@ -10,11 +10,12 @@ from sightline_sim.bases.costmap import LETHAL_M, Costmap
 
 Velocity = tuple[float, float]  # forward in m/s, and turning in rad/s
 STILL: Velocity = (0.0, 0.0)
+NO_PATH = np.empty((0, 2))
 
 
 class Follower:
     def __init__(self, costmap: Costmap, path: Array, speed_m_s: float) -> None:
-        self._costmap, self._speed_m_s = costmap, speed_m_s
+        self._costmap, self._speed_m_s, self._path = costmap, speed_m_s, path
         self._points: list[Point] = [(x, y) for x, y in path.tolist()]
         self._rows, self._columns = costmap.cells(path)
         self._planned = costmap.clearance[self._rows, self._columns]
@@ -22,9 +23,13 @@ class Follower:
         self._reached = 0
         self.end = self._points[-1]
 
+    @property
+    def rest(self) -> Array:
+        """The points (n, 2) that are still to be passed."""
+        return self._path[self._reached :]
+
     def remaining_m(self) -> float:
-        rest = np.array(self._points[self._reached :])
-        return float(np.linalg.norm(np.diff(rest, axis=0), axis=1).sum())
+        return float(np.linalg.norm(np.diff(self.rest, axis=0), axis=1).sum())
 
     def outdated(self) -> bool:
         """Whether marks made since the plan have blocked, or crowded, the rest of it."""

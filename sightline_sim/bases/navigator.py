@@ -5,14 +5,15 @@ Gazebo's alike. It keeps the habits that were observed of the real Nav2, awkward
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 from sightline.events import BaseResult
-from sightline.geometry import Point, Pose, ahead, wrap
+from sightline.geometry import Array, Point, Pose, ahead, wrap
 from sightline_sim.bases.body import SPEED_M_S, TURN_RAD_S
 from sightline_sim.bases.costmap import LETHAL_M, Costmap
-from sightline_sim.bases.follower import STILL, Follower, Velocity
+from sightline_sim.bases.follower import NO_PATH, STILL, Follower, Velocity
 from sightline_sim.bases.planner import plan
 
 XY_TOLERANCE_M = 0.25
@@ -22,6 +23,7 @@ GOAL_OUTSIDE_MAP, NO_VALID_PATH = 204, 208
 
 _PROGRESS_M, _PROGRESS_S = 0.5, 10.0
 _ZONE_MARGIN_M = 0.4
+_SHIFT_M, _SHIFT_SHARE = 0.02, 0.1  # it plans again if its goal shifts this much, or of the way
 _PAUSE, _SPIN = (STILL, 2.0), ((0.0, TURN_RAD_S), 1.57)
 # Each is a velocity and how long it lasts: 18 s in all.
 _RECOVERIES = (_PAUSE, _SPIN, (STILL, 5.0), ((-0.05, 0.0), 6.0), _PAUSE, _SPIN)
@@ -42,14 +44,18 @@ class _Goal:
     pose: Pose
     progress: tuple[float, Point] | None = None  # when and where it last made some
     follower: Follower | None = None
+    planned_to: Point = (0.0, 0.0)
     arrived: bool = False
     recoveries: int = 0
     recovering_until: float = -math.inf
 
 
 class Navigator:
-    def __init__(self, costmap: Costmap) -> None:
-        self.costmap = costmap
+    def __init__(
+        self, costmap: Costmap, true_goal: Callable[[Pose], Pose] = lambda goal: goal
+    ) -> None:
+        """`true_goal` says where a goal now lies on the costmap, if the map frame drifts."""
+        self.costmap, self._true_goal = costmap, true_goal
         self.faults = Faults()
         self._goal: _Goal | None = None
         self._results: list[BaseResult] = []
@@ -65,6 +71,12 @@ class Navigator:
         if goal is None:
             return 0.0, 0
         return goal.follower.remaining_m() if goal.follower else 0.0, goal.recoveries
+
+    @property
+    def path(self) -> Array:
+        """What it has still to drive (n, 2)."""
+        goal = self._goal
+        return goal.follower.rest if goal and goal.follower and not goal.arrived else NO_PATH
 
     def send(self, time: float, goal: int, pose: Pose, frame: str = "map") -> bool:
         """Take over from the goal before. False if it is rejected."""
@@ -101,16 +113,21 @@ class Navigator:
             return STILL
         if time < goal.recovering_until:
             return self._recovery_velocity(goal, pose)
-        goal.arrived |= math.dist(pose.xy, goal.pose.xy) <= XY_TOLERANCE_M
+        target = self._true_goal(goal.pose)
+        if not self.costmap.holds(target.xy):
+            target = goal.pose
+        distance = math.dist(pose.xy, target.xy)
+        goal.arrived |= distance <= XY_TOLERANCE_M
         if not goal.arrived:
-            if goal.follower is None or goal.follower.outdated():
-                goal.follower = self._plan(pose, goal.pose)
+            shifted = math.dist(target.xy, goal.planned_to) > max(_SHIFT_M, _SHIFT_SHARE * distance)
+            if goal.follower is None or shifted or goal.follower.outdated():
+                goal.follower, goal.planned_to = self._plan(pose, target), target.xy
             if goal.follower is None:
                 return self._recover(time, goal, NO_VALID_PATH)
             if math.dist(pose.xy, goal.follower.end) > XY_TOLERANCE_M:
                 return self._follow(time, goal, goal.follower, pose)
             goal.arrived = True
-        error = wrap(goal.pose.yaw - pose.yaw)
+        error = wrap(target.yaw - pose.yaw)
         if abs(error) > YAW_TOLERANCE_RAD:
             return 0.0, math.copysign(TURN_RAD_S, error)
         self._end(time, "succeeded")

@@ -9,11 +9,15 @@ from sightline.settings import Settings
 from sightline.spatial.sensor_events import thin
 from sightline.views import View
 from sightline_sim.bases.body import Body
+from sightline_sim.bases.drift import Drift
+from sightline_sim.bases.person import Person
 from sightline_sim.bases.way_point_base import SPEED_M_S, WayPointBase
+from sightline_sim.sensing.depth_gaps import DepthGaps
 from sightline_sim.sensing.panorama_sensors import LIDAR_HEIGHT_M, Lidar, photograph_panorama
 from sightline_sim.worlds.noise import LEVELS, SensorNoise, stream
 from sightline_sim.worlds.palette import Palette
 from sightline_sim.worlds.viewpoints import Viewpoints
+from sightline_sim.worlds.visited import VisitedWorld
 from sightline_sim.worlds.world import World
 
 # In one process a sweep is cast only when it is used. One for a capture stands for the few that
@@ -25,15 +29,18 @@ class PanoramaRobot:
     def __init__(
         self, world: World, palette: Palette, viewpoints: Viewpoints, settings: Settings
     ) -> None:
-        self.body = Body(world, SPEED_M_S)
-        self.base = WayPointBase(world)
-        self.noise = SensorNoise(LEVELS[settings.sim.noise], settings.sim.seed)
-        self.lidar = Lidar(world, self.noise, stream(settings.sim.seed, "lidar"))
+        noise, seed = LEVELS[settings.sim.noise], settings.sim.seed
+        self.body = Body(world, SPEED_M_S, Drift.of(noise, seed))
+        self.base = WayPointBase(world, self.body.true_goal)
+        self.noise = SensorNoise(noise, seed)
+        self.lidar = Lidar(world, self.noise, stream(seed, "lidar"), DepthGaps(world, noise, seed))
+        self._pitch = noise.pitch(seed)
+        self._person = Person(world, self.base.costmap) if isinstance(world, VisitedWorld) else None
         self.field_of_view = CUT.field_of_view
         self._world, self._palette, self._viewpoints = world, palette, viewpoints
         self._panorama = Panorama(settings.camera)
-        self._swept: tuple[Pose, Array] | None = None
-        self._pictured: tuple[Pose, Array] | None = None
+        self._swept: tuple[tuple[Pose, int], Array] | None = None
+        self._pictured: tuple[tuple[Pose, int], Array] | None = None
 
     @property
     def moving(self) -> bool:
@@ -41,6 +48,8 @@ class PanoramaRobot:
 
     def step(self, time: float, seconds: float) -> list[BaseResult]:
         """Move on from `time`. Nothing reports arrival."""
+        if self._person:
+            self._person.update(time, self.body.pose, self.base.path)
         self.body.drive(*self.base.command(time, self.body.pose), seconds)
         return []
 
@@ -49,7 +58,7 @@ class PanoramaRobot:
 
     def halt(self, time: float) -> None:
         """The only way to stop it is a way point where it stands, which it may move too."""
-        self.base.send(self.body.pose.xy)
+        self.base.send(self.body.told.xy)
 
     def keep_out(self, keep_outs: KeepOuts) -> None:
         """This base takes no keep-outs."""
@@ -57,24 +66,28 @@ class PanoramaRobot:
     def image(self) -> Array:
         """The panorama. The stand-in is handed ids for each view that will be cut from it."""
         pose = self.body.pose
-        if self._pictured is None or self._pictured[0] != pose:
-            seen = photograph_panorama(self._world, self._palette, pose)
+        if self._pictured is None or self._pictured[0] != (pose, self._world.revision):
+            seen = photograph_panorama(self._world, self._palette, pose, self._pitch)
             ids = self._palette.paint(seen.hits.code) if seen.textured else seen.bgr
             for index in range(CUTS):
                 cuts = cut_view(seen.bgr, index), cut_view(ids, index, cv2.INTER_NEAREST)
                 self._viewpoints.note(pose.xy, *cuts)
-            self._pictured = pose, seen.bgr
+            self._pictured = (pose, self._world.revision), seen.bgr
         return self._pictured[1]
 
+    def points(self, step_deg: float) -> Array:
+        """One sweep of the lidar, in the map frame as the robot is told it."""
+        return self.body.told_points(self.lidar.points(self.body.pose, step_deg))
+
     def sweep(self, time: float) -> Cloud:
-        pose = self.body.pose
-        if self._swept is None or self._swept[0] != pose:
-            points = self.lidar.points(pose, _SWEEP_STEP_DEG)
+        told = self.body.told
+        if self._swept is None or self._swept[0] != (told, self._world.revision):
+            points = self.points(_SWEEP_STEP_DEG)
             self._panorama.add_points(points)
-            self._swept = pose, thin(points)
-        return Cloud(time, (*pose.xy, LIDAR_HEIGHT_M), self._swept[1])
+            self._swept = (told, self._world.revision), thin(points)
+        return Cloud(time, (*told.xy, LIDAR_HEIGHT_M), self._swept[1])
 
     def capture(self, time: float, capture: Capture) -> tuple[View, ...]:
-        pose = self.body.pose
-        self._panorama.add_points(self.lidar.points(pose, _CAPTURE_STEP_DEG))
-        return self._panorama.views(capture.look, time, self.image(), self.noise.pose(pose))
+        self._panorama.add_points(self.points(_CAPTURE_STEP_DEG))
+        picture, believed = self.image(), self.noise.pose(self.body.told)
+        return self._panorama.views(capture.look, time, picture, believed)

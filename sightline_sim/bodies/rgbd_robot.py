@@ -1,42 +1,52 @@
 """The `rgbd` robot: a depth camera, a planar scanner, and a base that behaves as Nav2 does."""
 
+import dataclasses
+
 import numpy as np
 
 from grounding_node.camera.images import encode_picture
 from sightline.events import BaseResult, Capture, Goto, KeepOuts, Scan
-from sightline.geometry import Pose
+from sightline.geometry import Pose, ahead
 from sightline.settings import Settings
 from sightline.views import View
-from sightline_sim.bases.body import Body
+from sightline_sim.bases.body import SPEED_M_S, Body
 from sightline_sim.bases.costmap import Costmap
+from sightline_sim.bases.drift import Drift
+from sightline_sim.bases.follower import NO_PATH, Velocity
 from sightline_sim.bases.navigator import Navigator
+from sightline_sim.bases.person import Person
 from sightline_sim.sensing.obstacle_marks import Lookout
-from sightline_sim.sensing.sensors import Camera, Frame, Rendering, Scanner, scan_points
+from sightline_sim.sensing.sensors import Camera, Frame, Scanner, scan_points
 from sightline_sim.worlds.noise import LEVELS, SensorNoise
 from sightline_sim.worlds.palette import Palette
 from sightline_sim.worlds.viewpoints import Viewpoints
+from sightline_sim.worlds.visited import VisitedWorld
 from sightline_sim.worlds.world import World
 
 _MARK_PERIOD_S = 0.3
 _MARK_RANGE_M = 2.5  # Nav2's stock `obstacle_max_range`
 _HALT_GOAL = -1
+_COURSE_M = 2.0  # driven by velocity, it is taken to be going this far straight on
 
 
 class RgbdRobot:
-    """Call `step` to let its own base drive, or `body.drive` to drive it by velocity."""
+    """Call `step` to let its own base drive, or `drive` to drive it by velocity."""
 
     def __init__(
         self, world: World, palette: Palette, viewpoints: Viewpoints, settings: Settings
     ) -> None:
-        self.body = Body(world)
+        noise, seed = LEVELS[settings.sim.noise], settings.sim.seed
+        self.body = Body(world, SPEED_M_S, Drift.of(noise, seed))
         self.camera = Camera(world, palette, settings.sim)
         self.scanner = Scanner(world)
-        self.navigator = Navigator(Costmap(world))
-        self.noise = SensorNoise(LEVELS[settings.sim.noise], settings.sim.seed)
+        costmap = Costmap(world)
+        self.navigator = Navigator(costmap, self.body.true_goal)
+        self._person = Person(world, costmap) if isinstance(world, VisitedWorld) else None
+        self.noise = SensorNoise(noise, seed)
         self.field_of_view = self.camera.pinhole.field_of_view
-        self._palette, self._viewpoints = palette, viewpoints
-        self._picture_format = settings.camera.picture_format
-        self._rendered: tuple[Pose, Rendering] | None = None
+        self._world, self._palette, self._viewpoints = world, palette, viewpoints
+        self._picture_format = settings.camera.picture_format if world.textured else "png"
+        self._rendered: tuple[tuple[Pose, int], Frame] | None = None
         self._obeys_masks = settings.sim.keepout_filter
         unscanned = np.setdiff1d(world.obstacles, self.scanner.boxes)
         height = self.camera.height_m
@@ -49,9 +59,18 @@ class RgbdRobot:
 
     def step(self, time: float, seconds: float) -> list[BaseResult]:
         """Move on from `time`, and return the results of goals that have ended."""
+        if self._person:
+            self._person.update(time, self.body.pose, self.navigator.path)
         self._mark(time)
         self.body.drive(*self.navigator.command(time, self.body.pose), seconds)
         return self.navigator.take_results()
+
+    def drive(self, time: float, velocity: Velocity, seconds: float) -> None:
+        pose = self.body.pose
+        if self._person:
+            course = np.linspace(pose.xy, ahead(pose.xy, pose.yaw, _COURSE_M))
+            self._person.update(time, pose, course if velocity[0] > 0 else NO_PATH)
+        self.body.drive(*velocity, seconds)
 
     def goto(self, time: float, goto: Goto) -> None:
         self.navigator.send(time, goto.goal, goto.pose)
@@ -68,22 +87,27 @@ class RgbdRobot:
             costmap.set_mask(costmap.draw([np.array(zone.polygon) for zone in keep_outs.zones]))
 
     def sweep(self, time: float) -> Scan:
-        return self.scanner.scan(time, self.body.pose)
+        return dataclasses.replace(self.scanner.scan(time, self.body.pose), sensor=self.body.told)
 
     def frame(self) -> Frame:
-        """What the camera sees now, with exact depth. Pass that through `noise.depth_mm`."""
-        seen = self._render()
-        return Frame(seen.bgr, seen.depth_m)
+        """What the camera sees now, with exact depth or none. Put it through `noise.depth_mm`."""
+        pose = self.body.pose
+        if self._rendered is None or self._rendered[0] != (pose, self._world.revision):
+            seen = self.camera.render(pose)
+            ids = self._palette.paint(seen.hits.code) if seen.textured else None
+            self._viewpoints.note(pose.xy, seen.bgr, ids)
+            frame = Frame(seen.bgr, self.camera.readable_depth(pose, seen))
+            self._rendered = (pose, self._world.revision), frame
+        return self._rendered[1]
 
     def capture(self, time: float, capture: Capture) -> tuple[View, ...]:
-        frame, believed = self._render(), self.noise.pose(self.body.pose)
-        picture_format = self._picture_format if frame.textured else "png"
+        frame, believed = self.frame(), self.noise.pose(self.body.told)
         view = View(
             look=capture.look,
             image_index=capture.image_index,
             stamp=time,
-            picture=encode_picture(frame.bgr, picture_format),
-            picture_format=picture_format,
+            picture=encode_picture(frame.bgr, self._picture_format),
+            picture_format=self._picture_format,
             depth_mm=self.noise.depth_mm(frame.depth_m),
             camera=self.camera.pinhole,
             map_from_camera=self.camera.map_from_camera(believed),
@@ -91,19 +115,10 @@ class RgbdRobot:
         )
         return (view,)
 
-    def _render(self) -> Rendering:
-        pose = self.body.pose
-        if self._rendered is None or self._rendered[0] != pose:
-            self._rendered = pose, self.camera.render(pose)
-        seen = self._rendered[1]
-        ids = self._palette.paint(seen.hits.code) if seen.textured else None
-        self._viewpoints.note(pose.xy, seen.bgr, ids)
-        return seen
-
     def _mark(self, time: float) -> None:
         pose, last = self.body.pose, self._marked
         if last is None or (pose != last[1] and abs(time - last[0]) >= _MARK_PERIOD_S - 1e-6):
             if last is None or pose.xy != last[1].xy:
-                self.navigator.costmap.mark(scan_points(self.sweep(time)))
+                self.navigator.costmap.mark(scan_points(self.scanner.scan(time, pose)))
             self.navigator.costmap.mark(self._lookout.look(pose))
             self._marked = time, pose

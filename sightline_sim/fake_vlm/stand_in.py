@@ -1,29 +1,29 @@
-"""The stand-in model: it boxes things by noun in id-coded pictures, with the error model's errors.
+"""The stand-in model: it boxes things by noun, and judges crops, with the error model's errors.
 
-It is told which box each pixel shows, and what the boxes are called. It never judges a clause or
-an attribute. The true pose and the boxes' heights only decide which errors it makes.
+It is told which object each pixel shows, and what the objects are called. It never judges a clause
+or an attribute. The true pose and the objects' places and heights only decide its errors.
 """
 
 import math
-import statistics
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, FiniteFloat
 
-from sightline.errors import InputError
 from sightline.geometry import Array
-from sightline.language.labels import label_fits
 from sightline.records import LaterStep, PixelBox, Wanted
 from sightline.settings.sim import SimSettings
-from sightline_sim.fake_vlm.picture_reading import Patch, find_patches, find_way
+from sightline_sim.fake_vlm.mistakes import Mistakes, Vantage
+from sightline_sim.fake_vlm.picture_reading import Patch, find_patches, find_way, overlap
+from sightline_sim.fake_vlm.untidy_boxes import UntidyBoxes
 from sightline_sim.worlds import noise
 from sightline_sim.worlds.palette import Palette
 from sightline_sim.worlds.viewpoints import Viewpoints
 from sightline_sim.worlds.world import STRUCTURE, World
 
 MOST_FOR_A_NOUN = 8
+_AGREES = 0.25  # an object's box is the one asked about from this intersection over union
 _FLOORS = frozenset({"floor", "carpet", "rug", "mat"})
 
 Json = dict[str, Any]
@@ -37,13 +37,29 @@ class Task(BaseModel):
     later: tuple[LaterStep, ...] = ()
 
 
+class Crop(BaseModel):
+    noun: str
+    image_index: int = Field(ge=0)  # the whole view
+    box_2d: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
+    crop_index: int  # the box cut out of it, which the stand-in has no need to look at
+
+
+class CropTask(BaseModel):
+    """The TASK line of a direct question: is the thing in each box what the noun says?"""
+
+    crops: tuple[Crop, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class _Picture:
     number: int
-    bgr: Array
-    scale: float  # its pixels for each pixel of the error model
-    cell: tuple[int, int]
-    patches: list[Patch]  # those large enough to see, largest first
+    bgr: Array  # in the palette's colours
+    vantage: Vantage
+    shown: list[Patch]  # largest first
+    patches: list[Patch]  # those of them that are large enough to see
+
+
+_Found = tuple[Wanted, _Picture, Patch]
 
 
 class StandIn:
@@ -56,122 +72,128 @@ class StandIn:
         field_of_view: float,
     ) -> None:
         """`field_of_view` is the horizontal one of the pictures that it will get, in radians."""
-        self._boxes, self._palette, self._viewpoints = world.boxes, palette, viewpoints
-        self._noise, self._seed = noise.LEVELS[settings.noise], settings.seed
-        self._field_of_view = field_of_view
+        self._palette, self._viewpoints = palette, viewpoints
+        self._noise, self._field_of_view = noise.LEVELS[settings.noise], field_of_view
         self._random = noise.stream(settings.seed, "boxes")
-        self._labels = [box.label.lower() for box in world.boxes]
+        self._mistakes = Mistakes(world, settings)
+        self._untidy = UntidyBoxes(self._noise, settings.seed)
+        self._labels = self._mistakes.labels
+        self._is_thing = np.array([label not in STRUCTURE for label in self._labels] + [False] * 2)
         self._is_floor = np.array([label in _FLOORS for label in self._labels] + [False] * 2)
         self._is_wall = np.array([label == "wall" for label in self._labels] + [False] * 2)
-        self._fitting: dict[str, frozenset[int]] = {}
-        self._forced = self._read_forced(settings.lookalike)
 
     def answer(self, task: Task, pictures: list[Array]) -> Json:
         """The reply to a task about BGR pictures."""
         seen = [self._read(number, bgr) for number, bgr in enumerate(pictures)]
+        groups = [task.candidates, task.anchors, *(later.wanted for later in task.later)]
+        phantoms = self._phantoms(groups, seen)
         return {
             "here": self._here(seen),
-            "candidates": self._list(task.candidates, seen),
-            "anchors": self._list(task.anchors, seen),
+            "candidates": self._list(self._find(task.candidates, seen, phantoms[0])),
+            "anchors": self._list(self._find(task.anchors, seen, phantoms[1])),
             "way": self._way(seen),
-            "sightings": [found for later in task.later for found in self._sight(later, seen)],
+            "sightings": [
+                self._sighting(later.step, found)
+                for later, own in zip(task.later, phantoms[2:], strict=True)
+                for found in self._find(later.wanted, seen, own)
+            ],
         }
+
+    def judge(self, task: CropTask, pictures: list[Array]) -> Json:
+        """The reply to direct questions about boxes in BGR pictures."""
+        numbers = {crop.image_index for crop in task.crops}
+        seen = {number: self._read(number, pictures[number]) for number in numbers}
+        return {"crops": [self._judge(crop, seen[crop.image_index]) for crop in task.crops]}
 
     def lookalike(self, noun: str) -> int | None:
         """The index of the object that is mistaken for this noun, all run long."""
-        if self._forced and label_fits(self._forced[0], noun):
-            return self._forced[1]
-        fitting = self._fit(noun)
-        if not fitting or noise.draw(self._seed, "has", noun) >= self._noise.lookalike_share:
-            return None
-        height = statistics.median(self._boxes[index].size[2] for index in fitting)
-        similar = [
-            index
-            for index, box in enumerate(self._boxes)
-            if index not in fitting
-            and self._labels[index] not in STRUCTURE
-            and height / 2 <= box.size[2] <= height * 2
-        ]
-        if not similar:
-            return None
-        return similar[int(noise.draw(self._seed, "which", noun) * len(similar))]
+        return self._mistakes.lookalike(noun)
 
-    def _read_forced(self, setting: str) -> tuple[str, int] | None:
-        if not setting:
-            return None
-        noun, _, wanted = setting.rpartition("=")
-        for index, box in enumerate(self._boxes):
-            if box.id == int(wanted):
-                return noun, index
-        raise InputError(f"sim.lookalike: the world has no box {wanted}")
-
-    def _fit(self, noun: str) -> frozenset[int]:
-        if noun not in self._fitting:
-            labels = {label for label in set(self._labels) if label_fits(label, noun)}
-            self._fitting[noun] = frozenset(
-                index for index, label in enumerate(self._labels) if label in labels
-            )
-        return self._fitting[noun]
+    def can_read(self, bgr: Array) -> bool:
+        """Whether it was handed this picture's ids, and so needs no exact colours."""
+        return self._viewpoints.recall(bgr)[1] is not None
 
     def _read(self, number: int, bgr: Array) -> _Picture:
         focal = bgr.shape[1] / 2 / math.tan(self._field_of_view / 2)
         scale = round(focal / noise.REFERENCE_FOCAL_PX, 6)
-        (x, y), ids = self._viewpoints.recall(bgr)
+        place, ids = self._viewpoints.recall(bgr)
         bgr = bgr if ids is None else ids
-        cell = math.floor(x / noise.CELL_M), math.floor(y / noise.CELL_M)
-        patches = find_patches(self._palette, bgr)
-        patches = [patch for patch in patches if patch.longer_side >= self._noise.min_px * scale]
-        return _Picture(number, bgr, scale, cell, sorted(patches, key=lambda p: -p.pixels))
+        shown = sorted(find_patches(self._palette, bgr), key=lambda patch: -patch.pixels)
+        patches = [patch for patch in shown if patch.longer_side >= self._noise.min_px * scale]
+        return _Picture(number, bgr, Vantage(place, scale), shown, patches)
 
-    def _noticed(self, patch: Patch, picture: _Picture) -> bool:
-        small = patch.longer_side < noise.SMALL_PX * picture.scale
-        chance = self._noise.missed * (2 if small else 1)
-        return noise.draw(self._seed, "miss", patch.index, picture.cell) >= chance
+    def _judge(self, crop: Crop, picture: _Picture) -> Json:
+        height, width = picture.bgr.shape[:2]
+        top, left, bottom, right = np.clip(crop.box_2d, 0, 1000) * ([height, width] * 2) / 1000
+        patch = self._filling(picture, (left, top, right, bottom))
+        if patch is None:
+            return {"crop_index": crop.crop_index, "what": "nothing", "fits": False}
+        what = self._labels[patch.index]
+        fits = self._mistakes.passes_as(crop.noun, patch, picture.vantage)
+        if fits != (patch.index in self._mistakes.fitting(crop.noun)):  # or `what` would tell
+            what = crop.noun if fits else "something else"
+        return {"crop_index": crop.crop_index, "what": what, "fits": fits}
 
-    def _mistaken(self, patch: Patch, picture: _Picture) -> bool:
-        far = patch.longer_side < noise.CLOSE_PX * picture.scale
-        chance = noise.LOOKALIKE_FAR if far else noise.LOOKALIKE_CLOSE
-        return noise.draw(self._seed, "mistake", patch.index, picture.cell) < chance
+    def _filling(self, picture: _Picture, box: PixelBox) -> Patch | None:
+        """The object whose bounds agree best with the box, or else what has most of its pixels."""
+        things = [patch for patch in picture.shown if self._is_thing[patch.index]]
+        best = max(things, key=lambda patch: overlap(patch.box, box), default=None)
+        if best is not None and overlap(best.box, box) >= _AGREES:
+            return best
+        left, top, right, bottom = map(round, box)
+        inside = self._palette.decode(picture.bgr[top:bottom, left:right]).ravel()
+        counts = np.bincount(inside[inside >= 0], minlength=len(self._labels))
+        present = [patch for patch in picture.shown if counts[patch.index]]
+        return max(present, key=lambda patch: counts[patch.index], default=None)
+
+    def _phantoms(
+        self, groups: list[tuple[Wanted, ...]], pictures: list[_Picture]
+    ) -> list[list[_Found]]:
+        """For each group of things that was asked for, its boxes on nothing."""
+        asked = [(place, wanted) for place, group in enumerate(groups) for wanted in group]
+        phantoms: list[list[_Found]] = [[] for _ in groups]
+        for picture in pictures:
+            if (which := self._untidy.phantom_for(len(asked))) is not None:
+                things = self._is_thing[self._palette.decode(picture.bgr)]
+                place, wanted = asked[which]
+                patch = self._untidy.phantom(things, picture.vantage.scale)
+                phantoms[place].append((wanted, picture, patch))
+        return phantoms
 
     def _find(
-        self, things: tuple[Wanted, ...], pictures: list[_Picture]
-    ) -> list[tuple[Wanted, _Picture, Patch]]:
+        self, things: tuple[Wanted, ...], pictures: list[_Picture], phantoms: list[_Found]
+    ) -> list[_Found]:
         """Everything that it takes for one of the things, in random order."""
-        found = []
+        found, mistakes = list(phantoms), self._mistakes
         for wanted in things:
-            fitting, lookalike = self._fit(wanted.noun), self.lookalike(wanted.noun)
+            fitting, lookalike = mistakes.fitting(wanted.noun), mistakes.lookalike(wanted.noun)
             for picture in pictures:
                 taken = [
-                    (wanted, picture, patch)
+                    patch
                     for patch in picture.patches
-                    if (patch.index in fitting and self._noticed(patch, picture))
-                    or (patch.index == lookalike and self._mistaken(patch, picture))
+                    if (patch.index in fitting and mistakes.noticed(patch, picture.vantage))
+                    or (patch.index == lookalike and mistakes.mistaken(patch, picture.vantage))
                 ]
-                found += taken[:MOST_FOR_A_NOUN]
+                boxed = self._untidy.muddle(taken[:MOST_FOR_A_NOUN])
+                found += [(wanted, picture, patch) for patch in boxed]
         return [found[place] for place in self._random.permutation(len(found))]
 
-    def _list(self, things: tuple[Wanted, ...], pictures: list[_Picture]) -> list[Json]:
+    def _list(self, found: list[_Found]) -> list[Json]:
         return [
             {"name": wanted.name, **self._box(picture, patch.box), "matches_phrase": None}
-            for wanted, picture, patch in self._find(things, pictures)
+            for wanted, picture, patch in found
         ]
 
-    def _sight(self, later: LaterStep, pictures: list[_Picture]) -> list[Json]:
-        return [
-            {
-                "step": later.step,
-                "name": wanted.name,
-                "what": f"the {wanted.noun}{self._neighbour(picture, patch)}",
-                **self._box(picture, patch.box),
-            }
-            for wanted, picture, patch in self._find(later.wanted, pictures)
-        ]
+    def _sighting(self, step: int, found: _Found) -> Json:
+        wanted, picture, patch = found
+        what = f"the {wanted.noun}{self._neighbour(picture, patch)}"
+        return {"step": step, "name": wanted.name, "what": what, **self._box(picture, patch.box)}
 
     def _box(self, picture: _Picture, box: PixelBox) -> Json:
         """As `box_2d`: top, left, bottom and right, in thousandths, each with its error."""
         height, width = picture.bgr.shape[:2]
         sides = np.array([box[2] - box[0], box[3] - box[1]] * 2)
-        sigma = self._noise.edge_share * sides + self._noise.edge_px * picture.scale
+        sigma = self._noise.edge_share * sides + self._noise.edge_px * picture.vantage.scale
         edges = (box + sigma * self._random.standard_normal(4)) / ([width, height] * 2)
         left, top, right, bottom = np.rint(np.clip(edges, 0, 1) * 1000).astype(int).tolist()
         return {"image_index": picture.number, "box_2d": [top, left, bottom, right]}
@@ -180,11 +202,11 @@ class StandIn:
         return [
             patch
             for patch in picture.patches
-            if self._labels[patch.index] not in STRUCTURE and self._noticed(patch, picture)
+            if self._is_thing[patch.index] and self._mistakes.noticed(patch, picture.vantage)
         ]
 
     def _neighbour(self, picture: _Picture, patch: Patch) -> str:
-        others = [other for other in self._furniture(picture) if other is not patch]
+        others = [other for other in self._furniture(picture) if other.index != patch.index]
         if not others:
             return ""
         nearest = min(others, key=lambda other: math.dist(other.box, patch.box))

@@ -15,7 +15,7 @@ from sightline.geometry import Array
 from sightline.settings import Settings
 from sightline.settings.model import ModelSettings
 from sightline.settings.sim import SimSettings
-from sightline_sim.fake_vlm.stand_in import Json, StandIn, Task
+from sightline_sim.fake_vlm.stand_in import CropTask, Json, StandIn, Task
 from sightline_sim.worlds import noise
 
 MODEL_NAME = "stand-in"
@@ -65,15 +65,14 @@ class StandInServer:
     def respond(self, body: bytes) -> tuple[int, Json]:
         """The HTTP status and the JSON body for one request."""
         try:
-            task, pictures = _read_request(body)
+            task, files = _read_request(body)
+            with self._lock:
+                answer, boxes = self._answer(task, files)
+                bad = self._random.random() < self._noise.bad_replies
+                which = self._random.integers(len(_FAULTS))
         except ValueError as error:
             return _error(400, str(error))
-        with self._lock:
-            answer = self._stand_in.answer(task, pictures)
-            bad, which = self._random.random() < self._noise.bad_replies, self._random.integers(4)
-        boxes = sum(len(answer[key]) for key in ("candidates", "anchors", "sightings"))
-        boxes += answer["way"] is not None
-        self._spend(self._call_s or self._noise.call_seconds(len(pictures), boxes))
+        self._spend(self._call_s or self._noise.call_seconds(len(files), boxes))
         text, fault = json.dumps(answer), _FAULTS[which] if bad else None
         if isinstance(fault, int):
             return _error(fault, "the stand-in model drew a bad reply")
@@ -83,8 +82,29 @@ class StandInServer:
             return 200, _completion("I can see a room with some furniture in it.", "stop")
         return 200, _completion(text, "stop")
 
+    def _answer(self, task: Task | CropTask, files: list[bytes]) -> tuple[Json, int]:
+        """The reply, and how many boxes it writes about."""
+        if isinstance(task, CropTask):
+            views = {crop.image_index for crop in task.crops}
+            if max(views, default=0) >= len(files):
+                raise ValueError(f"a crop is of picture {max(views)}, which is not in the request")
+            pictures = [self._decode(f) if n in views else np.empty(0) for n, f in enumerate(files)]
+            return self._stand_in.judge(task, pictures), len(task.crops)
+        answer = self._stand_in.answer(task, [self._decode(file) for file in files])
+        boxes = sum(len(answer[key]) for key in ("candidates", "anchors", "sightings"))
+        return answer, boxes + (answer["way"] is not None)
 
-def _read_request(body: bytes) -> tuple[Task, list[Array]]:
+    def _decode(self, file: bytes) -> Array:
+        picture = cv2.imdecode(np.frombuffer(file, np.uint8), cv2.IMREAD_COLOR) if file else None
+        if picture is None or not (file.startswith(b"\x89PNG") or self._stand_in.can_read(picture)):
+            raise ValueError(
+                "the stand-in model reads only PNG pictures, or those whose ids it was handed, "
+                "in data URLs"
+            )
+        return picture
+
+
+def _read_request(body: bytes) -> tuple[Task | CropTask, list[bytes]]:
     try:
         parts = [part for message in json.loads(body)["messages"] for part in _parts(message)]
         lines = [line for part in parts for line in part.get("text", "").split("\n")]
@@ -96,20 +116,14 @@ def _read_request(body: bytes) -> tuple[Task, list[Array]]:
         raise ValueError("the stand-in model only boxes objects in pictures")
     if len(urls) > MOST_PICTURES:
         raise ValueError(f"the stand-in model takes at most {MOST_PICTURES} pictures in a call")
-    return Task.model_validate_json(tasks[-1]), [_decode(str(url)) for url in urls]
+    fields = json.loads(tasks[-1])
+    task = CropTask.model_validate(fields) if "crops" in fields else Task.model_validate(fields)
+    return task, [base64.b64decode(str(url).partition(";base64,")[2]) for url in urls]
 
 
 def _parts(message: Json) -> Any:
     content = message["content"]
     return [{"type": "text", "text": content}] if isinstance(content, str) else content
-
-
-def _decode(url: str) -> Array:
-    data = base64.b64decode(url.partition(";base64,")[2])
-    picture = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR) if data else None
-    if picture is None or not data.startswith(b"\x89PNG"):
-        raise ValueError("the stand-in model reads only PNG pictures, in data URLs")
-    return picture
 
 
 def _completion(text: str, finish_reason: str) -> Json:

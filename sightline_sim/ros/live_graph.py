@@ -56,11 +56,13 @@ class LiveGraph:
     poses: list[Pose] = field(default_factory=list)
     collisions: int = 0
     _stamp: float = 0.0
+    true_poses: list[Pose] = field(default_factory=list)  # only the embedded simulator gives them
 
     def __post_init__(self) -> None:
         node = self.client.node
         self.operator = Operator(self.client, self.on_output)
         node.create_subscription(PoseStamped, topics.relative(topics.POSE), self._on_pose, 1000)
+        node.create_subscription(PoseStamped, nodes.TRUE_POSE, self._on_true_pose, 1000)
         self._faults = node.create_publisher(String, nodes.FAULT, 10)
         node.create_subscription(UInt32, nodes.COLLISIONS, self._on_collisions, latched())
 
@@ -111,6 +113,9 @@ class LiveGraph:
     def _on_pose(self, message: PoseStamped) -> None:
         self._stamp = stamp_of(message)
         self.poses.append(planar_pose(message.pose))
+
+    def _on_true_pose(self, message: PoseStamped) -> None:
+        self.true_poses.append(planar_pose(message.pose))
 
     def _on_collisions(self, message: UInt32) -> None:
         self.collisions = message.data

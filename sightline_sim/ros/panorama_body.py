@@ -32,13 +32,13 @@ class PanoramaBody:
 
     def publish(self, with_picture: bool) -> None:
         time, body = self._host.time, self._robot.body
-        odometry = drivers.odometry(header(time, self._frame), "sensor", body.pose, body.velocity)
+        odometry = drivers.odometry(header(time, self._frame), "sensor", body.told, body.velocity)
         odometry.pose.pose.position.z = LIDAR_HEIGHT_M
         self._odometry.publish(odometry)
         if self._sweep_rate.take(time) or with_picture:
             step = _PICTURE_STEP_DEG if with_picture else _SWEEP_STEP_DEG
-            points = self._robot.lidar.points(body.pose, step)
-            origin = (*body.pose.xy, LIDAR_HEIGHT_M)
+            points = self._robot.points(step)
+            origin = (*body.told.xy, LIDAR_HEIGHT_M)
             self._clouds.publish(cdr.point_cloud(Cloud(time, origin, points)))
         if with_picture:
             self._images.publish(drivers.image(header(time, "camera"), self._robot.image(), "bgr8"))

@@ -75,27 +75,27 @@ class RgbdBody:
             self._server.die()
             self._server = None
         elif state != "off" and not self._server:
-            clock, pose = lambda: self._host.elapsed, lambda: self._robot.body.pose
+            clock, pose = lambda: self._host.elapsed, lambda: self._robot.body.told
             self._server = NavigateServer(self._node, self._names, navigator, clock, pose)
         navigator.faults.inactive = state == "inactive"
         navigator.faults.spurious_aborts += state == "aborts"
 
     def move(self, seconds: float) -> None:
         if self._velocity is not None:
-            self._robot.body.drive(*self._velocity, seconds)
+            self._robot.drive(self._host.elapsed, self._velocity, seconds)
         elif self._server:
             self._server.report(self._robot.step(self._host.elapsed, seconds))
 
     def publish(self, with_picture: bool) -> None:
         time, body, base = self._host.time, self._robot.body, self._names.base_frame
-        odom_from_base = _matrix(body.pose)
+        odom_from_base = _matrix(body.told)
         transforms = [drivers.transform(header(time, ODOM), base, odom_from_base)]
         if with_picture:  # the error of the pose at capture rides on the camera's mount
-            believed = self._robot.camera.map_from_camera(self._robot.noise.pose(body.pose))
+            believed = self._robot.camera.map_from_camera(self._robot.noise.pose(body.told))
             mount = invert(odom_from_base) @ believed
             transforms.append(drivers.transform(header(time, base), CAMERA, mount))
         self._tf.publish(TFMessage(transforms=transforms))
-        self._odometry.publish(drivers.odometry(header(time, ODOM), base, body.pose, body.velocity))
+        self._odometry.publish(drivers.odometry(header(time, ODOM), base, body.told, body.velocity))
         if self._scan_rate.take(time):
             self._scans.publish(drivers.laser_scan(header(time, LASER), self._robot.sweep(time)))
         if with_picture:

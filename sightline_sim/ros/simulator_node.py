@@ -8,12 +8,14 @@ import sys
 import time
 from pathlib import Path
 
+from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
 from std_msgs.msg import String
 
 from sightline import topics
 from sightline.errors import InputError
 from sightline.events import Capture
+from sightline.ros.convert import pose_stamped
 from sightline.ros.heartbeat import Peer
 from sightline.ros.link import listen
 from sightline.ros.parameters import text_parameter
@@ -48,6 +50,8 @@ class SimulatorNode(Part):
             else PanoramaBody(node, settings, self._host, self._robot)
         )
         self._log, self._step_s = node.get_logger(), STEPS_S[drive]
+        self._map_frame = settings.graph.map_frame
+        self._true_poses = node.create_publisher(PoseStamped, nodes.TRUE_POSE, 1000)
         self._pictured_at = 0.0
         self._picture_after: float | None = None
         self._camera_on = True
@@ -71,6 +75,8 @@ class SimulatorNode(Part):
         self._body.move(self._step_s)
         self._host.set_time(round(self._host.time + self._step_s, 3))
         self._host.set_collisions(self._robot.body.collisions)
+        true_pose = pose_stamped(self._host.time, self._map_frame, self._robot.body.pose)
+        self._true_poses.publish(true_pose)
         asked = self._picture_after is not None and self._host.time >= self._picture_after
         due = asked or time.monotonic() - self._pictured_at >= PICTURE_PERIOD_S
         self._body.publish(with_picture=due and self._camera_on)

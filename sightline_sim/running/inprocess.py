@@ -86,7 +86,7 @@ class _Loop:
                 self._deliver(events.Control(self._now, "fail", "it overran its time limit"))
             self._move()
         for _ in range(_SETTLE_TICKS):
-            self._deliver(events.Tick(self._now, self._robot.body.pose))
+            self._deliver(events.Tick(self._now, self._robot.body.told))
             if not self._robot.moving:
                 break
             self._move()
@@ -100,7 +100,7 @@ class _Loop:
     def _sense(self) -> None:
         now = self._now
         due, self._captures = self._captures, []
-        self._deliver(events.Tick(now, self._robot.body.pose))
+        self._deliver(events.Tick(now, self._robot.body.told))
         for result in self._results:
             self._deliver(dataclasses.replace(result, time=now))
         if self._ticks % _TICKS_PER_SWEEP == 0:

@@ -91,7 +91,7 @@ def run_mission(
             scene_dir=str(scene_dir),
             recording_error=written.recording_error if written else "the mission node died",
         )
-        return finish_run(out, info, [pose.xy for pose in live.poses])
+        return finish_run(out, info, [pose.xy for pose in live.true_poses or live.poses])
 
 
 def _follow(live: "LiveGraph", text: str, signals: list[int]) -> Status:

@@ -21,16 +21,19 @@ class Lookout:
         self._points = world.outline(which)
 
     def look(self, pose: Pose) -> Array:
-        """The places (n, 2) that are newly seen to be occupied."""
-        eye = (pose.x, pose.y, self._height_m)
-        dx, dy = self._points[:, 0] - pose.x, self._points[:, 1] - pose.y
-        near = np.flatnonzero(dx * dx + dy * dy <= self._range_m**2)
-        dx, dy, up = dx[near], dy[near], self._points[near, 2] - self._height_m
-        cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
-        seen = near[self._covers(dx * cos + dy * sin, dy * cos - dx * sin, up)]
-        if seen.size:
-            seen = seen[self._world.in_sight(eye, self._points[seen])]
+        """The places (n, 2) that are newly seen to be occupied, and those of passing obstacles."""
+        seen, passing = self._seen(pose, self._points), self._world.passing_outline()
         found = self._points[seen, :2]
         if seen.size:
             self._points = np.delete(self._points, seen, axis=0)
-        return found
+        return np.vstack([found, passing[self._seen(pose, passing), :2]]) if len(passing) else found
+
+    def _seen(self, pose: Pose, points: Array) -> Array:
+        dx, dy = points[:, 0] - pose.x, points[:, 1] - pose.y
+        near = np.flatnonzero(dx * dx + dy * dy <= self._range_m**2)
+        dx, dy, up = dx[near], dy[near], points[near, 2] - self._height_m
+        cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
+        seen = near[self._covers(dx * cos + dy * sin, dy * cos - dx * sin, up)]
+        if seen.size:
+            seen = seen[self._world.in_sight((*pose.xy, self._height_m), points[seen])]
+        return np.asarray(seen)

@@ -28,6 +28,8 @@ _SIGHT_SLACK_M = 0.03  # an outline's points are rounded, and may lie just under
 class MeshWorld(World):
     """`boxes` bound the objects, and name them. Rays and the robot meet only the triangles."""
 
+    textured = True
+
     def __init__(self, parts: Sequence[Part]) -> None:
         """The parts of each object must be next to each other."""
         self.parts = tuple(parts)

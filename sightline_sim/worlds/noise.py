@@ -5,7 +5,7 @@ They are assumptions about a real model and a real camera, not measurements of e
 
 import hashlib
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ SMALL_PX = 30.0  # under this, an object is missed twice as often
 CLOSE_PX = 80.0  # from this size up, a lookalike is seldom mistaken
 LOOKALIKE_FAR, LOOKALIKE_CLOSE = 0.60, 0.15
 CELL_M = 0.5  # misses and mistakes are drawn once for an object and a cell of floor
+SECTOR_DEG = 45  # or, with `by_sector`, for an object and a sector of the bearing to it
 DEPTH_MIN_M = 0.3
 
 
@@ -33,9 +34,31 @@ class Noise:
     holes: float = 0.0
     pose_sigma_m: float = 0.0
     pose_sigma_deg: float = 0.0
+    by_sector: bool = False
+    lookalike_close: float = LOOKALIKE_CLOSE
+    crop_passes: float | None = None  # of lookalikes; with None, those that would be boxed
+    crop_denies: float = 0.0  # of true objects
+    phantoms: float = 0.0  # of pictures have a box on nothing
+    doubled: float = 0.0  # of boxes
+    merged: float = 0.0  # of overlapping pairs of boxes
+    no_depth: float = 0.0  # of the surface of each shiny or dark object
+    dark_objects: float = 0.0  # of those that are not shiny
+    blind_left: float = 0.0  # of a depth picture's width
+    pitch_within_deg: float = 0.0
+    drift_of_distance: float = 0.0
+    drift_of_turn: float = 0.0
+    person: bool = False
+
+    @property
+    def drifts(self) -> bool:
+        return bool(self.drift_of_distance or self.drift_of_turn)
 
     def call_seconds(self, pictures: int, boxes: int) -> float:
         return self.time_factor * (2.0 + 1.0 * pictures + 0.1 * boxes)
+
+    def pitch(self, seed: int) -> float:
+        """How far the camera really looks up, in radians, while the robot is told it is level."""
+        return math.radians(self.pitch_within_deg) * (2 * draw(seed, "pitch") - 1)
 
 
 LEVELS = {
@@ -67,6 +90,24 @@ LEVELS = {
         pose_sigma_deg=1.5,
     ),
 }
+LEVELS["field"] = replace(
+    LEVELS["typical"],
+    edge_share=0.10,
+    by_sector=True,
+    lookalike_close=LOOKALIKE_FAR,
+    crop_passes=0.5,
+    crop_denies=0.05,
+    phantoms=0.05,
+    doubled=0.10,
+    merged=0.15,
+    no_depth=0.70,
+    dark_objects=0.10,
+    blind_left=0.05,
+    pitch_within_deg=2.0,
+    drift_of_distance=0.02,
+    drift_of_turn=0.01,
+    person=True,
+)
 
 
 def draw(*key: object) -> float:

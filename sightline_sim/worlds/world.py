@@ -33,6 +33,9 @@ class World:
     Sensors and bases use only the methods from `cast` down, which `MeshWorld` has too.
     """
 
+    textured = False  # whether `photograph` gives a picture
+    revision = 0  # goes up when anything in the world moves
+
     def __init__(self, boxes: Sequence[Box]) -> None:
         self.boxes = tuple(boxes)
         centres = np.array([box.center for box in boxes], np.float32).reshape(-1, 3)
@@ -82,6 +85,10 @@ class World:
     def outline(self, which: Array) -> Array:
         """Points (n, 3) round the boxes `which`, at the top and bottom of what could be touched."""
         return np.vstack([np.empty((0, 3)), *(_edge_points(self, box) for box in which)])
+
+    def passing_outline(self) -> Array:
+        """As `outline`, for whatever is here only until the next revision."""
+        return np.empty((0, 3))
 
     def footprints(self) -> tuple[list[Array], Array]:
         """What the obstacles cover, as polygons and as points (n, 2) a map's cell apart."""
