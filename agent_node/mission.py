@@ -19,7 +19,10 @@ from sightline.instruction import Instruction
 from sightline.records import LegReport, Outcome, ParseRequest, Status
 from sightline.settings import Settings
 
-_CLOCK_LEAP_S = 60.0  # a longer step between inputs is a new clock, and not time that passed
+_CLOCK_LEAP_S = 60.0  # a longer gap between inputs is a new clock, and not time that passed
+_CLOCK_JITTER_S = 0.5  # and so is an input older than the last by more than this
+_TOP_SPEED_M_S, _TOP_TURN_RAD_S = 2.0, 3.0  # the most that driving explains between two poses
+_STOP_EARLY_S, _STOP_EARLY_SHARE = 1.0, 0.01  # before the time limit: whichever is less
 _MOST_JUMPS = 5
 _NO_POSE = "there is no fresh pose"
 
@@ -34,9 +37,9 @@ class Mission:
         self._ctx: Ctx | None = None
         self._pilot: Pilot | None = None
         self._activity: Activity[tuple[Outcome, str]] | None = None
-        self._early: dict[type, Input] = {}  # the map and scan that came before the first pose
+        self._early: dict[type, Input] = {}  # the latched map, and what came before the first pose
         self._problems: tuple[str, ...] = ()
-        self._paused = self._located = False
+        self._started = self._paused = self._located = False
         self._posed_at: float | None = None
         self._waited = self._path = 0.0
         self._jumps = 0
@@ -44,7 +47,7 @@ class Mission:
         self._shown: object = None
 
     def handle(self, event: Input) -> list[Output]:
-        if self._end or not (self._body.mission or isinstance(event, events.Start)):
+        if self._end or not (self._started or isinstance(event, events.Start)):
             return []
         try:
             self._keep_time(event)
@@ -56,8 +59,8 @@ class Mission:
         except Exception as error:  # a fault of ours must still stop the robot
             logging.getLogger(__name__).debug("the mission crashed", exc_info=True)
             self._finish("failed", f"internal error: {error!r}")
-        done = len(self._ctx.done) if self._ctx else -1
-        shown = (self._end, self._paused, self._obstacle, done, self._calls.count)
+        done = len(self._ctx.done) if self._ctx else None
+        shown = (self._end, self._paused, self._wait_reason, done, self._calls.count)
         if shown != self._shown:
             self._shown = shown
             self._body.outbox.append(self.status)
@@ -71,7 +74,7 @@ class Mission:
         legs = [LegReport(kind=leg.kind, text=leg.text, state="pending") for leg in rest]
         if legs:
             legs[0] = legs[0].model_copy(update={"state": "missed" if self._end else "active"})
-        waiting = self._obstacle
+        waiting = self._wait_reason
         return Status(
             mission=self._body.mission,
             instruction=self._text,
@@ -86,7 +89,7 @@ class Mission:
             ),
             legs=(*done, *legs),
             outcome=self._end[0] if self._end else None,
-            reason=self._end[1] if self._end else waiting,
+            reason=self._end[1] if self._end else waiting or "",
             model_calls=self._calls.count,
             input_tokens=self._calls.input_tokens,
             output_tokens=self._calls.output_tokens,
@@ -95,26 +98,28 @@ class Mission:
         )
 
     @property
-    def _obstacle(self) -> str:
+    def _wait_reason(self) -> str | None:
         """Why the robot must stand and wait, if it must."""
-        return "; ".join(self._problems) or ("" if self._located else _NO_POSE)
+        if self._problems:
+            return "; ".join(self._problems)
+        return None if self._located else _NO_POSE
 
     def _keep_time(self, event: Input) -> None:
         body = self._body
         passed = 0.0 if isinstance(event, events.Start) else event.time - body.clock
         body.clock = event.time
-        if not -0.5 < passed < _CLOCK_LEAP_S:
+        if not -_CLOCK_JITTER_S < passed < _CLOCK_LEAP_S:
             self._interrupt("the clock was reset")
         elif passed > 0 and not self._paused:
             body.seconds += passed
-            self._waited = self._waited + passed if self._obstacle else 0.0
+            self._waited = self._waited + passed if self._wait_reason else 0.0
 
     def _take(self, event: Input) -> None:
         body = self._body
         if isinstance(event, events.Tick):
             self._locate(event.pose)
         elif isinstance(event, events.Start):
-            body.mission, self._text = event.mission, event.text
+            body.mission, self._text, self._started = event.mission, event.text, True
         elif isinstance(event, events.Control):
             self._control(event)
         elif isinstance(event, events.Health):
@@ -158,9 +163,10 @@ class Mission:
         if since is None:
             return
         moved, seconds = math.dist(last.xy, pose.xy), body.seconds - since
+        turned, sensor = abs(wrap(pose.yaw - last.yaw)), self._settings.sensor
         if (
-            moved > self._settings.sensor.jump_m + 2.0 * seconds
-            or abs(wrap(pose.yaw - last.yaw)) > self._settings.sensor.jump_rad + 3 * seconds
+            moved > sensor.jump_m + _TOP_SPEED_M_S * seconds
+            or turned > sensor.jump_rad + _TOP_TURN_RAD_S * seconds
         ):
             self._relocate(last)
         else:
@@ -179,23 +185,26 @@ class Mission:
             # A keep-out holds both where the map had it and where it was from the robot.
             ctx.avoid = [z.carried(last, to) for z in firm for to in (last, self._body.pose)]
             ctx.lose_bearings(self._body.pose.xy)
-            self._recall()
+            self._sense_early()
 
-    def _recall(self) -> None:
+    def _sense_early(self) -> None:
         early, self._early = self._early, {}
         for event in early.values():
             self._sense(event)
 
     def _act(self, event: Input) -> None:
         limits = self._settings.mission
-        if self._body.seconds >= limits.time_limit_s - min(1.0, 0.01 * limits.time_limit_s):
+        early = min(_STOP_EARLY_S, _STOP_EARLY_SHARE * limits.time_limit_s)
+        if self._body.seconds >= limits.time_limit_s - early:
             self._finish("timed_out", f"the {limits.time_limit_s:.0f} s for a mission ran out")
         elif self._waited > limits.wait_limit_s:
             self._finish(
-                "failed", f"{self._obstacle}, after {limits.wait_limit_s:.0f} s of waiting"
+                "failed", f"{self._wait_reason}, after {limits.wait_limit_s:.0f} s of waiting"
             )
-        elif self._paused or self._obstacle:
-            self._interrupt("paused" if self._paused else self._obstacle)
+        elif self._paused:
+            self._interrupt("paused")
+        elif reason := self._wait_reason:
+            self._interrupt(reason)
         else:
             try:
                 if self._activity:
@@ -212,7 +221,7 @@ class Mission:
             self._ctx = Ctx(self._instruction, self._settings, self._body.pose.xy)
             self._ctx.floor.add_pose(self._body.pose.xy)
             self._pilot = Pilot(self._body, self._ctx, self._calls)
-            self._recall()
+            self._sense_early()
         return (yield from self._pilot.run())
 
     def _understand(self) -> Activity[Instruction]:

@@ -1,24 +1,21 @@
 """A mission's steps, from the sentence to the last leg: look, ask, decide, drive."""
 
-import numpy as np
-
 from agent_node.acting.calls import Calls
 from agent_node.acting.drive import Drive
-from agent_node.acting.look import look_around
+from agent_node.acting.look import take_pictures
 from agent_node.acting.robot_io import Activity, Body
 from agent_node.deciding.budget import Spent
 from agent_node.deciding.ctx import Ctx
-from agent_node.deciding.plan import Plan
+from agent_node.deciding.plan import CloseLeg, Decision, Look, Travel
 from agent_node.deciding.policy import Policy
 from agent_node.deciding.situation import Situation
-from agent_node.deciding.view_gain import BEARINGS
 from sightline.errors import SightlineError
 from sightline.events import Answer, Input, KeepOuts
-from sightline.geometry import Pose
 from sightline.records import Outcome, Step, Thing, Zone
 
 _MOST_FAILURES = 3  # calls in a row
 _MOST_IDLE_STEPS = 40  # decisions in a row in which no time passes
+_ROUTE_STRIDE = 3  # a step records every so many of its route's points
 
 
 class Pilot:
@@ -26,54 +23,60 @@ class Pilot:
         self._body, self._ctx, self._calls = body, ctx, calls
         self._policy = Policy(ctx)
         self._steps = self._failures = 0
-        self._answered = ""
+        self._answered = ""  # the id of the last request answered, as a step records it
         self.zones: tuple[Zone, ...] = ()
 
     def run(self) -> Activity[tuple[Outcome, str]]:
         """Start, or carry on after an interruption, from wherever the robot stands."""
         body, ctx = self._body, self._ctx
         body.new_look()
-        news, idle = "", 0
+        news: str | None = None  # what went wrong in the last step
+        idle = 0
         while len(ctx.done) < len(ctx.instruction.legs):
-            started, leg = body.seconds, ctx.step
+            started, leg_number = body.seconds, ctx.leg_number
             plan, things = self._decide()
-            drive = Drive(body, ctx, plan) if plan.route is not None else None
-            way_point = drive.first_way_point() if drive else None
-            self._record(leg, plan, news, things, way_point)
-            news = ""
+            self._record(leg_number, plan, news, things)
             if body.settings.mission.dry_run and ctx.visited:
                 return "cancelled", f"dry run, so nothing was sent: {plan.action}: {plan.reason}"
-            if drive:
-                news = yield from drive.run()
-                self._policy.drove(plan, body.pose.xy)
-            elif plan.look is not None:
-                yield from look_around(body, plan.look)
-                news = yield from self._ask()
-            else:
+            news = yield from self._carry_out(plan)
+            if isinstance(plan, CloseLeg):
                 idle = 0
             idle = idle + 1 if body.seconds == started else 0
             if idle > _MOST_IDLE_STEPS:
-                return "gave_up", f"the robot is boxed in: {news}"
+                return "gave_up", f"the robot is boxed in: {news or plan.reason}"
         return self._verdict()
 
-    def _decide(self) -> tuple[Plan, tuple[Thing, ...]]:
+    def _decide(self) -> tuple[Decision, tuple[Thing, ...]]:
+        """The plan, and the beliefs that it was made on."""
         body, ctx, calls = self._body, self._ctx, self._calls
         if not ctx.visited or body.eye is None:
             if calls.count >= body.settings.mission.max_model_calls:
                 raise SightlineError("the cap on model calls was reached with nothing seen")
-            return Plan("look", "a first look all round", look=np.ones(len(BEARINGS))), ()
+            return Look.all_round("a first look all round"), ()
         now = Situation(ctx, body.pose, body.eye)
-        things = now.things()
+        things = now.things()  # first, as the decision may move `ctx` on to the next leg
         spent = Spent(body.seconds, calls.count, calls.typical_seconds)
-        plan = self._policy.decide(now, spent, [sight.view for sight in body.sights])
-        if plan.look is None and plan.route is None:  # the leg is over, and so are its pictures
-            body.new_look()
-        return plan, things
+        return self._policy.decide(now, spent, [sight.view for sight in body.sights]), things
 
-    def _ask(self) -> Activity[str]:
+    def _carry_out(self, plan: Decision) -> Activity[str | None]:
+        """Returns what went wrong, if anything did."""
+        body = self._body
+        match plan:
+            case Look():
+                yield from take_pictures(body, plan)
+                return (yield from self._ask())
+            case Travel():
+                problem = yield from Drive(body, self._ctx, plan).run()
+                self._policy.drove(plan, body.pose.xy)
+                return problem or None
+            case CloseLeg():
+                body.new_look()  # the pictures in hand were for that leg
+                return None
+
+    def _ask(self) -> Activity[str | None]:
         body, ctx, calls = self._body, self._ctx, self._calls
         sights, asked = list(body.sights), body.seconds
-        request = ctx.mission_for(ctx.step, calls.new_id(), body.look, len(sights))
+        request = ctx.mission_for(ctx.leg_number, calls.new_id(), body.look, len(sights))
         body.outbox.append(request)
         body.new_look()
 
@@ -90,7 +93,7 @@ class Pilot:
             if not problem:
                 ctx.learn(request, answer.grounding, sights)
                 self._failures, self._answered = 0, request.id
-                return ""
+                return None
             if answer.reply.fatal:
                 raise SightlineError(f"the model cannot be used: {problem}")
         self._failures += 1
@@ -99,20 +102,23 @@ class Pilot:
         return f"the call failed ({problem})"
 
     def _record(
-        self, leg: int, plan: Plan, news: str, things: tuple[Thing, ...], way_point: Pose | None
+        self, leg_number: int, plan: Decision, news: str | None, things: tuple[Thing, ...]
     ) -> None:
         body = self._body
         zones = tuple(zone.zone() for zone in self._ctx.avoid if zone.firm)
         if zones != self.zones:
             self.zones = zones
             body.outbox.append(KeepOuts(zones, body.pose.xy))
-        route = [] if plan.route is None else [*plan.route[:-1:3], plan.route[-1]]
+        route, way_point = [], None
+        if isinstance(plan, Travel):
+            route = [*plan.route[:-1:_ROUTE_STRIDE], plan.route[-1]]
+            way_point = Drive(body, self._ctx, plan).first_way_point()
         self._steps += 1
         body.outbox.append(
             Step(
                 number=self._steps,
                 time=body.clock,
-                leg=leg,
+                leg=leg_number,
                 pose=body.pose,
                 action=plan.action,
                 reason=f"{news}; {plan.reason}" if news else plan.reason,

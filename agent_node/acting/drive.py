@@ -1,158 +1,207 @@
 """Drive a route, one capped way point after another, and judge the end from the pose."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from agent_node.acting.look import gain_facing
 from agent_node.acting.robot_io import Activity, Body
 from agent_node.deciding.ctx import Ctx
-from agent_node.deciding.plan import Plan
-from agent_node.routing.challenge_base import standoff_for
-from agent_node.routing.way_points import WayPoints
+from agent_node.deciding.plan import Travel
+from agent_node.deciding.view_gain import NEW_SPOT_MARGIN_M
+from agent_node.routing.challenge_base import has_challenge_base
+from agent_node.routing.reach import Reach
+from agent_node.routing.way_points import Aim, WayPoints
 from sightline.geometry import Point, Pose, ahead, bearing, wrap
 
-ARRIVED_M = 0.4
+# Sending way points.
+_STEER_EVERY_M = 0.2
 _HAND_OVER_M = 1.3  # the next way point goes out this far before the last, so the base flows on
-_STALL_S = 10.0
+_WORTH_A_GOAL_M = 0.4  # how much further along the route it must be
+_URGENT_M = 0.6  # this near the last one, or at rest,
+_ANY_FURTHER_M = 0.05  # this much further will do
+
+# Telling how the drive ended.
+_ROUTE_LEFT_M = 1.0  # with more left, a robot near the route's end has yet to drive a loop
+_STALL_S, _PROGRESS_M = 10.0, 0.25  # the base has stalled if it gains less in that time
 _STILL_S = 1.0  # a base that reports nothing has arrived when it has stood this long
-_WORTH_A_SNAP = 0.04
+_STILL_M, _STILL_RAD = 0.03, 0.05
+_BUMP_AHEAD_M = 0.3  # where an unseen obstacle is marked, past the robot's rim
+
+# Pictures on the move.
+_WORTH_A_SNAP = 0.04  # of the answer
+_CONSIDER_EVERY_M = 0.4
+_FINISH_FIRST_M = 1.5  # with less left, it drives on though the call is full
+
+_NO_WAY_POINT = "no way point could be found"
+
+
+@dataclass(frozen=True)
+class _End:
+    problem: str | None = None
 
 
 class Drive:
-    def __init__(self, body: Body, ctx: Ctx, plan: Plan) -> None:
-        assert plan.route is not None
+    """Besides moving the robot, it adds failed goals to `ctx`, and bumps to its map."""
+
+    def __init__(self, body: Body, ctx: Ctx, plan: Travel) -> None:
         self._body, self._ctx, self._plan = body, ctx, plan
         self._end: Point = tuple(plan.route[-1].tolist())
         self._ways = WayPoints(plan.route, ctx.floor, ctx.avoid, body.settings)
         self._length = self._ways.remaining
-        self._silent = bool(standoff_for(body.settings.robot))
-        self._aim: tuple[Point, float] | None = None
-        self._start = self._checked = self._considered = self._snapped = body.pose.xy
-        self._moved = (body.seconds, body.pose)
-        self._gained = (body.seconds, 0.0)
+        self._arrived_m = Reach.of(body.settings.robot).arrived
+        self._reports_nothing = has_challenge_base(body.settings.robot)
+        self._aim: Aim | None = None
+        self._revision = ctx.floor.revision  # of the map that the route was last checked on
+        self._steered_at = self._considered_at = self._snapped_at = body.pose.xy
+        self._snaps = 0
+        self._last_motion = (body.seconds, body.pose)
+        self._last_progress = (body.seconds, 0.0)
 
     def first_way_point(self) -> Pose | None:
         aim = self._ways.next(self._body.pose.xy)
-        return self._goal(*aim) if aim else None
+        return self._goal(aim) if aim else None
 
     def run(self) -> Activity[str]:
-        """Returns nothing if the route was driven, and otherwise what went wrong."""
-        body, ways = self._body, self._ways
-        revision = self._ctx.floor.revision
-        if not self._steer():
-            return "no way point could be found"
-        while True:
+        """Returns what went wrong, in words for the next step's reason. There may be none."""
+        body, end = self._body, self._start()
+        while end is None:
             yield
             if body.result and body.result.status == "rejected":
                 yield from body.wait_out_refusal()
-                self._aim, self._gained = None, (body.seconds, ways.progress)
-                if not self._steer():
-                    return "no way point could be found"
-                continue
-            if revision != self._ctx.floor.revision:
-                revision = self._ctx.floor.revision
-                if ways.blocked():
-                    return self._stop("the route turned out to be blocked")
-            if math.dist(body.pose.xy, self._checked) > 0.2 and not body.result:
-                self._checked = body.pose.xy
-                self._steer()
-                self._snap()
-            if (
-                self._snapped != self._start
-                and len(body.sights) >= body.settings.sensor.most_pictures - 1
-                and ways.remaining > 1.5
-            ):
-                return self._stop("")
-            if (problem := self._ending()) is not None:
-                return problem
+                self._last_progress = (body.seconds, self._ways.progress)
+                end = self._start()
+            else:
+                end = self._follow()
+        return end.problem or ""
 
-    def _ending(self) -> str | None:
-        body, ways = self._body, self._ways
-        since, pose = self._moved
-        if math.dist(pose.xy, body.pose.xy) > 0.03 or abs(wrap(pose.yaw - body.pose.yaw)) > 0.05:
-            self._moved = (body.seconds, body.pose)
-        elif self._silent and body.seconds - since > _STILL_S:
-            return self._stopped("stopped")
-        if body.result and body.result.status != "succeeded":
-            # Nav2 can report an abort and drive on.
-            return self._stop(
-                f"the base gave up ({body.result.status}, {body.result.error_code})", bump=True
-            )
-        if body.result:
-            return self._stopped("reported success")
-        if ways.progress > self._gained[1] + 0.25:
-            self._gained = (body.seconds, ways.progress)
-        elif body.seconds - self._gained[0] > _STALL_S:
-            return self._stop("the base made no progress", bump=True)
+    def _start(self) -> _End | None:
+        self._ways.advance(self._body.pose.xy)
+        aim = self._ways.next(self._body.pose.xy)
+        if aim is None:
+            return _End(_NO_WAY_POINT)
+        self._send(aim)
         return None
 
-    def _stopped(self, how: str) -> str | None:
+    def _follow(self) -> _End | None:
+        """React to one input. None while the drive goes on."""
+        body, ways = self._body, self._ways
+        if self._revision != self._ctx.floor.revision:
+            self._revision = self._ctx.floor.revision
+            if ways.blocked():
+                return self._stop("the route turned out to be blocked")
+        if math.dist(body.pose.xy, self._steered_at) > _STEER_EVERY_M and not body.result:
+            self._steered_at = body.pose.xy
+            self._hand_over()
+            self._snap()
+        if self._snaps > 0 and self._call_is_full() and ways.remaining > _FINISH_FIRST_M:
+            body.halt("stopping to ask the model")
+            return _End()
+        return self._watch_base()
+
+    def _watch_base(self) -> _End | None:
+        body, ways, result = self._body, self._ways, self._body.result
+        since, pose = self._last_motion
+        turned = abs(wrap(pose.yaw - body.pose.yaw))
+        if math.dist(pose.xy, body.pose.xy) > _STILL_M or turned > _STILL_RAD:
+            self._last_motion = (body.seconds, body.pose)
+        elif self._reports_nothing and body.seconds - since > _STILL_S:
+            return self._at_rest("stopped")
+        if result and result.status != "succeeded":
+            return self._stuck(f"the base gave up ({result.status}, {result.error_code})")
+        if result:
+            return self._at_rest("reported success")
+        since, progress = self._last_progress
+        if ways.progress > progress + _PROGRESS_M:
+            self._last_progress = (body.seconds, ways.progress)
+        elif body.seconds - since > _STALL_S:
+            return self._stuck("the base made no progress")
+        return None
+
+    def _at_rest(self, how: str) -> _End | None:
         """The base has come to rest at its way point, or so it believes."""
-        body = self._body
-        assert self._aim is not None
-        self._ways.advance(body.pose.xy)
-        if math.dist(body.pose.xy, self._end) <= ARRIVED_M and self._ways.remaining < 1.0:
-            return ""
-        miss = math.dist(body.pose.xy, self._aim[0])
-        if self._steer(further=0.05):
-            self._moved = (body.seconds, body.pose)
+        body, ways = self._body, self._ways
+        ways.advance(body.pose.xy)
+        if math.dist(body.pose.xy, self._end) <= self._arrived_m and ways.remaining < _ROUTE_LEFT_M:
+            return _End()
+        ways.advance(body.pose.xy)  # each call follows the route only so far
+        if aim := self._further_aim(_ANY_FURTHER_M):
+            self._send(aim)
+            self._last_motion = (body.seconds, body.pose)
             return None
-        if miss > ARRIVED_M:
-            self._ctx.spent.append(self._end)
+        miss = math.dist(body.pose.xy, self._sent.xy)
+        if miss > self._arrived_m:
+            self._ctx.failed_goals.append(self._end)
         return self._stop(f"the base {how} {miss:.2f} m from its way point")
 
-    def _stop(self, problem: str, bump: bool = False) -> str:
+    def _stuck(self, problem: str) -> _End:
+        """Avoid this goal from now on. After a long stall, mark an obstacle ahead too."""
         body = self._body
-        body.halt(problem or "stopping to ask the model")
-        if bump and self._aim and math.dist(body.pose.xy, self._aim[0]) > ARRIVED_M:
-            self._ctx.spent.append(self._aim[0])
-            if body.seconds - self._gained[0] > _STALL_S / 2:
-                heading = self._ways.heading_at(self._ways.progress + 0.3)
-                reach = body.settings.robot.radius_m + 0.3
+        if math.dist(body.pose.xy, self._sent.xy) > self._arrived_m:
+            self._ctx.failed_goals.append(self._sent.xy)
+            if body.seconds - self._last_progress[0] > _STALL_S / 2:
+                heading = self._ways.heading_at(self._ways.progress + _BUMP_AHEAD_M)
+                reach = body.settings.robot.radius_m + _BUMP_AHEAD_M
                 self._ctx.floor.add_bump(ahead(body.pose.xy, heading, reach))
-        return problem
+        return self._stop(problem)
 
-    def _steer(self, further: float = 0.4) -> bool:
-        """Send a further way point, if it is time for one and there is one."""
+    def _stop(self, problem: str) -> _End:
+        self._body.halt(problem)  # even after an abort, as Nav2 can report one and drive on
+        return _End(problem)
+
+    @property
+    def _sent(self) -> Aim:
+        assert self._aim is not None
+        return self._aim
+
+    def _hand_over(self) -> None:
+        """Send the next way point before the base slows for this one."""
         xy = self._body.pose.xy
         self._ways.advance(xy)
-        if self._aim and further > 0.1 and math.dist(xy, self._aim[0]) > _HAND_OVER_M:
-            return False
+        if math.dist(xy, self._sent.xy) > _HAND_OVER_M:
+            return
+        if aim := self._further_aim(_WORTH_A_GOAL_M):
+            self._send(aim)
+
+    def _further_aim(self, least_m: float) -> Aim | None:
+        """A way point that is at least that much further along than the one sent, or the last."""
+        xy, sent = self._body.pose.xy, self._sent
         aim = self._ways.next(xy)
         if aim is None:
-            return False
-        if self._aim:
-            last = aim[1] >= self._length and self._aim[1] < self._length
-            urgent = math.dist(xy, self._aim[0]) < 0.6 and aim[1] > self._aim[1] + 0.05
-            if not (last or urgent or aim[1] >= self._aim[1] + further):
-                return False
-        self._aim = aim
-        self._body.goto(self._goal(*aim))
-        return True
+            return None
+        last = aim.along >= self._length > sent.along
+        urgent = math.dist(xy, sent.xy) < _URGENT_M and aim.along > sent.along + _ANY_FURTHER_M
+        return aim if last or urgent or aim.along >= sent.along + least_m else None
 
-    def _goal(self, xy: Point, along: float) -> Pose:
+    def _send(self, aim: Aim) -> None:
+        self._aim = aim
+        self._body.goto(self._goal(aim))
+
+    def _goal(self, aim: Aim) -> Pose:
         eye, facing = self._body.eye, self._plan.facing
-        if along < self._length:
-            return Pose(*xy, self._ways.heading_at(along))
+        if aim.along < self._length:
+            return Pose(*aim.xy, self._ways.heading_at(aim.along))
         if facing is None or eye is None:
-            return Pose(*xy, bearing(self._body.pose.xy, xy))
-        return Pose(*xy, wrap(facing - eye.offset))
+            return Pose(*aim.xy, bearing(self._body.pose.xy, aim.xy))
+        return Pose(*aim.xy, wrap(facing - eye.offset))
+
+    def _call_is_full(self) -> bool:
+        """One picture is kept for the look at the end of the drive."""
+        return len(self._body.sights) >= self._body.settings.sensor.most_pictures - 1
 
     def _snap(self) -> None:
         """Take a picture on the move, where it would settle something."""
-        body, watch = self._body, self._plan.watch
+        body, watch, xy = self._body, self._plan.watch, self._body.pose.xy
         if watch is None or body.eye is None or body.eye.all_round:
             return
-        spaced = (
-            min(math.dist(body.pose.xy, xy) for xy in (self._snapped, self._end))
-            > body.settings.sensor.same_spot_m + 0.1
-        )
-        due = math.dist(body.pose.xy, self._considered) > 0.4
-        if spaced and due and len(body.sights) < body.settings.sensor.most_pictures - 1:
-            self._considered = body.pose.xy
-            gains = watch.by_bearing(body.pose.xy, [sight.view for sight in body.sights])
+        apart = min(math.dist(xy, self._snapped_at), math.dist(xy, self._end))
+        new_spot = apart > body.settings.sensor.same_spot_m + NEW_SPOT_MARGIN_M
+        due = math.dist(xy, self._considered_at) > _CONSIDER_EVERY_M
+        if new_spot and due and not self._call_is_full():
+            self._considered_at = xy
+            gains = watch.by_bearing(xy, [sight.view for sight in body.sights])
             facing = np.array([body.pose.yaw + body.eye.offset])
             if gain_facing(gains, facing, body.eye.field)[0] > _WORTH_A_SNAP:
-                self._snapped = body.pose.xy
+                self._snapped_at, self._snaps = xy, self._snaps + 1
                 body.ask_for_picture()

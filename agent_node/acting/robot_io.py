@@ -19,7 +19,9 @@ T = TypeVar("T")
 Activity = Generator[None, Input, T]
 
 _CAPTURE_S = 5.0
-_MOST_ABORTS = 12
+_RETRY_S = 1.0
+_MOST_ABORTS = 12  # in a row, each within `_UNMOVED_M` of where its goal was sent
+_UNMOVED_M = 0.1
 
 
 class Body:
@@ -32,11 +34,12 @@ class Body:
         self.pose = Pose(0.0, 0.0, 0.0)
         self._sent_from = self.pose.xy
         self.eye: Eye | None = None
-        self.turn_shortfall = 0.0
+        self.turn_shortfall = 0.0  # radians by which the base has been ending its turns short
         self.result: BaseResult | None = None  # of the newest goal
-        self._goal = self._looks = self._aborts = 0
+        self.sights: list[Sight] = []  # the pictures of the current look
+        self._goal = self._aborts = 0
+        self._looks = 1
         self._refused_since: float | None = None
-        self.new_look()
 
     @property
     def look(self) -> str:
@@ -44,7 +47,7 @@ class Body:
 
     def new_look(self) -> None:
         self._looks += 1
-        self.sights: list[Sight] = []
+        self.sights = []
 
     def goto(self, pose: Pose) -> None:
         self._goal += 1
@@ -52,7 +55,7 @@ class Body:
         self.outbox.append(Goto(self._goal, pose))
 
     def halt(self, reason: str) -> None:
-        if self._goal:  # a base that this mission never drove is not its to stop
+        if self._goal > 0:  # a base that this mission never drove is not its to stop
             self.outbox.append(Halt(reason))
 
     def take_result(self, result: BaseResult) -> None:
@@ -62,7 +65,7 @@ class Body:
         self.result = result
         if result.status != "rejected":
             self._refused_since = None
-        stuck = result.status == "aborted" and math.dist(self.pose.xy, self._sent_from) < 0.1
+        stuck = result.status == "aborted" and math.dist(self.pose.xy, self._sent_from) < _UNMOVED_M
         self._aborts = self._aborts + 1 if stuck else 0
         if self._aborts >= _MOST_ABORTS:
             raise SightlineError(
@@ -97,7 +100,10 @@ class Body:
             self._refused_since = self.seconds
         if self.seconds - self._refused_since > self.settings.mission.wait_limit_s:
             raise SightlineError("the base rejects every goal: is Nav2 active?")
-        yield from self.until(lambda: False, 1.0)
+        yield from self.wait(_RETRY_S)
+
+    def wait(self, seconds: float) -> Activity[None]:
+        yield from self.until(lambda: False, seconds)
 
     def until(self, done: Callable[[], object], seconds: float) -> Activity[bool]:
         deadline = self.seconds + seconds
@@ -108,7 +114,7 @@ class Body:
         return True
 
     def expect(self, wanted: Callable[[Input], T | None], seconds: float) -> Activity[T | None]:
-        """The first input that `wanted` makes something of."""
+        """What `wanted` returns for the first input that it accepts, or None if time runs out."""
         deadline = self.seconds + seconds
         while self.seconds < deadline:
             if (found := wanted((yield))) is not None:

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from agent_node.deciding.situation import Situation
-from agent_node.resolving.choice import Option
+from sightline.settings.mission import MissionSettings
 
 _LEG_RESERVE = 0.17  # of each limit, kept for each later leg
+_FINISH_S = 35.0  # to finish a leg, on top of the drive and one call
+_MOST_FINISH_SHARE = 0.15  # of the time limit
 
 
 @dataclass(frozen=True)
@@ -19,20 +18,14 @@ class Spent:
     call_seconds: float  # of a typical call
 
 
-def out_of_time(now: Situation, spent: Spent, best: Option | None) -> bool:
-    """Whether this leg must now go for its best guess, to leave the later legs their share.
+def share_is_spent(
+    spent: Spent, travel_s: float, later_legs: int, legs: int, limits: MissionSettings
+) -> bool:
+    """Whether a leg that is `travel_s` from its best guess must go now, to leave the rest theirs.
 
     The first leg may use most, since its search also maps the place for the rest.
     """
-    ctx, limits = now.ctx, now.ctx.settings.mission
-    if not ctx.uses("economy"):
-        return spent.calls >= limits.max_model_calls
-    later, legs = len(ctx.later_legs), len(ctx.instruction.legs)
-    share = 1 - min(_LEG_RESERVE * later, later / legs)
-    travel = 0.0
-    if best:
-        nearest = np.linalg.norm(now.terrain.xy - best.things[0].front, axis=1).argmin()
-        travel = float(now.terrain.seconds(nearest, ctx.settings.robot.speed_m_s))
-    margin = min(spent.call_seconds + 35.0, 0.15 * limits.time_limit_s)
-    late = spent.seconds + travel + margin > limits.time_limit_s * share
+    share = 1 - min(_LEG_RESERVE * later_legs, later_legs / legs)
+    margin = min(spent.call_seconds + _FINISH_S, _MOST_FINISH_SHARE * limits.time_limit_s)
+    late = spent.seconds + travel_s + margin > limits.time_limit_s * share
     return late or spent.calls >= limits.max_model_calls * share

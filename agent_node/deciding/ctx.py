@@ -1,9 +1,12 @@
 """What a mission carries from step to step and from leg to leg."""
 
 import math
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
+from agent_node.deciding.leg import LegState
+from agent_node.deciding.strategies import choose_strategies
 from agent_node.mapping.coarse_depth import Sight
 from agent_node.mapping.occupancy import Occupancy
 from agent_node.objects.coverage import Coverage
@@ -12,8 +15,7 @@ from agent_node.objects.priors import prior_for_phrase
 from agent_node.objects.sightings import file_sightings
 from agent_node.objects.track import Reading
 from agent_node.resolving.binding import passes_size_gate
-from agent_node.resolving.choice import Option
-from agent_node.resolving.unseen import Hint
+from agent_node.resolving.unseen import BOX_HINT_STRENGTH, Hint
 from agent_node.routing.keep_outs import KeepOut
 from sightline.geometry import Point
 from sightline.instruction import Constraint, Instruction, Phrase
@@ -29,45 +31,50 @@ from sightline.records import (
 from sightline.settings import Settings
 
 _VISITS_SHOWN = 10
-_HINTS_KEPT = 24
+_TRAIL_SPACING_M = 0.07
+_DEPTHLESS_KEPT = 24
+_DEPTHLESS_BEYOND_M = 3.0  # a box with no depth is taken to be further off than this
+_WAY_BEYOND_M, _WAY_HINT_STRENGTH = 1.0, 0.5
 
 
 class Visit(NamedTuple):
     xy: Point
-    step: int
+    step: int  # the leg's number
     here: str
+
+
+def _of_leg(name: str) -> Any:
+    return property(
+        lambda ctx: getattr(ctx.leg_state, name),
+        lambda ctx, value: setattr(ctx.leg_state, name, value),
+    )
 
 
 class Ctx:
     def __init__(self, instruction: Instruction, settings: Settings, start: Point) -> None:
         self.instruction, self.settings = instruction, settings
-        self.uses = settings.mission.uses
+        self.strategies = choose_strategies(settings.mission)
         self.done: list[LegReport] = []
         self.avoid: list[KeepOut] = []
-        self.lose_bearings(start)
+        # All the rest is tied to the map's frame, and goes with the bearings.
+        self.floor, self.memory, self.coverage = self._empty_maps(start)
+        self.leg_state = self._new_leg(start)
+        self.visited: list[Visit] = []
+        self.failed_goals: list[Point] = []
+        self.crossed: list[tuple[Point, Point]] = []
+        self.sightings: list[Sighting] = []
+        self._depthless: list[Detection] = []
 
     def lose_bearings(self, xy: Point) -> None:
         """Start again with nothing placed, as after a jump in localisation."""
-        self.visited: list[Visit] = []
-        self.spent: list[Point] = []
-        self.crossed: list[tuple[Point, Point]] = []
-        self.sightings: list[Sighting] = []
-        self.way: Detection | None = None
-        self.binding: Option | None = None
-        self.trail: list[Point] = [xy]  # of this leg
-        self._bearings: list[Detection] = []
-        priors = {
-            phrase.name: prior_for_phrase(phrase) if self.uses("class_prior") else None
-            for constraint in self.instruction.constraints
-            for phrase in constraint.walk()
-        }
-        self.floor = Occupancy(self.settings.robot, xy, self.settings.sensor)
-        self.memory = Memory(priors, self.floor, self.settings.sensor)
-        self.coverage = Coverage(self.floor.grid, priors, self.settings.sensor)
+        self.floor, self.memory, self.coverage = self._empty_maps(xy)
+        self.leg_state = replace(self.leg_state, trail=[xy], binding=None, way=None)
+        self.visited, self.failed_goals, self.crossed = [], [], []
+        self.sightings, self._depthless = [], []
 
     @property
-    def step(self) -> int:
-        """The leg being driven, from 1."""
+    def leg_number(self) -> int:
+        """Of the leg being driven, from 1."""
         return len(self.done) + 1
 
     @property
@@ -76,108 +83,129 @@ class Ctx:
 
     @property
     def later_legs(self) -> tuple[Constraint, ...]:
-        return self.instruction.legs[self.step :]
+        return self.instruction.legs[self.leg_number :]
 
     @property
     def watched_keep_outs(self) -> tuple[Constraint, ...]:
-        """The baseline asks about a keep-out only in the last leg, which it is said with."""
-        return self.instruction.keep_outs if self.uses("routes") or not self.later_legs else ()
+        return self.strategies.router.watched_keep_outs(self)
 
     def move(self, xy: Point) -> None:
-        if math.dist(xy, self.trail[-1]) > 0.07:
-            self.trail.append(xy)
+        trail = self.leg_state.trail
+        if math.dist(xy, trail[-1]) > _TRAIL_SPACING_M:
+            trail.append(xy)
             self.floor.add_pose(xy)
 
     def finish_leg(self, report: LegReport) -> None:
         self.done.append(report)
-        self.binding, self.way, self.trail = None, None, self.trail[-1:]
-        if not self.uses("memory"):
-            self.memory.forget()
-            self.coverage.forget()
+        self.leg_state = self._new_leg(self.leg_state.trail[-1])
+        self.strategies.retention.after_leg(self)
 
     def leads(self, step: int | None = None) -> list[Sighting]:
-        return [lead for lead in self.sightings if lead.step == (step or self.step)]
+        """The sightings for the leg of that number, or else for this one."""
+        return [lead for lead in self.sightings if lead.step == (step or self.leg_number)]
 
     def hints(self) -> list[Hint]:
-        hints = [Hint(d.name, d.origin, d.bearing, 3.0, 12.0) for d in self._bearings]
-        if self.way:
-            hints.append(Hint(None, self.way.origin, self.way.bearing, 1.0, 0.5))
-        for lead in () if self.uses("memory") else self.leads():
-            if (seen := lead.detection) and seen.lift:
-                hints.append(Hint(seen.name, seen.origin, seen.bearing, seen.lift.range - 1, 12.0))
-        return hints
+        hints = [
+            Hint(box.name, box.origin, box.bearing, _DEPTHLESS_BEYOND_M, BOX_HINT_STRENGTH)
+            for box in self._depthless
+        ]
+        if way := self.leg_state.way:
+            hints.append(Hint(None, way.origin, way.bearing, _WAY_BEYOND_M, _WAY_HINT_STRENGTH))
+        return hints + self.strategies.retention.lead_hints(self)
 
     def mission_for(
         self, step: int, request_id: str = "", look: str = "", pictures: int = 0
     ) -> GroundingRequest:
-        """The question about one leg. It shows that leg's leads and searches, and no other's."""
-        leg = self.instruction.legs[step - 1]
+        """The request to the model for leg number `step`, with its leads and searches alone."""
+        leg_number, leg = step, self.instruction.legs[step - 1]
         candidates = _wanted(leg.phrases)
         named = [phrase for c in (leg, *self.watched_keep_outs) for phrase in c.walk()]
-        anchors = _wanted(named, but=candidates)
-        later: list[LaterStep] = []
-        asked = candidates + anchors
-        for number, other in enumerate(self.instruction.legs[step:], start=step + 1):
-            if self.uses("memory"):  # one box serves every leg that names the thing
-                wanted = _wanted(other.walk(), but=asked)
-                asked += wanted
-            else:
-                wanted = _wanted(other.phrases)
-            if wanted and self.uses("sightings"):
-                later.append(LaterStep(step=number, text=other.text, wanted=wanted))
-        searched = dict.fromkeys(v.here for v in self.visited if v.step == step and v.here)
+        anchors = _wanted(named, but={wanted.name for wanted in candidates})
+        searched = dict.fromkeys(v.here for v in self.visited if v.step == leg_number and v.here)
         return GroundingRequest(
             id=request_id,
             look=look,
             pictures=pictures,
             instruction=self.instruction.text,
-            step=step,
+            step=leg_number,
             step_text=leg.text,
             candidates=candidates,
             anchors=anchors,
-            later=tuple(later),
+            later=self._to_sight(leg_number, named) if self.strategies.asks_ahead else (),
             done=tuple(report.text for report in self.done),
             visited=tuple(searched)[-_VISITS_SHOWN:],
-            leads=tuple(lead.what for lead in self.leads(step)),
+            leads=tuple(lead.what for lead in self.leads(leg_number)),
         )
 
     def learn(self, request: GroundingRequest, answer: Grounding, sights: Sequence[Sight]) -> None:
-        self.visited.append(Visit(sights[-1].view.base.xy, self.step, answer.here))
-        self.way = answer.way
-        file_sightings(self.sightings, answer.sightings, self.step)
+        """Update the memory and the coverage from the model's answer about `sights`."""
+        retention = self.strategies.retention
+        self.visited.append(Visit(sights[-1].view.base.xy, self.leg_number, answer.here))
+        self.leg_state.way = answer.way
+        file_sightings(self.sightings, answer.sightings, self.leg_number)
+        retention.before_answer(self)
         thoroughness = {wanted.name: 1.0 for wanted in request.candidates + request.anchors}
         boxes = [*answer.candidates, *answer.anchors]
-        if self.uses("memory"):
-            share = self.settings.sensor.sighting_share
-            in_passing = {w.name: share for step in request.later for w in step.wanted}
-            thoroughness = in_passing | thoroughness
+        if retention.spans_legs:
+            later = [wanted.name for leg in request.later for wanted in leg.wanted]
+            thoroughness = dict.fromkeys(later, self.settings.sensor.sighting_share) | thoroughness
             boxes += [seen.detection for seen in answer.sightings if seen.detection]
-        else:
-            self.memory.forget(but=self.binding.things if self.binding else ())
         by_index = {sight.view.image_index: sight for sight in sights}
         boxes = [box for box in boxes if box.image_index in by_index and box.name in thoroughness]
         for name, share in thoroughness.items():
             own = [box for box in boxes if box.name == name]
             readings = [r for box in own if (r := self._read(box, by_index[box.image_index]))]
-            self.memory.observe(name, readings, own, sights, share if self.uses("memory") else 0.0)
+            miss_weight = share if retention.counts_misses else 0.0
+            self.memory.observe(name, readings, own, sights, miss_weight)
             if readings:
                 self.memory.join_across(name)
         self.coverage.add(sights, thoroughness)
-        self._bearings = (self._bearings + [box for box in boxes if not box.lift])[-_HINTS_KEPT:]
+        self._depthless += [box for box in boxes if not box.lift]
+        del self._depthless[:-_DEPTHLESS_KEPT]
+
+    def _empty_maps(self, xy: Point) -> tuple[Occupancy, Memory, Coverage]:
+        priors = {
+            phrase.name: prior_for_phrase(phrase) if self.strategies.has_priors else None
+            for constraint in self.instruction.constraints
+            for phrase in constraint.walk()
+        }
+        sensor = self.settings.sensor
+        floor = Occupancy(self.settings.robot, xy, sensor)
+        return floor, Memory(priors, floor, sensor), Coverage(floor.grid, priors, sensor)
+
+    def _new_leg(self, xy: Point) -> LegState:
+        chosen = self.strategies
+        look_due = chosen.schedule.looks_at_every_stop or not chosen.retention.spans_legs
+        return LegState([xy], look_due)
+
+    def _to_sight(self, leg_number: int, named: Iterable[Phrase]) -> tuple[LaterStep, ...]:
+        """What to ask about in passing, for the legs after that one."""
+        asked, later = {phrase.name for phrase in named}, []
+        for number, leg in enumerate(self.instruction.legs[leg_number:], start=leg_number + 1):
+            if wanted := _wanted(self.strategies.retention.to_sight(leg, asked)):
+                later.append(LaterStep(step=number, text=leg.text, wanted=wanted))
+                asked |= {one.name for one in wanted}
+        return tuple(later)
 
     def _read(self, box: Detection, sight: Sight) -> Reading | None:
-        if not box.lift or not passes_size_gate(box.lift, self.uses("class_prior")):
+        if not box.lift or not passes_size_gate(box.lift, self.strategies.has_priors):
             return None
         view, (left, top, right, bottom) = sight.view, box.box
         angle = max((right - left) / view.camera.fx, (bottom - top) / view.camera.fy)
         picture, sensor = (view.look, view.image_index), self.settings.sensor
-        return Reading(box, box.lift, self.step, picture, sensor.focal_px * angle, sensor)
+        return Reading(box, box.lift, self.leg_number, picture, sensor.focal_px * angle, sensor)
+
+    # Released names.
+    step = leg_number
+    binding, way, trail = _of_leg("binding"), _of_leg("way"), _of_leg("trail")
+    spent = property(lambda ctx: ctx.failed_goals, lambda ctx, v: setattr(ctx, "failed_goals", v))
+    uses = property(lambda ctx: ctx.settings.mission.uses)
 
 
-def _wanted(phrases: Iterable[Phrase], but: tuple[Wanted, ...] = ()) -> tuple[Wanted, ...]:
+def _wanted(phrases: Iterable[Phrase], but: Collection[str] = ()) -> tuple[Wanted, ...]:
     named: dict[str, Wanted] = {}
     for phrase in phrases:
-        if all(phrase.name != other.name for other in but):
+        if phrase.name not in but:
             named.setdefault(
                 phrase.name, Wanted(name=phrase.name, noun=phrase.noun, text=phrase.text)
             )

@@ -1,19 +1,81 @@
-"""One decision, as the policy hands it to the pilot."""
+"""What one step can be, as the policy hands it to the pilot.
 
-from dataclasses import dataclass
+A new kind of plan is a class here, a member of `Decision`, and a case in `Pilot._carry_out`.
+"""
 
-from agent_node.deciding.view_gain import Interests
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, ClassVar, Literal
+
+import numpy as np
+
+from agent_node.deciding.view_gain import BEARINGS, Interests
+from agent_node.routing.route_map import cut_route
 from sightline.geometry import Array
+from sightline.records import LegReport
+
+WORTH_A_PICTURE = 0.015  # the least gain, as a share of the answer
+_ALL_ROUND_GAP_BEARINGS = 1.5  # a look all round leaves no wider gap than this
+
+
+class _Plan:
+    if not TYPE_CHECKING:  # as released, every plan had every kind's fields
+
+        def __getattr__(self, name):
+            if name in ("route", "facing", "watch", "whole_passage"):
+                return False if name == "whole_passage" else None
+            return vars(self).get("gains") if name == "look" else self.__getattribute__(name)
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
-    """A drive if it has a route, a look if it has gains, and otherwise the end of a leg."""
+class Look(_Plan):
+    """Take pictures from where the robot stands, and ask the model about them."""
 
-    action: str
+    action: ClassVar[str] = "look"
     reason: str
-    route: Array | None = None
+    gains: Array  # at each of `BEARINGS`
+    least_gain: float = WORTH_A_PICTURE  # for one more picture
+
+    @classmethod
+    def all_round(cls, reason: str) -> "Look":
+        return cls(reason, np.ones(len(BEARINGS)), _ALL_ROUND_GAP_BEARINGS)
+
+
+TravelAction = Literal["explore", "approach", "pass"]
+
+
+@dataclass(frozen=True, eq=False)
+class Travel(_Plan):
+    """Drive a route."""
+
+    action: TravelAction
+    reason: str
+    route: Array
     facing: float | None = None  # where the camera should point at the route's end
     watch: Interests | None = None  # what is worth a picture on the way
     whole_passage: bool = False  # the route goes through a gap and out of it
-    look: Array | None = None  # the gain at each of `BEARINGS`; a call follows
+    then_look: bool = True  # a look is due at its end
+
+    def cut(self, length: float) -> "Travel":
+        """Its first `length` metres."""
+        route = cut_route(self.route, length)
+        if len(route) == len(self.route):
+            return self
+        return replace(self, route=route, facing=None, whole_passage=False)
+
+
+@dataclass(frozen=True, eq=False)
+class CloseLeg(_Plan):
+    """End the leg, with this report."""
+
+    report: LegReport
+
+    @property
+    def action(self) -> str:
+        return "give_up" if self.report.state == "missed" else "arrive"
+
+    @property
+    def reason(self) -> str:
+        return self.report.reason
+
+
+Decision = Look | Travel | CloseLeg

@@ -1,21 +1,45 @@
-"""Where to look from next."""
+"""Where to look from next: the next best view, by expected information gain for its time.
 
-import math
+    best = argmax over viewpoints v of  gain(v) / (seconds to drive to v + seconds for a look)
+
+`view_gain` defines the gain.
+"""
+
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
-from agent_node.deciding.ctx import Ctx
+from agent_node.deciding.plan import Look, Travel
 from agent_node.deciding.view_gain import Interests
-from agent_node.objects.sightings import lead_position
 from agent_node.resolving.unseen import lattice
-from agent_node.routing.route_map import Terrain
-from sightline.geometry import Array, Point, ahead, bearing
+from agent_node.routing.route_map import Terrain, away_from
+from sightline.geometry import Array
 
-_SPACING = 0.7
-_BATCH = 50
-_BATCHES = 4
+if TYPE_CHECKING:
+    from agent_node.deciding.moment import Moment
+
+# What a look must be expected to settle, as a share of the answer.
+WORTH_A_LOOK = 0.012
+_WORTH_A_SECOND = 0.0015  # for each second that the look and the drive to it take
+_FAIR_ANSWER = 0.3  # with this confidence and fit in hand,
+_FAIR_ANSWER_FACTOR = 2.5  # it takes this many times as much
+
+# Candidate viewpoints.
+_SPACING_M = 0.7
+_LEAST_MOVE_M = 0.95
+_FRUITLESS_M = 0.6  # none this near one that had nothing to show
+
+# Their cost in time.
+_PICTURES_S = 5.0  # a look, on top of its call
+_START_S = 2.0  # any drive, on top of its length
+_LONG_DRIVE_S, _WAY_BACK_SHARE = 12.0, 0.7  # a longer drive may have to be driven back
+
+# Lines of sight are traced for so many at a time, those by a frontier early.
+_BATCH, _BATCHES = 50, 4
+_FRONTIER_PRIORITY = 3
 
 
 @dataclass(frozen=True)
@@ -25,55 +49,46 @@ class Viewpoint:
     seconds: float
 
 
+def next_best_view(moment: Moment, interests: Interests, reason: str) -> Look | Travel | None:
+    """Look from here, or drive to a better place. None if no look is worth its time."""
+    now, held, schedule = moment.now, moment.leg.binding, moment.ctx.strategies.schedule
+    stops = now.stops & away_from(moment.leg.fruitless, now.terrain.xy, _FRUITLESS_M)
+    speed, look_s = moment.ctx.settings.robot.speed_m_s, moment.spent.call_seconds + _PICTURES_S
+    view = best_viewpoint(interests, now.terrain, stops, speed, look_s)
+    fair = held is not None and min(held.confidence, held.fit) > _FAIR_ANSWER
+    least_rate = _WORTH_A_SECOND * (_FAIR_ANSWER_FACTOR if fair else 1.0)
+    if view.gain < max(WORTH_A_LOOK, least_rate * view.seconds):
+        return None
+    reason = f"{reason}; a look would settle about {min(view.gain, 1.0):.0%} of it"
+    if view.place is None:
+        return schedule.look_for(moment, interests, reason)
+    return schedule.pace(moment, Travel("explore", reason, now.terrain.route(view.place)))
+
+
 def best_viewpoint(
     interests: Interests, terrain: Terrain, stops: Array, speed: float, look_seconds: float
 ) -> Viewpoint:
-    """The look that settles most for its time, among the places in `stops`."""
-    places = np.flatnonzero(stops & (np.linalg.norm(terrain.xy - terrain.start, axis=1) > 0.95))
-    if len(places):
-        places = places[np.argsort(terrain.toll[places].round(1), kind="stable")]
-        places = places[np.unique(lattice(terrain.xy[places], _SPACING), return_index=True)[1]]
+    """The look that gains most for its time, from where the robot stands or a place in `stops`."""
+    moved = np.linalg.norm(terrain.xy - terrain.start, axis=1) > _LEAST_MOVE_M
+    places = np.flatnonzero(stops & moved)
+    if len(places):  # the roomiest in each square of a lattice
+        places = places[np.argsort(terrain.cell_cost[places].round(1), kind="stable")]
+        places = places[np.unique(lattice(terrain.xy[places], _SPACING_M), return_index=True)[1]]
     origins = np.vstack([terrain.start, terrain.xy[places]])
-    travel = np.concatenate([[0.0], 2.0 + terrain.seconds(places, speed)])
-    # A long drive may have to be driven back, so finish with what is near first.
-    seconds = look_seconds + travel + 0.7 * np.maximum(travel - 12.0, 0.0)
-    weights, opened = interests.weights, interests.opened(origins)
-    opened[0] = 0.0
-    # Lines of sight are the slow part, so try the spots in order of what they could gain at most.
-    ceiling = np.maximum(interests.hoped(origins), opened) @ weights / seconds
-    frontier_first = ceiling + 3 * opened @ weights / seconds
-    waiting, gain = np.argsort(-frontier_first, kind="stable"), np.zeros(len(origins))
+    travel = np.concatenate([[0.0], _START_S + terrain.seconds(places, speed)])
+    seconds = look_seconds + travel + _WAY_BACK_SHARE * np.maximum(travel - _LONG_DRIVE_S, 0.0)
+    weights, frontier = interests.weights, interests.frontier_gain(origins)
+    frontier[0] = 0.0
+    # Branch and bound: lines of sight are slow, so trace only those whose bound could still win.
+    bound = np.maximum(interests.gain_bound(origins), frontier) @ weights / seconds
+    priority = bound + _FRONTIER_PRIORITY * frontier @ weights / seconds
+    waiting, gain = np.argsort(-priority, kind="stable"), np.zeros(len(origins))
     for _ in range(_BATCHES):
         batch, waiting = waiting[:_BATCH], waiting[_BATCH:]
-        gain[batch] = np.maximum(interests.shown(origins[batch]), opened[batch]) @ weights
-        waiting = waiting[ceiling[waiting] > (gain / seconds).max()]
+        gain[batch] = np.maximum(interests.visible_gain(origins[batch]), frontier[batch]) @ weights
+        waiting = waiting[bound[waiting] > (gain / seconds).max()]
         if not len(waiting):
             break
     best = int(np.argmax(gain / seconds))
     place = int(places[best - 1]) if best else None
     return Viewpoint(place, float(gain[best]), look_seconds + float(travel[best]))
-
-
-def wander(ctx: Ctx, terrain: Terrain, stops: Array, reach: float) -> tuple[int, str] | None:
-    """The baseline's search: the model's way, else a lead, else floor far from any look."""
-    looked = [visit.xy for visit in ctx.visited if visit.step == ctx.step] or [terrain.start]
-    novelty = cdist(terrain.xy, looked).min(axis=1)
-    fresh = stops & (novelty > 1.0)
-    if not fresh.any():
-        return None
-
-    def toward(aim: Point) -> int | None:
-        distance = np.where(fresh, np.linalg.norm(terrain.xy - aim, axis=1), np.inf)
-        return int(np.argmin(distance)) if distance.min() < 1.2 else None
-
-    if ctx.way and (place := toward(ahead(ctx.way.origin, ctx.way.bearing, reach))) is not None:
-        return place, "the model boxed a way on"
-    for lead in ctx.leads():
-        at = lead_position(lead)
-        if at and min(math.dist(at, spot) for spot in looked) > 1.5:
-            step = min(reach, math.dist(terrain.start, at))
-            place = toward(ahead(terrain.start, bearing(terrain.start, at), step))
-            if place is not None:
-                return place, f"an earlier sighting leads this way: {lead.what}"
-    appeal = np.where(fresh, np.minimum(novelty, reach) - 0.1 * terrain.cost, -np.inf)
-    return int(np.argmax(appeal)), "this floor is far from every look so far"

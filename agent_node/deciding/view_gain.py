@@ -1,4 +1,10 @@
-"""What is worth a picture, and how much of it shows from a given spot."""
+"""The expected information gain of a look: how much of the answer it should settle.
+
+    gain(viewpoint) = sum over points p of  stake(p) * P(detected | p, viewpoint) * in sight(p)
+
+A point is a sample of unseen floor, or a remembered thing that is in doubt. Its stake is the share
+of the posterior that rests on it (`resolving.clauses`). So the gain is in probability, not in bits.
+"""
 
 import math
 from collections.abc import Iterable
@@ -15,6 +21,31 @@ from sightline.geometry import Array, Point, wrap
 from sightline.views import View
 
 BEARINGS = np.arange(72) * math.tau / 72
+NEW_SPOT_MARGIN_M = 0.1  # on top of `sensor.same_spot_m`, as a base stops short
+
+# Stakes.
+_SAMPLES = 140
+_GOLDEN_RATIO = 0.6180339887  # an irrational stride keeps samples from lining up along grid rows
+_JITTER_START, _JITTER_SPAN = 0.01, 0.98  # of each sample's own stretch
+_LOOSE_SIGMA_M, _LOOSE_DOUBT = 0.22, 0.15  # a thing placed no better than this is worth a look
+_LEAST_STAKE = 0.004
+
+# What a look at unseen floor gains.
+_NEAREST_M = 0.1
+_FLOOR_NEAR_M, _FLOOR_NEAR_GAIN = (0.5, 1.2), 0.2  # floor at the robot's feet is under the picture
+_FULL_RANGE_SHARE = 0.75  # of `sensor.search_range_m`; from there the gain falls to 0
+_UNKNOWN_FLOOR_GAIN = 0.6  # a wall that is not yet mapped may hide it
+_FRONTIER_M, _FRONTIER_GAINS = (0.5, 1.0), (0.55, 0.0)  # by the distance from the frontier
+_SURFACE_M = 0.1  # the end of a line of sight, which the thing's own support may block
+_IN_HAND_SHARE = 0.8  # what a picture from elsewhere, not yet asked about, is taken to settle
+
+# What a look at a remembered thing gains.
+_THING_RANGES_M, _THING_GAINS = (0.4, 0.7, 3.0, 5.0), (0.0, 1.0, 1.0, 0.0)
+_UNCLEAR_GAIN = 0.3  # where a lookalike would pass
+_FRAMED_SHARE = 0.4  # of its height must be in the picture,
+_FRAME_SHARE = 0.9  # or rather in this much of it
+# A close look is planned with margins, so that it still counts when the base stops short.
+_TRUST_MARGIN_M, _CLEAR_RANGE_SHARE, _CLEAR_SIZE_FACTOR = 0.2, 0.9, 1.2
 
 
 @dataclass(frozen=True)
@@ -47,7 +78,7 @@ class Interests:
         self._tracks: dict[Track, bool] = {}  # whether only a close look will do
         self._weights: list[Array] = []
         self._stakes: dict[Track, float] = {}
-        self._shown: dict[Point, Array] = {}
+        self._visible: dict[Point, Array] = {}
 
     @property
     def xy(self) -> Array:
@@ -58,20 +89,23 @@ class Interests:
     def weights(self) -> Array:
         return np.concatenate([*self._weights, list(self._stakes.values())])
 
-    def add(self, choice: Choice, scale: float = 1.0, samples: int = 140) -> "Interests":
+    def add(self, choice: Choice, scale: float = 1.0, samples: int = _SAMPLES) -> "Interests":
+        """Add what a choice rests on, with its unseen floor sampled in proportion to stake."""
         total = sum(float(weights.sum()) for weights in choice.unseen.values())
         for name, weights in choice.unseen.items():
             running = np.cumsum(weights)
             count = round(samples * running[-1] / (total + 1e-9))
             if count:
-                # An irrational stride, so that samples do not line up along the rows of the grid.
-                jitter = np.arange(count) * 0.6180339887 % 1.0
-                marks = (np.arange(count) + 0.01 + 0.98 * jitter) / count * running[-1]
+                jitter = np.arange(count) * _GOLDEN_RATIO % 1.0
+                marks = (
+                    (np.arange(count) + _JITTER_START + _JITTER_SPAN * jitter) / count * running[-1]
+                )
                 self._places.append((name, np.searchsorted(running, marks)))
                 self._weights.append(np.full(count, scale * running[-1] / count))
         for track, stake in choice.stakes.items():
-            doubt = scale * min(stake, 1.0) * (1 - track.belief + 0.15 * (track.sigma > 0.22))
-            if doubt > 0.004:
+            loose = _LOOSE_DOUBT * (track.sigma > _LOOSE_SIGMA_M)
+            doubt = scale * min(stake, 1.0) * (1 - track.belief + loose)
+            if doubt > _LEAST_STAKE:
                 self._tracks.setdefault(track, False)
                 self._stakes[track] = self._stakes.get(track, 0.0) + doubt
         return self
@@ -82,24 +116,26 @@ class Interests:
             self._tracks[track], self._stakes[track] = True, 1.0
         return self
 
-    def hoped(self, origins: Array) -> Array:
-        """(origins, points): the share of each point's doubt that a clear view would settle."""
+    def gain_bound(self, origins: Array) -> Array:
+        """(origins, points): the share of each point's stake that an open view would settle."""
         columns = [np.empty((len(origins), 0))]
         for name, places in self._places:
             points, coverage = self._terrain.xy[places], self._unseen.coverage
-            distance = np.maximum(cdist(origins, points), 0.1)
+            distance = np.maximum(cdist(origins, points), _NEAREST_M)
             pixels = apparent_size(coverage.detectability[name].size, distance, self._sensor)
             noticed = chance_of_noticing(pixels, self._sensor)
             reach = self._sensor.search_range_m
-            noticed *= np.interp(distance, (0.5, 1.2, 0.75 * reach, reach), (0.2, 1.0, 1.0, 0.0))
-            noticed *= np.where(self._terrain.known[self._terrain.cells][places], 1.0, 0.6)
+            ranges = (*_FLOOR_NEAR_M, _FULL_RANGE_SHARE * reach, reach)
+            noticed *= np.interp(distance, ranges, (_FLOOR_NEAR_GAIN, 1.0, 1.0, 0.0))
+            known = self._terrain.known[self._terrain.cells][places]
+            noticed *= np.where(known, 1.0, _UNKNOWN_FLOOR_GAIN)
             columns.append(noticed * ~coverage.repeats(name, origins, points))
-        columns += [self._hoped_of(track, origins)[:, None] for track in self._tracks]
+        columns += [self._gain_bound_of(track, origins)[:, None] for track in self._tracks]
         return np.hstack(columns)
 
-    def shown(self, origins: Array) -> Array:
-        """`hoped`, less what walls and furniture hide."""
-        share, terrain, coverage = self.hoped(origins), self._terrain, self._unseen.coverage
+    def visible_gain(self, origins: Array) -> Array:
+        """`gain_bound`, less what walls and furniture hide."""
+        share, terrain, coverage = self.gain_bound(origins), self._terrain, self._unseen.coverage
         floor = [terrain.xy[places] for _, places in self._places]
         ends = np.vstack([np.empty((0, 2)), *floor, *(track.front for track in self._tracks)])
         low = [
@@ -109,56 +145,64 @@ class Interests:
         is_low = np.concatenate([*low, np.zeros(len(self._tracks), bool)])
         for mask, which in ((terrain.occupied, is_low), (terrain.walls, ~is_low)):
             rows, columns = np.nonzero((share > 0) & which)
-            hidden = terrain.grid.crosses(mask, origins[rows], ends[columns], spare=0.1)
+            hidden = terrain.grid.crosses(mask, origins[rows], ends[columns], _SURFACE_M)
             share[rows[hidden], columns[hidden]] = 0.0
         return share
 
-    def opened(self, origins: Array) -> Array:
+    def frontier_gain(self, origins: Array) -> Array:
         """(origins, points): the share of unknown floor that standing at its edge would open."""
         columns = [np.empty((len(origins), 0))]
         for _, places in self._places:
             edges = self._terrain.xy[self._unseen.entry[places]]
-            close = np.interp(cdist(origins, edges), (0.5, 1.0), (0.55, 0.0))
+            close = np.interp(cdist(origins, edges), _FRONTIER_M, _FRONTIER_GAINS)
             columns.append(close * self._unseen.frontier[places])
         return np.hstack([*columns, np.zeros((len(origins), len(self._tracks)))])
 
     def by_bearing(self, origin: Point, taken: Iterable[View] = ()) -> Array:
         """The gain in each direction of `BEARINGS`, less what pictures in hand already show."""
         xy = self.xy
-        gain = self._shown_from(origin) * self.weights
+        gain = self._visible_from(origin) * self.weights
         for view in taken:
             turn = np.arctan2(*(xy - view.origin).T[::-1]) - view.heading
             inside = np.cos(turn) > math.cos(view.camera.field_of_view / 2)
             if math.dist(view.origin, origin) < self._sensor.same_spot_m:
                 gain[inside] = 0.0
             else:
-                gain *= 1 - 0.8 * inside * self._shown_from(view.origin)
+                gain *= 1 - _IN_HAND_SHARE * inside * self._visible_from(view.origin)
         sectors = np.round(np.arctan2(*(xy - origin).T[::-1]) / BEARINGS[1]).astype(int)
         return np.bincount(sectors % len(BEARINGS), gain, len(BEARINGS))
 
-    def _shown_from(self, origin: Point) -> Array:
-        if origin not in self._shown:
-            self._shown[origin] = self.shown(np.array([origin]))[0]
-        return self._shown[origin]
+    def _visible_from(self, origin: Point) -> Array:
+        if origin not in self._visible:
+            self._visible[origin] = self.visible_gain(np.array([origin]))[0]
+        return self._visible[origin]
 
-    def _hoped_of(self, track: Track, origins: Array) -> Array:
-        distance = np.maximum(np.linalg.norm(origins - track.best.lift.position[:2], axis=1), 0.1)
+    def _gain_bound_of(self, track: Track, origins: Array) -> Array:
+        distance = np.maximum(
+            np.linalg.norm(origins - track.best.lift.position[:2], axis=1), _NEAREST_M
+        )
         sensor = self._sensor
         pixels = apparent_size(track.size, distance, sensor)
-        eye, part = self._eye, 0.4 * (track.top - track.bottom)
-        framed = (track.top - part - eye.height > 0.9 * eye.slopes[0] * distance) & (
-            track.bottom + part - eye.height < 0.9 * eye.slopes[1] * distance
+        eye, part = self._eye, _FRAMED_SHARE * (track.top - track.bottom)
+        framed = (track.top - part - eye.height > _FRAME_SHARE * eye.slopes[0] * distance) & (
+            track.bottom + part - eye.height < _FRAME_SHARE * eye.slopes[1] * distance
         )
-        share = chance_of_noticing(pixels, sensor) * (0.3 + 0.7 * clarity(pixels, sensor)) * framed
-        share *= np.interp(distance, (0.4, 0.7, 3.0, 5.0), (0.0, 1.0, 1.0, 0.0))
+        telling = _UNCLEAR_GAIN + (1 - _UNCLEAR_GAIN) * clarity(pixels, sensor)
+        share = chance_of_noticing(pixels, sensor) * telling * framed
+        share *= np.interp(distance, _THING_RANGES_M, _THING_GAINS)
         if self._tracks[track]:
-            clear = (distance < 0.9 * sensor.clear_trust_range_m) & (pixels > 1.2 * sensor.clear_px)
-            share *= (distance < sensor.trust_range_m - 0.2) | clear
-        # A spot that has had its say will say the same again, which only suits a confirmation.
-        spent = track.spots(missed_only=self._tracks[track])
+            clear = (distance < _CLEAR_RANGE_SHARE * sensor.clear_trust_range_m) & (
+                pixels > _CLEAR_SIZE_FACTOR * sensor.clear_px
+            )
+            share *= (distance < sensor.trust_range_m - _TRUST_MARGIN_M) | clear
+        # A look from a spot already used repeats its answer, so it adds no evidence. But a box
+        # from there can still confirm the thing for this leg.
+        used = track.spots(missed_only=self._tracks[track])
         if not self._tracks[track]:
             asked = self._unseen.coverage.repeats(track.name, origins, np.array([track.centre]))
             share *= ~asked[:, 0]
-        if spent:
-            share *= cdist(origins, spent).min(axis=1) > self._sensor.same_spot_m + 0.1
+        if used:
+            share *= cdist(origins, used).min(axis=1) > self._sensor.same_spot_m + NEW_SPOT_MARGIN_M
         return np.asarray(share)
+
+    hoped, shown, opened = gain_bound, visible_gain, frontier_gain  # their released names

@@ -18,6 +18,10 @@ class Option:
     fit: float  # that they exist and suit the words, whatever else might suit them too
 
     @property
+    def is_gap(self) -> bool:
+        return len(self.things) == 2
+
+    @property
     def position(self) -> Point3:
         """The thing's centre, or the middle of the gap, to the millimetre."""
         x, y, z = np.mean([thing.position for thing in self.things], axis=0).round(3).tolist()

@@ -36,6 +36,7 @@ _OUTSIDE_WALLS_FACTOR = 0.12  # a scan reaches through a doorway; a nook only se
 _STOOD_BESIDE_M = 0.6  # floor that stayed unknown from this near will not open by going back
 _NO_FRONTIER_FACTOR = 0.2
 
+BOX_HINT_STRENGTH = 12.0  # along the bearing of a box of the thing itself
 _HINT_WIDTH_M, _HINT_SPREAD_RAD = 0.5, 0.08
 
 

@@ -6,14 +6,19 @@ from sightline.geometry import Array, Point
 from sightline.settings.mission import RobotSettings
 
 # The base keeps 0.75 m. Noise thickens what the map holds, so it shows a little less room.
-_STANDOFF = 0.7
-_ARRIVAL = 0.3
+_STANDOFF_M = 0.7
+_ARRIVAL_M = 0.3  # it stops this far short
 _PULL = 0.5  # how much the base favours a point near the robot
+
+
+def has_challenge_base(robot: RobotSettings) -> bool:
+    """Such a base also reports nothing, and stops short of every goal."""
+    return robot.kind == "panorama"
 
 
 def standoff_for(robot: RobotSettings) -> float:
     """The least room round a place that the base will stop at."""
-    return _STANDOFF if robot.kind == "panorama" else 0.0
+    return _STANDOFF_M if has_challenge_base(robot) else 0.0
 
 
 def predict_targets(way_points: Array, robot: Point, roomy: Array) -> Array:
@@ -27,4 +32,4 @@ def predict_rests(targets: Array, robot: Point) -> Array:
     """Where the base comes to rest on a straight run to each target: short of it."""
     offsets = targets - robot
     lengths = np.maximum(np.linalg.norm(offsets, axis=1, keepdims=True), 1e-6)
-    return np.asarray(robot + offsets * np.maximum(1 - _ARRIVAL / lengths, 0.0))
+    return np.asarray(robot + offsets * np.maximum(1 - _ARRIVAL_M / lengths, 0.0))

@@ -17,7 +17,15 @@ from sightline.instruction import Constraint
 from sightline.records import Zone
 from sightline.settings import Settings
 
-_GATE_MARGIN = 0.15  # beyond the robot's radius
+_GATE_MARGIN_M = 0.15  # beyond the robot's radius
+_OUTLINE_TOLERANCE_M = 0.02
+_ON_THE_LINE_M = 1.5 * CELL
+
+# Rays from a thing to the walls of its room.
+_RAYS = 72
+_RAY_START_M, _RAY_SPARE_M = 0.15, 0.6
+_TALL_THING_M, _TALL_THING_PAD_M = 0.9, 0.25  # a tall thing is in the map as a wall
+_CLOSING_RAYS = (13, 11)  # a lamp or a pillar stops fewer rays than this, and a wall stops more
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +34,12 @@ class KeepOut:
     things: tuple[Track, ...]
     core: BaseGeometry  # the thing's footprint, or the line across the gap
     region: BaseGeometry  # where the robot's centre must not be
-    chance: float  # 1 once it is located. One that is only possible is avoided if there is a way.
+    chance: float  # that this is the place meant
+    firm: bool = False  # located, so never entered. Any other is avoided if there is a way round.
+
+    def __post_init__(self) -> None:
+        if self.chance >= 1:  # as released, that alone made it firm
+            object.__setattr__(self, "firm", True)
 
     @classmethod
     def around(
@@ -36,22 +49,22 @@ class KeepOut:
         chance: float,
         floor: Occupancy,
         settings: Settings,
+        firm: bool = False,
     ) -> "KeepOut":
         if len(things) == 2:
             gate = shapely.LineString([thing.centre for thing in things])
-            region = gate.buffer(settings.robot.radius_m + _GATE_MARGIN, quad_segs=4)
-            return cls(constraint, things, gate, region, chance)
+            region = gate.buffer(settings.robot.radius_m + _GATE_MARGIN_M, quad_segs=4)
+            return cls(constraint, things, gate, region, chance, firm)
         thing, pad = things[0], settings.mission.keep_out_m
         near = thing.footprint.buffer(pad, quad_segs=6) & _its_room(thing, pad, floor)
         region = max(shapely.get_parts(near), key=lambda part: part.area)
-        return cls(constraint, things, thing.footprint, region, chance)
-
-    @property
-    def firm(self) -> bool:
-        return self.chance == 1.0
+        return cls(constraint, things, thing.footprint, region, chance, firm)
 
     def carried(self, old: Pose, new: Pose) -> "KeepOut":
-        """The zone that lies from `new` as this one lay from `old`. No later look can move it."""
+        """The zone moved rigidly with the robot, from pose `old` to pose `new`.
+
+        It is no longer tied to its things, so no later look can move it.
+        """
 
         def carry(shape: BaseGeometry) -> BaseGeometry:
             turned = rotate(shape, new.yaw - old.yaw, origin=old.xy, use_radians=True)
@@ -60,7 +73,7 @@ class KeepOut:
         return replace(self, things=(), core=carry(self.core), region=carry(self.region))
 
     def zone(self) -> Zone:
-        rim = shapely.get_coordinates(self.region.simplify(0.02))[:-1]
+        rim = shapely.get_coordinates(self.region.simplify(_OUTLINE_TOLERANCE_M))[:-1]
         return Zone(text=self.constraint.text, polygon=tuple(map(tuple, rim.round(3).tolist())))
 
     def barred(self, robot: Point) -> BaseGeometry:
@@ -69,21 +82,22 @@ class KeepOut:
         if self.region.distance(here) > CELL:
             return self.region
         depth = self.core.distance(here)
-        if depth < 1.5 * CELL:  # it stands on the very line, and either way off it will do
+        if depth < _ON_THE_LINE_M:  # either way off it will do
             return (self.region & self.core.buffer(CELL)) - here.buffer(3 * CELL)
         return self.region & self.core.buffer(max(depth - CELL, CELL))
 
 
 def _its_room(thing: Track, pad: float, floor: Occupancy) -> shapely.Polygon:
     """The floor round a thing as far as the walls, since the room next door is not near it."""
-    angles = np.linspace(0, math.tau, 72, endpoint=False)
+    angles = np.linspace(0, math.tau, _RAYS, endpoint=False)
     rays = np.column_stack([np.cos(angles), np.sin(angles)])
-    ranges = np.arange(0.15, 2 * thing.radius + pad + 0.6, CELL / 2)
+    ranges = np.arange(_RAY_START_M, 2 * thing.radius + pad + _RAY_SPARE_M, CELL / 2)
     points = thing.front + rays[:, None] * ranges[:, None]
     walled = floor.walls[floor.grid.cells(points)]
-    if thing.top - thing.bottom > 0.9:  # a tall thing is in the map as a wall
-        walled &= ~shapely.contains_xy(thing.footprint.buffer(0.25), *np.moveaxis(points, -1, 0))
+    if thing.top - thing.bottom > _TALL_THING_M:
+        itself = thing.footprint.buffer(_TALL_THING_PAD_M)
+        walled &= ~shapely.contains_xy(itself, *np.moveaxis(points, -1, 0))
     reach = np.where(walled.any(axis=1), ranges[walled.argmax(axis=1)], ranges[-1])
-    # A lamp or a pillar stops a few rays, and a wall stops many.
-    reach = -maximum_filter1d(-maximum_filter1d(reach, 13, mode="wrap"), 11, mode="wrap")
+    widen, narrow = _CLOSING_RAYS
+    reach = -maximum_filter1d(-maximum_filter1d(reach, widen, mode="wrap"), narrow, mode="wrap")
     return shapely.Polygon(thing.front + rays * (reach[:, None] + CELL))

@@ -37,7 +37,9 @@ class MissionSettings(Group):
         default=WAY_MAX_M, ge=0.5, description="No way point is further than this from the robot."
     )
     relation_max_m: float = Field(
-        default=RELATION_MAX_M, gt=0, description="A candidate further from its anchor is demoted."
+        default=RELATION_MAX_M,
+        gt=0,
+        description="With `use_clauses` off, a candidate further from its anchor is demoted.",
     )
     time_limit_s: float = Field(default=600.0, gt=0, description="A mission ends within this time.")
     max_model_calls: int = Field(default=60, ge=1, description="The cap on calls for one mission.")
@@ -48,11 +50,11 @@ class MissionSettings(Group):
     wait_limit_s: float = Field(
         default=90.0, gt=0, description="How long a dead camera, node or base is waited for."
     )
-    use_sightings: bool | None = _switch("Ask for later steps' objects in passing.")
+    use_sightings: bool | None = _switch("Ask for later legs' objects in passing.")
     use_class_prior: bool | None = _switch("Demote a thing of the wrong size for its noun.")
     use_memory: bool | None = _switch("Fuse objects across views and legs.")
     use_clauses: bool | None = _switch("Settle nested clauses, and wait for unseen rivals.")
-    use_frontiers: bool | None = _switch("Search where the map has not been seen.")
+    use_frontiers: bool | None = _switch("Search where a look settles most for its time.")
     use_routes: bool | None = _switch(
         "Approach on the object's side, drive through gaps, and ask for keep-outs from the start."
     )

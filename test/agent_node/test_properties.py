@@ -32,15 +32,16 @@ def test_no_way_point_exceeds_the_cap_or_crosses_a_known_keep_out(goal, one, oth
             ctx,
             *(seen(n, *xy, 0.8, role="anchor", origin=np.add(xy, origin) + 0.7) for n, xy in boxes),
         )
-    terrain = situation(searched(ctx)).terrain
+    now = situation(searched(ctx))
+    terrain = now.terrain
     route = terrain.route(int(np.linalg.norm(terrain.xy - goal, axis=1).argmin()))
-    ways = WayPoints(route, ctx.floor, ctx.avoid, ctx.settings)
+    ways = WayPoints(route, ctx.floor, now.keep_outs, ctx.settings)
     for robot in map(tuple, route[::4]):
         ways.advance(robot)
         if aim := ways.next(robot):
             assert math.dist(robot, aim[0]) <= cap
             line = shapely.LineString([robot, aim[0]])
-            for zone in (zone for zone in ctx.avoid if zone.firm):
+            for zone in (zone for zone in now.keep_outs if zone.firm):
                 already = zone.core.distance(shapely.Point(robot))
                 allowed = min(0.28 if gap else 1.25, already - 0.16)
                 assert zone.core.distance(line) >= allowed

@@ -65,7 +65,7 @@ def show(ctx, *boxes, sightings=(), here="", view=None):
         anchors=tuple(box for box in boxes if box.role == "anchor"),
         sightings=tuple(sightings),
     )
-    ctx.learn(ctx.mission_for(ctx.step), answer, [Sight(view)])
+    ctx.learn(ctx.mission_for(ctx.leg_number), answer, [Sight(view)])
 
 
 def searched(ctx):

@@ -7,8 +7,8 @@ BALL = "Go to the soccer ball near the couch."
 
 def rebind(ctx, *boxes):
     show(ctx, *boxes)
-    ctx.binding = best(ctx)
-    return ctx.binding
+    ctx.leg_state.binding = best(ctx)
+    return ctx.leg_state.binding
 
 
 def test_the_baseline_chooses_by_the_lifted_anchor():

@@ -1,0 +1,25 @@
+"""All that lasts for one leg, and no longer."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal
+
+from agent_node.objects.track import Track
+from agent_node.resolving.choice import Option
+from sightline.geometry import Point
+from sightline.records import Detection
+
+Attempt = Literal["drive", "confirm", "sidle"]
+
+
+@dataclass
+class LegState:
+    trail: list[Point]  # where the robot has driven
+    look_due: bool  # the robot stands where it came to look
+    binding: Option | None = None  # what the leg is taken to mean for now
+    way: Detection | None = None  # the way on that the model last boxed
+    hurried: bool = False  # its time is up, so it goes for its best guess
+    passes: int = 0  # drives through its gap that reached their end
+    tries: Counter[tuple[Attempt, tuple[Track, ...]]] = field(default_factory=Counter)
+    approached: set[Track] = field(default_factory=set)  # things that it got as near to as it can
+    fruitless: list[Point] = field(default_factory=list)  # viewpoints that had nothing to show

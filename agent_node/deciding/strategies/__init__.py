@@ -1,0 +1,31 @@
+"""The parts of the loop that the `use_*` settings choose between, chosen once for a mission."""
+
+from dataclasses import dataclass
+
+from agent_node.deciding.strategies import baseline, full
+from agent_node.deciding.strategies.roles import LookSchedule, Resolver, Retention, Router, Searcher
+from sightline.settings.mission import MissionSettings
+
+
+@dataclass(frozen=True)
+class Strategies:
+    retention: Retention
+    resolver: Resolver
+    searcher: Searcher
+    schedule: LookSchedule
+    router: Router
+    asks_ahead: bool  # each question also names the later legs' things
+    has_priors: bool  # a noun says how large its thing should be
+
+
+def choose_strategies(settings: MissionSettings) -> Strategies:
+    uses = settings.uses
+    return Strategies(
+        retention=full.KeepEverything() if uses("memory") else baseline.KeepLastLook(),
+        resolver=full.Posterior() if uses("clauses") else baseline.FirstClause(),
+        searcher=full.NextBestView() if uses("frontiers") else baseline.Wander(),
+        schedule=full.LookWhenUseful() if uses("economy") else baseline.LookAtEveryStop(),
+        router=full.OwnSide() if uses("routes") else baseline.NearestFloor(),
+        asks_ahead=uses("sightings"),
+        has_priors=uses("class_prior"),
+    )

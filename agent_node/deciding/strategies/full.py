@@ -1,0 +1,134 @@
+"""The strategies of the `full` policy. `roles` says what each method is for."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from agent_node.deciding.budget import share_is_spent
+from agent_node.deciding.plan import Look, Travel
+from agent_node.deciding.search import WORTH_A_LOOK, next_best_view
+from agent_node.deciding.view_gain import Interests
+from agent_node.objects.track import Track
+from agent_node.resolving.choice import Choice, Option
+from agent_node.resolving.clauses import Clauses
+from agent_node.resolving.unseen import Hint, Unseen
+from agent_node.routing import approach
+from agent_node.routing.approach import Route
+from agent_node.routing.route_map import route_length
+from sightline.instruction import Constraint, Phrase
+
+if TYPE_CHECKING:
+    from agent_node.deciding.budget import Spent
+    from agent_node.deciding.ctx import Ctx
+    from agent_node.deciding.moment import Moment
+    from agent_node.deciding.situation import Situation
+
+_SPARE_PICTURES = 2  # with no more room than this left in a call, stop and ask
+_LEAST_SAFE_DRIVE_M = 1.6  # however likely a keep-out is ahead
+_LEAST_CUT_M = 0.5  # a route is not cut to save less
+_AT_VIEWPOINT_M = 1.0
+
+
+class KeepEverything:
+    """Every look of every leg is fused into one memory."""
+
+    spans_legs = counts_misses = True
+
+    def to_sight(self, later_leg: Constraint, asked: Collection[str]) -> Sequence[Phrase]:
+        # One box serves every leg that names the thing.
+        return [phrase for phrase in later_leg.walk() if phrase.name not in asked]
+
+    def before_answer(self, ctx: Ctx) -> None:
+        pass
+
+    def after_leg(self, ctx: Ctx) -> None:
+        pass
+
+    def lead_hints(self, ctx: Ctx) -> list[Hint]:
+        return []
+
+    def confirming_legs(self, track: Track) -> Collection[int]:
+        return track.confirmed_in
+
+
+class Posterior:
+    """Nested clauses, weighed over what is remembered and what may be unseen."""
+
+    def choose(self, ctx: Ctx, unseen: Unseen, constraint: Constraint) -> Choice:
+        return Clauses(ctx.memory, unseen, ctx.leg_state.trail[0]).choose(constraint)
+
+    def has_inspected(self, now: Situation, thing: Track) -> bool:
+        return now.trusted(thing)
+
+
+class NextBestView:
+    """Go where a look settles most of this leg's doubt for its time."""
+
+    def search(self, moment: Moment) -> Look | Travel | None:
+        interests = moment.now.interests().add(moment.now.choice(moment.ctx.leg))
+        return next_best_view(moment, interests, moment.summary())
+
+
+class LookWhenUseful:
+    """Look only where there is something to learn, also on the move, and budget each leg."""
+
+    looks_at_every_stop = False
+
+    def out_of_time(self, now: Situation, spent: Spent, best: Option | None) -> bool:
+        ctx, travel_s = now.ctx, 0.0
+        if best:
+            nearest = np.linalg.norm(now.terrain.xy - best.things[0].front, axis=1).argmin()
+            travel_s = float(now.terrain.seconds(nearest, ctx.settings.robot.speed_m_s))
+        later, legs = len(ctx.later_legs), len(ctx.instruction.legs)
+        return share_is_spent(spent, travel_s, later, legs, ctx.settings.mission)
+
+    def look_is_due(self, moment: Moment) -> bool:
+        enough = max(moment.ctx.settings.sensor.most_pictures - _SPARE_PICTURES, 1)
+        return not moment.leg.hurried and (moment.leg.look_due or len(moment.in_hand) >= enough)
+
+    def look(self, moment: Moment) -> Look | None:
+        gains = moment.doubts().by_bearing(moment.now.pose.xy, moment.in_hand)
+        worth_it = moment.in_hand or gains.sum() > WORTH_A_LOOK
+        return Look(moment.summary(), gains) if worth_it else None
+
+    def look_for(self, moment: Moment, interests: Interests, reason: str) -> Look:
+        xy, in_hand = moment.now.pose.xy, moment.in_hand
+        gains = moment.doubts().by_bearing(xy, in_hand) + interests.by_bearing(xy, in_hand)
+        return Look(reason, gains)
+
+    def pace(self, moment: Moment, travel: Travel) -> Travel:
+        """Stop before floor that may well hold a keep-out, and take pictures on the way."""
+        hurried = moment.leg.hurried
+        safe = math.inf if hurried else moment.now.safe_length(travel.route)
+        safe = max(safe, _LEAST_SAFE_DRIVE_M)
+        paced = travel.cut(safe) if route_length(travel.route) > safe + _LEAST_CUT_M else travel
+        then_look = not moment.settled or len(paced.route) < len(travel.route)
+        watch = moment.doubts() if then_look and not hurried else None
+        return replace(paced, then_look=then_look, watch=watch)
+
+    def still_looks(self, short_by: float) -> bool:
+        return short_by <= _AT_VIEWPOINT_M
+
+
+class OwnSide:
+    """Stop on the thing's side of the wall, drive out beyond a gap, and watch every keep-out."""
+
+    def watched_keep_outs(self, ctx: Ctx) -> tuple[Constraint, ...]:
+        return ctx.instruction.keep_outs
+
+    def place_by(self, now: Situation, thing: Track, will_look: bool) -> int | None:
+        return approach.approach_place(
+            thing, now.terrain, now.reachable, own_side=True, will_look=will_look
+        )
+
+    def is_beside(self, now: Situation, thing: Track) -> bool:
+        return bool(approach.on_its_side(thing, now.terrain, np.array([now.pose.xy]))[0])
+
+    def through(self, now: Situation, things: Sequence[Track]) -> Route | None:
+        points = approach.passage(things, now.terrain, now.reachable)
+        return None if points is None else Route(points)
