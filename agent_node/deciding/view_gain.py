@@ -139,7 +139,7 @@ class Interests:
         floor = [terrain.xy[places] for _, places in self._places]
         ends = np.vstack([np.empty((0, 2)), *floor, *(track.front for track in self._tracks)])
         low = [
-            coverage.only_low(name, terrain.grid.cells(xy))
+            coverage.only_low(name, coverage.grid.cells(xy))
             for (name, _), xy in zip(self._places, floor, strict=True)
         ]
         is_low = np.concatenate([*low, np.zeros(len(self._tracks), bool)])

@@ -1,5 +1,6 @@
 """Layers of square cells over the floor, which grow together as the robot travels."""
 
+import copy
 import math
 from typing import Any
 
@@ -23,6 +24,12 @@ class Grid:
         self._corner = np.floor(np.array(centre) / CELL).astype(int)
         self.shape = (1, 1)
         self._layers: dict[str, tuple[Array, Any]] = {}
+
+    def snapshot(self) -> "Grid":
+        """The same cells with no layers. It still indexes today's masks after this grid grows."""
+        fixed = copy.copy(self)
+        fixed._layers = {}
+        return fixed
 
     def layer(self, name: str, fill: Any) -> Array:
         """The layer of that name. `fill` gives its type, and its value in new cells."""
@@ -78,6 +85,7 @@ class Grid:
 
     def crosses(self, mask: Array, starts: Array, ends: Array, spare: float = 0.0) -> Array:
         """Whether each segment meets a cell of `mask`, leaving out its last `spare` metres."""
+        assert mask.shape == self.shape, "the grid has grown since the mask was made"
         starts, ends = np.broadcast_arrays(starts, ends)
         if not starts.size:
             return np.zeros(starts.shape[:-1], bool)

@@ -58,9 +58,9 @@ class Terrain:
         zones: Sequence[KeepOut],
         crossed: Sequence[tuple[Point, Point]] = (),
     ) -> None:
-        self.grid, self.start = floor.grid, start
+        self.grid, self.start = floor.grid.snapshot(), start
         self.occupied, self.known, self.walls = floor.occupied, floor.known, floor.walls
-        self.seen_walls, self.trodden = floor.seen_walls, floor.trodden
+        self.seen_walls, self.trodden = floor.seen_walls, floor.trodden.copy()
         self.reach = Reach.of(robot)
         self.clearance = distance_to(self.occupied)
         here = self.grid.cells(start)
