@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import trimesh
+from PIL import Image, UnidentifiedImageError
 from trimesh.visual.color import to_float
 
 from sightline.errors import InputError
@@ -62,13 +63,24 @@ def _read_bytes(path: Path) -> bytes:
         raise InputError(str(error.strerror)) from None
     if not data.startswith(b"glTF"):
         raise InputError("not binary glTF; export the scene as .glb, with its textures inside")
-    header = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
+    header_end = 20 + int.from_bytes(data[12:16], "little")
+    if len(data) < int.from_bytes(data[8:12], "little"):
+        raise InputError("the file is cut off")
+    header = json.loads(data[20:header_end])
     for extension in header.get("extensionsRequired", ()):
         if any(word in extension for word in _COMPRESSIONS):
             raise InputError(f"it needs {extension}; export it without compression")
     for item in (*header.get("buffers", ()), *header.get("images", ())):
         if not item.get("uri", "data:").startswith("data:"):
             raise InputError(f"it refers to the file {item['uri']!r}; export it with that inside")
+    for number, image in enumerate(header.get("images", ())):
+        if "bufferView" in image:
+            view = header["bufferViews"][image["bufferView"]]
+            start = header_end + 8 + view.get("byteOffset", 0)
+            try:
+                Image.open(io.BytesIO(data[start : start + view["byteLength"]]))
+            except UnidentifiedImageError:
+                raise InputError(f"image {number} cannot be read; use PNG or JPEG") from None
     names = [node.get("name", "") for node in header.get("nodes", ())]
     tops = header.get("scenes", [{}])[header.get("scene", 0)].get("nodes", ())
     ids = sorted(int(found[1]) for top in tops if (found := _NAME.match(names[top])))
@@ -90,8 +102,8 @@ def _parts(scene: Any) -> list[Part]:
             raise InputError(f"the scene is over the limit of {MAX_TRIANGLES:,} triangles")
         number, label = _owner(scene.graph, node)
         vertices = trimesh.transform_points(mesh.vertices, _MAP_FROM_GLTF @ transform)
-        faces = np.array(mesh.faces)
-        if not np.isfinite(vertices).all() or faces.min() < 0 or faces.max() >= len(vertices):
+        faces, finite = np.array(mesh.faces), np.abs(vertices) < np.finfo(np.float32).max
+        if not finite.all() or faces.min() < 0 or faces.max() >= len(vertices):
             raise InputError(
                 f"object {number} ({label}) has a corner that is missing or not finite"
             )

@@ -10,10 +10,10 @@ from sightline_sim.worlds.gltf import Part
 from sightline_sim.worlds.textures import Atlas
 
 _DARKEST = 0.13  # no real surface is black, and one that was would show no shape
-_AMBIENT = 0.63
-_OVERHEAD = np.array([0.03, 0.04, 0.13], np.float32)  # brightens what faces it, dims what does not
-_CROSS_LIGHT = np.array([0.15, 0.05, 0.09], np.float32)  # lights both sides of a surface
-_FILL = 0.20  # from the camera; it gives flat walls a gradient and round things their shape
+_AMBIENT = 0.65
+_OVERHEAD = np.array([0.00, 0.04, 0.13], np.float32)  # brightens what faces it, dims what does not
+_CROSS_LIGHT = np.array([0.11, 0.02, 0.15], np.float32)  # lights both sides of a surface
+_FILL = 0.17  # from the camera; it gives flat walls a gradient and round things their shape
 _CREASE_COS = 0.8  # faces that meet more sharply than this keep their edge
 _WELD_M = 0.0005  # vertices this close share a normal
 _BATCH = 32_768  # pixels shaded at a time, so that the work stays in the processor's cache

@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 
+import numpy as np
+import trimesh
+
 from sightline.events import Goto
 from sightline.geometry import Pose
 from sightline.settings.load import load_settings
 from sightline.truth.scene import Box
 from sightline_sim.running.robots import build
-from sightline_sim.worlds.world import World
+from sightline_sim.worlds.world import World, load_world
 
 
 def block(label, x, y, size=(0.5, 0.5, 0.8), bottom=0.0, yaw=0.0):
@@ -78,3 +81,51 @@ class Drive:
             assert self.time < 600
             self.wait(0.1)
         return self
+
+
+def box_mesh(box, colour=(200, 60, 40, 255), **material):
+    """A box's triangles in glTF's axes, where y is up."""
+    place = trimesh.transformations.rotation_matrix(box.yaw, (0, 0, 1))
+    place[:3, 3] = box.center
+    mesh = trimesh.creation.box(box.size, place)
+    mesh.vertices = mesh.vertices[:, [0, 2, 1]] * (1, 1, -1)
+    paint = trimesh.visual.material.PBRMaterial(baseColorFactor=colour, **material)
+    mesh.visual = trimesh.visual.TextureVisuals(material=paint)
+    return mesh
+
+
+def write_glb(folder, objects):
+    """`objects` maps each top-level node's name to its meshes."""
+    scene = trimesh.Scene()
+    for name, meshes in objects.items():
+        scene.graph.update(name)
+        for number, mesh in enumerate(meshes):
+            scene.add_geometry(mesh, node_name=f"part.{name}.{number}", parent_node_name=name)
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "world.glb").write_bytes(scene.export(file_type="glb"))
+    return folder
+
+
+def as_meshes(world):
+    """The objects of `write_glb` for a world of boxes."""
+    return {
+        f"{box.id} {box.label}": [
+            box_mesh(box, (*(40 + box.id * np.array([53, 97, 151]) % 200), 255))
+        ]
+        for box in world.boxes
+    }
+
+
+def furnished(folder, *things, half=5.0):
+    """A closed room of meshes. A thing is a label and its meshes or boxes, and has id 100 up."""
+    objects = as_meshes(room(half=half))
+    for number, (label, *parts) in enumerate(things, start=100):
+        objects[f"{number} {label}"] = [box_mesh(p) if isinstance(p, Box) else p for p in parts]
+    return load_world(write_glb(folder, objects))
+
+
+def table(x, y, side=1.2):
+    """A thin top on thin legs, for `furnished`."""
+    corners = [(x + a * side * 0.45, y + b * side * 0.45) for a in (-1, 1) for b in (-1, 1)]
+    legs = [block("", *corner, (0.03, 0.03, 0.72)) for corner in corners]
+    return ("table", block("", x, y, (side, side, 0.02), bottom=0.72), *legs)

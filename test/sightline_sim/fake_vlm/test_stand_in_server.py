@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import cv2
 import numpy as np
 import pytest
-from support.sim_worlds import Drive, block, room, sim_settings
+from support.sim_worlds import Drive, block, furnished, room, sim_settings
 
 from sightline.events import Capture
 from sightline.records import GroundingRequest, ParseRequest, Wanted
@@ -14,6 +14,7 @@ from sightline_sim.fake_vlm.stand_in_server import StandInServer
 from sightline_sim.running.model_link import ModelLink
 
 WORLD = room(block("crate", 3, 1), block("crate", 3, -1))
+BLANK = np.zeros((8, 8, 3), np.uint8)
 CRATE = Wanted(name="crate", noun="crate", text="the crate")
 
 
@@ -24,16 +25,16 @@ def request(pictures):
     )
 
 
-def ask(pictures, **sim):
-    drive = Drive(WORLD, **sim)
+def ask(pictures, world=WORLD, **sim):
+    drive = Drive(world, **sim)
     views = [drive.robot.capture(0.0, Capture("look", n, 0.0))[0] for n in range(pictures)]
     with ExitStack() as stack:
         link = ModelLink(stack, drive.stand_in, sim_settings(**sim))
         return link.ground(100.0, request(pictures), views)
 
 
-def body(pictures=1, extension=".png", text='TASK: {"candidates": []}'):
-    data = cv2.imencode(extension, np.zeros((8, 8, 3), np.uint8))[1]
+def body(pictures=1, extension=".png", text='TASK: {"candidates": []}', picture=BLANK):
+    data = cv2.imencode(extension, picture)[1]
     image = {"url": f"data:image/png;base64,{base64.b64encode(data).decode()}"}
     parts = [{"type": "text", "text": text}] + [
         {"type": "image_url", "image_url": image}
@@ -46,6 +47,27 @@ def test_the_real_client_gets_boxes_that_lift_to_the_objects():
     assert (answer.reply.model, answer.reply.error) == ("stand-in", "")
     places = sorted(found.lift.position[:2][::-1] for found in answer.grounding.candidates)
     assert np.array(places) == pytest.approx(np.array([(-1, 3), (1, 3)]), abs=0.3)
+
+
+@pytest.mark.parametrize("kind", ["rgbd", "panorama"])
+def test_it_answers_for_textured_pictures(tmp_path, kind):
+    world = furnished(tmp_path, ("crate", block("", 3, 1)), ("bin", block("", 3, -1)))
+    (found,) = ask(1, world, kind=kind).grounding.candidates
+    assert found.lift.position[:2] == pytest.approx((3, 1), abs=0.3)
+
+
+def crops(image_index=0):
+    crop = {"name": "red chair", "noun": "chair", "box_2d": [520, 280, 720, 380], "crop_index": 1}
+    return "TASK: " + json.dumps({"crops": [crop | {"image_index": image_index}]})
+
+
+def test_it_answers_a_question_about_a_crop_and_takes_its_time():
+    drive, spent = Drive(WORLD), []
+    with StandInServer(drive.stand_in, sim_settings().sim, spent.append) as server:
+        _, reply = server.respond(body(2, text=crops(), picture=drive.robot.frame().bgr))
+    verdict = {"crop_index": 1, "what": "crate", "fits": False}
+    assert json.loads(reply["choices"][0]["message"]["content"]) == {"crops": [verdict]}
+    assert spent == [pytest.approx(2 + 2 + 0.1)]
 
 
 def test_an_answer_is_dated_by_the_time_that_the_call_takes():
@@ -72,10 +94,11 @@ def test_it_cannot_parse_a_sentence():
         body(extension=".jpg"),
         body(text="Describe this."),
         body(text='TASK: {"candidates": 3}'),
+        body(2, text=crops(image_index=2)),
         b"",
         b'{"messages": [3]}',
     ],
-    ids=["seven", "none", "jpeg", "no task", "bad task", "empty", "bad messages"],
+    ids=["seven", "none", "jpeg", "no task", "bad task", "bad crop", "empty", "bad messages"],
 )
 def test_it_refuses_anything_else(refused):
     with StandInServer(Drive(WORLD).stand_in, sim_settings().sim, lambda _: None) as server:

@@ -1,12 +1,14 @@
+import numpy as np
 import psutil
 import pytest
-from support.sim_worlds import block, room, sim_settings, write_world
+from support.sim_worlds import as_meshes, block, room, sim_settings, write_glb, write_world
 
 from scorer.runs import score_run
 from sightline.errors import InputError, SightlineError
 from sightline.records import Step
 from sightline.runtime.nodes import NodeSpec
 from sightline_cli.main import main
+from sightline_sim.running import inprocess
 from sightline_sim.running.on_ros import run_mission
 
 
@@ -28,6 +30,22 @@ def test_a_mission_on_the_graph_scores_and_replays_from_its_bag(tmp_path, nothin
     assert sum(isinstance(output, Step) and output.action == "arrive" for output in outputs) == 2
     assert score_run(out / "bag").scored.score == 6
     assert main(["replay", str(out)]) == 0
+
+
+@pytest.mark.parametrize(
+    "run_one",
+    [inprocess.run_mission, pytest.param(run_mission, marks=pytest.mark.ros)],
+    ids=["inprocess", "ros"],
+)
+def test_in_a_furnished_world_at_field_the_true_path_is_scored(tmp_path, run_one):
+    world = room(block("chair", 2.4, 0), half=3.0)
+    scene = write_world(write_glb(tmp_path / "room", as_meshes(world)), world, "object_list.txt")
+    out = tmp_path / "run"
+    run = run_one(scene, "Go to the chair.", sim_settings(noise="field"), out)
+    assert (run.info.outcome, run.info.collisions) == ("completed", 0)
+    true, told = score_run(out), score_run(out / "bag")
+    assert true.scored.score == 6
+    assert 0.002 < np.linalg.norm(true.trajectory.points[-1] - told.trajectory.points[-1]) < 0.15
 
 
 @pytest.mark.ros
