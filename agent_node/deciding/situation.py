@@ -106,7 +106,7 @@ class Situation:
     def things(self) -> tuple[Thing, ...]:
         """What is believed, for people to see."""
         ctx = self.ctx
-        binding = ctx.leg_state.binding
+        binding = self.choice(ctx.leg).best
         bound = binding.things if binding else ()
         targets = {phrase.name for phrase in ctx.leg.phrases}
         now = {p.name for c in (ctx.leg, *ctx.instruction.keep_outs) for p in c.walk()}

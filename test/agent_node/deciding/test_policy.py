@@ -180,3 +180,9 @@ def test_the_challenges_base_is_brought_within_reach_despite_its_standoff():
     trial = Trial(world, "Go to the trash can.", **{"robot.kind": "panorama"})
     assert trial.stopped_from(0) < 1.1 and trial.longest_way_point <= 3.0
     assert trial.sent(Halt)
+
+
+def test_the_step_that_first_drives_at_a_confirmed_thing_shows_it_as_the_binding():
+    trial = Trial(room(block("sofa", 2.4, 0, (0.9, 1.8, 0.8))), "Go to the sofa.")
+    first = next(step for step in trial.steps if step.action == "approach")
+    assert [(thing.name, thing.role) for thing in first.things] == [("sofa", "binding")]
