@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from agent_node.deciding.leg import LegState
@@ -68,7 +67,7 @@ class Ctx:
     def lose_bearings(self, xy: Point) -> None:
         """Start again with nothing placed, as after a jump in localisation."""
         self.floor, self.memory, self.coverage = self._empty_maps(xy)
-        self.leg_state = replace(self.leg_state, trail=[xy], binding=None, way=None)
+        self.leg_state = self._new_leg(xy)
         self.visited, self.failed_goals, self.crossed = [], [], []
         self.sightings, self._depthless = [], []
 

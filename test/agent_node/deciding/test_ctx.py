@@ -76,3 +76,11 @@ def test_a_box_with_no_depth_gives_a_direction_and_no_thing():
     hope = now.choice(ctx.leg).unseen["sofa"]
     x, y = now.terrain.xy[hope.argmax()]
     assert abs(x) < 1 and y > 3
+
+
+def test_a_jump_in_localisation_drops_what_the_leg_had_tried_in_the_old_frame():
+    ctx = context("Go between the sofa and the bed, then stop at the bin.")
+    ctx.leg_state.passes = 3
+    ctx.leg_state.fruitless.append((1.0, 1.0))
+    ctx.lose_bearings((2.0, 0.0))
+    assert (ctx.leg_state.passes, ctx.leg_state.fruitless) == (0, [])
