@@ -126,6 +126,10 @@ class Mission:
             self._problems = event.problems
         elif isinstance(event, events.BaseResult):
             body.take_result(event)
+        elif isinstance(event, events.Answer):
+            self._calls.charge(event.grounding.request_id, event.reply)
+        elif isinstance(event, events.Parsed):
+            self._calls.charge(event.result.request_id, event.reply)
         elif isinstance(event, events.Scan | events.Cloud | events.Map | events.Captured):
             self._sense(event)
 
@@ -238,10 +242,8 @@ class Mission:
             return None
 
         parsed = yield from self._body.expect(mine, self._calls.patience)
-        if parsed:
-            self._calls.note(parsed.reply, self._calls.typical_seconds)
-            if parsed.result.instruction:
-                return parsed.result.instruction
+        if parsed and parsed.result.instruction:
+            return parsed.result.instruction
         why = parsed.result.error if parsed else "no answer came"
         raise SightlineError(f"{problem} (the model could not help: {why})")
 

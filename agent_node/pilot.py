@@ -88,7 +88,7 @@ class Pilot:
         answer = yield from body.expect(mine, calls.patience)
         problem = f"no answer came within {calls.patience:.0f} s"
         if answer:
-            calls.note(answer.reply, body.seconds - asked)
+            calls.took(body.seconds - asked)
             problem = answer.reply.error or answer.grounding.error
             if not problem:
                 ctx.learn(request, answer.grounding, sights)

@@ -12,15 +12,31 @@ class Calls:
     def __init__(self, body: Body) -> None:
         self._body = body
         self.count = self.input_tokens = self.output_tokens = 0
+        self._unanswered: set[str] = set()
         self.typical_seconds = _FIRST_GUESS_S
         # The client keeps its own deadline. This one is for a grounding node that never answers.
         self.patience = body.settings.model.deadline_s + _GRACE_S
 
     def new_id(self) -> str:
         self.count += 1
-        return f"{self._body.mission}/call-{self.count}"
+        request_id = f"{self._body.mission}/call-{self.count}"
+        self._unanswered.add(request_id)
+        return request_id
+
+    def charge(self, request_id: str, reply: ModelReply) -> None:
+        """Count a reply's tokens once, whether or not anything still waits for it."""
+        if request_id in self._unanswered:
+            self._unanswered.remove(request_id)
+            self._add_tokens(reply)
+
+    def took(self, seconds: float) -> None:
+        self.typical_seconds += _SMOOTHING * (seconds - self.typical_seconds)
 
     def note(self, reply: ModelReply, seconds: float) -> None:
+        """Count a reply's tokens and its time together. The mission itself does so apart."""
+        self._add_tokens(reply)
+        self.took(seconds)
+
+    def _add_tokens(self, reply: ModelReply) -> None:
         self.input_tokens += reply.input_tokens or 0
         self.output_tokens += reply.output_tokens or 0
-        self.typical_seconds += _SMOOTHING * (seconds - self.typical_seconds)

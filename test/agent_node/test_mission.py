@@ -206,3 +206,19 @@ def test_a_fault_in_the_mission_itself_still_stops_the_robot():
         mission.handle(event)
     mission.handle(events.Scan(0.2, Pose(0, 0, 0), 0.0, 0.1, 10.0, None))
     assert mission.status.outcome == "failed" and "internal error" in mission.status.reason
+
+
+def test_an_answer_that_comes_during_a_pause_is_paid_for_once():
+    answers = []
+
+    def pause_over_first_answer(trial, event):
+        if not isinstance(event, Answer):
+            return [event]
+        cost = {"input_tokens": 1000, "output_tokens": 10}
+        answers.append(paid := replace(event, reply=event.reply.model_copy(update=cost)))
+        pause, resume = Control(event.time, "pause"), Control(event.time, "resume")
+        return [pause, paid, paid, resume] if len(answers) == 1 else [paid]
+
+    status = Trial(WORLD, TEXT, pause_over_first_answer).status
+    assert status.model_calls == len(answers) > 1
+    assert (status.input_tokens, status.output_tokens) == (1000 * len(answers), 10 * len(answers))
