@@ -14,7 +14,7 @@ from sightline import events
 from sightline.errors import SightlineError
 from sightline.events import Input, KeepOuts, Output
 from sightline.geometry import Pose, wrap
-from sightline.grammar import ParseError, parse
+from sightline.grammar import ParseError, UnsupportedError, parse
 from sightline.instruction import Instruction
 from sightline.records import LegReport, Outcome, ParseRequest, Status
 from sightline.settings import Settings
@@ -231,6 +231,8 @@ class Mission:
     def _understand(self) -> Activity[Instruction]:
         try:
             return parse(self._text)
+        except UnsupportedError:
+            raise  # a model's reading cannot help
         except ParseError as error:
             problem = str(error)
         request = ParseRequest(id=self._calls.new_id(), text=self._text, problem=problem)
@@ -245,7 +247,9 @@ class Mission:
         if parsed and parsed.result.instruction:
             return parsed.result.instruction
         why = parsed.result.error if parsed else "no answer came"
-        raise SightlineError(f"{problem} (the model could not help: {why})")
+        if problem not in why:  # the grounder's own errors begin with it
+            why = f"{problem} (the model could not help: {why})"
+        raise SightlineError(why)
 
     def _interrupt(self, reason: str) -> None:
         """Stop the robot, and drop what it was doing. It decides afresh when it may go on."""

@@ -8,10 +8,11 @@ from support.missions import Trial, at, in_turn
 from support.sim_worlds import block, room
 
 from agent_node.mission import Mission
+from grounding_node.vlm.sentence import read_parse
 from sightline import events
 from sightline.events import Answer, BaseResult, Control, Goto, Halt, Health, Tick
 from sightline.geometry import Pose
-from sightline.grammar import parse
+from sightline.grammar import UnsupportedError, parse
 from sightline.records import ModelReply, ParseRequest, ParseResult, Status
 from sightline.settings import Settings
 
@@ -222,3 +223,22 @@ def test_an_answer_that_comes_during_a_pause_is_paid_for_once():
     status = Trial(WORLD, TEXT, pause_over_first_answer).status
     assert status.model_calls == len(answers) > 1
     assert (status.input_tokens, status.output_tokens) == (1000 * len(answers), 10 * len(answers))
+
+
+def test_a_sentence_that_no_model_could_help_with_is_refused_with_no_call():
+    text = "Go to the sofa" + ", then go to the sofa" * 2000
+    with pytest.raises(UnsupportedError) as refusal:
+        parse(text)
+    mission = Mission(Settings())
+    mission.handle(events.Start(0.0, "m", text))
+    (status,) = mission.handle(Tick(0.1, Pose(0, 0, 0)))
+    assert (status.outcome, status.model_calls, status.reason) == ("failed", 0, str(refusal.value))
+
+
+def test_a_sentence_that_the_model_cannot_read_either_has_its_problem_said_once():
+    mission = Mission(Settings())
+    mission.handle(events.Start(0.0, "m", "Go to the sofa, steering clear of the stairs"))
+    request, _ = mission.handle(Tick(0.1, Pose(0, 0, 0)))
+    reply = ModelReply(request_id=request.id, model="m", error="HTTP 500", attempts=1)
+    mission.handle(events.Parsed(1.0, reply, read_parse(request, reply)))
+    assert mission.status.reason == f"{request.problem}; the model could not help: HTTP 500"
