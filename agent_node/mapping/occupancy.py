@@ -7,6 +7,7 @@ import numpy as np
 from shapely.geometry.base import BaseGeometry
 
 from agent_node.mapping.coarse_depth import Sight
+from agent_node.mapping.given_map import GivenMap
 from agent_node.mapping.grid import CELL, Grid
 from agent_node.sensor_model import DEFAULT_SENSOR, free_margin
 from sightline.events import Cloud, Map, Scan
@@ -15,7 +16,8 @@ from sightline.settings.mission import RobotSettings
 from sightline.settings.sensor import SensorModel
 
 _AROUND_M = 4.0  # the grid always reaches this far from the robot
-_MAP_REACH_M = 25.0
+_MAP_REACH_M = 25.0  # so much of the robot's own map is copied round it,
+_MAP_AGAIN_M = 5.0  # and again each time that it has come this far
 
 # Scans and clouds.
 _SCAN_REACH_M = 10.0
@@ -52,6 +54,7 @@ class Occupancy:
         self.grid.window(start, _AROUND_M)
         self.revision = 0
         self._last_sweep = (-math.inf, start)
+        self._part_copied: tuple[GivenMap, Point] | None = None  # a large map, and from where
 
     @property
     def occupied(self) -> Array:
@@ -90,6 +93,8 @@ class Occupancy:
         return bool(floor.mean() < _SOLID_FLOOR_SHARE and (self._seen_over[cells] >= 0).all())
 
     def add_pose(self, xy: Point) -> None:
+        if self._part_copied and math.dist(xy, self._part_copied[1]) > _MAP_AGAIN_M:
+            self._copy_map(self._part_copied[0], xy)
         self.grid.window(xy, _AROUND_M)
         under = self.grid.window(xy, CELL)
         self.trodden[under][1, 1] = self._floor[under] = True
@@ -148,19 +153,14 @@ class Occupancy:
         self.revision += 1
 
     def add_map(self, given: Map, around: Point) -> None:
-        rows, columns = given.cells.shape
-        reach = min(_MAP_REACH_M, math.hypot(rows, columns) * given.resolution)
-        window = self.grid.window(around, reach)
-        offsets = self.grid.window_centres(window) - given.origin.xy
-        cos, sin = math.cos(given.origin.yaw), math.sin(given.origin.yaw)
-        local = offsets @ np.array([[cos, -sin], [sin, cos]]) / given.resolution
-        column, row = np.moveaxis(np.floor(local).astype(int), -1, 0)
-        inside = (row >= 0) & (row < rows) & (column >= 0) & (column < columns)
-        # Only 100 is an obstacle: a costmap's lower values are its inflation.
-        states = np.select([given.cells >= 100, given.cells >= 0], [2, 1], 0).astype(np.uint8)
-        span = math.ceil(CELL / given.resolution - 1e-3)  # keeps a wall that is thinner than a cell
-        widened = cv2.dilate(states, np.ones((span, span), np.uint8))
-        self._mapped[window][inside] = np.array([0, -1, 1])[widened[row[inside], column[inside]]]
+        self._copy_map(GivenMap(given), around)
+
+    def _copy_map(self, given: GivenMap, around: Point) -> None:
+        needed = given.furthest_from(around)
+        window = self.grid.window(around, min(needed, _MAP_REACH_M))
+        inside, states = given.read(self.grid.window_centres(window))
+        self._mapped[window][inside] = states
+        self._part_copied = (given, around) if needed > _MAP_REACH_M else None
         self.revision += 1
 
     def _repeats_last_sweep(self, time: float, origin: Point) -> bool:

@@ -65,3 +65,13 @@ def test_a_cloud_marks_only_what_the_robot_would_hit(floor):
     points = np.array([[2, 0, 0.5], [0, 2, 0.03], [-2, 0, 1.8]], np.float32)
     floor.add_cloud(Cloud(0.0, (0.0, 0.0, 0.75), points))
     assert [near(floor, floor.occupied, *xy) for xy in points[:, :2]] == [True, False, False]
+
+
+def test_a_large_map_is_read_further_as_the_robot_travels(floor):
+    cells = np.zeros((40, 1400), np.int8)
+    cells[:, 1200] = 100
+    floor.add_map(Map(0.0, Pose(-10.0, -1.0, 0.0), 0.05, cells), (0.0, 0.0))
+    assert not floor.occupied.any()
+    for x in range(40):
+        floor.add_pose((float(x), 0.0))
+    assert near(floor, floor.occupied, 50, 0)
