@@ -144,7 +144,7 @@ class Mission:
         elif isinstance(event, events.Cloud):
             floor.add_cloud(event)
         elif isinstance(event, events.Map):
-            floor.add_map(event, self._body.pose.xy)
+            floor.add_map(event, self._body.pose.xy, self._settings.graph.map_threshold())
         elif isinstance(event, events.Captured):
             for sight in self._body.take_views(event):
                 floor.add_sight(sight)

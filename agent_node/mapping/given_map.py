@@ -8,17 +8,21 @@ import numpy as np
 from agent_node.mapping.grid import CELL
 from sightline.events import Map
 from sightline.geometry import Array, Point
+from sightline.settings.graph import COSTMAP_LETHAL
 
 _UNKNOWN, _FREE, _OCCUPIED = 0, 1, 2  # where cells merge, the highest wins
+_MAP_FREE_UP_TO = 25  # per cent, as in map_server
 
 
 class GivenMap:
-    def __init__(self, given: Map) -> None:
+    def __init__(self, given: Map, occupied_from: int) -> None:
         self._origin, self._resolution = np.array(given.origin.xy), given.resolution
         cos, sin = math.cos(given.origin.yaw), math.sin(given.origin.yaw)
         self._axes = np.array([[cos, -sin], [sin, cos]])
-        # Only 100 is an obstacle: a costmap's lower values are its inflation.
-        states = np.select([given.cells >= 100, given.cells >= 0], [_OCCUPIED, _FREE], _UNKNOWN)
+        # A map's values are probabilities. A costmap's are inflation, up to the lethal one.
+        free_up_to = COSTMAP_LETHAL if occupied_from == COSTMAP_LETHAL else _MAP_FREE_UP_TO
+        free = (given.cells >= 0) & (given.cells <= free_up_to)
+        states = np.select([given.cells >= occupied_from, free], [_OCCUPIED, _FREE], _UNKNOWN)
         span = math.ceil(round(CELL / given.resolution, 3))  # keeps a wall thinner than a cell
         self._states = cv2.dilate(states.astype(np.uint8), np.ones((span, span), np.uint8))
 

@@ -12,6 +12,7 @@ from agent_node.mapping.grid import CELL, Grid
 from agent_node.sensor_model import DEFAULT_SENSOR, free_margin
 from sightline.events import Cloud, Map, Scan
 from sightline.geometry import Array, Point
+from sightline.settings.graph import COSTMAP_LETHAL
 from sightline.settings.mission import RobotSettings
 from sightline.settings.sensor import SensorModel
 
@@ -152,8 +153,8 @@ class Occupancy:
         self._add_surfaces(sight.surfaces(self._sensor.obstacle_range_m))
         self.revision += 1
 
-    def add_map(self, given: Map, around: Point) -> None:
-        self._copy_map(GivenMap(given), around)
+    def add_map(self, given: Map, around: Point, occupied_from: int = COSTMAP_LETHAL) -> None:
+        self._copy_map(GivenMap(given, occupied_from), around)
 
     def _copy_map(self, given: GivenMap, around: Point) -> None:
         needed = given.furthest_from(around)

@@ -4,6 +4,9 @@ from pydantic import Field
 
 from sightline.settings.group import Group
 
+COSTMAP_LETHAL = 100
+_MAP_OCCUPIED = 65  # map_server's default
+
 
 class GraphSettings(Group):
     map_frame: str = Field(default="map", min_length=1, description="The frame of way points.")
@@ -17,6 +20,14 @@ class GraphSettings(Group):
     scan_topic: str = Field(default="scan", description="A LaserScan. Empty if there is none.")
     map_topic: str = Field(
         default="map", description="A latched OccupancyGrid, map or costmap. Empty for none."
+    )
+    map_occupied_from: int | None = Field(
+        default=None,
+        ge=1,
+        le=COSTMAP_LETHAL,
+        description="The least value of an obstacle in that grid. Unset, it is 65, or 100 if the "
+        "topic's name has `costmap` in it. At 100 all lower values are free, as inflation is; "
+        "otherwise those over 25 are unknown.",
     )
     navigate_action: str = Field(
         default="navigate_to_pose", min_length=1, description="Nav2's NavigateToPose action."
@@ -47,3 +58,7 @@ class GraphSettings(Group):
     runs_dir: str = Field(
         default="bags", min_length=1, description="Each mission's run folder goes in here."
     )
+
+    def map_threshold(self) -> int:
+        usual = COSTMAP_LETHAL if "costmap" in self.map_topic else _MAP_OCCUPIED
+        return self.map_occupied_from or usual

@@ -3,7 +3,9 @@
 import math
 from dataclasses import replace
 
+import numpy as np
 import pytest
+import shapely
 from support.missions import Trial, at, in_turn
 from support.sim_worlds import block, room
 
@@ -242,3 +244,21 @@ def test_a_sentence_that_the_model_cannot_read_either_has_its_problem_said_once(
     reply = ModelReply(request_id=request.id, model="m", error="HTTP 500", attempts=1)
     mission.handle(events.Parsed(1.0, reply, read_parse(request, reply)))
     assert mission.status.reason == f"{request.problem}; the model could not help: HTTP 500"
+
+
+@pytest.mark.parametrize(
+    ("settings", "goes_round"),
+    [
+        ({}, True),
+        ({"map_topic": "global_costmap/costmap"}, False),
+        ({"map_occupied_from": 100}, False),
+        ({"map_topic": "global_costmap/costmap", "map_occupied_from": 80}, True),
+    ],
+)
+def test_cells_of_85_are_a_wall_in_a_map_and_inflation_in_a_costmap(settings, goes_round):
+    cells = np.zeros((200, 200), np.int8)
+    cells[70:130, 140:143] = 85  # a screen at x = 2 that no sensor shows
+    screen = at(0.5, lambda t: events.Map(t, Pose(-5.0, -5.0, 0.0), 0.05, cells))
+    trial = Trial(WORLD, TEXT, screen, **settings)
+    assert trial.track.intersects(shapely.LineString([(2, -1.5), (2, 1.5)])) != goes_round
+    assert trial.stopped_from(0) < 1

@@ -75,3 +75,10 @@ def test_a_large_map_is_read_further_as_the_robot_travels(floor):
     for x in range(40):
         floor.add_pose((float(x), 0.0))
     assert near(floor, floor.occupied, 50, 0)
+
+
+def test_a_maps_undecided_cells_are_neither_floor_nor_wall(floor):
+    cells = np.repeat(np.array([[10, 50, 65]], np.int8), 40, axis=1).repeat(40, axis=0)
+    floor.add_map(Map(0.0, Pose(0.0, -1.0, 0.0), 0.05, cells), (0.0, 0.0), occupied_from=65)
+    assert [near(floor, floor.known, x, 0) for x in (1, 3, 5)] == [True, False, True]
+    assert [near(floor, floor.occupied, x, 0) for x in (1, 3, 5)] == [False, False, True]
