@@ -122,6 +122,7 @@ class Lift(Part):
     top: float
     height: float  # implied by the box at that range
     range: float  # along the floor, from the camera
+    inferred: bool = False  # it gave no depth, and was placed by what it stands on or hangs in
 
 
 class Detection(Part):

@@ -19,6 +19,9 @@ CELLS = 24  # across the box
 RIM = 6  # cells of surroundings on each side
 SPARSE_GAP_RAD = 0.05  # the widest gap between a lidar's beams that is bridged
 _MIN_NOISE = 1e-3  # depth that a driver has smoothed still errs by 1.6 cm at 4 m
+_IN_RANGE_SHARE = 0.8  # of a view's furthest readings: anything nearer is surely in range
+_EDGE_RAD = 0.02  # an edge is a change of depth within this angle
+_CRISP_SHARE = 0.3  # with fewer of its edges a single pixel wide, a view is blurred
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +35,8 @@ class DepthGrid:
     noise: float  # the standard deviation of a cell's inverse depth
     wide: float  # the box's width over its depth
     tall: float
+    blurred: bool = False  # edges are ramps, as stereo matching and a driver's smoothing make them
+    in_range_m: float = 0.0  # the camera is seen to measure at least this far
 
     @property
     def inside(self) -> Array:
@@ -55,13 +60,21 @@ def pool_depth(view: View, box: PixelBox) -> DepthGrid:
     inverse[(v < -0.5) | (v > height - 0.5), :] = np.nan
     inverse[:, (u < -0.5) | (u > width - 0.5)] = np.nan
     wide, tall = (right - left) / view.camera.fx, (bottom - top) / view.camera.fy
-    rays, level = _rays(view, u, v)
+    rays, level = level_rays(view, u, v)
     return DepthGrid(
-        u, v, rays[RIM:-RIM, RIM:-RIM], inverse / level, _noise(readings, rows), wide, tall
+        u,
+        v,
+        rays[RIM:-RIM, RIM:-RIM],
+        inverse / level,
+        _noise(readings, rows),
+        wide,
+        tall,
+        blurred=_is_blurred(view),
+        in_range_m=_IN_RANGE_SHARE * float(np.percentile(view.depth_mm[::16, ::16], 99.5)) / 1000,
     )
 
 
-def _rays(view: View, u: Array, v: Array) -> tuple[Array, Array]:
+def level_rays(view: View, u: Array, v: Array) -> tuple[Array, Array]:
     """Each cell's ray, and how far ahead it gets for each metre along the optical axis."""
     rays = view.to_map(u[None], v[:, None], np.ones(1)) - view.to_map(*np.zeros((3, 1)))
     level = np.maximum(rays @ (math.cos(view.heading), math.sin(view.heading), 0.0), 0.2)
@@ -112,3 +125,15 @@ def _noise(readings: Array, rows: Array) -> float:
     bend = np.abs(1000.0 / above[usable] - 2000.0 / middle[usable] + 1000.0 / below[usable])
     of_reading = 1.48 * float(np.partition(bend, len(bend) // 2)[len(bend) // 2]) / math.sqrt(6)
     return max(0.45 * of_reading, _MIN_NOISE)  # a median of nine, less its holes
+
+
+def _is_blurred(view: View) -> bool:
+    """Whether the view's depth takes several pixels to pass from one surface to the next."""
+    rows = view.depth_mm[:: max(1, view.camera.height // 30)].astype(np.float32)
+    inverse = 1000.0 / np.where(rows > 0, rows, np.nan)
+    span = max(4, round(view.camera.fx * _EDGE_RAD))
+    change = np.abs(inverse[:, span:] - inverse[:, :-span])
+    row, column = np.nonzero(change > 0.01 + 0.08 * inverse[:, span:])
+    edges = inverse[row[:, None], column[:, None] + np.arange(span + 1)]
+    steepest = np.abs(np.diff(edges, axis=1)).max(axis=1) / change[row, column]
+    return bool(np.sum(steepest > 0.7) < _CRISP_SHARE * np.isfinite(steepest).sum())

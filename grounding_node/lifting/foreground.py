@@ -1,57 +1,101 @@
 """Which of a box's depth cells show the object that was boxed.
 
 Two things tell the object from the wall behind it and the chair in front. A box is drawn tight, so
-the object reaches all four of its sides. And the object ends there, where other surfaces run on
-into the surroundings. Each layer of depth is scored on both, and the best is then followed along
-its surfaces, for a bed is deeper than any layer.
+the object stretches to its four sides, however little of it the object fills. And the object ends
+there, where other surfaces run on into the surroundings. Each layer of depth is scored on both,
+and the best is then followed along its surfaces, for a bed is deeper than any layer.
+
+Blurred depth joins the object to its neighbours and its background in one surface. The object is
+then taken to be the near part of that surface.
 """
 
 import cv2
 import numpy as np
 
 from grounding_node.lifting.depth_grid import CELLS, RIM, DepthGrid
+from grounding_node.lifting.thickness import half_thickness, trim
 from sightline.geometry import Array
 
 LAYERS = 12
 SIGMAS = 3.5  # two cells this far apart are more than noise
-_VOID, _FLOOR = 0, 1  # the two layers that are not slabs
+NEAR_QUANTILE = 0.25  # where the object lies among the depths of a blurred surface
+_VOID, _FLOOR = 0, 1  # the two layers that are not slabs: no reading, and the floor
 _RAMP = np.minimum(1.0, (np.minimum(np.arange(CELLS), np.arange(CELLS)[::-1]) + 0.5) / 2)
 _RAMP /= _RAMP.sum()  # a box's edges are the least certain
 _CENTRAL = np.outer(_RAMP, _RAMP)
 _INNER_COLUMNS = np.pad(np.ones(CELLS - 4, bool), 2)
-_SAY_BY_SIDES = np.array([1.0, 0.25, 0.12, 0.12, 0.12])
-_FLOOR_SAY = 0.08
+# A cell's weight, by the number of sides (0 to 4) on which its depth runs on past the box.
+_RUN_ON_WEIGHT = np.array([1.0, 0.25, 0.12, 0.12, 0.12])
+_FLOOR_WEIGHT = 0.08
+# Cells with no reading count in full once they fill this share of the box, and fade fast below it.
+_VOID_SHARE_IF_FAR, _VOID_SHARE = 0.35, 0.7
 
 
-def own_cells(grid: DepthGrid, floor: Array, sliver: bool) -> Array | None:
+def own_cells(grid: DepthGrid, floor: Array, sliver: bool, near: bool = False) -> Array | None:
     """A mask over the box's cells, or None when the object is one that gave no reading.
 
     `floor` marks the box's cells that lie on the floor. A `sliver` of a box may have missed its
     object, or show it through a slit that depth does not resolve, so it must stand out to count.
+    `near` says that the object cannot be out of range, so that missing depth is only holes.
     """
     sides = _sides_run_past(grid)
     solid = (grid.inside > 0) & ~floor
-    say = _CENTRAL * np.where(floor, _FLOOR_SAY, _SAY_BY_SIDES[sides])
+    weight = _CENTRAL * np.where(floor, _FLOOR_WEIGHT, _RUN_ON_WEIGHT[sides])
     layers = np.concatenate([[grid.inside == 0, floor], _slabs(grid, solid)])
-    scores = layers.reshape(len(layers), -1) @ say.ravel() * _span(layers) ** 1.5
+    scores = layers.reshape(len(layers), -1) @ weight.ravel() * _span(layers) ** 1.5
     scores *= 1 - 0.85 * _occlusion(grid, layers, floor, sides > 0)
+    needed = _VOID_SHARE if near or grid.blurred else _VOID_SHARE_IF_FAR
+    scores[_VOID] *= min(1.0, _CENTRAL[layers[_VOID]].sum() / needed) ** 4
     best = int(np.argmax(scores))
     if best in (_VOID, _FLOOR):
         return floor if best == _FLOOR and not sliver else None
     seed, ends_here = layers[best], sides == 0
     surfaces = _surfaces(grid, seed | (solid & ends_here))
-    votes = np.bincount(surfaces[seed], say[seed], surfaces.max() + 1)
+    votes = np.bincount(surfaces[seed], weight[seed], surfaces.max() + 1)
     own: Array = (votes >= 0.3 * votes.max())[surfaces]
+    middle = _depth_of(grid, own & seed)
+    if grid.blurred:
+        own, middle = _near_part(grid, solid, own, middle, sides)
+    own = trim(grid, own, middle)
     # Shed the wall or the table that it touches, unless it is as flat as a picture on that wall.
     apart = own & ends_here
-    stands_out = apart.sum() > 0.4 * own.sum() and _span(apart) > 0.5 * _span(own)
-    if stands_out:
+    if _stands_out(grid, apart, own):
         return np.asarray(apart)
     if sliver:
         return None
     # Only the box says where it ends, and a slanting wall magnifies the box's error: err short.
     trimmed = own & _INNER_COLUMNS
     return np.asarray(trimmed if trimmed.any() else own)
+
+
+def _depth_of(grid: DepthGrid, cells: Array) -> float:
+    values = np.sort(grid.inside[cells])
+    return 1.0 / float(values[len(values) // 2])
+
+
+def _near_part(
+    grid: DepthGrid, solid: Array, own: Array, middle: float, sides: Array
+) -> tuple[Array, float]:
+    """The object's cells and depth, moved forward to the near part of the surface they lie on."""
+    surfaces = _surfaces(grid, solid)
+    whole = np.isin(surfaces, surfaces[own])
+    order = np.argsort(-grid.inside[whole])
+    # Running on says less here: in a row of chairs, each runs on into the next.
+    total = np.cumsum((_CENTRAL * np.sqrt(_RUN_ON_WEIGHT[sides]))[whole][order])
+    front = 1.0 / float(grid.inside[whole][order[total.searchsorted(NEAR_QUANTILE * total[-1])]])
+    if front >= middle:
+        return own, middle
+    offset = np.abs(1.0 / np.maximum(grid.inside, 1e-6) - front)
+    return own | (whole & (offset < half_thickness(grid, front) / 2)), front
+
+
+def _stands_out(grid: DepthGrid, part: Array, whole: Array) -> bool:
+    """Whether `part` could be the object on its own: large, and not the far side of the whole."""
+    if part.sum() <= 0.4 * whole.sum() or _span(part) <= 0.5 * _span(whole):
+        return False
+    depth = _depth_of(grid, whole)
+    slack = 0.1 * half_thickness(grid, depth) + grid.noise * depth**2
+    return _depth_of(grid, part) < depth + slack
 
 
 def _sides_run_past(grid: DepthGrid) -> Array:
@@ -78,8 +122,11 @@ def _slabs(grid: DepthGrid, solid: Array) -> Array:
 
 
 def _span(layers: Array) -> Array:
-    """The share of the box's columns that a layer reaches, times the share of its rows."""
-    return np.asarray((layers.any(axis=-1) @ _RAMP) * (layers.any(axis=-2) @ _RAMP))
+    """The share of the box that a layer's own bounding box covers."""
+    reached = np.stack([layers.any(axis=-1), layers.any(axis=-2)])
+    after_first = np.maximum.accumulate(reached, axis=-1)
+    before_last = np.maximum.accumulate(reached[..., ::-1], axis=-1)[..., ::-1]
+    return np.asarray(((after_first & before_last) @ _RAMP).prod(axis=0))
 
 
 def _occlusion(grid: DepthGrid, layers: Array, floor: Array, runs_on: Array) -> Array:

@@ -5,8 +5,9 @@ import math
 import cv2
 import numpy as np
 
-from grounding_node.lifting.depth_grid import CELLS, DepthGrid, pool_depth
+from grounding_node.lifting.depth_grid import CELLS, RIM, DepthGrid, pool_depth
 from grounding_node.lifting.foreground import own_cells
+from grounding_node.lifting.no_depth import floor_range, infer_surface
 from sightline.geometry import Array, Point
 from sightline.records import Lift, PixelBox
 from sightline.views import View
@@ -14,10 +15,11 @@ from sightline.views import View
 FLOOR_M = 0.04
 OUTLINE_POINTS = 8
 SLIT_PX = 7.0
+_FLOOR_WARP = 0.03  # a stereo camera's floor may rise by this share of its range
 
 
 def lift_box(view: View, box: PixelBox) -> Lift | None:
-    """Where the boxed object is, or None if it gave no depth. Colour is never read."""
+    """Where the boxed object is, or None if depth cannot tell. Colour is never read."""
     camera = view.camera
     left, top = max(box[0], 0.0), max(box[1], 0.0)
     right, bottom = min(box[2], camera.width), min(box[3], camera.height)
@@ -27,15 +29,24 @@ def lift_box(view: View, box: PixelBox) -> Lift | None:
     # A book lying flat makes a low box too, so it takes less to be a sliver that way.
     sliver = right - left < min(SLIT_PX, (bottom - top) / 2.5) or bottom - top < 1.0
     eye_height = float(view.map_from_camera[2, 3]) - view.floor_z
-    own = own_cells(grid, _on_floor(grid, eye_height), sliver)
-    if own is None:
-        return None
+    near = floor_range(grid, eye_height) < grid.in_range_m
+    own = own_cells(grid, _on_floor(grid, eye_height), sliver, near)
+    inferred = None if sliver else infer_surface(view, grid, own)
+    if inferred is not None:
+        return _measure(view, inferred, inferred.inside > 0, inferred=True)
+    return None if own is None else _measure(view, grid, own, inferred=False)
+
+
+def _measure(view: View, grid: DepthGrid, own: Array, inferred: bool) -> Lift:
+    eye_height = float(view.map_from_camera[2, 3]) - view.floor_z
     depths = 1.0 / grid.inside[own]
     heights = np.sort(eye_height + grid.rays[own][:, 2] * depths)
     stray = len(heights) // 50
     low, high = max(0.0, float(heights[stray])), max(0.0, float(heights[-1 - stray]))
     rim = _near_and_far(grid, own) + view.origin
-    x, y = (float(value) for value in rim.mean(axis=0))
+    # The rim's mean follows the shape, and the cells' median resists a stray edge.
+    bulk = np.median(grid.rays[own][:, :2] * depths[:, None], axis=0) + view.origin
+    x, y = (float(value) for value in (rim.mean(axis=0) + bulk) / 2)
     return Lift(
         position=(x, y, (low + high) / 2),
         outline=convex_outline(rim),
@@ -44,6 +55,7 @@ def lift_box(view: View, box: PixelBox) -> Lift | None:
         top=high,
         height=float(np.ptp(grid.rays[..., 2]) * np.median(depths)) * CELLS / (CELLS - 1),
         range=math.dist(view.origin, (x, y)),
+        inferred=inferred,
     )
 
 
@@ -65,11 +77,16 @@ def width_across(points: Array, origin: Point, position: Point) -> float:
 
 
 def _on_floor(grid: DepthGrid, eye_height: float) -> Array:
-    """Cells that lie, within their noise, no higher than the floor."""
-    inverse = grid.inside
-    drop = -grid.rays[..., 2]
-    reach = drop / max(eye_height - FLOOR_M, FLOOR_M)
-    return np.asarray((inverse > 0) & (drop > 0) & (inverse < reach + 2 * grid.noise))
+    """Cells no higher than the floor, within their noise, or a little higher and as level as it."""
+    inverse, drop = grid.inside, -grid.rays[..., 2]
+    above_floor = max(eye_height - FLOOR_M, FLOOR_M)
+    on = inverse < drop / above_floor + 2 * grid.noise
+    low = inverse < (drop + _FLOOR_WARP) / above_floor
+    # Down a level floor, inverse depth grows by the same step from row to row.
+    step = np.gradient(grid.inverse, axis=0)[RIM:-RIM, RIM:-RIM]
+    expected = grid.tall / CELLS / above_floor
+    level = (step > (expected + grid.noise) / 2) & (step < 2 * expected)
+    return np.asarray((inverse > 0) & (drop > 0) & (on | (low & level)))
 
 
 def _near_and_far(grid: DepthGrid, own: Array) -> Array:

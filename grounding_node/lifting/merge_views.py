@@ -20,7 +20,7 @@ MIN_AGREEMENT = 0.45
 
 
 class _Patch(NamedTuple):
-    """Where a box lies in the sky: azimuths from a heading that both views share, and slopes."""
+    """A box as directions: its sides' azimuths from a shared heading, and its edges' slopes."""
 
     right: float
     left: float
@@ -138,6 +138,7 @@ def _joined(lifts: list[Lift], fullest: Lift, main: Detection) -> Lift:
         top=top,
         height=fullest.height,
         range=math.dist(main.origin, (x, y)),
+        inferred=all(lift.inferred for lift in lifts),
     )
 
 

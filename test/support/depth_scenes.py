@@ -3,8 +3,10 @@
 A block is (x0, x1, y0, y1, z0, z1). The camera stands at the origin.
 """
 
+import dataclasses
 import math
 
+import cv2
 import numpy as np
 
 from sightline.geometry import Pose
@@ -34,6 +36,22 @@ def shoot(target, others=(), *, yaw=0.0, down=0.0, height=0.85, sigma=0.0, keep=
     depth_mm[:] = np.where((depth < 8) & (random.random(depth.shape) < keep), noisy * 1000, 0)
     rows, columns = np.nonzero((hits.argmin(axis=0) < len(target)) & (depth < 99))
     return view, (columns.min(), rows.min(), columns.max() + 1, rows.max() + 1)
+
+
+def blurred(view, pixels=2.5):
+    """As a stereo camera gives it, with a ramp at every edge."""
+    inverse = 1000 / np.where(view.depth_mm > 0, view.depth_mm, 8000)
+    depth_mm = 1000 / cv2.GaussianBlur(inverse, (0, 0), pixels) * (view.depth_mm > 0)
+    return dataclasses.replace(view, depth_mm=depth_mm.astype(np.uint16))
+
+
+def dark(target, others=(), **camera):
+    """Like `shoot`, but the target gives no reading."""
+    view, box = shoot(target, others, **camera)
+    exact = {**camera, "sigma": 0.0, "keep": 1.0}
+    behind = shoot(others, **exact)[0].depth_mm
+    view.depth_mm[shoot(target, others, **exact)[0].depth_mm != behind] = 0
+    return view, box
 
 
 def _hit(block, eye, rays):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.depth_scenes import off_footprint, shoot, wall_at
+from support.depth_scenes import blurred, off_footprint, shoot, wall_at
 
 from grounding_node.lifting.lift import lift_box
 
@@ -19,6 +19,10 @@ SCENES = {
     "a picture on a wall": ([(3.98, 4, -0.4, 0.4, 1.2, 1.8)], [wall_at(4)]),
     "a window seen at a slant": ([(2, 3.2, 1.18, 1.2, 0.9, 2)], [(-1, 9, 1.2, 1.3, 0, 6)]),
     "a vase on a table": ([(2.4, 2.55, 0, 0.15, 0.75, 1.05)], [TABLE, *LEGS, wall_at(4)]),
+    "a floor lamp": (
+        [(2.8, 3.2, -0.2, 0.2, 1.35, 1.6), (2.97, 3.03, -0.03, 0.03, 0, 1.35)],
+        [wall_at(4.5)],
+    ),
     "a table on legs": ([TABLE, *LEGS], [wall_at(4.5)]),
     "a bed with things on it": ([BED], [(2.5, 2.9, -0.6, 0, 0.45, 0.7), wall_at(3.6)]),
     "a cabinet mostly behind a chair": (
@@ -69,6 +73,31 @@ def test_depth_noise_does_not_smear_the_outline_along_the_ray():
     view, box = shoot([(5, 5.3, -0.5, 0.5, 0, 1.4)], [wall_at(7)], sigma=0.008, keep=0.85)
     assert np.ptp(view.depth_mm[110:130, 150:170].clip(min=4000)) > 1000
     assert np.ptp(np.transpose(lift_box(view, box).outline)[0]) < 0.3
+
+
+def test_holes_do_not_outvote_an_object_that_mostly_has_readings():
+    view, box = shoot([TABLE, *LEGS], [wall_at(4.5)], height=1.3, down=0.2)
+    v, u = np.indices(view.depth_mm.shape)
+    view.depth_mm[(u + v) % 30 < 12] = 0
+    lift = lift_box(view, box)
+    assert off_footprint(lift.position, TABLE) < 0.1 and not lift.inferred
+
+
+def test_a_blurred_edge_does_not_lead_the_outline_into_the_background():
+    chair = (3, 3.5, -0.25, 0.25, 0, 1)
+    view, box = shoot([chair], [wall_at(6)], height=1.3)
+    lift = lift_box(blurred(view), loosened(box, [-0.1, -0.1, 0.1, 0.1]))
+    assert off_footprint(lift.outline, chair) < 0.4
+
+
+@pytest.mark.parametrize("which", [1, 2, 3])
+def test_a_chair_in_a_blurred_row_is_not_the_next_chair(which):
+    row = [(x, x + 0.5, 0.6, 0.7, 0.45, 1.05) for x in np.arange(1.5, 6, 0.6)]
+    whole = (*row[which][:2], 0.6, 1.1, 0, 1.05)
+    _, box = shoot([whole], height=1.3)
+    view, _ = shoot(row, [wall_at(7.5)], height=1.3)
+    lift = lift_box(blurred(view), loosened(box, [0, 0, 0.1, 0]))
+    assert lift.position[0] < whole[1] + 0.1 and off_footprint(lift.outline, whole) < 0.9
 
 
 def test_a_rug_is_the_floor_that_it_covers():
