@@ -82,9 +82,7 @@ def develop(
     color, depth = decode_color(shot.color), decode_depth(shot.depth, settings.depth_unit)
     lens = read_lens(shot.info, color.shape[1], color.shape[0], settings.color_rectified)
     camera = shrunk(lens.pinhole, settings.max_side_px)
-    # Blending would invent colours between the flat ones of a lossless picture.
-    blend = settings.picture_format != "png"
-    picture = rectify(color, lens, camera.width, camera.height, blend=blend)
+    picture = rectify(color, lens, camera.width, camera.height, blend=True)
     source = depth_lens(shot, lens, depth, settings)
     if is_aligned(source, lens, color_from_depth):
         depth = rectify(depth, source, camera.width, camera.height, blend=False)

@@ -43,9 +43,7 @@ def prepare(view: View, settings: ModelSettings) -> Picture:
     size, data, kind = sent_size(own, settings), view.picture, view.picture_format
     if size != own or len(data) > MAX_SENT_BYTES:
         colour = colour_of(view)
-        # A lossless picture keeps its exact colours, which the simulator's model depends on.
-        blend = cv2.INTER_NEAREST_EXACT if kind == "png" else cv2.INTER_AREA
-        colour = cv2.resize(colour, size, interpolation=blend)
+        colour = cv2.resize(colour, size, interpolation=cv2.INTER_AREA)
         data = cv2.imencode(f".{kind}", colour)[1].tobytes()
         if len(data) > MAX_SENT_BYTES:
             data, kind = cv2.imencode(".jpeg", colour)[1].tobytes(), "jpeg"

@@ -94,7 +94,7 @@ class RgbdRobot:
         pose = self.body.pose
         if self._rendered is None or self._rendered[0] != (pose, self._world.revision):
             seen = self.camera.render(pose)
-            ids = self._palette.paint(seen.hits.code) if seen.textured else None
+            ids = self._palette.paint(seen.hits.code) if seen.textured else seen.bgr
             self._viewpoints.note(pose.xy, seen.bgr, ids)
             frame = Frame(seen.bgr, self.camera.readable_depth(pose, seen))
             self._rendered = (pose, self._world.revision), frame

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat
 
+from sightline.errors import InputError
 from sightline.geometry import Array
 from sightline.records import LaterStep, PixelBox, Wanted
 from sightline.settings.sim import SimSettings
@@ -72,7 +73,7 @@ class StandIn:
         field_of_view: float,
     ) -> None:
         """`field_of_view` is the horizontal one of the pictures that it will get, in radians."""
-        self._palette, self._viewpoints = palette, viewpoints
+        self._palette, self._viewpoints, self._textured = palette, viewpoints, world.textured
         self._noise, self._field_of_view = noise.LEVELS[settings.noise], field_of_view
         self._random = noise.stream(settings.seed, "boxes")
         self._mistakes = Mistakes(world, settings)
@@ -117,6 +118,8 @@ class StandIn:
         focal = bgr.shape[1] / 2 / math.tan(self._field_of_view / 2)
         scale = round(focal / noise.REFERENCE_FOCAL_PX, 6)
         place, ids = self._viewpoints.recall(bgr)
+        if ids is None and self._textured:
+            raise InputError(f"picture {number} is not one that the simulator has lately taken")
         bgr = bgr if ids is None else ids
         shown = sorted(find_patches(self._palette, bgr), key=lambda patch: -patch.pixels)
         patches = [patch for patch in shown if patch.longer_side >= self._noise.min_px * scale]

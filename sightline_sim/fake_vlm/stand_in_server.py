@@ -11,6 +11,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from sightline.errors import InputError
 from sightline.geometry import Array
 from sightline.settings import Settings
 from sightline.settings.model import ModelSettings
@@ -70,7 +71,7 @@ class StandInServer:
                 answer, boxes = self._answer(task, files)
                 bad = self._random.random() < self._noise.bad_replies
                 which = self._random.integers(len(_FAULTS))
-        except ValueError as error:
+        except (ValueError, InputError) as error:
             return _error(400, str(error))
         self._spend(self._call_s or self._noise.call_seconds(len(files), boxes))
         text, fault = json.dumps(answer), _FAULTS[which] if bad else None

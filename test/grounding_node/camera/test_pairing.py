@@ -142,6 +142,14 @@ def test_a_large_picture_is_shrunk_with_its_calibration_and_smaller_depth():
     assert view.camera.field_of_view == pytest.approx(math.pi / 2, abs=0.001)
 
 
+def test_a_png_picture_is_shrunk_without_aliasing():
+    stripes = np.zeros((480, 640, 3), np.uint8)
+    stripes[:, ::2] = 200
+    pairer = pairer_for(picture_format="png", max_side_px=320)
+    view = capture(pairer, image(stripes, "bgr8"), wall())
+    assert (cv2.imdecode(np.frombuffer(view.picture, np.uint8), 1) == 100).all()
+
+
 def test_png_is_lossless():
     pixels = np.random.default_rng(0).integers(256, size=(480, 640, 3), dtype=np.uint8)
     view = capture(pairer_for(picture_format="png"), image(pixels, "bgr8"), wall())

@@ -56,6 +56,13 @@ def test_it_answers_for_textured_pictures(tmp_path, kind):
     assert found.lift.position[:2] == pytest.approx((3, 1), abs=0.3)
 
 
+def test_it_does_not_guess_at_a_textured_picture_that_it_has_no_ids_for(tmp_path):
+    stand_in = Drive(furnished(tmp_path)).stand_in
+    with StandInServer(stand_in, sim_settings().sim, lambda _: None) as server:
+        status, reply = server.respond(body())
+    assert (status, "lately taken" in reply["error"]["message"]) == (400, True)
+
+
 def crops(image_index=0):
     crop = {"name": "red chair", "noun": "chair", "box_2d": [520, 280, 720, 380], "crop_index": 1}
     return "TASK: " + json.dumps({"crops": [crop | {"image_index": image_index}]})
