@@ -31,7 +31,7 @@ def generate_launch_description():
     drives = "base, real_time (the base, never sped up), or cmd_vel (for a real Nav2)."
     return LaunchDescription(
         [
-            launching.argument("scene", str(SAMPLE_FLAT), "A folder that holds world.txt."),
+            launching.argument("scene", str(SAMPLE_FLAT), "A folder with world.glb or .txt."),
             launching.argument("drive", "base", drives),
             *launching.declare("robot", "noise", "seed"),
             OpaqueFunction(function=start),

@@ -23,7 +23,7 @@ from sightline_sim.running.runs import was_interrupted
 
 
 def run(
-    scene_dir: Annotated[Path, typer.Argument(help="A folder that holds world.txt.")],
+    scene_dir: Annotated[Path, typer.Argument(help="A folder with world.glb or world.txt.")],
     text: Annotated[str, typer.Argument(help="The instruction.")],
     out: Annotated[
         Path | None,
