@@ -142,14 +142,16 @@ def test_a_base_that_aborts_everything_fails_the_mission():
     assert trial.status.outcome == "failed" and "aborted" in trial.status.reason
 
 
-def test_a_way_that_is_blocked_unseen_ends_honestly():
+def test_a_way_that_is_blocked_unseen_is_given_up_and_the_stall_is_recorded():
     def snag(trial, event):
         body = trial.robot.body
         body.pose = body.pose._replace(x=min(body.pose.x, 1.5))
         return [event]
 
-    trial = Trial(WORLD, TEXT, snag, time_limit_s=150)
-    assert trial.status.outcome in ("gave_up", "timed_out") and trial.longest_way_point <= 3.0
+    trial = Trial(WORLD, TEXT, snag, time_limit_s=400)
+    assert (trial.status.outcome, trial.states) == ("gave_up", ["missed"])
+    assert any("made no progress" in step.reason for step in trial.steps)
+    assert trial.longest_way_point <= 3.0
 
 
 def test_after_a_jump_in_localisation_it_stops_and_looks_again():
@@ -204,11 +206,14 @@ def test_a_sentence_that_does_not_parse_goes_to_the_model_and_the_robot_stays_st
 
 
 def test_a_fault_in_the_mission_itself_still_stops_the_robot():
-    mission = Mission(Settings())
-    for event in [events.Start(0.0, "m", TEXT), Tick(0.1, Pose(0, 0, 0))]:
-        mission.handle(event)
-    mission.handle(events.Scan(0.2, Pose(0, 0, 0), 0.0, 0.1, 10.0, None))
-    assert mission.status.outcome == "failed" and "internal error" in mission.status.reason
+    def break_the_map(trial, event):
+        if isinstance(event, Tick) and abs(event.time - DRIVING) < 0.01:
+            return [event, events.Scan(event.time, Pose(-3, 0, 0), 0.0, 0.1, 10.0, None)]
+        return [event]
+
+    trial = Trial(WORLD, TEXT, break_the_map, crashes=True)
+    assert trial.status.outcome == "failed" and trial.sent(Halt, DRIVING, DRIVING)
+    assert math.dist(trial.path[170], trial.path[-1]) < 0.06
 
 
 def test_an_answer_that_comes_during_a_pause_is_paid_for_once():

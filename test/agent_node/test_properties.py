@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import shapely
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from support.beliefs import context, searched, seen, show, sighting, situation
 
@@ -24,6 +24,7 @@ points = st.tuples(st.floats(-4.3, 4.3), st.floats(-4.3, 4.3)).filter(
     points, points, points, st.floats(0.8, 5), st.booleans(), st.sampled_from(["rgbd", "panorama"])
 )
 def test_no_way_point_exceeds_the_cap_or_crosses_a_known_keep_out(goal, one, other, cap, gap, kind):
+    assume(not gap or 1.8 < math.dist(one, other) < 4)  # wide enough to be called a path
     avoid = "the path between the piano and the bench" if gap else "the piano"
     ctx = context(f"Go to the sofa, avoiding {avoid}.", way_max_m=cap, **{"robot.kind": kind})
     for origin in [(0, 0), (0, 0.8), (0.8, 0)]:
@@ -36,15 +37,14 @@ def test_no_way_point_exceeds_the_cap_or_crosses_a_known_keep_out(goal, one, oth
     terrain = now.terrain
     route = terrain.route(int(np.linalg.norm(terrain.xy - goal, axis=1).argmin()))
     ways = WayPoints(route, ctx.floor, now.keep_outs, ctx.settings)
+    (zone,) = (zone for zone in now.keep_outs if zone.firm)
     for robot in map(tuple, route[::4]):
         ways.advance(robot)
-        if aim := ways.next(robot):
-            assert math.dist(robot, aim[0]) <= cap
-            line = shapely.LineString([robot, aim[0]])
-            for zone in (zone for zone in now.keep_outs if zone.firm):
-                already = zone.core.distance(shapely.Point(robot))
-                allowed = min(0.28 if gap else 1.25, already - 0.16)
-                assert zone.core.distance(line) >= allowed
+        aim = ways.next(robot)
+        assert aim is not None and math.dist(robot, aim.xy) <= cap
+        already = zone.core.distance(shapely.Point(robot))
+        allowed = min(0.28 if gap else 1.25, already - 0.16)
+        assert zone.core.distance(shapely.LineString([robot, aim.xy])) >= allowed
 
 
 @quick

@@ -86,3 +86,10 @@ def best(ctx):
 
 def place(option):
     return [round(value, 1) for thing in option.things for value in thing.centre]
+
+
+def build_wall(ctx, start, end, low=False):
+    """As if scanned. The camera has seen over a low one."""
+    cells = ctx.floor.grid.cells(np.linspace(start, end, 200))
+    ctx.floor._scanned[cells], ctx.floor._seen_over[cells] = 4, low
+    ctx.floor.revision += 1

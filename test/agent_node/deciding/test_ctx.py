@@ -1,7 +1,7 @@
 import pytest
 from support.beliefs import context, seen, show, sighting, situation
 
-from grounding_node.vlm.prompt import SIGHTINGS_BLOCK, VISITED_BLOCK
+from grounding_node.vlm.prompt import SIGHTINGS_BLOCK, VISITED_BLOCK, question
 from sightline.records import LegReport
 
 THREE_LEGS = (
@@ -24,11 +24,16 @@ def test_a_step_is_shown_its_own_leads_and_searches_only(policy):
     leads = [sighting(3, "trash can", 4, 1, "a bin by a fridge"), sighting(2, "sofa", 2, -3)]
     show(ctx, sightings=leads, here="a kitchen")
     assert (ctx.mission_for(1).visited, ctx.mission_for(1).leads) == (("a kitchen",), ())
+    first = question(ctx.mission_for(1))
     finish(ctx)
     finish(ctx)
     third = ctx.mission_for(3)
     assert (third.visited, third.leads, len(third.done)) == ((), ("a bin by a fridge",), 2)
-    assert SIGHTINGS_BLOCK != VISITED_BLOCK
+    to_go, been = (block.partition("{")[0] for block in (SIGHTINGS_BLOCK, VISITED_BLOCK))
+    assert been in first and "a kitchen" in first.partition(been)[2] and to_go not in first
+    asked = question(third)
+    assert "a bin by a fridge" in asked.partition(to_go)[2]
+    assert been not in asked and "a kitchen" not in asked
 
 
 def test_the_full_policy_asks_for_keep_outs_and_later_anchors_from_the_first_look():

@@ -3,9 +3,12 @@
 import math
 
 import pytest
+from support.beliefs import context, searched, seen, show, situation
 from support.missions import Trial
 from support.sim_worlds import block, room, wall
 
+from agent_node.deciding.budget import Spent
+from agent_node.deciding.policy import Policy
 from sightline.events import Answer, Capture, Halt, KeepOuts, Scan
 
 SOFA = block("sofa", 3.5, 3, (0.9, 1.8, 0.8))
@@ -186,3 +189,14 @@ def test_the_step_that_first_drives_at_a_confirmed_thing_shows_it_as_the_binding
     trial = Trial(room(block("sofa", 2.4, 0, (0.9, 1.8, 0.8))), "Go to the sofa.")
     first = next(step for step in trial.steps if step.action == "approach")
     assert [(thing.name, thing.role) for thing in first.things] == [("sofa", "binding")]
+
+
+@pytest.mark.parametrize("radius", [0.2, 0.6])
+def test_the_robot_stops_with_its_rim_clear_of_the_thing_whatever_its_size(radius):
+    ctx = context("Go to the sofa.", radius_m=radius)
+    show(ctx, seen("sofa", 3.0, 0, 1.0, origin=(0.6, 0)))
+    policy, spent = Policy(searched(ctx)), Spent(0.0, 0, 6.0)
+    end = policy.decide(situation(ctx), spent, []).route[-1]
+    assert 2.5 - end[0] - radius == pytest.approx(0.3, abs=0.1)
+    close = policy.decide(situation(ctx, 2.5 - radius - 0.65, 0), spent, [])
+    assert close.report.state == "done"

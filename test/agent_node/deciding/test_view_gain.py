@@ -1,13 +1,11 @@
 import math
 
 import numpy as np
-from support.beliefs import context, show, situation
+import pytest
+from support.beliefs import build_wall, context, seen, show, situation
 from support.looks import wall_view
 
-
-def build_wall(ctx, start, end, seen_over=False):
-    cells = ctx.floor.grid.cells(np.linspace(start, end, 200))
-    ctx.floor._scanned[cells], ctx.floor._seen_over[cells] = 4, seen_over
+from agent_node.deciding.view_gain import BEARINGS
 
 
 def search_of(ctx):
@@ -23,3 +21,50 @@ def test_lines_of_sight_stay_put_when_the_map_grows_during_a_drive():
     before = interests.visible_gain(origins)
     ctx.floor.grid.window((-12.0, -9.0), 1.0)
     assert before.any() and np.array_equal(interests.visible_gain(origins), before)
+
+
+def close_look_at(ctx, name):
+    return situation(ctx).interests().confirm(ctx.memory.of(name))
+
+
+def test_the_samples_of_unseen_floor_share_out_the_whole_stake():
+    interests = search_of(context("Go to the chair."))
+    assert interests.weights.sum() == pytest.approx(1.0, abs=0.01)
+    assert 4 < np.median(abs(interests.xy).max(axis=1)) < 5  # things stand along the walls
+
+
+@pytest.mark.parametrize(("low", "shows"), [(False, False), (True, True)])
+def test_a_wall_hides_a_thing_and_low_furniture_does_not(low, shows):
+    ctx = context("Go to the chair.")
+    show(ctx, seen("chair", 2, 0, 0.9, origin=(2, -4)))
+    build_wall(ctx, (1, -1), (1, 1), low)
+    interests, origin = close_look_at(ctx, "chair"), np.zeros((1, 2))
+    assert interests.gain_bound(origin)[0, 0] == pytest.approx(0.82)
+    assert (interests.visible_gain(origin)[0, 0] > 0) == shows
+
+
+@pytest.mark.parametrize(("reach", "counts"), [(2.5, False), (3.5, True)])
+def test_a_close_look_gains_nothing_from_beyond_the_trust_range(reach, counts):
+    ctx = context("Go to the bin.", trust_range_m=reach)
+    show(ctx, seen("bin", 3, 0, origin=(3, -4)))
+    assert (close_look_at(ctx, "bin").gain_bound(np.zeros((1, 2)))[0, 0] > 0) == counts
+
+
+def test_the_gain_lies_at_the_things_bearing_until_a_picture_of_it_is_in_hand():
+    ctx = context("Go to the chair.")
+    show(ctx, seen("chair", 0, 2, 0.9, origin=(4, 2)))
+    interests = close_look_at(ctx, "chair")
+    assert BEARINGS[interests.by_bearing((0, 0)).nonzero()] == pytest.approx([math.pi / 2])
+    assert interests.by_bearing((0, 0), [wall_view(yaw=0.0)]).any()
+    assert not interests.by_bearing((0, 0), [wall_view(yaw=math.pi / 2)]).any()
+
+
+def test_floor_already_asked_about_gains_nothing_from_that_spot_and_something_from_another():
+    ctx = context("Go to the chair.")
+    show(ctx, view=wall_view(depth_mm=5000))
+    interests = search_of(ctx)
+    ahead = interests.xy[:, 0] > abs(interests.xy[:, 1]) + 0.1
+    again, elsewhere = interests.gain_bound(np.array([[0.2, 0.0], [2.0, 0.0]]))[:, ahead].sum(
+        axis=1
+    )
+    assert again == 0 < elsewhere

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+import shapely
+from support.beliefs import build_wall, context
+
+from agent_node.mapping.occupancy import Occupancy
+from agent_node.routing.keep_outs import KeepOut
+from agent_node.routing.route_map import Terrain, away_from, cut_route, route_length
+
+
+@pytest.fixture
+def ctx():
+    return context("Go to the sofa.")
+
+
+def terrain_of(ctx, zones=(), crossed=(), start=(0.0, 0.0)):
+    return Terrain(ctx.floor, ctx.settings.robot, start, zones, crossed)
+
+
+def route_to(terrain, x, y):
+    return terrain.route(int(terrain.place_at((x, y))))
+
+
+def zone_across(ctx, half, chance, firm):
+    line = shapely.LineString([(2, -half), (2, half)])
+    return KeepOut(ctx.leg, (), line, line.buffer(0.35), chance, firm)
+
+
+def test_open_floor_costs_its_length(ctx):
+    terrain = terrain_of(ctx)
+    place = terrain.place_at((3.05, 0.05))
+    assert terrain.cost[place] == pytest.approx(3.0)
+    assert terrain.seconds(place, 0.5) == pytest.approx(6.0)
+    assert route_length(terrain.route(int(place))) == pytest.approx(3.05, abs=0.02)
+
+
+def test_unknown_floor_costs_double_and_is_guessed_at_only_so_far(ctx):
+    floor = Occupancy(ctx.settings.robot, (0.0, 0.0))
+    floor.add_pose((0.0, 0.0))
+    terrain = Terrain(floor, ctx.settings.robot, (0.0, 0.0), [])
+    place = terrain.place_at((3.05, 0.05))
+    assert terrain.cost[place] == pytest.approx(5.9)
+    assert terrain.xy[terrain.entries()[place]] == pytest.approx((0.15, 0.05))
+    assert terrain.place_at((3.95, 0.05)) == -1
+
+
+@pytest.mark.parametrize(("radius", "fits"), [(0.2, True), (0.45, False)])
+def test_a_door_lets_through_only_a_robot_that_fits(radius, fits):
+    ctx = context("Go to the sofa.", radius_m=radius)
+    build_wall(ctx, (2, -5), (2, 1.6))
+    build_wall(ctx, (2, 2.4), (2, 5))
+    terrain = terrain_of(ctx)
+    assert (terrain.place_at((4, 0)) >= 0) == fits
+    if fits:
+        route = shapely.LineString(route_to(terrain, 4, 0))
+        assert route.distance(shapely.Point(2.05, 2)) < 0.1
+
+
+@pytest.mark.parametrize("firm", [True, False])
+def test_a_keep_out_is_driven_round_and_only_a_possible_one_is_crossed_for_want_of_a_way(ctx, firm):
+    narrow, wide = (zone_across(ctx, half, 1.0 if firm else 0.5, firm) for half in (2, 5))
+    route = shapely.LineString(route_to(terrain_of(ctx, [narrow]), 4, 0))
+    assert not route.intersects(narrow.region)
+    assert (terrain_of(ctx, [wide]).place_at((4, 0)) >= 0) != firm
+
+
+def test_a_gap_that_was_driven_costs_more_to_take_back(ctx):
+    gate = ((2.0, -0.3), (2.0, 0.3))
+    routes = [route_to(terrain_of(ctx, crossed=crossed), 4, 0) for crossed in ([], [gate])]
+    through = [shapely.LineString(route).intersects(shapely.LineString(gate)) for route in routes]
+    assert through == [True, False]
+
+
+def test_a_robot_against_an_obstacle_has_a_way_off_it(ctx):
+    build_wall(ctx, (0.15, -1), (0.15, 1))
+    assert terrain_of(ctx).place_at((-2, 0)) >= 0
+
+
+def test_a_route_passes_each_place_in_turn_and_is_cut_by_length(ctx):
+    terrain = terrain_of(ctx, start=(0.05, 0.05))
+    route = terrain.route(*terrain.place_at(np.array([(2.05, 0.05), (2.05, 3.05)])).tolist())
+    assert route_length(route) == pytest.approx(5.0)
+    assert cut_route(route, 3.01)[-1] == pytest.approx((2.05, 1.05))
+    assert away_from([(2.05, 0.05)], route[[0, 20]], 1.0).tolist() == [True, False]
