@@ -1,8 +1,12 @@
+import math
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 from support.beliefs import best, context, place, searched, seen, show, situation
 
-from agent_node.deciding.policy import SURE
+from agent_node.deciding.moment import SURE
 
 
 def anchor(*args, **fields):
@@ -106,3 +110,20 @@ def test_a_wall_parts_two_things_and_a_row_of_tall_chairs_does_not(half_length, 
     row = np.linspace((2.5, -half_length), (2.5, half_length), 99)
     ctx.floor._scanned[ctx.floor.grid.cells(row)] = 4
     assert (best(searched(ctx)).fit < 0.3) == parted
+
+
+def test_the_manuals_worked_example():
+    page = (Path(__file__).parents[3] / "docs" / "decisions.md").read_text(encoding="utf-8")
+    ctx = context("Go to the table near the lamp.", use_class_prior=False)
+    show(ctx, seen("table", 2, 0, 1.0), seen("table", -1, 2, 1.0), anchor("lamp", 2, 1.5))
+    (lamp,) = ctx.memory.of("lamp")
+    assert f"believed at {lamp.belief:.2f}" in page
+    assert f"A's is {best(ctx).confidence:.2f}" in page
+    options = situation(searched(searched(ctx))).choice(ctx.leg).options
+    for row, option in zip(re.findall(r"^\| [AB] \|(.*)\|$", page, re.M), options, strict=True):
+        (table,), fit = option.things, option.fit
+        d = (math.dist(table.centre, lamp.centre) + table.footprint.distance(lamp.footprint)) / 2
+        k = 1 / (1 + (d / 2.2) ** 4)
+        assert fit == pytest.approx(table.belief * k * lamp.belief, abs=0.001)
+        worked = [table.belief, d, k, fit, fit / (1 - 0.95 * fit), option.chance]
+        assert [float(cell) for cell in row.split("|")] == pytest.approx(worked, abs=0.006)
