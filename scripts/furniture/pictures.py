@@ -61,6 +61,11 @@ def keys(rows: int, columns: int, key: Rgb, between: Rgb) -> Texture:
     return Texture.of(np.tile(tile, (rows, columns, 1)))
 
 
+def gingham(rows: int, columns: int) -> Texture:
+    down, across = np.mgrid[: 8 * rows, : 8 * columns] // 4 % 2
+    return Texture.of(np.array([(248, 246, 240), (226, 150, 140), (196, 56, 52)])[down + across])
+
+
 def spine(colour: Rgb) -> Texture:
     picture = tinted(np.ones((64, 1)) * (1 - 0.45 * np.linspace(-1, 1, 16) ** 4), colour)
     picture[[6, 7, 56, 57], 1:-1] = picture[16:38:2, 6:10] = (226, 206, 150)

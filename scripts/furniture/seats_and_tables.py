@@ -1,6 +1,11 @@
 """What people sit on, lie on and sit at. Each takes its width, depth and height."""
 
-from furniture.shapes import Part, block, corners, lathe, rod, wire
+import math
+
+import numpy as np
+
+from furniture.pictures import gingham
+from furniture.shapes import Part, block, corners, lathe, rod, sheet, wire
 from furniture.textures import OAK, STEEL, WALNUT, WHITE, Texture, fabric
 
 
@@ -40,7 +45,18 @@ def stool(w: float, d: float, h: float) -> list[Part]:
 
 
 def dining_table(w: float, d: float, h: float) -> list[Part]:
-    return _table(w, d, h, 0.035, WALNUT)
+    """Laid with a cloth, without which a detector takes it for a side table."""
+    around, down = np.meshgrid(np.linspace(0, math.tau, 97), np.linspace(1, 0, 3))
+    outline = np.dstack([np.cos(around), np.sin(around)])
+    outline /= np.abs(outline).max(axis=2, keepdims=True)
+    folds = 0.025 * down * (1 + np.sin(24 * around))
+    half = np.array((w, d)) / 2 - 0.05
+    hem = h - down * (0.22 + 0.12 * np.abs(outline.prod(axis=2)) ** 4)  # it dips at the corners
+    return [
+        *_table(2 * half[0] - 0.02, 2 * half[1] - 0.02, h - 0.005, 0.035, WALNUT),
+        block((-half[0], half[0]), (-half[1], half[1]), (h - 0.004, h), gingham(20, 20)),
+        sheet(np.dstack([outline * (half + folds[..., None]), hem]), gingham(4, 72)),
+    ]
 
 
 def side_table(w: float, d: float, h: float) -> list[Part]:
