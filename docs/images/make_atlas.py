@@ -6,7 +6,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-from PIL import Image
 from playwright.sync_api import sync_playwright
 
 HERE = Path(__file__).parent
@@ -31,9 +30,3 @@ with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
     place = card.bounding_box()
     clip = {"x": 0, "y": 0, "width": 1360, "height": place["y"] + place["height"] + 10}
     page.screenshot(path=HERE / "atlas.png", clip=clip)
-
-with Image.open(HERE / "atlas.png") as picture:
-    small = picture.convert("RGB").quantize(
-        256, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE
-    )
-small.save(HERE / "atlas.png", optimize=True)

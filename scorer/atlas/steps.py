@@ -75,7 +75,7 @@ def _look(
         "here": grounding.here,
         "remarks": [
             *filter(None, [grounding.error or answer.reply.error]),
-            *(f"For step {seen.step}: {seen.what}" for seen in grounding.sightings),
+            *(f"For leg {seen.step}: {seen.what}" for seen in grounding.sightings),
             *grounding.notes,
         ],
         "shapes": [_cone(view) for view in shown],
