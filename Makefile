@@ -8,15 +8,20 @@ ifdef ROS_DISTRO
 unexport PYTHONPATH LD_LIBRARY_PATH AMENT_PREFIX_PATH RMW_IMPLEMENTATION ROS_DISTRO
 endif
 
-.PHONY: demo test lint gazebo
+.PHONY: demo local test lint gazebo
 
 # Without a compiler the demo still runs, in one process.
 demo: .venv/.installed
 	@$(MAKE) --no-print-directory --silent .venv/.interfaces || true
 	@$(BIN)/sightline demo
 
+# The detector that runs on this computer. Its weights are fetched on first use.
+local: .venv/.local
+	@$(MAKE) --no-print-directory --silent .venv/.interfaces || true
+	@echo "Ready: source .venv/bin/activate, and give --model-profile local."
+
 # Gazebo takes 3.2 GB. `make test GAZEBO=no` does not fetch it, and its tests then skip.
-test: lint .venv/.interfaces $(if $(filter no,$(GAZEBO)),,gazebo)
+test: lint .venv/.local .venv/.interfaces $(if $(filter no,$(GAZEBO)),,gazebo)
 	$(BIN)/python -m pytest
 
 lint: .venv/.dev
@@ -37,6 +42,11 @@ gazebo: .venv/.installed
 .venv/.dev: .venv/.installed
 	@echo "Installing the test tools ..."
 	@$(INSTALL) -e ".[dev]"
+	@touch $@
+
+.venv/.local: .venv/.installed
+	@echo "Installing PyTorch and the local detector's other libraries ..."
+	@$(INSTALL) -e ".[local]"
 	@touch $@
 
 .venv/.interfaces: .venv/.installed $(wildcard interfaces/*/*/*)

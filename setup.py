@@ -89,6 +89,15 @@ setup(
     extras_require={
         # Never install this one over a real ROS 2: it would shadow it.
         "ros-wheels": [f"{wheel}; {HAS_ROS_WHEELS}" for wheel in ROS_WHEELS],
+        "local": [
+            "onnx",
+            "onnxruntime>=1.20",
+            "platformdirs>=3.2",
+            "protobuf",
+            "sentencepiece",
+            "torch>=2.7",
+            "transformers>=5",
+        ],
         "dev": [
             "cv-bridge",  # an old pure-Python port, to test the adapter against
             "hypothesis",

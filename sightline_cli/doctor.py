@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from grounding_node.checks.calibration_card import check_card
+from grounding_node.checks.calibration_card import check_detector
 from grounding_node.checks.camera_checks import Finding
-from grounding_node.vlm.client import ModelClient
+from grounding_node.detectors import open_detector
 from sightline.settings import Settings
 from sightline_cli.live import Namespace, require_ros
 from sightline_cli.options import Assignments, BaseUrl, ModelName, SettingsFiles, settings_from
@@ -75,10 +75,11 @@ def _check_runs_dir(settings: Settings) -> Finding:
 
 
 def _check_model(settings: Settings) -> Finding:
-    with contextlib.closing(ModelClient(settings.model)) as client:
-        if client.problem:
+    chat = settings.model.kind == "chat"
+    with contextlib.closing(open_detector(settings.model)) as detector:
+        if detector.problem:
             fix = "give --model-profile, or --base-url and --model"
-            return Finding("model", False, client.problem, fix)
-        report = check_card(client)
+            return Finding("model", False, detector.problem, fix if chat else "")
+        report = check_detector(detector, settings.model)
     detail = f"{settings.model.name}, {report.reply.latency_s:.1f} s: {report.finding}"
     return Finding("model", report.ok, detail, report.fix)

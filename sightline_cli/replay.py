@@ -16,7 +16,14 @@ from sightline.records import GroundingRequest, ParseRequest, Status, Step
 from sightline.settings import Settings
 from sightline.settings.load import flatten
 from sightline.settings.model import ModelSettings
-from sightline_cli.options import Assignments, BaseUrl, ModelName, SettingsFiles, settings_from
+from sightline_cli.options import (
+    Assignments,
+    BaseUrl,
+    ModelName,
+    ModelProfile,
+    SettingsFiles,
+    settings_from,
+)
 from sightline_cli.replaying import Replay, replay_recording
 from sightline_cli.second_opinion import SAME_BOX, Call, Side, ask_again, totals
 
@@ -28,19 +35,20 @@ def replay(
     base_url: BaseUrl = None,
     model: ModelName = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    model_profile: ModelProfile = None,
 ) -> None:
     """Decide again from a recording, with no robot, model or ROS.
 
-    With changed settings, it shows the first step that differs. With --base-url and --model, it
-    asks that model about the recorded pictures, and compares boxes, latency and tokens.
+    With changed settings, it shows the first step that differs. Given a model, it asks that one
+    about the recorded pictures, and compares boxes, latency and tokens.
     """
     recording = Recording(bag)
-    if base_url is None and model is None:
+    if base_url is None and model is None and model_profile is None:
         _decide_again(recording, settings_from(files, assignments, {}, recording.settings), as_json)
         return
     # A bag may be anybody's, so it never chooses the server, nor which key is sent there.
     base = recording.settings.model_copy(update={"model": ModelSettings()})
-    flags = {"model.base_url": base_url, "model.name": model}
+    flags = {"model.base_url": base_url, "model.name": model, "model.profile": model_profile}
     _compare_models(recording, settings_from(files, assignments, flags, base), as_json)
 
 

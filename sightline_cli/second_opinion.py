@@ -49,6 +49,8 @@ def ask_again(recording: Recording, settings: Settings) -> Iterator[Call]:
         if not isinstance(event, Answer) or not (asked := questions.behind(event)):
             continue
         request, views = asked
+        if request.crops:  # they were cut from the recorded model's boxes
+            continue
         reply = detector.detect(request, views)
         # A bad answer is a result. Only a server that says nothing is a reason to stop.
         unanswered = unanswered + 1 if reply.error and not reply.text else 0

@@ -1,10 +1,12 @@
 """The options that `run` and `bench` share. One that is not given leaves its setting alone."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
+from grounding_node.detectors.local import open_finder
 from sightline.settings import Settings
 from sightline_cli.options import settings_from
 from sightline_sim.running.runners import Graph, Sim, for_simulation
@@ -50,4 +52,8 @@ def sim_settings(
         "model.name": model,
         "model.profile": model_profile,
     }
-    return for_simulation(settings_from(files, assignments, flags))
+    settings = for_simulation(settings_from(files, assignments, flags))
+    if settings.model.kind == "local":  # now, so that no node times out while it is fetched
+        print("Loading the detector. The first time takes a few minutes.", file=sys.stderr)
+        open_finder(settings.model)
+    return settings

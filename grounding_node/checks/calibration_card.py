@@ -11,7 +11,8 @@ from statistics import mean
 import cv2
 import numpy as np
 
-from grounding_node.grounder import ask
+from grounding_node.detectors import Detector
+from grounding_node.detectors.chat import ChatDetector
 from grounding_node.vlm.boxes import BoxError, Frame, area, four_numbers, to_pixels
 from grounding_node.vlm.client import ModelClient
 from grounding_node.vlm.find_json import plain
@@ -39,24 +40,30 @@ class CardReport:
     fix: str = ""
 
 
+_REQUEST = GroundingRequest(
+    id="card",
+    look="card",
+    pictures=1,
+    instruction="Go to the shapes on the card.",
+    step=1,
+    step_text="go to the shapes on the card",
+    candidates=tuple(
+        Wanted(name=name, noun=name.split()[1], text=f"the {name}") for name in SHAPES
+    ),
+)
+
+
 def check_card(client: ModelClient) -> CardReport:
     """Make one call, with the prompt that a mission uses. Never raises."""
-    request = GroundingRequest(
-        id="card",
-        look="card",
-        pictures=1,
-        instruction="Go to the shapes on the card.",
-        step=1,
-        step_text="go to the shapes on the card",
-        candidates=tuple(
-            Wanted(name=name, noun=name.split()[1], text=f"the {name}") for name in SHAPES
-        ),
-    )
-    reply = ask(client, request, [draw_card()])
+    return check_detector(ChatDetector(client), client.settings)
+
+
+def check_detector(detector: Detector, settings: ModelSettings) -> CardReport:
+    reply = detector.detect(_REQUEST, [draw_card()])
     if reply.error:
         fix = "check model.base_url, model.name and the key, and that the model takes pictures"
-        return CardReport(reply, False, reply.error, fix)
-    return _judge(reply, client.settings)
+        return CardReport(reply, False, reply.error, fix if settings.kind == "chat" else "")
+    return _judge(reply, settings)
 
 
 def draw_card() -> View:

@@ -6,10 +6,13 @@ whichever answered, and a replay needs neither a server nor a network's weights.
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Protocol
 
 from grounding_node.detectors.chat import ChatDetector
+from grounding_node.detectors.local import open_finder
 from grounding_node.vlm.client import ModelClient
+from sightline.errors import InputError
 from sightline.records import GroundingRequest, ModelReply, ParseRequest
 from sightline.settings.model import ModelSettings
 from sightline.views import View
@@ -35,4 +38,34 @@ def open_detector(
     sleep: Callable[[float], None] = time.sleep,
 ) -> Detector:
     """The detector that the settings name. A simulator passes its own `clock` and `sleep`."""
-    return ChatDetector(ModelClient(settings, clock, sleep))
+    if settings.kind == "chat":
+        return ChatDetector(ModelClient(settings, clock, sleep))
+    try:
+        finder = open_finder(settings)
+    except InputError as error:
+        return _Unusable(settings.name, str(error))
+    from grounding_node.detectors.local.detector import LocalDetector
+
+    return LocalDetector(settings, finder)
+
+
+@dataclass
+class _Unusable:
+    """Lets a node start, and fail each mission with the reason."""
+
+    name: str
+    problem: str
+
+    def detect(self, request: GroundingRequest, views: Sequence[View]) -> ModelReply:
+        return self._refuse(request.id)
+
+    def parse(self, request: ParseRequest) -> ModelReply:
+        return self._refuse(request.id)
+
+    def close(self) -> None:
+        pass
+
+    def _refuse(self, request_id: str) -> ModelReply:
+        return ModelReply(
+            request_id=request_id, model=self.name, error=self.problem, fatal=True, attempts=0
+        )

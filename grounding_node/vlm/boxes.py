@@ -46,7 +46,7 @@ def to_pixels(
     """Left, top, right and bottom, clipped to the picture."""
     a, b, c, d = numbers
     xs, ys = ((b, d), (a, c)) if settings.box_order == "yxyx" else ((a, c), (b, d))
-    full = {"thousandths": (1000, 1000), "pixels": frame.sent, "unit": (1, 1)}[settings.box_scale]
+    full = _full_scale(frame.sent, settings)
     width, height = frame.own
     left, right = sorted(x * width / full[0] for x in xs)
     top, bottom = sorted(y * height / full[1] for y in ys)
@@ -62,6 +62,21 @@ def to_pixels(
     if box != (left, top, right, bottom):
         repaired("its box was clipped to the picture")
     return box
+
+
+def from_pixels(box: PixelBox, size: Size, settings: ModelSettings) -> list[float]:
+    """`to_pixels` reversed, for a picture that was not resized."""
+    full = _full_scale(size, settings)
+    left, top, right, bottom = (
+        round(edge * full[axis % 2] / size[axis % 2], 4) for axis, edge in enumerate(box)
+    )
+    return (
+        [top, left, bottom, right] if settings.box_order == "yxyx" else [left, top, right, bottom]
+    )
+
+
+def _full_scale(sent: Size, settings: ModelSettings) -> Size:
+    return {"thousandths": (1000, 1000), "pixels": sent, "unit": (1, 1)}[settings.box_scale]
 
 
 def area(box: PixelBox) -> float:

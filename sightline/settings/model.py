@@ -1,4 +1,4 @@
-"""Settings for the vision-language model and its server."""
+"""Settings for the detector: a vision-language model on a server, or a model on this computer."""
 
 import re
 from typing import Literal
@@ -14,10 +14,16 @@ class ModelSettings(Group):
     profile: str = Field(
         default="", description="A file of config/models/ that gives this group's defaults."
     )
+    kind: Literal["chat", "local"] = Field(
+        default="chat", description="A model behind `base_url`, or a detector on this computer."
+    )
     base_url: str = Field(
         default="", description="An OpenAI-compatible server. No server is called until it is set."
     )
-    name: str = Field(default="", description="The model's name on that server.")
+    name: str = Field(
+        default="",
+        description="The model's name on that server, or on Hugging Face, or its folder.",
+    )
     api_key_env: str = Field(
         default="OPENAI_API_KEY",
         description="The name of the environment variable that holds the key; never the key.",
@@ -56,6 +62,19 @@ class ModelSettings(Group):
     reasoning_effort: str = Field(
         default="", description='Sent if not empty, such as "low". It shortens a call.'
     )
+    verifier: str = Field(
+        default="", description="Local: a SigLIP or CLIP model that names the likeliest boxes."
+    )
+    verified_crops: float = Field(
+        default=2.0, ge=0, le=40, description="Local: how many it names, for each picture."
+    )
+    min_score: float = Field(
+        default=0.05, gt=0, lt=1, description="Local: a box less likely than this is left out."
+    )
+    device: str = Field(
+        default="auto", description="Local: `cpu`, `cuda`, `mps`; `auto` takes a GPU if it can."
+    )
+    threads: int = Field(default=0, ge=0, description="Local: CPU threads; 0 is one a core, to 8.")
 
     @field_validator("base_url")
     @classmethod

@@ -1,0 +1,50 @@
+"""An open-vocabulary detector that runs on this computer. It needs `sightline[local]`.
+
+Read `finder` first. Only the models' files are ever fetched: no picture leaves the computer.
+"""
+
+import os
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from sightline.errors import InputError
+from sightline.settings.model import ModelSettings
+
+if TYPE_CHECKING:
+    from grounding_node.detectors.local.finder import Finder
+
+_LIBRARIES = ("torch", "transformers", "onnx", "onnxruntime", "platformdirs", "sentencepiece")
+_MOST_THREADS = 8  # more gain little, and the robot has other work
+
+
+def open_finder(settings: ModelSettings) -> "Finder":
+    """Load the models, which are fetched and converted on first use. Raises `InputError`."""
+    if missing := [library for library in _LIBRARIES if find_spec(library) is None]:
+        raise InputError(
+            f"the local detector needs {missing[0]}: run `make local`, or pip install "
+            "'.[local]' in Sightline's folder"
+        )
+    if not settings.name:
+        raise InputError("no model is named: give model.name")
+    from grounding_node.detectors.local.finder import Finder
+    from grounding_node.detectors.local.proposers import open_proposer
+    from grounding_node.detectors.local.verifier import Verifier
+
+    device = _best_device() if settings.device == "auto" else settings.device
+    threads = settings.threads or min(os.cpu_count() or 1, _MOST_THREADS)
+    loading = f"model.name, {settings.name},"
+    try:
+        proposer = open_proposer(settings.name, device, threads)
+        loading = f"model.verifier, {settings.verifier},"
+        verifier = Verifier(settings.verifier, device, threads) if settings.verifier else None
+        return Finder(proposer, verifier)
+    except Exception as error:  # the libraries raise every kind, for a name, a disk or a device
+        cause = " ".join(str(error).split())[:300]
+        raise InputError(f"{loading} cannot be loaded on {device}: {cause}") from None
+
+
+def _best_device() -> str:
+    import torch
+
+    accelerator = torch.accelerator.current_accelerator(check_available=True)
+    return accelerator.type if accelerator else "cpu"

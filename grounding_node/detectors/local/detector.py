@@ -1,0 +1,88 @@
+"""The local models as a `Detector`: a request in, and a reply in a chat model's form out."""
+
+import json
+import threading
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from grounding_node.detectors.local.finder import Finder, Found
+from grounding_node.vlm.boxes import from_pixels
+from grounding_node.vlm.crops import crop_index, view_of
+from grounding_node.vlm.pictures import colour_of
+from sightline.errors import InputError
+from sightline.records import GroundingRequest, ModelReply, ParseRequest, Wanted
+from sightline.settings.model import ModelSettings
+from sightline.views import View
+
+_SCORE_DIGITS = 4
+_SUREST = 0.9999  # so that a rounded score still has log odds
+
+
+class LocalDetector:
+    problem = ""
+
+    def __init__(self, settings: ModelSettings, finder: Finder) -> None:
+        self._settings, self._finder = settings, finder
+        self._busy = threading.Lock()  # a cancelled mission's call may still be running
+
+    def detect(self, request: GroundingRequest, views: Sequence[View]) -> ModelReply:
+        began, views = time.monotonic(), sorted(views, key=lambda view: view.image_index)
+        text = error = ""
+        try:
+            with self._busy:
+                answer = self._name if request.crops else self._find
+                text = json.dumps(answer(request, views))
+        except (InputError, OSError) as problem:  # a bad picture, or a model that cannot be read
+            error = str(problem)
+        return ModelReply(
+            request_id=request.id,
+            model=self._settings.name,
+            text=text,
+            error=error,
+            latency_s=time.monotonic() - began,
+            sent_sizes=tuple((view.camera.width, view.camera.height) for view in views),
+        )
+
+    def parse(self, request: ParseRequest) -> ModelReply:
+        error = "the local detector only looks, and cannot read a sentence"
+        return ModelReply(request_id=request.id, model=self._settings.name, error=error, attempts=0)
+
+    def close(self) -> None:
+        """It holds nothing but memory."""
+
+    def _find(self, request: GroundingRequest, views: Sequence[View]) -> dict[str, Any]:
+        later = [(step.step, wanted) for step in request.later for wanted in step.wanted]
+        asked = [*request.candidates, *request.anchors, *(wanted for _, wanted in later)]
+        nouns, settings = list(dict.fromkeys(wanted.noun for wanted in asked)), self._settings
+        pictures = [colour_of(view) for view in views]
+        found = self._finder.find(pictures, nouns, settings.verified_crops, settings.min_score)
+
+        def entries(wanted: Wanted) -> list[dict[str, Any]]:
+            own = (one for one in found if one.noun == wanted.noun)
+            return [{"name": wanted.name, **self._place(one, views[one.picture])} for one in own]
+
+        return {
+            "candidates": [entry for wanted in request.candidates for entry in entries(wanted)],
+            "anchors": [entry for wanted in request.anchors for entry in entries(wanted)],
+            "sightings": [{"step": n, **entry} for n, wanted in later for entry in entries(wanted)],
+        }
+
+    def _place(self, found: Found, view: View) -> dict[str, Any]:
+        size = (view.camera.width, view.camera.height)
+        return {
+            "image_index": view.image_index,
+            self._settings.box_key: from_pixels(found.box, size, self._settings),
+            "score": round(min(found.score, _SUREST), _SCORE_DIGITS),
+        }
+
+    def _name(self, request: GroundingRequest, views: Sequence[View]) -> dict[str, Any]:
+        said = []
+        for number, crop in enumerate(request.crops):
+            picture = colour_of(view_of(crop, views))
+            what, fits, share = self._finder.name(picture, crop.box, crop.noun)
+            score = round(min(share, 1.0), _SCORE_DIGITS)
+            said.append(
+                {"crop_index": crop_index(number), "what": what, "fits": fits, "score": score}
+            )
+        return {"crops": said}

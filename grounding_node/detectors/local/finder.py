@@ -1,0 +1,120 @@
+"""Finds nouns in pictures, in two stages: a detector proposes boxes, and a verifier names the best.
+
+The detector finds nearly every object and misnames most. The verifier names them far better, but
+costs a third of a picture for each, so it sees only those most likely to matter.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from scipy.special import logit, softmax
+
+from grounding_node.detectors.local.proposers import Proposer
+from grounding_node.detectors.local.scores import probabilities
+from grounding_node.detectors.local.verifier import Verifier
+from grounding_node.detectors.local.vocabulary import covered, known_as, with_rivals
+from grounding_node.vlm.pictures import cut_out
+from sightline.geometry import Array
+from sightline.records import PixelBox
+
+_LEAST_OBJECTNESS = 0.025  # the detector's raw score for a box's best name
+_SAME_BOX_IOU = 0.5
+_MOST_PROPOSALS = 40  # in one picture
+_WORTH_VERIFYING = 0.005  # the probability of a noun that was asked, by the detector alone
+_CROP_FITS_SHARE = 0.15  # of the verifier's vote among all the names
+
+
+class Found(NamedTuple):
+    picture: int  # its position among the pictures given
+    noun: str
+    box: PixelBox
+    score: float
+
+
+@dataclass(eq=False)
+class Proposal:
+    picture: int
+    box: PixelBox
+    by_detector: Array  # a logit for each name
+    by_verifier: Array | None = None
+
+    def scores(self, covers: Array) -> Array:
+        return probabilities(self.by_detector, self.by_verifier, covers)
+
+
+class Finder:
+    def __init__(self, proposer: Proposer, verifier: Verifier | None) -> None:
+        self.proposer, self.verifier = proposer, verifier
+        self.prepare([])
+
+    def prepare(self, nouns: Sequence[str]) -> list[str]:
+        """Embed the nouns and their rivals, and return all their names."""
+        names = with_rivals(nouns)
+        self.proposer.prepare(names)
+        if self.verifier:
+            self.verifier.prepare(names)
+        return names
+
+    def find(
+        self, pictures: Sequence[Array], nouns: Sequence[str], crops: float, least_score: float
+    ) -> list[Found]:
+        """`crops` is how many boxes may be verified for each picture, on average."""
+        names = self.prepare(nouns)
+        covers = np.column_stack([covered(names, noun) for noun in nouns])
+        asked = list(dict.fromkeys(known_as(names, noun) for noun in nouns))
+        proposals = [
+            proposal
+            for number, picture in enumerate(pictures)
+            for proposal in self.propose(number, picture, names, asked)
+        ]
+        proposals.sort(key=lambda proposal: -proposal.scores(covers).max())
+        for proposal in proposals[: round(crops * len(pictures))]:
+            if self.verifier and proposal.scores(covers).max() > _WORTH_VERIFYING:
+                picture = pictures[proposal.picture]
+                proposal.by_verifier = self.verifier.logits(picture, proposal.box, names)
+        found = [
+            Found(proposal.picture, noun, proposal.box, float(score))
+            for proposal in proposals
+            for noun, score in zip(nouns, proposal.scores(covers), strict=True)
+            if score >= least_score
+        ]
+        return sorted(found, key=lambda one: -one.score)
+
+    def propose(
+        self, number: int, picture: Array, names: Sequence[str], asked: Sequence[str]
+    ) -> list[Proposal]:
+        """One box for each object, whatever its name, by non-maximum suppression."""
+        centred, logits = self.proposer.propose(picture, names, asked)
+        size = np.array(picture.shape[1::-1])
+        low = np.clip(centred[:, :2] - centred[:, 2:] / 2, 0, 1) * size
+        high = np.clip(centred[:, :2] + centred[:, 2:] / 2, 0, 1) * size
+        margins = logits.max(axis=1) - logit(_LEAST_OBJECTNESS)
+        margins[(high - low).min(axis=1) < 1] = 0.0
+        boxes = np.hstack([low, high - low]).tolist()
+        kept = cv2.dnn.NMSBoxes(boxes, margins.tolist(), 0.0, _SAME_BOX_IOU)
+        return [
+            Proposal(number, (*low[i].tolist(), *high[i].tolist()), logits[i])
+            for i in kept[:_MOST_PROPOSALS]
+        ]
+
+    def name(self, picture: Array, box: PixelBox, noun: str) -> tuple[str, bool, float]:
+        """What a box most likely shows; whether it may well be the noun; and the noun's share."""
+        names = self.prepare([noun])
+        if self.verifier:
+            logits = self.verifier.logits(picture, box, names)
+        else:
+            logits = self._detector_logits(picture, box, names, known_as(names, noun))
+        covers, best = covered(names, noun), int(logits.argmax())
+        share = float(softmax(logits) @ covers)
+        return names[best], bool(covers[best]) or share >= _CROP_FITS_SHARE, share
+
+    def _detector_logits(
+        self, picture: Array, box: PixelBox, names: Sequence[str], asked: str
+    ) -> Array:
+        """Those of its most certain box, in the part of the picture that the box fills."""
+        return np.asarray(
+            max(self.proposer.propose(cut_out(picture, box), names, [asked]).logits, key=np.max)
+        )

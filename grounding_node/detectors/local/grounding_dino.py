@@ -1,0 +1,42 @@
+"""Grounding DINO as the first stage. It fuses text and picture, so it always runs in PyTorch."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+import torch
+import transformers
+
+from grounding_node.detectors.local.modules import ImageHalf
+from grounding_node.detectors.local.proposers import Proposals
+from sightline.geometry import Array
+
+_SIZE = (1066, 800)  # it was trained with a short side of 800 px
+# Its prompt has no room for the rivals, so they get a faint box's logit and the verifier decides.
+_UNASKED_LOGIT = -3.0
+
+
+class GroundingDino:
+    def __init__(self, model: str, device: str) -> None:
+        self._half, self._device = ImageHalf(model).to(device), device
+        self._tokenizer = transformers.AutoTokenizer.from_pretrained(model)
+
+    def prepare(self, names: Sequence[str]) -> None:
+        """Nothing can be done without the picture."""
+
+    def propose(self, bgr: Array, names: Sequence[str], asked: Sequence[str]) -> Proposals:
+        phrases = [f"{name.lower()}. " for name in asked]
+        tokens = self._tokenizer("".join(phrases), return_tensors="pt", return_offsets_mapping=True)
+        starts, ends = tokens.pop("offset_mapping")[0].numpy().T
+        pixels = torch.from_numpy(cv2.dnn.blobFromImage(bgr, size=_SIZE, swapRB=True))
+        with torch.inference_mode():
+            normalised = self._half.normalised(pixels.to(self._device))
+            found = self._half.model(pixel_values=normalised, **tokens.to(self._device))
+        by_token = found.logits[0, :, : len(starts)].cpu().numpy()
+        logits = np.full((len(by_token), len(names)), _UNASKED_LOGIT)
+        start = 0
+        for name, phrase in zip(asked, phrases, strict=True):
+            own = (starts >= start) & (ends > starts) & (ends <= start + len(name))
+            logits[:, names.index(name)] = by_token[:, own].max(axis=1)
+            start += len(phrase)
+        return Proposals(found.pred_boxes[0].cpu().numpy(), logits)

@@ -1,0 +1,62 @@
+"""The first stage: every box that may hold something, with a logit for each name."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from grounding_node.detectors.local.compiled import Network, cache_file
+from grounding_node.detectors.local.texts import Texts
+from sightline.errors import InputError
+from sightline.geometry import Array
+
+
+class Proposals(NamedTuple):
+    boxes: Array  # (n, 4): centre x and y, width and height, as shares of the picture
+    logits: Array  # (n, names)
+
+
+class Proposer(Protocol):
+    def prepare(self, names: Sequence[str]) -> None:
+        """Do ahead of time whatever does not depend on the picture."""
+
+    def propose(self, bgr: Array, names: Sequence[str], asked: Sequence[str]) -> Proposals:
+        """`asked` are those of the names that the robot is looking for."""
+
+
+class Owl:
+    """OWL-ViT and OWLv2. They embed the picture apart from the text, so rivals cost nothing."""
+
+    def __init__(self, model: str, device: str, threads: int) -> None:
+        self._network = Network(model, "OwlImage", device, threads)
+        self._texts = Texts(model, ["{}"])  # it names things better so than with any sentence
+
+    def prepare(self, names: Sequence[str]) -> None:
+        self._texts.embed(names)
+
+    def propose(self, bgr: Array, names: Sequence[str], asked: Sequence[str]) -> Proposals:
+        boxes, embeddings, shift, scale = self._network(bgr)
+        return Proposals(
+            boxes, np.asarray((embeddings @ self._texts.embed(names).T + shift) * scale)
+        )
+
+
+def open_proposer(model: str, device: str, threads: int) -> Proposer:
+    kind = _model_type(model)
+    if kind in ("owlvit", "owlv2"):
+        return Owl(model, device, threads)
+    if kind in ("grounding-dino", "mm-grounding-dino"):
+        from grounding_node.detectors.local.grounding_dino import GroundingDino
+
+        return GroundingDino(model, device)
+    raise InputError(f"it is a {kind} model, and not OWL-ViT, OWLv2 or Grounding DINO")
+
+
+def _model_type(model: str) -> str:
+    """Kept on disk, so that a robot with no network need not ask Hugging Face."""
+    path = cache_file(model, ".type")
+    if not (path.exists() and path.stat().st_size):
+        from grounding_node.detectors.local.modules import model_type
+
+        path.write_text(model_type(model), encoding="utf-8")
+    return path.read_text(encoding="utf-8")
