@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import scipy.spatial.transform  # noqa: F401  (now, or the first transform would wait for it)
 from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, LaserScan, PointCloud2

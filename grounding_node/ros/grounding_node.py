@@ -1,6 +1,5 @@
 """Asks the model about a look, on a thread of its own, and lifts the boxes of its reply."""
 
-import array
 import sys
 import threading
 import traceback
@@ -17,7 +16,7 @@ from grounding_node.request_queue import VIEWS_KEPT, VIEWS_WAIT_S, Request, Requ
 from sightline import topics
 from sightline.events import Answer, Parsed
 from sightline.records import Grounding, ParseRequest
-from sightline.ros.convert import header
+from sightline.ros.convert import header, image
 from sightline.ros.heartbeat import Heart
 from sightline.ros.link import Sender, listen
 from sightline.ros.process import Part, every, run_node
@@ -89,12 +88,8 @@ class GroundingNode(Part):
                 self._wake.trigger()
 
     def _annotated(self, views: list[View], grounding: Grounding) -> Image:
-        sheet = annotate(views, grounding)
-        picture = Image(header=header(views[0].stamp, self._settings.graph.base_frame))
-        picture.height, picture.width = sheet.shape[:2]
-        picture.encoding, picture.step = "bgr8", 3 * picture.width
-        picture.data = array.array("B", sheet.tobytes())
-        return picture
+        stamped = header(views[0].stamp, self._settings.graph.base_frame)
+        return image(stamped, annotate(views, grounding), "bgr8")
 
     def _send_finished(self) -> None:
         while self._finished:

@@ -26,7 +26,7 @@ def image_type(topic: str) -> Any:
 def hold(
     node: Node, kind: Any, topic: str, on_held: Callable[[Held], object], reliable: bool = False
 ) -> None:
-    """Take messages as bytes. Of thirty pictures a second, hardly one is ever decoded."""
+    """Take messages as bytes, to be decoded on demand: most pictures never are."""
     decode = partial(deserialize_message, message_type=kind)
 
     def receive(data: bytes) -> None:

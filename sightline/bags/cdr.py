@@ -17,7 +17,7 @@ from sightline.errors import InputError
 from sightline.events import Cloud, Map, Scan
 from sightline.geometry import Array, Pose
 from sightline.spatial.rotations import Quaternion, quaternion_from_yaw
-from sightline.views import View
+from sightline.views import Pinhole, View
 
 STORE = get_typestore(Stores.ROS2_JAZZY)  # the types used here are the same in Humble and Kilted
 MAP_FRAME = "map"
@@ -45,19 +45,24 @@ def unpack(data: bytes, kind: str) -> Any:
 
 
 def string(text: str) -> bytes:
-    return _pack(_new("std_msgs", "String", text))
+    return _pack(_new("std_msgs/String", data=text))
 
 
 def pose_stamped(time: float, pose: Pose) -> bytes:
-    return _pack(_new("geometry_msgs", "PoseStamped", _header(time, MAP_FRAME), _pose(pose)))
+    header = _header(time, MAP_FRAME)
+    return _pack(_new("geometry_msgs/PoseStamped", header=header, pose=_pose(pose)))
 
 
 def transform(time: float, child: str, place: Sequence[float], turn: Sequence[float]) -> bytes:
-    """`child` in the map frame. `turn` is a quaternion: x, y, z, w."""
-    vector = _new("geometry_msgs", "Vector3", *place)
-    change = _new("geometry_msgs", "Transform", vector, _new("geometry_msgs", "Quaternion", *turn))
-    stamped = _new("geometry_msgs", "TransformStamped", _header(time, MAP_FRAME), child, change)
-    return _pack(_new("tf2_msgs", "TFMessage", [stamped]))
+    """A TFMessage of `child` in the map frame. `turn` is a quaternion: x, y, z, w."""
+    return _pack(_new("tf2_msgs/TFMessage", transforms=[_transform(time, child, place, turn)]))
+
+
+def transform_stamped(
+    time: float, child: str, place: Sequence[float], turn: Sequence[float]
+) -> bytes:
+    """The one entry of `transform`."""
+    return _pack(_transform(time, child, place, turn))
 
 
 def planar_transform(time: float, child: str, pose: Pose) -> bytes:
@@ -66,7 +71,8 @@ def planar_transform(time: float, child: str, pose: Pose) -> bytes:
 
 def compressed_image(view: View, form: str, data: bytes) -> bytes:
     header = _header(view.stamp, view_frame(view))
-    return _pack(_new("sensor_msgs", "CompressedImage", header, form, np.frombuffer(data, "u1")))
+    picture = np.frombuffer(data, np.uint8)
+    return _pack(_new("sensor_msgs/CompressedImage", header=header, format=form, data=picture))
 
 
 def compress_depth(depth_mm: Array) -> bytes:
@@ -83,44 +89,86 @@ def expand_depth(data: bytes) -> Array:
 
 
 def camera_info(view: View) -> bytes:
-    width, height, fx, fy, cx, cy = view.camera
+    return pinhole_info(view.stamp, view_frame(view), view.camera)
+
+
+def pinhole_info(time: float, frame: str, camera: Pinhole) -> bytes:
+    width, height, fx, fy, cx, cy = camera
     k = np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]], float)
-    p = np.column_stack([k, np.zeros(3)])
-    lens = ("plumb_bob", np.zeros(5), k.ravel(), np.eye(3).ravel(), p.ravel())
-    whole = _new("sensor_msgs", "RegionOfInterest", 0, 0, 0, 0, False)
-    header = _header(view.stamp, view_frame(view))
-    return _pack(_new("sensor_msgs", "CameraInfo", header, height, width, *lens, 0, 0, whole))
+    whole = _new(
+        "sensor_msgs/RegionOfInterest", x_offset=0, y_offset=0, height=0, width=0, do_rectify=False
+    )
+    info = _new(
+        "sensor_msgs/CameraInfo",
+        header=_header(time, frame),
+        height=height,
+        width=width,
+        distortion_model="plumb_bob",
+        d=np.zeros(5),
+        k=k.ravel(),
+        r=np.eye(3).ravel(),
+        p=np.column_stack([k, np.zeros(3)]).ravel(),
+        binning_x=0,
+        binning_y=0,
+        roi=whole,
+    )
+    return _pack(info)
 
 
 def laser_scan(scan: Scan) -> bytes:
-    ranges = np.ascontiguousarray(scan.ranges, np.float32)
-    angles = (scan.angle_min, scan.angle_min + scan.angle_step * (len(ranges) - 1), scan.angle_step)
-    readings = (0.0, scan.range_max, ranges, np.zeros(0, np.float32))
-    header = _header(scan.time, SCAN_FRAME)
-    return _pack(_new("sensor_msgs", "LaserScan", header, *angles, 0.0, 0.0, *readings))
+    message = _new(
+        "sensor_msgs/LaserScan",
+        header=_header(scan.time, SCAN_FRAME),
+        angle_min=scan.angle_min,
+        angle_max=scan.angle_min + scan.angle_step * (len(scan.ranges) - 1),
+        angle_increment=scan.angle_step,
+        time_increment=0.0,
+        scan_time=0.0,
+        range_min=0.0,
+        range_max=scan.range_max,
+        ranges=np.ascontiguousarray(scan.ranges, np.float32),
+        intensities=np.zeros(0, np.float32),
+    )
+    return _pack(message)
 
 
 def point_cloud(cloud: Cloud) -> bytes:
-    count = len(cloud.points)
-    data = np.frombuffer(np.asarray(cloud.points, "<f4").tobytes(), np.uint8)
-    fields = [_new("sensor_msgs", "PointField", "xyz"[i], 4 * i, _FLOAT32, 1) for i in range(3)]
-    layout = (1, count, fields, False, 12, 12 * count)
-    header = _header(cloud.time, MAP_FRAME)
-    return _pack(_new("sensor_msgs", "PointCloud2", header, *layout, data, False))
+    fields = [
+        _new("sensor_msgs/PointField", name=axis, offset=4 * index, datatype=_FLOAT32, count=1)
+        for index, axis in enumerate("xyz")
+    ]
+    message = _new(
+        "sensor_msgs/PointCloud2",
+        header=_header(cloud.time, MAP_FRAME),
+        height=1,
+        width=len(cloud.points),
+        fields=fields,
+        is_bigendian=False,
+        point_step=12,
+        row_step=12 * len(cloud.points),
+        data=np.frombuffer(np.asarray(cloud.points, "<f4").tobytes(), np.uint8),
+        is_dense=False,
+    )
+    return _pack(message)
 
 
 def occupancy_grid(grid: Map) -> bytes:
     header, (rows, columns) = _header(grid.time, MAP_FRAME), grid.cells.shape
-    layout = (grid.resolution, columns, rows, _pose(grid.origin))
-    info = _new("nav_msgs", "MapMetaData", header.stamp, *layout)
+    info = _new(
+        "nav_msgs/MapMetaData",
+        map_load_time=header.stamp,
+        resolution=grid.resolution,
+        width=columns,
+        height=rows,
+        origin=_pose(grid.origin),
+    )
     cells = np.ascontiguousarray(grid.cells, np.int8).ravel()
-    return _pack(_new("nav_msgs", "OccupancyGrid", header, info, cells))
+    return _pack(_new("nav_msgs/OccupancyGrid", header=header, info=info, data=cells))
 
 
-def _new(package: str, name: str, *fields: object) -> Any:
-    """A message from its fields, in the order of its definition."""
-    kind: Any = STORE.types[f"{package}/msg/{name}"]
-    return kind(*fields)
+def _new(kind: str, /, **fields: object) -> Any:
+    message_type: Any = STORE.types[kind.replace("/", "/msg/")]
+    return message_type(**fields)
 
 
 def _pack(message: Any) -> bytes:
@@ -128,15 +176,29 @@ def _pack(message: Any) -> bytes:
 
 
 def _header(time: float, frame: str) -> Any:
-    stamp = _new("builtin_interfaces", "Time", *divmod(nanoseconds(time), 10**9))
-    return _new("std_msgs", "Header", stamp, frame)
+    seconds, rest = divmod(nanoseconds(time), 10**9)
+    stamp = _new("builtin_interfaces/Time", sec=seconds, nanosec=rest)
+    return _new("std_msgs/Header", stamp=stamp, frame_id=frame)
 
 
 def _turn(yaw: float) -> Quaternion:
     return quaternion_from_yaw(yaw if math.isfinite(yaw) else math.nan)
 
 
+def _axes(kind: str, values: Sequence[float]) -> Any:
+    return _new(f"geometry_msgs/{kind}", **dict(zip("xyzw", values, strict=False)))
+
+
 def _pose(pose: Pose) -> Any:
-    place = _new("geometry_msgs", "Point", pose.x, pose.y, 0.0)
-    turn = _new("geometry_msgs", "Quaternion", *_turn(pose.yaw))
-    return _new("geometry_msgs", "Pose", place, turn)
+    place, turn = _axes("Point", (pose.x, pose.y, 0.0)), _axes("Quaternion", _turn(pose.yaw))
+    return _new("geometry_msgs/Pose", position=place, orientation=turn)
+
+
+def _transform(time: float, child: str, place: Sequence[float], turn: Sequence[float]) -> Any:
+    shift, rotation = _axes("Vector3", place), _axes("Quaternion", turn)
+    return _new(
+        "geometry_msgs/TransformStamped",
+        header=_header(time, MAP_FRAME),
+        child_frame_id=child,
+        transform=_new("geometry_msgs/Transform", translation=shift, rotation=rotation),
+    )

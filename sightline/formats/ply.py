@@ -1,4 +1,8 @@
-"""The vertices of a PLY file, ASCII or binary."""
+"""The vertices of a PLY file, ASCII or binary.
+
+trimesh is not used here: it refuses a binary file that was cut off, as a killed run leaves one,
+and many that an editor has saved. Importing it would also double the time of `sightline score`.
+"""
 
 import contextlib
 import re
@@ -8,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from sightline.errors import InputError
-from sightline.formats.text_files import decode, number
+from sightline.formats.text_files import UTF16_MARKS, decode, number
 from sightline.geometry import Array
 
 BYTE_ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
@@ -35,7 +39,7 @@ class _Element:
 
 def read_vertices(data: bytes, path: Path) -> tuple[dict[str, Array], int]:
     """Each vertex property as a column, and how many vertices the header promised."""
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+    if data.startswith(UTF16_MARKS):
         data = decode(data, path).encode()
     end = re.search(rb"(?i)end_header[ \t]*(\r\n|\n|\r|$)", data)
     if end is None:

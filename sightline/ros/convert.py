@@ -1,12 +1,15 @@
-"""Stamps and planar poses as rclpy's messages, and back."""
+"""Stamps, planar poses and pictures as rclpy's messages, and back."""
+
+import array
 
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Pose as PoseMessage
 from geometry_msgs.msg import PoseStamped, Quaternion
+from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from sightline.bags.cdr import nanoseconds
-from sightline.geometry import Pose
+from sightline.geometry import Array, Pose
 from sightline.spatial.rotations import quaternion_from_yaw, yaw_from_quaternion
 
 
@@ -31,6 +34,13 @@ def pose_message(pose: Pose) -> PoseMessage:
 
 def pose_stamped(time: float, frame: str, pose: Pose) -> PoseStamped:
     return PoseStamped(header=header(time, frame), pose=pose_message(pose))
+
+
+def image(header: Header, pixels: Array, encoding: str) -> Image:
+    message = Image(header=header, encoding=encoding, step=pixels[0].nbytes)
+    message.height, message.width = pixels.shape[:2]
+    message.data = array.array("B", pixels.tobytes())
+    return message
 
 
 def planar_pose(message: PoseMessage) -> Pose:

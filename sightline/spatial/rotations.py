@@ -1,6 +1,6 @@
 """Quaternions (x, y, z, w, as in ROS), rotation matrices and yaw.
 
-SciPy has these too, but importing it would double the start-up time of `sightline score`.
+SciPy is imported where it is used, so that `sightline score` and the watchdog never load it.
 """
 
 import math
@@ -18,7 +18,9 @@ def quaternion_from_yaw(yaw: float) -> Quaternion:
 
 
 def yaw_from_quaternion(quaternion: ArrayLike) -> float:
-    return pose_from_matrix(matrix_from((0.0, 0.0, 0.0), quaternion)).yaw
+    """The heading of the turned x axis. The quaternion need not be of unit length."""
+    x, y, z, w = np.asarray(quaternion, dtype=float)
+    return math.atan2(2 * (x * y + z * w), w * w + x * x - y * y - z * z)
 
 
 def pose_from_matrix(matrix: Array) -> Pose:
@@ -28,15 +30,12 @@ def pose_from_matrix(matrix: Array) -> Pose:
 
 def matrix_from(translation: ArrayLike, quaternion: ArrayLike) -> Array:
     """Transforms (..., 4, 4) from translations (..., 3) and quaternions (..., 4)."""
-    unit = np.asarray(quaternion, dtype=float)
-    x, y, z, w = np.moveaxis(unit / np.linalg.norm(unit, axis=-1, keepdims=True), -1, 0)
-    matrix = np.zeros((*unit.shape[:-1], 4, 4))
-    rotation = (
-        (1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)),
-        (2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)),
-        (2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)),
-    )
-    matrix[..., :3, :3] = np.moveaxis(np.array(rotation), (0, 1), (-2, -1))
+    from scipy.spatial.transform import Rotation
+
+    turns = np.array(quaternion, dtype=float)
+    stack = turns.shape[:-1]
+    matrix = np.zeros((*stack, 4, 4))
+    matrix[..., :3, :3] = Rotation.from_quat(turns.reshape(-1, 4)).as_matrix().reshape(*stack, 3, 3)
     matrix[..., :3, 3] = translation
     matrix[..., 3, 3] = 1.0
     return matrix
@@ -44,19 +43,10 @@ def matrix_from(translation: ArrayLike, quaternion: ArrayLike) -> Array:
 
 def quaternion_from_matrix(matrix: Array) -> Array:
     """Quaternions (..., 4) with w >= 0, from rotations (..., 3, 3) or transforms (..., 4, 4)."""
-    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(matrix[..., :3, :3], (-2, -1), (0, 1))
-    # Each row is the quaternion times one of its own components. The longest is the most exact.
-    rows = (
-        (1 + xx - yy - zz, xy + yx, xz + zx, zy - yz),
-        (xy + yx, 1 - xx + yy - zz, yz + zy, xz - zx),
-        (xz + zx, yz + zy, 1 - xx - yy + zz, yx - xy),
-        (zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz),
-    )
-    scaled = np.moveaxis(np.array(rows), (0, 1), (-2, -1))
-    longest = np.diagonal(scaled, axis1=-2, axis2=-1).argmax(axis=-1)
-    best = np.take_along_axis(scaled, np.asarray(longest)[..., None, None], axis=-2)[..., 0, :]
-    unit = best / np.linalg.norm(best, axis=-1, keepdims=True)
-    return np.asarray(np.where(unit[..., 3:] < 0, -unit, unit))
+    from scipy.spatial.transform import Rotation
+
+    turns = Rotation.from_matrix(np.array(matrix[..., :3, :3], dtype=float).reshape(-1, 3, 3))
+    return np.asarray(turns.as_quat(canonical=True)).reshape(*matrix.shape[:-2], 4)
 
 
 def invert(matrix: Array) -> Array:
@@ -68,7 +58,8 @@ def invert(matrix: Array) -> Array:
 
 
 # The rest works on many rigid motions at once. They are the columns of an array (7, n), each
-# x, y, z and a unit quaternion: several times as fast as a stack of matrices.
+# x, y, z and a unit quaternion. With SciPy's `Rotation` and its import, scoring a long bag would
+# take nearly twice as long.
 
 
 def normalised(motions: Array) -> Array:

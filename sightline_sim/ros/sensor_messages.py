@@ -1,53 +1,45 @@
 """A simulator's arrays as the messages that a robot's drivers publish."""
 
-import array
+from typing import Any
 
-import numpy as np
-from geometry_msgs.msg import TransformStamped, Vector3
+from geometry_msgs.msg import TransformStamped
 from nav_msgs.msg import Odometry
-from sensor_msgs.msg import CameraInfo, Image, LaserScan
+from rclpy.serialization import deserialize_message
+from sensor_msgs.msg import CameraInfo, LaserScan
 from std_msgs.msg import Header
 
+from sightline.bags import cdr
 from sightline.events import Scan
 from sightline.geometry import Array, Pose
-from sightline.ros.convert import pose_message, quaternion
+from sightline.ros.convert import image, pose_message
 from sightline.spatial.rotations import quaternion_from_matrix
 from sightline.views import Pinhole
 
-
-def image(header: Header, pixels: Array, encoding: str) -> Image:
-    message = Image(header=header, encoding=encoding, step=pixels[0].nbytes)
-    message.height, message.width = pixels.shape[:2]
-    message.data = array.array("B", pixels.tobytes())
-    return message
+__all__ = ["camera_info", "image", "laser_scan", "odometry", "transform"]
 
 
 def camera_info(header: Header, camera: Pinhole) -> CameraInfo:
-    width, height, fx, fy, cx, cy = camera
-    k = np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]], float)
-    info = CameraInfo(header=header, width=width, height=height, distortion_model="plumb_bob")
-    info.k, info.r, info.p = k.ravel(), np.eye(3).ravel(), np.pad(k, ((0, 0), (0, 1))).ravel()
-    return info
+    return _with_header(header, CameraInfo, cdr.pinhole_info(0.0, "", camera))
 
 
 def laser_scan(header: Header, scan: Scan) -> LaserScan:
-    message = LaserScan(header=header, angle_min=scan.angle_min, range_max=scan.range_max)
-    message.angle_increment = float(scan.angle_step)
-    message.angle_max = scan.angle_min + message.angle_increment * (len(scan.ranges) - 1)
-    message.ranges = array.array("f", scan.ranges.astype(np.float32).tobytes())
-    return message
+    return _with_header(header, LaserScan, cdr.laser_scan(scan))
 
 
 def transform(header: Header, child: str, matrix: Array) -> TransformStamped:
-    message = TransformStamped(header=header, child_frame_id=child)
-    x, y, z = matrix[:3, 3].tolist()
-    message.transform.translation = Vector3(x=x, y=y, z=z)
-    message.transform.rotation = quaternion(tuple(quaternion_from_matrix(matrix)))
-    return message
+    place, turn = matrix[:3, 3].tolist(), quaternion_from_matrix(matrix).tolist()
+    return _with_header(header, TransformStamped, cdr.transform_stamped(0.0, child, place, turn))
 
 
 def odometry(header: Header, child: str, pose: Pose, velocity: tuple[float, float]) -> Odometry:
     message = Odometry(header=header, child_frame_id=child)
     message.pose.pose = pose_message(pose)
     message.twist.twist.linear.x, message.twist.twist.angular.z = map(float, velocity)
+    return message
+
+
+def _with_header(header: Header, kind: type, data: bytes) -> Any:
+    """A message as the bag's builders make it, in the driver's own frame and time."""
+    message = deserialize_message(data, kind)
+    message.header = header
     return message
