@@ -32,7 +32,8 @@ def _bridge() -> Any:
     if spec is None or spec.origin is None:
         return None
     # Its binary is built for NumPy 1, and under NumPy 2 can crash the process instead of raising.
-    if not np.__version__.startswith("1.") and (Path(spec.origin).parent / "boost").exists():
+    has_binary = any(Path(spec.origin).parent.glob("boost/*.so"))  # the pure-Python port has none
+    if has_binary and not np.__version__.startswith("1."):
         return None
     try:
         return importlib.import_module("cv_bridge").CvBridge()
