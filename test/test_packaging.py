@@ -2,6 +2,7 @@
 
 import configparser
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -72,3 +73,11 @@ def test_each_node_has_the_executable_that_the_launch_files_name(prefix):
     for spec in (*nodes.ROBOT_NODES, nodes.SIMULATOR, nodes.GAZEBO):
         assert entries["console_scripts"][spec.name] == f"{spec.module}:main"
     assert f"<version>{__version__}</version>" in (CHECKOUT / "package.xml").read_text()
+
+
+def test_package_xml_names_each_ros_package_that_is_imported_or_always_launched():
+    sources = [*CHECKOUT.glob("*/ros/*.py"), *CHECKOUT.glob("launch/*.py")]
+    code = "\n".join(path.read_text() for path in sources)
+    imported = re.findall(r"^from (\w+_(?:msgs|srvs|interfaces|python|ros))\b", code, re.MULTILINE)
+    declared = re.findall(r"<exec_depend>(\w+)<", (CHECKOUT / "package.xml").read_text())
+    assert {*imported, "rviz2", "tf2_ros"} - {*declared} == set()
