@@ -10,11 +10,13 @@ import cv2
 import numpy as np
 import pytest
 
+from grounding_node.grounder import ground
 from sightline.bags.recording import Recording
 from sightline.bags.run_folder import read_run
 from sightline.events import Answer, Captured
 from sightline.records import Step
 from sightline_cli.main import main
+from sightline_cli.replaying import Questions
 
 EXAMPLE = Path(__file__).parents[1] / "bags" / "example"
 
@@ -49,9 +51,32 @@ def test_it_shows_its_pictures_and_reasons(moved, tmp_path):
         assert max(re.findall(r"[\w ]+", step.reason), key=len) in page
 
 
-def test_it_replays_at_least_to_its_first_difference(moved, capsys):
-    assert main(["replay", str(moved), "--json"]) in (0, 1)
-    assert json.loads(capsys.readouterr().out)["instruction"] == read_run(moved).instruction
+def test_it_replays_to_its_end_or_to_another_decision_and_never_to_a_failure(moved, capsys):
+    status, info = main(["replay", str(moved), "--json"]), read_run(moved)
+    out, err = capsys.readouterr()
+    result = json.loads(out)
+    assert (err, result["instruction"], result["problems"]) == ("", info.instruction, [])
+    if difference := result["difference"]:
+        assert status == 1
+        assert not [line for line in difference["replayed"] if line.startswith("failed")]
+    else:
+        assert (status, result["outcome"], result["replies"]) == (0, info.outcome, info.model_calls)
+
+
+def test_every_reply_still_reads_and_lifts_even_past_a_difference(moved):
+    recording, questions, answers = Recording(moved), Questions(), 0
+    for event in recording.events():
+        questions.note(event)
+        if isinstance(event, Answer):
+            answers += 1
+            again = ground(*questions.behind(event), event.reply, recording.settings)
+            assert again.error == ""
+            assert lifted_names(again) == lifted_names(event.grounding) != set()
+    assert answers == read_run(moved).model_calls
+
+
+def lifted_names(grounding):
+    return {one.name for one in (*grounding.candidates, *grounding.anchors) if one.lift}
 
 
 def test_it_is_small_and_names_no_folder_of_the_machine_that_made_it():
