@@ -47,7 +47,7 @@ class RecordedMission:
         return outputs
 
     def finish(self, status: Status) -> threading.Thread:
-        """Complete the folder in the background: the node has a robot to stop."""
+        """Complete the folder in the background, so that stopping the robot does not wait."""
         thread = threading.Thread(target=self._write, args=(status,), name="run folder")
         thread.start()
         return thread

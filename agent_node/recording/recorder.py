@@ -44,7 +44,7 @@ class Recorder:
         self._closing = threading.Event()
         self._failing = threading.Lock()
         self._time: float | None = None  # the robot's clock at the newest input
-        self._offset_ns = 0  # what that clock has lost in resets
+        self._offset_ns = 0  # added to log times, so that they keep rising after a clock reset
         self._thread = threading.Thread(target=self._run, name="recorder", daemon=True)
         self._thread.start()
 

@@ -20,7 +20,7 @@ class WayPoints:
         self._send(goto.pose)
 
     def halt(self) -> None:
-        """The base has no cancel. A way point where the robot stands is the nearest thing."""
+        """The base has no cancel. The closest to one is a way point where the robot stands."""
         if self._pose is not None:
             self._send(self._pose)
         self.driving = False

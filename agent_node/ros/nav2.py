@@ -33,7 +33,7 @@ _ENDINGS: dict[int, Ending] = {
 class _Goal:
     goto: Goto
     sent: bool = False
-    # Runs until the goal is accepted, and again from its first feedback. Not all servers give any.
+    # Times out the acceptance, then the gaps in feedback, if the server gives feedback at all.
     silence: Silence | None = None
 
 
@@ -46,16 +46,18 @@ class Nav2:
             node.create_client(CancelGoal, f"{name}/_action/cancel_goal")
             for name in (settings.navigate_action, *(folder + slash + name for name in MOTIONS))
         )
-        self._goal: _Goal | None = None  # the one that we want now
-        self._open: set[_Goal] = set()  # sent, with no result yet
+        self._goal: _Goal | None = None  # the current one, sent or waiting to be
+        self._unfinished: set[_Goal] = set()  # sent, with no result yet
         self._moving = False  # a goal has been sent since the last halt
-        self._stopping: Any = None  # the cancel that has not been answered
+        self._pending_cancel: Any = None  # the cancel that has not been answered
         self._halted_at = -RETRY_S
         self._trouble, self._trouble_until = "", 0.0
 
     @property
     def driving(self) -> bool:
-        return self._moving or self._stopping is not None or bool(self._goal or self._open)
+        return (
+            self._moving or self._pending_cancel is not None or bool(self._goal or self._unfinished)
+        )
 
     def goto(self, goto: Goto) -> None:
         """Nav2 lets a new goal take over with no stop, and ends the old one as aborted."""
@@ -68,13 +70,17 @@ class Nav2:
 
     def check(self, pose: Pose | None) -> None:
         if not self._moving and time.monotonic() - self._halted_at > RETRY_S:
-            self._open.clear()
-            if self._stopping is not None and not self._goal and self._cancel.service_is_ready():
+            self._unfinished.clear()
+            if (
+                self._pending_cancel is not None
+                and not self._goal
+                and self._cancel.service_is_ready()
+            ):
                 self._cancel_all()
         self._send_when_clear()
         goal = self._goal
         if goal and goal.silence and goal.silence.too_long():
-            self._open.discard(goal)
+            self._unfinished.discard(goal)
             self._refused(goal, "timed_out", "Nav2 does not answer")
 
     def problems(self) -> tuple[str, ...]:
@@ -87,12 +93,12 @@ class Nav2:
         goal = self._goal
         if goal is None or goal.sent:
             return
-        unsettled = self._stopping is not None or (self._open and not self._moving)
+        unsettled = self._pending_cancel is not None or (self._unfinished and not self._moving)
         if unsettled and time.monotonic() - self._halted_at <= RETRY_S:
             return
         self._forget_cancel()
         goal.sent = self._moving = True
-        self._open = {goal}
+        self._unfinished = {goal}
         self._heard(goal)
         request = NavigateToPose.Goal(
             pose=pose_stamped(0.0, self._settings.map_frame, goal.goto.pose),  # 0: the latest
@@ -108,7 +114,7 @@ class Nav2:
     def _on_acceptance(self, goal: _Goal, future: Any) -> None:
         handle, goal.silence = future.result(), None
         if not handle.accepted:
-            self._open.discard(goal)
+            self._unfinished.discard(goal)
             self._refused(goal, "rejected", "Nav2 rejects goals: it is not active yet")
             return
         handle.get_result_async().add_done_callback(partial(self._on_end, goal))
@@ -116,7 +122,7 @@ class Nav2:
             self._cancel_all()
 
     def _on_end(self, goal: _Goal, future: Any) -> None:
-        self._open.discard(goal)
+        self._unfinished.discard(goal)
         if goal is not self._goal:  # replaced or halted: its result says nothing of the new one
             self._send_when_clear()
             return
@@ -137,19 +143,19 @@ class Nav2:
         """An empty request cancels every goal, even one whose handle we never received."""
         self._forget_cancel()
         self._halted_at = time.monotonic()
-        self._stopping = self._cancel.call_async(CancelGoal.Request())
-        self._stopping.add_done_callback(self._on_cancelled)
+        self._pending_cancel = self._cancel.call_async(CancelGoal.Request())
+        self._pending_cancel.add_done_callback(self._on_cancelled)
         self._cancel_motions()
 
     def _on_cancelled(self, future: Any) -> None:
-        if future is self._stopping:
-            self._stopping = None
+        if future is self._pending_cancel:
+            self._pending_cancel = None
             self._send_when_clear()
 
     def _forget_cancel(self) -> None:
-        if self._stopping is not None:
-            self._cancel.remove_pending_request(self._stopping)
-            self._stopping = None
+        if self._pending_cancel is not None:
+            self._cancel.remove_pending_request(self._pending_cancel)
+            self._pending_cancel = None
 
     def _cancel_motions(self) -> None:
         for client in self._motions:

@@ -41,7 +41,7 @@ class Questions:
         self._open = {
             kind: entry for kind, entry in self._open.items() if not _answers(reply, entry[0])
         }
-        self._on_reply(reply)  # the mission knows a late one when it sees it
+        self._on_reply(reply)  # the mission itself ignores a late reply
 
 
 def _answers(reply: Reply, question: Question) -> bool:

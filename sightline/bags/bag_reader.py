@@ -33,7 +33,7 @@ class Bag:
         if not path.exists():
             raise InputError(f"{path}: no such bag")
         self.path = path
-        self.problems: list[str] = []  # why it is incomplete; whole once `messages` has ended
+        self.problems: list[str] = []  # why it is incomplete; final once `messages` has ended
         self.topics: dict[str, str] = {}  # name to type, for every topic met so far
         self._files = _parts(path) if path.is_dir() else [path]
         if not self._files:
@@ -90,7 +90,7 @@ def _plain_name(file: Path) -> str:
 
 
 def _parts(folder: Path) -> list[Path]:
-    """In the order of their numbers. A part caught while being compressed is read plain."""
+    """In the order of their numbers. Of a part left half compressed, the plain file is read."""
     try:
         files = sorted((f for f in folder.iterdir() if PART.fullmatch(f.name)), reverse=True)
     except OSError as error:

@@ -135,7 +135,7 @@ def _qos(latched: bool) -> str:
 
 
 def _sync_folder(folder: Path) -> None:
-    """A new file outlasts a power cut only once its folder is on the disk. Not all can be."""
+    """A new file survives a power cut only if its folder is synced. Some file systems refuse."""
     with contextlib.suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:

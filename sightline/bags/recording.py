@@ -40,7 +40,7 @@ class Recording:
 
     @property
     def problems(self) -> list[str]:
-        """Why the recording is incomplete. Whole once `events` has ended."""
+        """Why the recording is incomplete. The list is final once `events` has ended."""
         return self._bag.problems
 
     def events(self, depth: bool = True) -> Iterator[wire.Event]:

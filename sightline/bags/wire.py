@@ -137,7 +137,7 @@ class Decoder:
         return event
 
     def _view_maker(self, fields: dict[str, Any]) -> Callable[[], View]:
-        """Finds the arrays now, and leaves the costly part until every view has its own."""
+        """Looks the arrays up now, and decodes depth only once every view's arrays are here."""
         picture = self._array(topics.PICTURE, fields["picture"])
         has_depth = self._depth and fields["depth_mm"] is not None
         depth = self._array(topics.DEPTH, fields["depth_mm"]) if has_depth else None
@@ -180,7 +180,7 @@ def _view_fields(view: View, arrays: list[Message], depth: bool) -> dict[str, An
 
 
 def _plain(value: Any) -> Any:
-    """One level nearer to what `json` writes. pydantic's own JSON would turn NaN into null."""
+    """Converts one value for `json`. pydantic's own JSON would turn NaN into null."""
     if isinstance(value, BaseModel) or dataclasses.is_dataclass(value):
         return vars(value)
     return value.tolist()

@@ -1,4 +1,4 @@
-"""Judge one clause from the places of its candidates and anchors, with no memory or doubt."""
+"""The baseline's test of one clause: from positions alone, with no memory or probabilities."""
 
 import math
 from collections.abc import Sequence

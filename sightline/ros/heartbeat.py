@@ -67,7 +67,7 @@ class Peer:
         try:
             beat = Heartbeat.from_json(message.data)
         except InputError:
-            return  # as good as silence
+            return  # an unreadable heartbeat counts as none
         self._on_beat(beat)
         self.last = beat
         self._silence.heard()

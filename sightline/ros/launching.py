@@ -58,8 +58,8 @@ def given_settings(context: Any) -> dict[str, str]:
 def nodes(
     context: Any, specs: Sequence[NodeSpec], values: Mapping[str, str], sim_time: bool
 ) -> list[Any]:
-    """A node that dies is started again, unless it was its settings that it died of."""
-    # The nodes read text as a person meant it; launch would guess a type for each value.
+    """A node that dies is started again, unless it exited because of bad settings."""
+    # Pass every value as text, for the node to convert: launch would guess its type.
     text = {name: ParameterValue(value, value_type=str) for name, value in values.items()}
     return [
         Node(

@@ -22,8 +22,8 @@ _TYPES = {
     topics.SCAN: LaserScan,
     topics.CLOUD: PointCloud2,
 }
-# Answers are latched, so that a node that has just restarted neither misses nor loses one. That
-# takes a whole look's views. Questions are not: the mission node repeats them until answered.
+# Answers are latched, so that a node that has just restarted still gets them; the depth holds a
+# whole look's views. Requests are not latched: the mission node repeats them until answered.
 _LATCHED = {
     **dict.fromkeys(topics.VIEW_PARTS, 16),
     **dict.fromkeys((topics.ANSWER, topics.PARSED), 2),

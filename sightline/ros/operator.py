@@ -1,4 +1,4 @@
-"""A person's end of a running graph: give an instruction, follow it, stop it."""
+"""The operator's client for a running graph: give an instruction, follow it, stop it."""
 
 import contextlib
 import os
@@ -76,7 +76,7 @@ class Operator:
 
     def connect(self, limit_s: float = ANSWER_S) -> None:
         def heard() -> bool:
-            # Old statuses are latched. Read them all, lest one be taken for the new mission's.
+            # Old statuses are latched. Read them all, or one could pass for the new mission's.
             beat = None if self.mission_node.silent() else self.mission_node.last
             caught_up = beat and beat.mission in self._earlier
             return bool(caught_up and self._instructions.get_subscription_count())

@@ -1,4 +1,4 @@
-"""The life of a node's process: settings in, spin, and a last word before it exits."""
+"""Runs a node's process: reads its settings, spins, and lets it stop the robot before it exits."""
 
 import gc
 import signal
@@ -19,7 +19,7 @@ from sightline.ros.parameters import read_settings
 from sightline.runtime.nodes import NodeSpec
 from sightline.settings import Settings
 
-LAST_WORD_S = 3.0  # `ros2 launch` follows SIGINT with SIGTERM after 5 s
+LAST_WORD_S = 3.0  # the time allowed for shutting down; `ros2 launch` sends SIGTERM after 5 s
 
 
 class Part:
