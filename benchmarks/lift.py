@@ -1,9 +1,11 @@
 """How far a lifted box lands from the true object, over random poses in the given scenes.
 
     python benchmarks/lift.py SCENE_DIR... [--poses 40] [--legs] [--robot panorama]
+    python benchmarks/lift.py --real FRAMES_DIR
 
 Boxes are those of each object's visible pixels, with the simulator's errors on their edges and on
-depth. The rgbd robot's pose is exact, so that the errors are the lift's own.
+depth. The rgbd robot's pose is exact, so that the errors are the lift's own. `--real` measures
+frames from real cameras instead: see real_views.py.
 """
 
 import argparse
@@ -17,6 +19,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+import real_views
 import shapely
 
 from grounding_node.lifting.lift import lift_box
@@ -28,7 +31,6 @@ from sightline.truth.scene import Box
 from sightline.views import View
 from sightline_sim.bodies.panorama_robot import PanoramaRobot
 from sightline_sim.sensing.sensors import Camera
-from sightline_sim.worlds import raycast
 from sightline_sim.worlds.noise import LEVELS, SensorNoise
 from sightline_sim.worlds.palette import Palette
 from sightline_sim.worlds.viewpoints import Viewpoints
@@ -37,6 +39,7 @@ from sightline_sim.worlds.world import STRUCTURE, World, load_world
 BANDS_M = ((0, 2), (2, 4), (4, 6), (6, 8), (8, math.inf))
 GROSS_M = 0.5
 STRIDE_M = 0.2
+NOISES = ("none", "typical", "harsh")  # `field` pitches the camera, and so moves the true boxes
 
 
 class Case(NamedTuple):
@@ -119,15 +122,15 @@ def true_surfaces(world: World, view: View) -> tuple[Array, Array]:
     camera, (right, _, forward, eye) = view.camera, view.map_from_camera[:3].T
     rightward = (np.arange(camera.width)[:, None] - camera.cx) / camera.fx
     slopes = (camera.cy - np.arange(camera.height)) / camera.fy
-    hits = raycast.render(world, tuple(eye), (forward + rightward * right)[:, :2], slopes)
+    hits = world.cast(tuple(eye), (forward + rightward * right)[:, :2], slopes)
     ids = np.array([box.id for box in world.boxes] + [-1])
-    return ids.take(hits.code // raycast.FACES, mode="clip"), hits.reach
+    return ids[hits.objects], hits.reach
 
 
 def cases(scene: Path, level: str, options: argparse.Namespace) -> Iterator[Case]:
     solid, noise = load_world(scene), LEVELS[level]
-    parts = [part for box in solid.boxes for part in (with_legs(box) if options.legs else [box])]
-    world, random = World(parts), np.random.default_rng(options.seed)
+    world = World([p for box in solid.boxes for p in with_legs(box)]) if options.legs else solid
+    random = np.random.default_rng(options.seed)
     things = {box.id: box for box in solid.boxes if box.label.lower() not in STRUCTURE}
     drives = wander(solid, np.random.default_rng(options.seed))
     camera = rgbd_views if options.robot == "rgbd" else panorama_views
@@ -184,13 +187,21 @@ def report(level: str, results: list[Result]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("scenes", type=Path, nargs="+")
+    parser.add_argument("scenes", type=Path, nargs="*")
+    parser.add_argument("--real", type=Path, metavar="DIR", help="a folder of real frames")
     parser.add_argument("--poses", type=int, default=40, help="views in each scene")
-    parser.add_argument("--noise", choices=LEVELS, nargs="+", default=list(LEVELS))
+    parser.add_argument("--noise", choices=NOISES, nargs="+", default=NOISES)
     parser.add_argument("--legs", action="store_true", help="put tables and chairs on legs")
     parser.add_argument("--robot", choices=["rgbd", "panorama"], default="rgbd")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
+    if bool(options.real) == bool(options.scenes):
+        parser.error("give either scenes or --real")
+    if options.real:
+        frames = real_views.read_frames(options.real)
+        real_views.report_lift(frames, options.seed)
+        real_views.report_floor(frames)
+        return
     print("| Noise | Range | Boxes | Lifted | Position | Overshoot | Shortfall | Over 0.5 m |")
     print("|---" * 8 + "|")
     seconds = []

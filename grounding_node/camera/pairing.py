@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from grounding_node.camera.buffers import Held, Stream
+from grounding_node.camera.floor import levelled
 from grounding_node.camera.images import encode_picture
 from grounding_node.camera.rgbd import Shot, check_axes, develop, optical_pose
 from sightline.events import Capture
@@ -105,7 +106,7 @@ class Pairer:
             map_from_depth = self._optical(shot.depth_frame, depth.stamp)
             color_from_depth = invert(map_from_camera) @ map_from_depth
         picture, depth_mm, camera = develop(shot, color_from_depth, settings)
-        return View(
+        view = View(
             look=request.look,
             image_index=request.image_index,
             stamp=color.stamp,
@@ -117,6 +118,7 @@ class Pairer:
             base=pose_from_matrix(base),
             floor_z=float(base[2, 3]) - settings.base_height_m,
         )
+        return levelled(view) if settings.fit_floor else view
 
     def _optical(self, frame: str, stamp: float) -> Array:
         return optical_pose(self._transforms.lookup(self._map_frame, frame, stamp), self._settings)

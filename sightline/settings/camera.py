@@ -46,6 +46,9 @@ class CameraSettings(Group):
     base_height_m: float = Field(
         default=0.0, description="How far the robot's base frame is above the floor."
     )
+    fit_floor: bool = Field(
+        default=True, description="Correct each view's pitch, roll and height by the floor in it."
+    )
     picture_format: Literal["jpeg", "png"] = Field(
         default="jpeg", description="How pictures are sent and recorded; png is lossless."
     )

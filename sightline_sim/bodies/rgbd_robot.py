@@ -4,6 +4,7 @@ import dataclasses
 
 import numpy as np
 
+from grounding_node.camera.floor import levelled
 from grounding_node.camera.images import encode_picture
 from sightline.events import BaseResult, Capture, Goto, KeepOuts, Scan
 from sightline.geometry import Pose, ahead
@@ -47,6 +48,7 @@ class RgbdRobot:
         self._world, self._palette, self._viewpoints = world, palette, viewpoints
         self._picture_format = settings.camera.picture_format if world.textured else "png"
         self._rendered: tuple[tuple[Pose, int], Frame] | None = None
+        self._fit_floor = settings.camera.fit_floor
         self._obeys_masks = settings.sim.keepout_filter
         unscanned = np.setdiff1d(world.obstacles, self.scanner.boxes)
         height = self.camera.height_m
@@ -113,7 +115,7 @@ class RgbdRobot:
             map_from_camera=self.camera.map_from_camera(believed),
             base=believed,
         )
-        return (view,)
+        return (levelled(view) if self._fit_floor else view,)
 
     def _mark(self, time: float) -> None:
         pose, last = self.body.pose, self._marked
