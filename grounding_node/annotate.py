@@ -1,7 +1,7 @@
 """A look's pictures with the model's boxes drawn on them, for people."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
@@ -25,7 +25,11 @@ def annotate(views: Sequence[View], grounding: Grounding) -> Array:
     """Every view of a look, with its boxes, tiled into one BGR image."""
     others = [grounding.way, *(sighting.detection for sighting in grounding.sightings)]
     detections = [*filter(None, others), *grounding.anchors, *grounding.candidates]
-    tiles = [draw_boxes(view, detections) for view in views]
+    return tiled([draw_boxes(view, detections) for view in views])
+
+
+def tiled(tiles: Sequence[Array]) -> Array:
+    """BGR pictures on one sheet, row by row."""
     columns = math.ceil(math.sqrt(len(tiles)))
     height, width = np.max([tile.shape[:2] for tile in tiles], axis=0)
     sheet = np.zeros((math.ceil(len(tiles) / columns) * height, columns * width, 3), np.uint8)
@@ -35,7 +39,24 @@ def annotate(views: Sequence[View], grounding: Grounding) -> Array:
     return sheet
 
 
-def draw_boxes(view: View, detections: Sequence[Detection]) -> Array:
+def caption(detection: Detection, place: str | None = None) -> str:
+    """Its name, its score if any, and `place` or else its range. A ~ marks an inferred place."""
+    if detection.role == "way":
+        return "way on"
+    lift, name = detection.lift, detection.name[:_MAX_NAME]
+    if detection.score is not None:
+        name += f" {detection.score:.0%}"
+    if place is None:
+        place = f"{lift.range:.1f} m" if lift else "no depth"
+    return f"{name}, {'~' if lift and lift.inferred else ''}{place}" if place else name
+
+
+def draw_boxes(
+    view: View,
+    detections: Sequence[Detection],
+    title: str | None = None,
+    describe: Callable[[Detection], str] = caption,
+) -> Array:
     """The view's picture as BGR, with those of the detections that are its own."""
     picture = cv2.imdecode(np.frombuffer(view.picture, np.uint8), cv2.IMREAD_COLOR)
     if picture is None:
@@ -44,20 +65,14 @@ def draw_boxes(view: View, detections: Sequence[Detection]) -> Array:
     for one in own:
         left, top, right, bottom = (round(edge) for edge in one.box)
         cv2.rectangle(picture, (left, top), (right - 1, bottom - 1), ROLE_COLORS[one.role], 2)
-    _tag(picture, f"image {view.image_index}", 0, 0, (255, 255, 255))
+    _tag(picture, title or f"image {view.image_index}", 0, 0, (255, 255, 255))
     for one in own:  # after every box, so that no line crosses a name
-        _tag(picture, _caption(one), round(one.box[0]), round(one.box[1]), ROLE_COLORS[one.role])
+        _tag(picture, describe(one), round(one.box[0]), round(one.box[1]), ROLE_COLORS[one.role])
     return picture
 
 
-def _caption(detection: Detection) -> str:
-    if detection.role == "way":
-        return "way on"
-    name = detection.name[:_MAX_NAME].encode("ascii", "replace").decode()  # the font has no more
-    return f"{name}, {detection.lift.range:.1f} m" if detection.lift else f"{name}, no depth"
-
-
 def _tag(picture: Array, text: str, left: int, bottom: int, color: tuple[int, int, int]) -> None:
+    text = text.encode("ascii", "replace").decode()  # the font has no more
     (width, height), below = cv2.getTextSize(text, _FONT, _FONT_SCALE, 1)
     width, tall = width + 2 * _PAD, height + below + _PAD
     left, top = max(0, min(left, picture.shape[1] - width)), max(0, bottom - tall)

@@ -23,6 +23,7 @@ COMMANDS = {
     "atlas": "Draw many runs in one HTML page.",
     "replay": "Decide again from a recording, or ask another model about it.",
     "sdf": "Write a Gazebo world, with a robot in it.",
+    "look": "Try a model on a photo or a bag: draw its boxes, and place them.",
     "doctor": "Check a live robot, and name the fix for each failure.",
     "send": "Give a live robot an instruction, and follow it to its outcome.",
 }

@@ -1,0 +1,1 @@
+"""Photos and bags, read as views for `sightline look`."""

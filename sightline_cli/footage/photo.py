@@ -1,0 +1,103 @@
+"""A photo as a phone or an editor saves it, and the depth image that may go with it."""
+
+import warnings
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from grounding_node.camera.images import to_millimetres
+from grounding_node.camera.lens import Lens, rectify, same_shape, shrunk
+from grounding_node.camera.limits import MAX_PIXELS
+from sightline.errors import InputError
+from sightline.geometry import Array
+from sightline.settings.camera import CameraSettings
+from sightline_cli.footage.still import Optics, Still, plain_view, unposed
+
+_MAX_JPEG_PIXELS = 250_000_000  # a JPEG is decoded at a fraction of its size, so any phone's fits
+_TURNED = (5, 6, 7, 8)  # EXIF orientations that swap width and height
+
+
+def read_photo(
+    path: Path, depth_path: Path | None, optics: Optics, settings: CameraSettings
+) -> Still:
+    """The depth and the optics describe the photo upright, as a viewer shows it."""
+    if depth_path and not optics.given:
+        raise InputError("--depth needs the camera's lens too: give --fov or --intrinsics")
+    bgr, size = _upright(path, settings.max_side_px)
+    lens = Lens(optics.pinhole(*size))
+    camera, depth_mm = shrunk(lens.pinhole, settings.max_side_px), None
+    if depth_path:
+        depth = _read_depth(depth_path, settings)
+        height, width = depth.shape
+        if not same_shape(lens.pinhole, width, height):
+            raise InputError(
+                f"{depth_path}: it is {width}x{height} and the photo {size[0]}x{size[1]}: "
+                "give depth that is aligned to the photo"
+            )
+        depth_mm = rectify(depth, lens, camera.width, camera.height, blend=False)
+    bgr = rectify(bgr, lens, camera.width, camera.height, blend=True)
+    return unposed(plain_view(bgr, depth_mm, camera, settings), path.name)
+
+
+def _upright(path: Path, side_px: int) -> tuple[Array, tuple[int, int]]:
+    """BGR that may have been shrunk towards `side_px`, and the photo's full size."""
+    limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, _MAX_JPEG_PIXELS // 2
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # of its size, or of EXIF that is not needed
+            with Image.open(path) as photo:
+                width, height = photo.size
+                photo.draft("RGB", (side_px, side_px))
+                if photo.width * photo.height > MAX_PIXELS:
+                    raise Image.DecompressionBombError
+                turned = photo.getexif().get(0x0112) in _TURNED
+                rgb = _as_rgb(ImageOps.exif_transpose(photo))
+    except UnidentifiedImageError:
+        raise InputError(
+            f"{path}: this is neither a bag nor a JPEG, PNG, WebP, TIFF or BMP photo. "
+            "Export a HEIC or raw photo as JPEG."
+        ) from None
+    except Image.DecompressionBombError:
+        raise InputError(f"{path}: the photo has too many pixels: shrink it") from None
+    except (OSError, ValueError, SyntaxError) as error:
+        raise InputError(f"{path}: the photo cannot be read: {error}") from None
+    finally:
+        Image.MAX_IMAGE_PIXELS = limit
+    return cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), (height, width) if turned else (width, height)
+
+
+def _as_rgb(photo: Image.Image) -> Array:
+    if photo.mode.startswith(("I", "F")):  # deep grey, which Pillow would clip to 8 bits
+        grey = np.nan_to_num(np.asarray(photo, np.float32))
+        return np.dstack([cv2.convertScaleAbs(grey, alpha=255 / max(float(grey.max()), 1e-6))] * 3)
+    white = Image.new("RGBA", photo.size, "white")
+    return np.asarray(Image.alpha_composite(white, photo.convert("RGBA")).convert("RGB"))
+
+
+def _read_depth(path: Path, settings: CameraSettings) -> Array:
+    """Millimetres. Integers are taken for millimetres and floats for metres, as on a topic."""
+    try:
+        if path.suffix.lower() == ".npy":
+            values = np.squeeze(np.load(path))
+        else:
+            with Image.open(path) as image:
+                values = np.asarray(image)
+    except FileNotFoundError:
+        raise InputError(f"{path}: no such file") from None
+    except (OSError, ValueError, EOFError, SyntaxError, Image.DecompressionBombError):
+        raise InputError(f"{path}: this is not a whole PNG, TIFF or .npy depth image") from None
+    if values.ndim != 2 or not values.size or values.dtype.kind not in "uif" or values.itemsize < 2:
+        raise InputError(
+            f"{path}: it holds no distances: give one channel of 16-bit millimetres or float metres"
+        )
+    unit = settings.depth_unit
+    in_mm = unit == "mm" or (unit == "auto" and values.dtype.kind != "f")
+    depth = to_millimetres(values.astype(np.float32) / (1000 if in_mm else 1), settings.max_depth_m)
+    if not depth.any():
+        raise InputError(
+            f"{path}: no reading is within {settings.max_depth_m:g} m: "
+            "check camera.depth_unit and camera.max_depth_m"
+        )
+    return depth
