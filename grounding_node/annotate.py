@@ -19,6 +19,7 @@ ROLE_COLORS = {
 }
 _FONT, _FONT_SCALE, _PAD = cv2.FONT_HERSHEY_SIMPLEX, 0.45, 3
 _MAX_NAME = 40
+_DOUBTFUL = 0.5  # a box with a lower score is drawn thin
 
 
 def annotate(views: Sequence[View], grounding: Grounding) -> Array:
@@ -64,18 +65,30 @@ def draw_boxes(
     own = [one for one in detections if one.image_index == view.image_index]
     for one in own:
         left, top, right, bottom = (round(edge) for edge in one.box)
-        cv2.rectangle(picture, (left, top), (right - 1, bottom - 1), ROLE_COLORS[one.role], 2)
-    _tag(picture, title or f"image {view.image_index}", 0, 0, (255, 255, 255))
-    for one in own:  # after every box, so that no line crosses a name
-        _tag(picture, describe(one), round(one.box[0]), round(one.box[1]), ROLE_COLORS[one.role])
+        thickness = 1 if one.score is not None and one.score < _DOUBTFUL else 2
+        cv2.rectangle(
+            picture, (left, top), (right - 1, bottom - 1), ROLE_COLORS[one.role], thickness
+        )
+    # Names come after every box, so that no line crosses one. The surest get the best places.
+    taken = np.zeros(picture.shape[:2], bool)
+    _tag(picture, taken, title or f"image {view.image_index}", (0, 0), (255, 255, 255))
+    for one in sorted(own, key=lambda one: -(one.score or 0.0)):
+        corner = round(one.box[0]), round(one.box[1])
+        _tag(picture, taken, describe(one), corner, ROLE_COLORS[one.role])
     return picture
 
 
-def _tag(picture: Array, text: str, left: int, bottom: int, color: tuple[int, int, int]) -> None:
+def _tag(
+    picture: Array, taken: Array, text: str, corner: tuple[int, int], color: tuple[int, int, int]
+) -> None:
+    """Above the corner, or as little below it as leaves the `taken` pixels readable."""
     text = text.encode("ascii", "replace").decode()  # the font has no more
     (width, height), below = cv2.getTextSize(text, _FONT, _FONT_SCALE, 1)
     width, tall = width + 2 * _PAD, height + below + _PAD
-    left, top = max(0, min(left, picture.shape[1] - width)), max(0, bottom - tall)
+    left, first = max(0, min(corner[0], picture.shape[1] - width)), max(0, corner[1] - tall)
+    tops = range(first, min(first + 4 * tall, picture.shape[0] - tall), 2)
+    top = next((y for y in tops if not taken[y : y + tall, left : left + width].any()), first)
+    taken[top : top + tall + 1, left : left + width] = True
     cv2.rectangle(picture, (left, top), (left + width, top + tall), color, cv2.FILLED)
-    corner = (left + _PAD, top + height + _PAD)
-    cv2.putText(picture, text, corner, _FONT, _FONT_SCALE, (0, 0, 0), 1, cv2.LINE_AA)
+    start = (left + _PAD, top + height + _PAD)
+    cv2.putText(picture, text, start, _FONT, _FONT_SCALE, (0, 0, 0), 1, cv2.LINE_AA)

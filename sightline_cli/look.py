@@ -63,6 +63,9 @@ def look(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE.png", help="Draw the boxes here.")
     ] = None,
+    min_score: Annotated[
+        float, typer.Option(metavar="P", min=0, max=1, help="Weaker boxes are printed, not drawn.")
+    ] = 0.1,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     depth: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A photo's depth: PNG, TIFF or .npy.")
@@ -124,7 +127,8 @@ def look(
     if as_json:
         print(json.dumps({"model": settings.model.name, "pictures": [*map(_fields, answers)]}))
     if out:
-        out.write_bytes(cv2.imencode(out.suffix, tiled([*map(_draw, answers)]))[1].tobytes())
+        sheet = tiled([_draw(answer, min_score) for answer in answers])
+        out.write_bytes(cv2.imencode(out.suffix, sheet)[1].tobytes())
     if failed := [answer.error for answer in answers if answer.error]:
         raise SightlineError(f"no answer for {len(failed)} of {len(answers)} pictures: {failed[0]}")
     return 0
@@ -202,7 +206,7 @@ def _heading(still: Still) -> str:
 
 def _caption(still: Still, box: Detection) -> str:
     if box.lift:
-        x, y, z = still.place(box.lift.position)
+        x, y, z = (round(value, 1) + 0.0 for value in still.place(box.lift.position))  # no "-0.0"
         return caption(box, f"({x:.1f}, {y:.1f}, {z:.1f})")
     return caption(box, "no depth" if still.frame else "")
 
@@ -240,7 +244,8 @@ def _fields(answer: _Answer) -> dict[str, Any]:
     }
 
 
-def _draw(answer: _Answer) -> Array:
+def _draw(answer: _Answer, min_score: float) -> Array:
     still = answer.still
     title = f"{still.label}: no answer" if answer.error else _heading(still)
-    return draw_boxes(still.view, answer.boxes, title, functools.partial(_caption, still))
+    boxes = [box for box in answer.boxes if box.score is None or box.score >= min_score]
+    return draw_boxes(still.view, boxes, title, functools.partial(_caption, still))

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from grounding_node.camera.faults import CameraFault
 from grounding_node.camera.limits import MAX_PIXELS, check_size
 from sightline.errors import InputError
 from sightline.geometry import Array
@@ -27,8 +28,8 @@ def read_picture(data: bytes, flags: int) -> Array:
             f"a compressed image is over the limit of {MAX_PIXELS // 10**6} megapixels"
         ) from None
     except (OSError, ValueError):
-        raise InputError(
-            "a compressed image is not a JPEG, PNG or TIFF file: use the raw topic"
+        raise CameraFault(
+            "a compressed image is not a JPEG, PNG or TIFF file", "use the raw topic"
         ) from None
     check_size(*size)
     picture = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
@@ -43,15 +44,15 @@ def decode_compressed_depth(image_format: str, data: bytes) -> Array:
     if "compresseddepth" not in words:
         values = read_picture(data, cv2.IMREAD_UNCHANGED)
         if values.dtype == np.uint8 or values.ndim != 2:
-            raise InputError(
-                f"depth sent as {image_format!r} has 8 bits and no distances left: "
-                "set camera.depth_topic to the raw or the compressedDepth topic"
+            raise CameraFault(
+                f"depth sent as {image_format!r} has 8 bits and no distances left",
+                "set camera.depth_topic to the raw or the compressedDepth topic",
             )
         return values
     body = data[_DEPTH_HEADER.size :]
     values = _decode_rvl(body) if "rvl" in words else read_picture(body, cv2.IMREAD_UNCHANGED)
     if values.dtype != np.uint16 or values.ndim != 2:
-        raise InputError("a compressedDepth image does not hold 16-bit depth: use the raw topic")
+        raise CameraFault("a compressedDepth image does not hold 16-bit depth", "use the raw topic")
     if not words.startswith("32f"):
         return values
     _, a, b = _DEPTH_HEADER.unpack_from(data)

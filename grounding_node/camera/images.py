@@ -7,6 +7,7 @@ import numpy as np
 
 from grounding_node.camera.compressed import decode_compressed_depth, read_picture
 from grounding_node.camera.cv_adapter import bridge_to_bgr
+from grounding_node.camera.faults import CameraFault
 from grounding_node.camera.limits import check_size
 from sightline.errors import InputError
 from sightline.geometry import Array
@@ -60,7 +61,7 @@ def decode_color(message: Any) -> Array:
     if encoding in _PLANAR:
         return _convert(_samples(message, "u1", 1, message.height * 3 // 2), _PLANAR[encoding])
     if encoding not in _COLOR:
-        raise InputError(f"the colour encoding {message.encoding!r} is unknown: publish rgb8")
+        raise CameraFault(f"the colour encoding {message.encoding!r} is unknown", "publish rgb8")
     kind, channels, conversion = _COLOR[encoding]
     samples = _samples(message, kind, channels, message.height)
     return _convert(samples if kind == "u1" else (samples >> 8).astype(np.uint8), conversion)
@@ -74,9 +75,9 @@ def decode_depth(message: Any, unit: Literal["auto", "mm", "m"] = "auto") -> Arr
         check_size(message.width, message.height)
         values = _samples(message, _DEPTH[message.encoding.lower()], 1, message.height)[..., 0]
     else:
-        raise InputError(
-            f"the depth encoding {message.encoding!r} holds no distances: "
-            "set camera.depth_topic to a 16UC1 or 32FC1 image"
+        raise CameraFault(
+            f"the depth encoding {message.encoding!r} holds no distances",
+            "set camera.depth_topic to a 16UC1 or 32FC1 image",
         )
     in_mm = unit == "mm" or (unit == "auto" and values.dtype.kind == "u")
     metres = np.where(np.isfinite(values), values, 0).astype(np.float32) / (1000 if in_mm else 1)
@@ -110,9 +111,10 @@ def _samples(message: Any, kind: str, channels: int, rows: int) -> Array:
     used = message.width * channels * dtype.itemsize
     step = message.step or used
     if step < used or len(data) < rows * step:
-        raise InputError(
+        raise CameraFault(
             f"a {message.width}x{message.height} {message.encoding} image with a step of "
-            f"{message.step} cannot be {len(data)} bytes long: check the camera's driver"
+            f"{message.step} cannot be {len(data)} bytes long",
+            "check the camera's driver",
         )
     trimmed = np.ascontiguousarray(data[: rows * step].reshape(rows, step)[:, :used])
     return trimmed.view(dtype).astype(kind, copy=False).reshape(rows, message.width, channels)

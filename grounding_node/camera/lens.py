@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from sightline.errors import InputError
+from grounding_node.camera.faults import CameraFault
 from sightline.geometry import Array
 from sightline.views import Pinhole
 
@@ -29,7 +29,7 @@ def read_lens(info: Any, width: int, height: int, rectified: bool) -> Lens:
         (p[0], p[2], p[5], p[6]) if rectified and p[0] > 0 else (k[0], k[2], k[4], k[5])
     )
     if not (fx > 0 and fy > 0 and math.isfinite(fx + fy + cx + cy)):
-        raise InputError("the CameraInfo has no focal length: calibrate the camera")
+        raise CameraFault("the CameraInfo has no focal length", "calibrate the camera")
     roi, bin_x, bin_y = info.roi, info.binning_x or 1, info.binning_y or 1
     calibrated = Pinhole(
         max(1, (roi.width or info.width or width * bin_x) // bin_x),
@@ -40,9 +40,10 @@ def read_lens(info: Any, width: int, height: int, rectified: bool) -> Lens:
         (cy - roi.y_offset) / bin_y,
     )
     if not same_shape(calibrated, width, height):
-        raise InputError(
+        raise CameraFault(
             f"the CameraInfo describes a {calibrated.width}x{calibrated.height} image, and the "
-            f"image is {width}x{height}: use the CameraInfo topic that goes with it"
+            f"image is {width}x{height}",
+            "use the CameraInfo topic that goes with it",
         )
     pinhole = resized(calibrated, width, height)
     return Lens(pinhole) if rectified else _distorted(pinhole, info)
@@ -103,9 +104,9 @@ def _distorted(pinhole: Pinhole, info: Any) -> Lens:
     if not fisheye and not any(values):
         return Lens(pinhole)
     if model not in _COEFFICIENTS or not math.isfinite(sum(values)):
-        raise InputError(
-            f"the distortion model {model!r} with {values} is unknown: "
-            "use a rectified topic, and set camera.color_rectified"
+        raise CameraFault(
+            f"the distortion model {model!r} with {values} is unknown",
+            "use a rectified topic, and set camera.color_rectified",
         )
     count = _COEFFICIENTS["rational_polynomial" if len(values) > 5 and not fisheye else model]
     return Lens(pinhole, tuple((values + [0.0] * count)[:count]), fisheye)

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from grounding_node.camera.faults import CameraFault
 from grounding_node.camera.images import decode_color, decode_depth, to_millimetres
 from grounding_node.camera.lens import (
     Lens,
@@ -14,7 +15,6 @@ from grounding_node.camera.lens import (
     same_shape,
     shrunk,
 )
-from sightline.errors import InputError
 from sightline.geometry import Array
 from sightline.settings.camera import CameraSettings
 from sightline.spatial.sensor_events import frame_of
@@ -65,13 +65,13 @@ def check_axes(upright_from_optical: Array, frame: str, settings: CameraSettings
         # A real one may look steeply down, but then its x axis, to the right, stays level.
         steep = upright_from_optical[2, 2] < 0 and upright_from_optical[2, 1] < -0.3
         if not steep:
-            raise InputError(
-                f"the images' frame {frame!r} is not optical, as its z axis is vertical: "
-                "publish an optical frame, or set camera.frame_axes to body"
+            raise CameraFault(
+                f"the images' frame {frame!r} is not optical, as its z axis is vertical",
+                "publish an optical frame, or set camera.frame_axes to body",
             )
     if settings.frame_axes == "body" and frame.endswith(("_optical", "_optical_frame")):
-        raise InputError(
-            f"the images' frame {frame!r} is optical: set camera.frame_axes to optical"
+        raise CameraFault(
+            f"the images' frame {frame!r} is optical", "set camera.frame_axes to optical"
         )
 
 
@@ -102,13 +102,13 @@ def depth_lens(shot: Shot, color: Lens, depth: Array, settings: CameraSettings) 
         rectified = settings.color_rectified if shared else "rect" in settings.depth_topic
         return read_lens(info, width, height, rectified)
     if shot.depth_frame != shot.color_frame:
-        raise InputError(
-            f"depth is in {shot.depth_frame!r} and colour in {shot.color_frame!r}: {ALIGN_FIX}"
+        raise CameraFault(
+            f"depth is in {shot.depth_frame!r} and colour in {shot.color_frame!r}", ALIGN_FIX
         )
     if not same_shape(color.pinhole, width, height):
-        raise InputError(
-            f"depth is {width}x{height} and colour {color.pinhole.width}x{color.pinhole.height}: "
-            + ALIGN_FIX
+        raise CameraFault(
+            f"depth is {width}x{height} and colour {color.pinhole.width}x{color.pinhole.height}",
+            ALIGN_FIX,
         )
     return color._replace(pinhole=resized(color.pinhole, width, height))
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from grounding_node.camera.faults import CameraFault
 from grounding_node.camera.floor import MAX_OFFSET_M, MAX_TILT_RAD, corrected_pose, fit_floor
 from grounding_node.camera.images import decode_color, decode_depth
 from grounding_node.camera.lens import read_lens
@@ -56,11 +57,10 @@ def check_camera(
     for name, check in checks.items():
         try:
             findings.append(Finding(name, True, check()))
-        except InputError as error:  # worded as "the cause: its fix"
-            cause, _, fix = str(error).rpartition(": ")
-            findings.append(
-                Finding(name, False, cause or fix, fix if cause else "check the driver")
-            )
+        except CameraFault as fault:
+            findings.append(Finding(name, False, fault.cause, fault.fix))
+        except InputError as error:
+            findings.append(Finding(name, False, str(error), "check the driver"))
         except TransformError as error:
             fix = "publish the camera's mount, with robot_state_publisher or a static transform"
             findings.append(Finding(name, False, str(error), fix))
@@ -112,9 +112,9 @@ class _Rig(NamedTuple):
         height, width = decode_color(self.shot.color).shape[:2]
         lens = read_lens(self.shot.info, width, height, self.settings.color_rectified)
         if lens.distortion and "rect" in self.settings.color_topic:
-            raise InputError(
-                f"{self.settings.color_topic} looks rectified, and would be rectified again: "
-                "set camera.color_rectified to true"
+            raise CameraFault(
+                f"{self.settings.color_topic} looks rectified, and would be rectified again",
+                "set camera.color_rectified to true",
             )
         return f"{width}x{height}, {math.degrees(lens.pinhole.field_of_view):.0f} degrees wide"
 
@@ -124,9 +124,10 @@ class _Rig(NamedTuple):
         check_axes(pose, frame, self.settings)
         height = pose[2, 3] + self.settings.base_height_m
         if height <= 0:
-            raise InputError(
-                f"{frame} is {height:.2f} m above the floor: set camera.base_height_m to the "
-                f"height of {self.base_frame}, or correct the camera's transform"
+            raise CameraFault(
+                f"{frame} is {height:.2f} m above the floor",
+                f"set camera.base_height_m to the height of {self.base_frame}, "
+                "or correct the camera's transform",
             )
         tilt = round(math.degrees(math.asin(np.clip(pose[2, 2], -1, 1))))
         return f"{frame} is {height:.2f} m above the floor, tilted {tilt} degrees"
@@ -135,14 +136,16 @@ class _Rig(NamedTuple):
         depth = decode_depth(self.shot.depth, self.settings.depth_unit)
         share = np.count_nonzero(depth) / depth.size
         if share < MIN_READINGS:
-            raise InputError(
-                f"only {share:.0%} of the depth image has a reading: "
-                "uncover the camera, and face it to something between 1 and 4 m away"
+            raise CameraFault(
+                f"only {share:.0%} of the depth image has a reading",
+                "uncover the camera, and face it to something between 1 and 4 m away",
             )
         median = float(np.median(depth[depth > 0]))
         if not ROOM_DEPTH_M[0] < median < ROOM_DEPTH_M[1]:
             unit = "mm" if median > 1 else "m"
-            raise InputError(f"the median depth is {median:g} m: set camera.depth_unit to {unit}")
+            raise CameraFault(
+                f"the median depth is {median:g} m", f"set camera.depth_unit to {unit}"
+            )
         return f"the median depth is {median:.2f} m, and {share:.0%} of pixels have a reading"
 
     def alignment(self) -> str:

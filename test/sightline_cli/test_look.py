@@ -257,6 +257,13 @@ def test_bad_input_is_named_before_the_model_is_asked(look, arguments, cause):
     assert status == 2 and cause in notes.splitlines()[-1] and not look.requests
 
 
+def test_a_weak_box_is_printed_with_its_score_and_not_drawn(look):
+    weak = says({"here": "", "candidates": [REPLY["candidates"][0] | {"score": 0.3}]})
+    options = ["--out", "o.png", "--min-score", "0.4"]
+    assert "bin 30%" in look("room.jpg", *options, reply=weak, as_json=False)[1]
+    assert np.ptp(cv2.imread("o.png")[40:], axis=(0, 1)).max() < 5
+
+
 def test_an_empty_phrase_is_refused(look):
     assert look("room.jpg", phrase=" , ")[::2] == (
         2,
