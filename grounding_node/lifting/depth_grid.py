@@ -20,6 +20,8 @@ RIM = 6  # cells of surroundings on each side
 SPARSE_GAP_RAD = 0.05  # the widest gap between a lidar's beams that is bridged
 _MIN_NOISE = 1e-3  # depth that a driver has smoothed still errs by 1.6 cm at 4 m
 _IN_RANGE_SHARE = 0.8  # of a view's furthest readings: anything nearer is surely in range
+_MAX_BLIND_SHARE = 0.12  # of the picture's width
+_HOLE_CELLS = 7  # a narrower hole in one surface is filled
 _EDGE_RAD = 0.02  # an edge is a change of depth within this angle
 _CRISP_SHARE = 0.3  # with fewer of its edges a single pixel wide, a view is blurred
 
@@ -57,8 +59,12 @@ def pool_depth(view: View, box: PixelBox) -> DepthGrid:
     missing = np.count_nonzero(ordered == 0, axis=-1)
     middle = np.take_along_axis(ordered, ((missing + 8) // 2)[..., None], axis=-1)[..., 0]
     inverse = np.where(missing <= 5, 1000.0 / np.maximum(middle, 1), 0.0)
+    noise, (first, last) = _noise(readings, rows), columns_with_depth(view)
+    inverse = _fill_holes(inverse, noise)
     inverse[(v < -0.5) | (v > height - 0.5), :] = np.nan
-    inverse[:, (u < -0.5) | (u > width - 0.5)] = np.nan
+    beyond = (u < first - 0.5) | (u > last - 0.5)
+    beyond[RIM:-RIM] = False
+    inverse[:, beyond] = np.nan
     wide, tall = (right - left) / view.camera.fx, (bottom - top) / view.camera.fy
     rays, level = level_rays(view, u, v)
     return DepthGrid(
@@ -66,12 +72,35 @@ def pool_depth(view: View, box: PixelBox) -> DepthGrid:
         v,
         rays[RIM:-RIM, RIM:-RIM],
         inverse / level,
-        _noise(readings, rows),
+        noise,
         wide,
         tall,
         blurred=_is_blurred(view),
         in_range_m=_IN_RANGE_SHARE * float(np.percentile(view.depth_mm[::16, ::16], 99.5)) / 1000,
     )
+
+
+def columns_with_depth(view: View) -> tuple[int, int]:
+    """The first and one past the last. A stereo camera is blind along one side of its picture."""
+    width = view.depth_mm.shape[1]
+    most = max(1, round(_MAX_BLIND_SHARE * width))
+    rows = view.depth_mm[::4]
+    left, right = rows[:, :most].max(axis=0) > 0, rows[:, -most:].max(axis=0) > 0
+    return int(left.argmax()), width - int(right[::-1].argmax())
+
+
+def _fill_holes(inverse: Array, noise: float) -> Array:
+    """A shiny or dark surface gives readings in patches. Join those that are at one depth."""
+    read, size = inverse > 0, (_HOLE_CELLS, _HOLE_CELLS)
+    if read.all():
+        return inverse
+    window = np.ones(size, np.uint8)
+    between = cv2.morphologyEx(read.astype(np.uint8), cv2.MORPH_CLOSE, window) > 0
+    nearest = cv2.dilate(inverse, window)
+    furthest = cv2.erode(np.where(read, inverse, 1e3), window)
+    alike = nearest - furthest < 0.15 * nearest + 4 * noise
+    mean = cv2.blur(inverse, size) / np.maximum(cv2.blur(read.astype(float), size), 1e-6)
+    return np.where(~read & between & alike, mean, inverse)
 
 
 def level_rays(view: View, u: Array, v: Array) -> tuple[Array, Array]:

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from grounding_node.lifting.depth_grid import CELLS, RIM, DepthGrid, pool_depth
+from grounding_node.lifting.depth_grid import CELLS, RIM, DepthGrid, columns_with_depth, pool_depth
 from grounding_node.lifting.foreground import own_cells
 from grounding_node.lifting.no_depth import floor_range, infer_surface
 from sightline.geometry import Array, Point
@@ -20,9 +20,9 @@ _FLOOR_WARP = 0.03  # a stereo camera's floor may rise by this share of its rang
 
 def lift_box(view: View, box: PixelBox) -> Lift | None:
     """Where the boxed object is, or None if depth cannot tell. Colour is never read."""
-    camera = view.camera
-    left, top = max(box[0], 0.0), max(box[1], 0.0)
-    right, bottom = min(box[2], camera.width), min(box[3], camera.height)
+    first, last = columns_with_depth(view)
+    left, top = max(box[0], first), max(box[1], 0.0)
+    right, bottom = min(box[2], last), min(box[3], view.camera.height)
     if not (right > left and bottom > top):
         return None
     grid = pool_depth(view, (left, top, right, bottom))

@@ -58,8 +58,10 @@ def _where_depth_ends(view: View, grid: DepthGrid, sides: Array) -> Array | floa
     """The inverse depth of a thing that leaves a hole in the depth image."""
     rays, _ = level_rays(view, grid.u, grid.v)
     wall = _wall(view, grid, rays, sides)
-    # Windows and screens fill their boxes. What is just below one may only hide its lower edge.
-    hangs = wall is not None and bool(np.mean(grid.inside[3:-3, 3:-3] == 0) > 0.85)
+    # A pane leaves its whole box empty, or only patches, where a vase leaves its own shape.
+    # What is just below a pane may only hide its lower edge.
+    empty = np.mean(grid.inside[3:-3, 3:-3] == 0)
+    hangs = wall is not None and not 0.4 < empty < 0.85
     contact = _support(view, grid, rays, sides, hangs)
     return wall.inverse if wall and contact is None else contact
 

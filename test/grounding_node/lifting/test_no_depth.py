@@ -28,6 +28,23 @@ def test_a_thing_with_no_depth_is_placed_by_its_surroundings(name, camera):
         assert lift.top == pytest.approx(target[5], abs=0.3)
 
 
+def test_a_screen_with_patches_of_depth_is_measured_by_them():
+    screen = (3, 3.1, -0.7, 0.7, 0.9, 1.9)
+    view, (left, top, right, bottom) = shoot([screen])  # with nothing in range behind it
+    v, u = np.indices(view.depth_mm.shape)
+    view.depth_mm[:bottom] *= (((u % 14 < 7) & (v % 10 < 5)) | (v >= bottom))[:bottom]
+    lift = lift_box(view, (left, top, right, bottom))
+    assert not lift.inferred and off_footprint(lift.outline, screen) < 0.05 and lift.extent > 1
+
+
+def test_a_stereo_cameras_blind_side_is_not_taken_for_the_object():
+    shelf = (2, 2.3, 1.55, 2.2, 0, 1.6)
+    view, box = shoot([shelf], [wall_at(4)])
+    view.depth_mm[:, :32] = 0
+    lift = lift_box(view, box)
+    assert not lift.inferred and off_footprint(lift.position, shelf) < 0.1
+
+
 def test_clear_glass_stands_on_the_floor_and_is_not_the_wall_behind_it():
     case = (2.5, 2.9, -0.4, 0.4, 0, 1.8)
     _, box = shoot([case])
