@@ -44,9 +44,11 @@ def _measure(view: View, grid: DepthGrid, own: Array, inferred: bool) -> Lift:
     stray = len(heights) // 50
     low, high = max(0.0, float(heights[stray])), max(0.0, float(heights[-1 - stray]))
     rim = _near_and_far(grid, own) + view.origin
-    # The rim's mean follows the shape, and the cells' median resists a stray edge.
-    bulk = np.median(grid.rays[own][:, :2] * depths[:, None], axis=0) + view.origin
-    x, y = (float(value) for value in (rim.mean(axis=0) + bulk) / 2)
+    middle = rim.mean(axis=0)
+    if grid.blurred:  # the rim may have strayed along a ramp, which the cells' median resists
+        bulk = np.median(grid.rays[own][:, :2] * depths[:, None], axis=0) + view.origin
+        middle = (middle + bulk) / 2
+    x, y = (float(value) for value in middle)
     return Lift(
         position=(x, y, (low + high) / 2),
         outline=convex_outline(rim),
