@@ -4,14 +4,15 @@ from agent_node.acting.calls import Calls
 from agent_node.acting.drive import Drive
 from agent_node.acting.look import take_pictures
 from agent_node.acting.robot_io import Activity, Body
+from agent_node.acting.wait import wait_for_way
 from agent_node.deciding.budget import Spent
 from agent_node.deciding.ctx import Ctx
-from agent_node.deciding.plan import CloseLeg, Decision, Look, Travel
+from agent_node.deciding.plan import Check, CloseLeg, Decision, Look, Travel, Wait
 from agent_node.deciding.policy import Policy
 from agent_node.deciding.situation import Situation
 from sightline.errors import SightlineError
 from sightline.events import Answer, Input, KeepOuts
-from sightline.records import Outcome, Step, Thing, Zone
+from sightline.records import Grounding, GroundingRequest, Outcome, Step, Thing, Zone
 
 _MOST_FAILURES = 3  # calls in a row
 _MOST_IDLE_STEPS = 40  # decisions in a row in which no time passes
@@ -59,12 +60,16 @@ class Pilot:
         return self._policy.decide(now, spent, [sight.view for sight in body.sights]), things
 
     def _carry_out(self, plan: Decision) -> Activity[str | None]:
-        """Returns what went wrong, if anything did."""
+        """Returns any news for the next step's reason, such as what went wrong."""
         body = self._body
         match plan:
             case Look():
                 yield from take_pictures(body, plan)
-                return (yield from self._ask())
+                return (yield from self._ask_for_boxes())
+            case Check():
+                return (yield from self._check(plan))
+            case Wait():
+                return (yield from wait_for_way(body, self._ctx, plan))
             case Travel():
                 problem = yield from Drive(body, self._ctx, plan).run()
                 self._policy.drove(plan, body.pose.xy)
@@ -73,12 +78,36 @@ class Pilot:
                 body.new_look()  # the pictures in hand were for that leg
                 return None
 
-    def _ask(self) -> Activity[str | None]:
+    def _ask_for_boxes(self) -> Activity[str | None]:
         body, ctx, calls = self._body, self._ctx, self._calls
         sights, asked = list(body.sights), body.seconds
         request = ctx.mission_for(ctx.leg_number, calls.new_id(), body.look, len(sights))
-        body.outbox.append(request)
         body.new_look()
+        answer = yield from self._ask(request)
+        if isinstance(answer, str):
+            return answer
+        calls.took(body.seconds - asked)
+        ctx.learn(request, answer, sights)
+        self._answered = request.id
+        return None
+
+    def _check(self, plan: Check) -> Activity[str | None]:
+        answer = yield from self._ask(self._ctx.crop_request(plan.things, self._calls.new_id()))
+        if isinstance(answer, str):
+            return answer
+        for thing, verdict in zip(plan.things, answer.verdicts, strict=True):
+            thing.evidence.verdict = verdict
+        denials = [
+            f'the model took the {verdict.name} for "{verdict.what}"'
+            for verdict in answer.verdicts
+            if not verdict.fits
+        ]
+        return "; ".join(denials) or None
+
+    def _ask(self, request: GroundingRequest) -> Activity[Grounding | str]:
+        """The answer, or what went wrong."""
+        body, calls = self._body, self._calls
+        body.outbox.append(request)
 
         def mine(event: Input) -> Answer | None:
             if isinstance(event, Answer) and event.grounding.request_id == request.id:
@@ -88,12 +117,10 @@ class Pilot:
         answer = yield from body.expect(mine, calls.patience)
         problem = f"no answer came within {calls.patience:.0f} s"
         if answer:
-            calls.took(body.seconds - asked)
             problem = answer.reply.error or answer.grounding.error
             if not problem:
-                ctx.learn(request, answer.grounding, sights)
-                self._failures, self._answered = 0, request.id
-                return None
+                self._failures = 0
+                return answer.grounding
             if answer.reply.fatal:
                 raise SightlineError(f"the model cannot be used: {problem}")
         self._failures += 1

@@ -4,14 +4,19 @@ Every number comes from the `sensor` settings. Sizes in pixels are at `sensor.fo
 the real camera is.
 """
 
+import math
 from typing import TypeVar
 
 import numpy as np
+from scipy.special import logit
 
 from sightline.geometry import Array
 from sightline.settings.sensor import SensorModel
 
 DEFAULT_SENSOR = SensorModel()
+
+_UNCLEAR_WORTH = 0.4
+_SUREST_SCORE = 0.99
 
 _Metres = TypeVar("_Metres", float, Array)
 
@@ -32,9 +37,20 @@ def clarity(pixels: Array | float, sensor: SensorModel = DEFAULT_SENSOR) -> Arra
     return np.asarray(np.interp(pixels, (sensor.lookalike_px, sensor.clear_px), (0.0, 1.0)))
 
 
-def hit_log_odds(pixels: float, sensor: SensorModel) -> float:
-    """The log likelihood ratio of a box: log P(box | real) / P(box | not real)."""
-    return sensor.hit_log_odds + sensor.clear_hit_log_odds * float(clarity(pixels, sensor))
+def look_worth(pixels: float, sensor: SensorModel) -> float:
+    """The share of a clear look that a look at a thing of that apparent size counts for."""
+    return _UNCLEAR_WORTH + (1 - _UNCLEAR_WORTH) * float(clarity(pixels, sensor))
+
+
+def hit_log_odds(pixels: float, sensor: SensorModel, score: float | None = None) -> float:
+    """The log likelihood ratio of a box: log P(box | real) / P(box | not real).
+
+    A score is the detector's own posterior, so its ratio is its odds over the prior odds.
+    """
+    if score is None:
+        return sensor.hit_log_odds + sensor.clear_hit_log_odds * float(clarity(pixels, sensor))
+    told = float(logit(np.clip(score, 1 - _SUREST_SCORE, _SUREST_SCORE)))
+    return sensor.score_weight * look_worth(pixels, sensor) * (told - math.log(sensor.prior_odds))
 
 
 def miss_log_odds(pixels: float, sensor: SensorModel) -> float:

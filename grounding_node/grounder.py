@@ -9,6 +9,7 @@ from functools import cache
 import numpy as np
 
 from grounding_node.detectors.chat import ask
+from grounding_node.lifting.doubles import drop_doubles
 from grounding_node.lifting.lift import lift_box
 from grounding_node.lifting.merge_views import merge_seams
 from grounding_node.vlm.boxes import Frame
@@ -43,7 +44,7 @@ def ground(
     located = _locate(read.entries, {view.image_index: view for view in views})
 
     def of(role: str) -> tuple[Detection, ...]:
-        return tuple(merge_seams([one for one in located.values() if one.role == role], views))
+        return tuple(_distinct([one for one in located.values() if one.role == role], views))
 
     return Grounding(
         request_id=request.id,
@@ -54,6 +55,10 @@ def ground(
         sightings=_sightings(read.entries, located, views),
         notes=read.notes,
     )
+
+
+def _distinct(detections: Sequence[Detection], views: Sequence[View]) -> list[Detection]:
+    return merge_seams(drop_doubles(detections), views)
 
 
 def _in_order(views: Sequence[View]) -> list[View]:
@@ -113,7 +118,7 @@ def _sightings(
     for step in sorted({one.step for one in seen}):
         boxed = [one for one in seen if one.step == step and one.place]
         words = {(one.name, one.place): one.what for one in boxed}
-        for merged in merge_seams([located[one] for one in boxed], views):
+        for merged in _distinct([located[one] for one in boxed], views):
             what = words[merged.name, Place(merged.image_index, merged.box)]
             sightings.append(Sighting(step=step, what=what, detection=merged))
     return tuple(sightings)

@@ -8,11 +8,11 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from sightline.errors import InputError
 from sightline.geometry import Point, Point3, Pose
 from sightline.instruction import Instruction, Kind
+from sightline.pixel_boxes import PixelBox as PixelBox
 
 FORMAT_VERSION = 1
 
 Outcome = Literal["completed", "gave_up", "timed_out", "cancelled", "failed"]
-PixelBox = tuple[float, float, float, float]  # left, top, right, bottom, in the view's pixels
 R = TypeVar("R", bound="Record")
 
 

@@ -10,7 +10,8 @@ from grounding_node.grounder import ground
 from sightline.bags.recording import Recording
 from sightline.errors import InputError, SightlineError
 from sightline.events import Answer
-from sightline.records import Detection, Grounding, ModelReply, PixelBox
+from sightline.pixel_boxes import overlap as iou
+from sightline.records import Detection, Grounding, ModelReply
 from sightline.settings import Settings
 from sightline_cli.replaying import Questions
 
@@ -65,7 +66,7 @@ def ask_again(recording: Recording, settings: Settings) -> Iterator[Call]:
 def match_boxes(first: Sequence[Detection], second: Sequence[Detection]) -> tuple[float, ...]:
     """The overlaps of boxes with one role and name in one picture, best first. Each pairs once."""
     pairs = [
-        (_overlap(a.box, b.box), i, j)
+        (iou(a.box, b.box), i, j)
         for (i, a), (j, b) in product(enumerate(first), enumerate(second))
         if (a.role, a.name, a.image_index) == (b.role, b.name, b.image_index)
     ]
@@ -103,11 +104,3 @@ def _boxes(grounding: Grounding) -> list[Detection]:
     """Objects only: a way on has no outline to agree about."""
     sighted = [sighting.detection for sighting in grounding.sightings if sighting.detection]
     return [*grounding.candidates, *grounding.anchors, *sighted]
-
-
-def _overlap(a: PixelBox, b: PixelBox) -> float:
-    def area(left: float, top: float, right: float, bottom: float) -> float:
-        return max(right - left, 0.0) * max(bottom - top, 0.0)
-
-    shared = area(max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3]))
-    return shared / (area(*a) + area(*b) - shared) if shared else 0.0

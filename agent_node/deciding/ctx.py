@@ -8,17 +8,19 @@ from agent_node.deciding.leg import LegState
 from agent_node.deciding.strategies import choose_strategies
 from agent_node.mapping.coarse_depth import Sight
 from agent_node.mapping.occupancy import Occupancy
+from agent_node.objects.bearings import Bearing, cross_bearings
 from agent_node.objects.coverage import Coverage
 from agent_node.objects.memory import Memory
 from agent_node.objects.priors import prior_for_phrase
 from agent_node.objects.sightings import file_sightings
-from agent_node.objects.track import Reading
+from agent_node.objects.track import Reading, Track
 from agent_node.resolving.binding import passes_size_gate
-from agent_node.resolving.unseen import BOX_HINT_STRENGTH, Hint
+from agent_node.resolving.unseen import BOX_HINT_STRENGTH, Hint, Way
 from agent_node.routing.keep_outs import KeepOut
 from sightline.geometry import Point
 from sightline.instruction import Constraint, Instruction, Phrase
 from sightline.records import (
+    Crop,
     Detection,
     Grounding,
     GroundingRequest,
@@ -33,7 +35,8 @@ _VISITS_SHOWN = 10
 _TRAIL_SPACING_M = 0.07
 _DEPTHLESS_KEPT = 24
 _DEPTHLESS_BEYOND_M = 3.0  # a box with no depth is taken to be further off than this
-_WAY_BEYOND_M, _WAY_HINT_STRENGTH = 1.0, 0.5
+# A way's depth is that of what shows through it, or of its frame. The opening is nearer than that.
+_WAY_RANGE_SHARE, _WAY_RANGES_M = 0.6, (1.0, 3.0)
 
 
 class Visit(NamedTuple):
@@ -62,7 +65,8 @@ class Ctx:
         self.failed_goals: list[Point] = []
         self.crossed: list[tuple[Point, Point]] = []
         self.sightings: list[Sighting] = []
-        self._depthless: list[Detection] = []
+        self._depthless: list[Bearing] = []
+        self.last_request: GroundingRequest | None = None  # of those that were answered with boxes
 
     def lose_bearings(self, xy: Point) -> None:
         """Start again with nothing placed, as after a jump in localisation."""
@@ -106,11 +110,28 @@ class Ctx:
     def hints(self) -> list[Hint]:
         hints = [
             Hint(box.name, box.origin, box.bearing, _DEPTHLESS_BEYOND_M, BOX_HINT_STRENGTH)
-            for box in self._depthless
+            for box in (bearing.box for bearing in self._depthless)
         ]
-        if way := self.leg_state.way:
-            hints.append(Hint(None, way.origin, way.bearing, _WAY_BEYOND_M, _WAY_HINT_STRENGTH))
         return hints + self.strategies.retention.lead_hints(self)
+
+    def way_on(self) -> Way | None:
+        if (way := self.leg_state.way) is None:
+            return None
+        nearest, furthest = _WAY_RANGES_M
+        through = _WAY_RANGE_SHARE * way.lift.range if way.lift else furthest
+        names = frozenset(phrase.name for phrase in self.leg.walk())
+        return Way(names, way.origin, way.bearing, min(max(through, nearest), furthest))
+
+    def crop_request(self, things: Sequence[Track], request_id: str) -> GroundingRequest:
+        """A direct question about each thing's box in the last look."""
+        assert self.last_request is not None
+        nouns = {p.name: p.noun for c in self.instruction.constraints for p in c.walk()}
+        boxes = [thing.latest.detection for thing in things]
+        crops = tuple(
+            Crop(name=box.name, noun=nouns[box.name], image_index=box.image_index, box=box.box)
+            for box in boxes
+        )
+        return self.last_request.model_copy(update={"id": request_id, "crops": crops})
 
     def mission_for(
         self, step: int, request_id: str = "", look: str = "", pictures: int = 0
@@ -140,7 +161,7 @@ class Ctx:
         """Update the memory and the coverage from the model's answer about `sights`."""
         retention = self.strategies.retention
         self.visited.append(Visit(sights[-1].view.base.xy, self.leg_number, answer.here))
-        self.leg_state.way = answer.way
+        self.leg_state.way, self.last_request = answer.way, request
         file_sightings(self.sightings, answer.sightings, self.leg_number)
         retention.before_answer(self)
         thoroughness = {wanted.name: 1.0 for wanted in request.candidates + request.anchors}
@@ -150,7 +171,11 @@ class Ctx:
             thoroughness = dict.fromkeys(later, self.settings.sensor.sighting_share) | thoroughness
             boxes += [seen.detection for seen in answer.sightings if seen.detection]
         by_index = {sight.view.image_index: sight for sight in sights}
-        boxes = [box for box in boxes if box.image_index in by_index and box.name in thoroughness]
+        boxes = [
+            self._placed(box, by_index[box.image_index])
+            for box in boxes
+            if box.image_index in by_index and box.name in thoroughness
+        ]
         for name, share in thoroughness.items():
             own = [box for box in boxes if box.name == name]
             readings = [r for box in own if (r := self._read(box, by_index[box.image_index]))]
@@ -159,8 +184,15 @@ class Ctx:
             if readings:
                 self.memory.join_across(name)
         self.coverage.add(sights, thoroughness)
-        self._depthless += [box for box in boxes if not box.lift]
-        del self._depthless[:-_DEPTHLESS_KEPT]
+
+    def _placed(self, box: Detection, sight: Sight) -> Detection:
+        """A box with no depth is placed by an earlier one of the thing, or kept for a later."""
+        if box.lift:
+            return box
+        bearing = Bearing(box, sight)
+        lift = cross_bearings(bearing, self._depthless, self.settings.sensor.search_range_m)
+        self._depthless = [*self._depthless, bearing][-_DEPTHLESS_KEPT:]
+        return box.model_copy(update={"lift": lift})
 
     def _empty_maps(self, xy: Point) -> tuple[Occupancy, Memory, Coverage]:
         priors = {

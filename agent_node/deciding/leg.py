@@ -6,10 +6,10 @@ from typing import Literal
 
 from agent_node.objects.track import Track
 from agent_node.resolving.choice import Option
-from sightline.geometry import Point
+from sightline.geometry import Array, Point
 from sightline.records import Detection
 
-Attempt = Literal["drive", "confirm", "sidle"]
+Attempt = Literal["drive", "confirm", "check", "sidle"]
 
 
 @dataclass
@@ -23,3 +23,4 @@ class LegState:
     tries: Counter[tuple[Attempt, tuple[Track, ...]]] = field(default_factory=Counter)
     approached: set[Track] = field(default_factory=set)  # things that it got as near to as it can
     fruitless: list[Point] = field(default_factory=list)  # viewpoints that had nothing to show
+    cut_short: Array | None = None  # the route of the last drive, if it did not get to its end

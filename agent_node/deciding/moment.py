@@ -14,6 +14,7 @@ from sightline.views import View
 
 SURE = 0.85  # the confidence at which to stop searching
 LIKELY = 0.5  # and at which to drive up and look
+_BEYOND_DOUBT = 0.97  # and at which no crop is asked about
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,34 @@ class Moment:
         best = self.leg.binding
         return best is not None and best.confidence >= SURE and not self.unconfirmed(best)
 
+    @property
+    def may_call(self) -> bool:
+        return self.spent.calls < self.ctx.settings.mission.max_model_calls
+
     def unconfirmed(self, option: Option) -> list[Track]:
-        return [thing for thing in option.things if not self.now.trusted(thing)]
+        """Its things that need a close look: for this leg's own sake, or to get a crop."""
+        unasked = [t for t in self.unchecked(option) if not self.leg.tries["check", (t,)]]
+        return [thing for thing in option.things if not self.now.trusted(thing) or thing in unasked]
+
+    def unchecked(self, option: Option) -> list[Track]:
+        """Its things that are in doubt, and that the model has not been asked about directly."""
+        if option.is_gap or not self.ctx.strategies.checks_crops:
+            return []
+        return [
+            thing
+            for thing in option.things
+            if thing.evidence.verdict is None
+            and (option.confidence < _BEYOND_DOUBT or thing.belief < SURE)
+        ]
+
+    def has_crop_of(self, thing: Track, clear: bool) -> bool:
+        """Whether the last look, which the grounding node still holds, shows it well enough."""
+        reading, asked = thing.latest, self.ctx.last_request
+        if asked is None or reading.picture[0] != asked.look:
+            return False
+        if not clear:
+            return reading.close
+        return reading.pixels >= reading.sensor.crop_px and not reading.detection.cut
 
     def doubts(self) -> Interests:
         """All that a picture could settle, the close look that a likely binding needs included."""

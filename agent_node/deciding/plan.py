@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 import numpy as np
 
 from agent_node.deciding.view_gain import BEARINGS, Interests
+from agent_node.objects.track import Track
 from agent_node.routing.route_map import cut_route
 from sightline.geometry import Array
 from sightline.records import LegReport
@@ -38,6 +39,25 @@ class Look(_Plan):
     @classmethod
     def all_round(cls, reason: str) -> "Look":
         return cls(reason, np.ones(len(BEARINGS)), _ALL_ROUND_GAP_BEARINGS)
+
+
+@dataclass(frozen=True, eq=False)
+class Check(_Plan):
+    """Show the model a crop of each thing, from the last look, and ask what it is."""
+
+    action: ClassVar[str] = "check"
+    reason: str
+    things: tuple[Track, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Wait(_Plan):
+    """Stand until whatever has stepped onto the route has gone, or for as long as is worth it."""
+
+    action: ClassVar[str] = "wait"
+    reason: str
+    blocked: Array  # the points of the route that it is in the way of
+    seconds: float
 
 
 TravelAction = Literal["explore", "approach", "pass"]
@@ -78,4 +98,4 @@ class CloseLeg(_Plan):
         return self.report.reason
 
 
-Decision = Look | Travel | CloseLeg
+Decision = Look | Check | Wait | Travel | CloseLeg

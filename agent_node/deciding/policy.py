@@ -10,7 +10,8 @@ from agent_node.deciding import verdict
 from agent_node.deciding.budget import Spent
 from agent_node.deciding.ctx import Ctx
 from agent_node.deciding.moment import LIKELY, SURE, Moment
-from agent_node.deciding.plan import CloseLeg, Decision, Travel
+from agent_node.deciding.patience import wait_for_the_way
+from agent_node.deciding.plan import Check, CloseLeg, Decision, Travel
 from agent_node.deciding.search import next_best_view
 from agent_node.deciding.situation import Situation
 from agent_node.objects.track import Track
@@ -48,7 +49,9 @@ class Policy:
         ctx.avoid, leg.binding = now.keep_outs, now.choice(ctx.leg).best
         leg.hurried = leg.hurried or self._schedule.out_of_time(now, spent, leg.binding)
         plan = self._plan(Moment(now, spent, in_hand))
-        leg.look_due = isinstance(plan, Travel) and plan.then_look
+        leg.cut_short = None
+        if not isinstance(plan, Check):
+            leg.look_due = isinstance(plan, Travel) and plan.then_look
         if isinstance(plan, CloseLeg):
             ctx.finish_leg(plan.report)
         return plan
@@ -59,14 +62,19 @@ class Policy:
         if plan.whole_passage and short_by < _PASSAGE_END_M:
             leg.passes += 1
         leg.look_due = leg.look_due and self._schedule.still_looks(short_by)
+        if short_by > _PASSAGE_END_M:
+            leg.cut_short = plan.route
         unmoved = math.dist(stopped, plan.route[0]) < _UNMOVED_M
         if unmoved and route_length(plan.route) > _REAL_DRIVE_M:
             self._ctx.failed_goals.append(tuple(plan.route[-1]))
 
     def _plan(self, moment: Moment) -> Decision:
         leg, best = moment.leg, moment.leg.binding
-        may_call = moment.spent.calls < self._ctx.settings.mission.max_model_calls
-        if may_call and self._schedule.look_is_due(moment):
+        if wait := wait_for_the_way(moment):
+            return wait
+        if best and best.confidence >= LIKELY and (check := self._check(moment, best, early=True)):
+            return check
+        if moment.may_call and self._schedule.look_is_due(moment):
             if look := self._schedule.look(moment):
                 return look
             leg.fruitless.append(moment.now.pose.xy)
@@ -98,6 +106,8 @@ class Policy:
             progress = Blocked("the base kept stopping short of it")
         leg.approached.update(things)
 
+        if check := self._check(moment, option, early=False):
+            return check
         doubted = moment.unconfirmed(option)
         if doubted and not leg.hurried and leg.tries["confirm", things] < _MOST_CLOSE_LOOKS:
             leg.tries["confirm", things] += 1
@@ -112,8 +122,20 @@ class Policy:
             return verdict.missed(moment, progress.reason)
         return self._finish(moment, option)
 
+    def _check(self, moment: Moment, option: Option, early: bool) -> Check | None:
+        """Ask about the doubted things that the last look shows. `early` is before driving up."""
+        leg = moment.leg
+        things = tuple(
+            thing
+            for thing in moment.unchecked(option)
+            if moment.has_crop_of(thing, clear=early) and not leg.tries["check", (thing,)]
+        )
+        if not (things and moment.may_call) or (early and leg.hurried):
+            return None
+        leg.tries.update(("check", (thing,)) for thing in things)
+        return Check(f"{moment.summary()}; asking what a crop of it shows", things)
+
     def _finish(self, moment: Moment, option: Option) -> Decision:
-        """The only way to `done`, so any last check of the thing belongs before the verdict."""
         close = verdict.reached(moment, option)
         if option.is_gap and close.report.state != "missed":
             self._ctx.crossed.append((option.things[0].centre, option.things[1].centre))

@@ -134,7 +134,7 @@ class Situation:
     def _survey(self, keep_outs: list[KeepOut]) -> Unseen:
         ctx = self.ctx
         terrain = Terrain(ctx.floor, ctx.settings.robot, self.pose.xy, keep_outs, ctx.crossed)
-        return Unseen(terrain, ctx.coverage, ctx.hints())
+        return Unseen(terrain, ctx.coverage, ctx.hints(), ctx.way_on())
 
     def _locate_keep_outs(self) -> list[KeepOut]:
         """A located keep-out stays, unless a closer look shows that its objects are not there."""

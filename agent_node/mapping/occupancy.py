@@ -9,6 +9,7 @@ from shapely.geometry.base import BaseGeometry
 from agent_node.mapping.coarse_depth import Sight
 from agent_node.mapping.given_map import GivenMap
 from agent_node.mapping.grid import CELL, Grid
+from agent_node.mapping.newcomers import Newcomers
 from agent_node.sensor_model import DEFAULT_SENSOR, free_margin
 from sightline.events import Cloud, Map, Scan
 from sightline.geometry import Array, Point
@@ -53,6 +54,7 @@ class Occupancy:
         self._robot, self._sensor = robot, sensor
         self.grid = Grid(start)
         self.grid.window(start, _AROUND_M)
+        self.newcomers = Newcomers(self.grid, robot.radius_m)
         self.revision = 0
         self._last_sweep = (-math.inf, start)
         self._part_copied: tuple[GivenMap, Point] | None = None  # a large map, and from where
@@ -108,6 +110,13 @@ class Occupancy:
         self._bumped[window] = ~self.trodden[window]
         self.revision += 1
 
+    def clear_newcomers(self, points: Array) -> None:
+        """Take those in the way of the points off the map. The next sweep finds any that stay."""
+        cells = self.newcomers.forget(points)
+        self._scanned[cells], self._raised[cells], self._bumped[cells] = -1, 0.0, False
+        self._last_sweep = (-math.inf, self._last_sweep[1])
+        self.revision += 1
+
     def add_scan(self, scan: Scan) -> None:
         if self._repeats_last_sweep(scan.time, scan.sensor.xy):
             return
@@ -135,6 +144,8 @@ class Occupancy:
         angles = (np.arange(bins) + 0.5) / bins * math.tau - math.pi
         swept = self._swept(origin, angles, reach)
         self._floor[swept] = True
+        tall = solid & (heights > self._robot.height_m / 2) & (distances < _CLOUD_REACH_M)
+        self.newcomers.sweep(swept, self.grid.cells(cloud.points[tall, :2]))
         self._add_surfaces(cloud.points[apart & (distances < self._sensor.obstacle_range_m)])
         self.revision += 1
 
@@ -175,6 +186,7 @@ class Occupancy:
         hit = (ranges > self._robot.radius_m / 2) & (ranges < reach)
         ends = (origin + ranges[:, None] * np.column_stack([np.cos(angles), np.sin(angles)]))[hit]
         struck = self.grid.cells(_surface_through(ends))
+        self.newcomers.sweep(swept, struck)
         scanned = self._scanned
         before = scanned[struck]
         # A ray that grazes a wall passes through the wall's cells, and must not wear it away.

@@ -12,7 +12,13 @@ from agent_node.mapping.coarse_depth import Sight
 from agent_node.mapping.occupancy import Occupancy
 from agent_node.objects.priors import Prior
 from agent_node.objects.track import Reading, Track
-from agent_node.sensor_model import DEFAULT_SENSOR, apparent_size, miss_log_odds
+from agent_node.sensor_model import (
+    DEFAULT_SENSOR,
+    apparent_size,
+    chance_of_noticing,
+    look_worth,
+    miss_log_odds,
+)
 from sightline.records import Detection
 from sightline.settings.sensor import SensorModel
 
@@ -27,6 +33,7 @@ _DOUBT_COST_M = 0.3  # of two tracks on one spot, the established one goes on
 _NO_MATCH_COST = 1e3
 
 # Merging tracks that are parts of one object.
+_TWIN_SHARE = 0.35  # of their size, between their centres
 _TOUCHING_M = 0.08
 _HEIGHT_OVERLAP_SLACK_M = 0.05
 _LONG_FURNITURE_M = 2.0
@@ -82,6 +89,7 @@ class Memory:
                 boxed = self._assign(tracks, in_view)
                 for track, reading in boxed:
                     _merge_parts(track, reading, tracks, sight)
+        _merge_twins(tracks)
         for sight in sights:
             shown = [box for box in boxes if box.image_index == sight.view.image_index]
             if len(shown) < self._sensor.most_boxes:
@@ -145,6 +153,16 @@ def _merge_parts(track: Track, reading: Reading, tracks: list[Track], sight: Sig
             tracks.remove(other)
 
 
+def _merge_twins(tracks: list[Track]) -> None:
+    """Join tracks that fill the same space. A doubled box starts two, which then share pictures."""
+    for one, other in combinations(tracks[:_MOST_RIVALS], 2):
+        apart = math.dist(one.position, other.position)
+        same = apart < _TWIN_SHARE * min(one.size, other.size, 2 * max(one.radius, other.radius))
+        if same and one in tracks and other in tracks:
+            one.absorb(other)
+            tracks.remove(other)
+
+
 def _within_reach(track: Track, reading: Reading) -> bool:
     apart = math.dist(track.centre, reading.lift.position[:2])
     return apart < track.radius + reading.lift.extent + _COARSE_GATE_M
@@ -188,5 +206,10 @@ def _count_misses(
             for box in shown
         )
         if not hidden and not boxed:
-            weight = miss_log_odds(apparent_size(track.size, depth, sensor), sensor)
-            track.miss(view.origin, weight * thoroughness)
+            size = apparent_size(track.size, depth, sensor)
+            worth = (
+                look_worth(size, sensor) * float(chance_of_noticing(size, sensor)) / sensor.recall
+            )
+            track.miss(
+                view.origin, miss_log_odds(size, sensor) * thoroughness, worth * thoroughness
+            )

@@ -1,31 +1,24 @@
-"""One remembered object: its readings, where they put it, and how far it is believed.
-
-Belief is a binary Bayes filter in log odds. Each spot that the object was looked at from casts one
-vote, the log likelihood ratio of its box or of its miss:
-
-    odds = prior odds * exp(sum of votes) * size factor        belief = odds / (1 + odds)
-"""
+"""One remembered object: its readings, where they put it, and how far it is believed."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
 from agent_node.mapping.occupancy import Occupancy
+from agent_node.objects.evidence import Evidence, Vote
 from agent_node.objects.priors import Prior, size_factor
-from agent_node.sensor_model import DEFAULT_SENSOR, hit_log_odds, position_sigma
+from agent_node.sensor_model import DEFAULT_SENSOR, hit_log_odds, look_worth, position_sigma
 from sightline.geometry import Point, Point3, ahead, bearing
 from sightline.records import Detection, Lift
 from sightline.settings.sensor import SensorModel
 
 # Belief.
 BELIEVED = 0.3  # below this belief, a track is taken to be a mistake
-_LEAST_LOG_ODDS = -12.0
 _SLIVER_ASPECT = 0.1  # a box's short side over its long one
 _LEAST_MATCH_SHARE = 0.03  # even a thing that the model always denies may be the one meant
 _MATCH_EXPONENT = 1.5
@@ -68,7 +61,8 @@ class Reading:
     @property
     def sigma(self) -> float:
         """How far off the position may be, in metres."""
-        return position_sigma(self.lift.range, self.sensor)
+        factor = self.sensor.inferred_sigma_factor if self.lift.inferred else 1.0
+        return factor * position_sigma(self.lift.range, self.sensor)
 
     @cached_property
     def footprint(self) -> BaseGeometry:
@@ -88,23 +82,18 @@ def binding_nearer(new: Reading, held: Reading) -> bool:
     return new.lift.range < held.lift.range
 
 
-class _Vote(NamedTuple):
-    spot: Point  # where the camera stood
-    boxed: bool
-    log_odds: float
-
-
 class Track:
     def __init__(self, reading: Reading, prior: Prior | None, floor: Occupancy) -> None:
         self.name = reading.detection.name
-        self.prior, self._floor, self._sensor = prior, floor, reading.sensor
+        self.prior, self._floor = prior, floor
         self.widest = _PRIOR_WIDTH_FACTOR * prior.widest if prior else _UNKNOWN_WIDTH_M
         self.known_span = 0.0  # from the map, for long furniture that is only ever seen end on
         self.pictures: set[tuple[str, int]] = set()
         self.confirmed_in: set[int] = set()  # legs with a close look of their own
         self.asked_in: set[int] = set()  # legs that had it boxed, and not merely sighted
         self._readings: list[Reading] = []
-        self._votes: list[_Vote] = []
+        self.evidence = Evidence(reading.sensor)
+        self.latest = reading  # the clearest, of the last look that boxed it
         self._matches: list[bool] = []  # the model's `matches_phrase`, for each box that had one
         # The estimate, in metres, which `_fuse` works out again from the readings kept.
         self.footprint: BaseGeometry = shapely.Point()
@@ -129,16 +118,16 @@ class Track:
             origin, seen = self.best.detection.origin, self.best.lift.position[:2]
             return ahead(seen, bearing(seen, origin), min(_FRONT_M, self.best.lift.range))
         # A flat thing may have been seen almost along its wall, which says little of its side.
-        angles = (bearing(self.centre, v.spot) - self._normal for v in self._votes if v.boxed)
+        angles = (
+            bearing(self.centre, v.spot) - self._normal for v in self.evidence.votes if v.boxed
+        )
         facing = sum(map(math.cos, angles)) > 0
         return ahead(self.centre, self._normal + (0.0 if facing else math.pi), _FRONT_M)
 
     @property
     def belief(self) -> float:
         """The posterior probability that it exists and is what its name says."""
-        evidence = sum(vote.log_odds for vote in self._votes)
-        evidence = min(max(evidence, _LEAST_LOG_ODDS), self._sensor.most_log_odds)
-        odds = self._sensor.prior_odds * math.exp(evidence) * size_factor(self._misfit)
+        odds = self.evidence.odds * size_factor(self._misfit)
         return odds / (1 + odds)
 
     @property
@@ -154,9 +143,14 @@ class Track:
         share = sum(self._matches) / len(self._matches)
         return float(max(_LEAST_MATCH_SHARE, share) ** _MATCH_EXPONENT)
 
+    @property
+    def judged(self) -> bool:
+        """Whether the model has said anything of the phrase's colour, side or room."""
+        return bool(self._matches)
+
     def spots(self, missed_only: bool) -> list[Point]:
         """Where it has been looked at from."""
-        return [vote.spot for vote in self._votes if not (vote.boxed and missed_only)]
+        return [vote.spot for vote in self.evidence.votes if not (vote.boxed and missed_only)]
 
     def add(self, reading: Reading) -> None:
         self.pictures.add(reading.picture)
@@ -166,13 +160,16 @@ class Track:
                 self.confirmed_in.add(reading.leg)
         if reading.detection.matches_phrase is not None:
             self._matches.append(reading.detection.matches_phrase)
-        weight = hit_log_odds(reading.pixels, reading.sensor)
-        self._vote(_Vote(reading.detection.origin, True, weight))
+        if reading.picture[0] != self.latest.picture[0] or reading.pixels > self.latest.pixels:
+            self.latest = reading
+        box, pixels, sensor = reading.detection, reading.pixels, reading.sensor
+        log_odds = hit_log_odds(pixels, sensor, box.score)
+        self.evidence.add(Vote(box.origin, True, log_odds, look_worth(pixels, sensor)))
         self._fuse([reading])
 
-    def miss(self, origin: Point, weight: float) -> None:
+    def miss(self, origin: Point, weight: float, worth: float = 1.0) -> None:
         """It failed to show in a picture that should have held it. `weight` is in log odds."""
-        self._vote(_Vote(origin, False, -weight))
+        self.evidence.add(Vote(origin, False, -weight, worth))
 
     def absorb(self, other: "Track") -> None:
         """Take over a track that has turned out to be the same object."""
@@ -180,18 +177,8 @@ class Track:
         self.confirmed_in |= other.confirmed_in
         self.asked_in |= other.asked_in
         self._matches += other._matches
-        for vote in other._votes:
-            self._vote(vote)
+        self.evidence.absorb(other.evidence)
         self._fuse(other._readings)
-
-    def _vote(self, new: _Vote) -> None:
-        """Looks from one spot are not independent, so it keeps one: a box, else the strongest."""
-        for index, old in enumerate(self._votes):
-            if math.dist(old.spot, new.spot) < self._sensor.same_spot_m:
-                if (new.boxed, abs(new.log_odds)) > (old.boxed, abs(old.log_odds)):
-                    self._votes[index] = new._replace(spot=old.spot)
-                return
-        self._votes.append(new)
 
     def _fuse(self, readings: list[Reading]) -> None:
         self._readings = kept = self._best_of(self._readings + readings)

@@ -1,6 +1,6 @@
 """How many things of each name are still to be found, and where.
 
-    expected(place) = prior density(place) * P(undetected so far) * boost from hints
+    expected(place) = prior density(place) * P(undetected so far) * boost from hints and the way
 
 The prior density favours floor beside walls and furniture, and unknown floor behind a frontier.
 """
@@ -16,7 +16,7 @@ from agent_node.mapping.grid import CELL
 from agent_node.mapping.occupancy import distance_to
 from agent_node.objects.coverage import Coverage
 from agent_node.routing.route_map import UNKNOWN_COST, Terrain
-from sightline.geometry import Array, Point
+from sightline.geometry import Array, Point, ahead, distance_to_segment
 
 _FLOOR_PER_THING_M2 = 25.0  # along walls and furniture, for one thing of a given name
 _MOST_OF_A_KIND = 2.5  # a large house has more kinds of thing, and not many more of each
@@ -38,11 +38,12 @@ _NO_FRONTIER_FACTOR = 0.2
 
 BOX_HINT_STRENGTH = 12.0  # along the bearing of a box of the thing itself
 _HINT_WIDTH_M, _HINT_SPREAD_RAD = 0.5, 0.08
+_WAY_DEPTH_M, _WAY_HALF_M = 3.0, 0.6  # the strip of floor that a way leads over
 
 
 @dataclass(frozen=True)
 class Hint:
-    """A direction that is more promising than the rest: a box with no depth, a lead or a way on."""
+    """A direction that is more promising than the rest: a box with no depth, or a lead."""
 
     name: str | None  # None, or empty, for any name
     origin: Point
@@ -51,10 +52,22 @@ class Hint:
     strength: float  # the density along it is multiplied by 1 + this
 
 
+@dataclass(frozen=True)
+class Way:
+    """An opening that the model takes to lead to the things of these names."""
+
+    names: frozenset[str]
+    origin: Point
+    bearing: float
+    through_m: float  # from the origin, to floor that is surely past the opening
+
+
 class Unseen:
     """Expected numbers of things for each place of the terrain, and for patches of places."""
 
-    def __init__(self, terrain: Terrain, coverage: Coverage, hints: Sequence[Hint]) -> None:
+    def __init__(
+        self, terrain: Terrain, coverage: Coverage, hints: Sequence[Hint], way: Way | None = None
+    ) -> None:
         self.terrain, self.coverage, self._hints = terrain, coverage, hints
         self.entry = terrain.entries()
         stood_beside = distance_to(terrain.trodden)[terrain.cells][self.entry] <= _STOOD_BESIDE_M
@@ -64,6 +77,7 @@ class Unseen:
         self.patch = lattice(terrain.xy, self.patch_size)
         counts = np.bincount(self.patch)
         self.patch_xy = np.column_stack([np.bincount(self.patch, c) / counts for c in terrain.xy.T])
+        self._way = way
         self._expected: dict[str, Array] = {}
 
     def in_places(self, name: str) -> Array:
@@ -73,9 +87,10 @@ class Unseen:
                 if hint.name in (None, "", name):
                     boost = np.maximum(boost, self._boost(hint))
             unseen = self.coverage.unseen(name)[self.terrain.cells]
-            self._expected[name] = (
-                self._density[self.coverage.detectability[name].place] * unseen * boost
-            )
+            expected = self._density[self.coverage.detectability[name].place] * unseen * boost
+            if self._way and name in self._way.names:
+                expected = self._steered(expected, self._way)
+            self._expected[name] = expected
         return self._expected[name]
 
     def in_patches(self, name: str) -> Array:
@@ -85,6 +100,13 @@ class Unseen:
         """Share each patch's weight among its places, by what is unseen there."""
         scale = by_patch / np.maximum(self.in_patches(name), 1e-12)
         return np.asarray(self.in_places(name) * scale[self.patch])
+
+    def _steered(self, expected: Array, way: Way) -> Array:
+        """A way says where the unseen things are, and not that there are more of them."""
+        start, end = (ahead(way.origin, way.bearing, way.through_m + m) for m in (0, _WAY_DEPTH_M))
+        beyond = self.terrain.behind(distance_to_segment(self.terrain.xy, start, end) < _WAY_HALF_M)
+        steered = expected * np.where(beyond, self.coverage.sensor.way_odds, 1.0)
+        return np.asarray(steered * expected.sum() / (steered.sum() + 1e-12))
 
     def _boost(self, hint: Hint) -> Array:
         x, y = (self.patch_xy - hint.origin).T

@@ -120,6 +120,15 @@ class Terrain:
             entry = further
         return entry
 
+    def behind(self, gate: Array) -> Array:
+        """Which places are in `gate`, a mask of places, or are reached by way of it."""
+        behind = gate.copy()
+        back = np.where(self._previous < 0, np.arange(len(gate)), self._previous)
+        while not np.array_equal(further := back[back], back):  # each pass looks twice as far back
+            behind |= behind[back]
+            back = further
+        return behind
+
     def _passable(self, robot: RobotSettings, here: tuple[Array, Array]) -> Array:
         passable = self.clearance >= least_clearance(robot)
         passable &= distance_to(self.known & ~self.occupied) < _UNKNOWN_REACH_M

@@ -13,11 +13,12 @@ import numpy as np
 
 from grounding_node.detectors import Detector
 from grounding_node.detectors.chat import ChatDetector
-from grounding_node.vlm.boxes import BoxError, Frame, area, four_numbers, to_pixels
+from grounding_node.vlm.boxes import BoxError, Frame, four_numbers, to_pixels
 from grounding_node.vlm.client import ModelClient
 from grounding_node.vlm.find_json import plain
 from grounding_node.vlm.reply import box_of, reply_fields
 from sightline.geometry import Pose
+from sightline.pixel_boxes import overlap as iou
 from sightline.records import GroundingRequest, ModelReply, PixelBox, Wanted
 from sightline.settings.model import ModelSettings
 from sightline.views import Pinhole, View
@@ -133,8 +134,6 @@ def _overlap(boxes: Mapping[str, list[float]], frame: Frame, convention: ModelSe
             box = to_pixels(numbers, frame, convention, repaired=lambda _: None)
         except BoxError:
             return 0.0
-        across = max(0.0, min(box[2], truth[2]) - max(box[0], truth[0]))
-        shared = across * max(0.0, min(box[3], truth[3]) - max(box[1], truth[1]))
-        return shared / (area(box) + area(truth) - shared)
+        return iou(box, truth)
 
     return mean(one(numbers, SHAPES[name]) for name, numbers in boxes.items())

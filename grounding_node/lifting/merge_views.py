@@ -10,6 +10,7 @@ from shapely.geometry.base import BaseGeometry
 
 from grounding_node.lifting.lift import convex_outline, width_across
 from sightline.geometry import bearing, wrap
+from sightline.pixel_boxes import area
 from sightline.records import Detection, Lift, PixelBox
 from sightline.views import View
 
@@ -116,9 +117,10 @@ def _merged(parts: list[Detection]) -> Detection:
     """The fullest box stands for the object, with the outlines of all."""
     if len(parts) == 1:
         return parts[0]
-    main = max(parts, key=lambda one: (not one.cut, _area(one.box)))
+    main = max(parts, key=lambda one: (not one.cut, area(one.box)))
     verdicts = [one.matches_phrase for one in (main, *parts) if one.matches_phrase is not None]
     changes: dict[str, object] = {"matches_phrase": verdicts[0] if verdicts else None}
+    changes["score"] = max((one.score for one in parts if one.score is not None), default=None)
     if main.lift is not None:
         lift = _joined([one.lift for one in parts if one.lift], main.lift, main)
         changes |= {"lift": lift, "bearing": bearing(main.origin, lift.position[:2])}
@@ -140,7 +142,3 @@ def _joined(lifts: list[Lift], fullest: Lift, main: Detection) -> Lift:
         range=math.dist(main.origin, (x, y)),
         inferred=all(lift.inferred for lift in lifts),
     )
-
-
-def _area(box: PixelBox) -> float:
-    return (box[2] - box[0]) * (box[3] - box[1])

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from grounding_node.vlm.pictures import Size
+from sightline.pixel_boxes import area as area
 from sightline.records import PixelBox
 from sightline.settings.model import ModelSettings
 
@@ -77,7 +78,3 @@ def from_pixels(box: PixelBox, size: Size, settings: ModelSettings) -> list[floa
 
 def _full_scale(sent: Size, settings: ModelSettings) -> Size:
     return {"thousandths": (1000, 1000), "pixels": sent, "unit": (1, 1)}[settings.box_scale]
-
-
-def area(box: PixelBox) -> float:
-    return (box[2] - box[0]) * (box[3] - box[1])

@@ -46,8 +46,27 @@ class SensorModel(Group):
     clear_hit_log_odds: float = _from_zero(1.4, "What it adds on top of that, at `clear_px`.")
     miss_log_odds: float = _from_zero(0.55, "What is taken off for a thing in view with no box.")
     clear_miss_log_odds: float = _from_zero(0.95, "What is taken off on top, at `clear_px`.")
+    score_weight: float = _from_zero(1.0, "What a box's own score counts for, if it has one.")
+    correlation: float = Field(
+        default=0.6,
+        ge=0,
+        le=1,
+        description="How far a mistake about a thing repeats from elsewhere.",
+    )
     most_log_odds: float = Field(
-        default=4.5, gt=0, le=30, description="The most that all of a thing's boxes can add."
+        default=4.5,
+        gt=0,
+        le=30,
+        description="The most that all of a thing's looks can add or take.",
+    )
+    crop_yes_log_odds: float = _from_zero(1.0, "What is added when the model confirms a crop.")
+    crop_no_log_odds: float = _from_zero(3.0, "What is taken off when it denies one.")
+    crop_px: float = _positive(
+        40.0, "A box from beyond the trusted range needs this size for a crop."
+    )
+    done_belief: float = _share(0.6, "A leg is `done` only at a thing that is believed this much.")
+    way_odds: float = Field(
+        default=8.0, ge=1, description="How much likelier a thing is beyond the model's `way`."
     )
     same_spot_m: float = _positive(0.55, "Looks from this near each other make the same mistakes.")
     trust_range_m: float = _positive(2.5, "A box from within this range confirms its thing.")
@@ -57,6 +76,7 @@ class SensorModel(Group):
     position_sigma_m: float = _positive(0.05, "The error of a lifted position, at no range.")
     position_sigma_share: float = _from_zero(0.03, "What it gains, as a share of the range.")
     depth_sigma_per_m: float = _from_zero(0.004, "What it gains, times the range squared.")
+    inferred_sigma_factor: float = _positive(2.0, "Times this, for a thing that gave no depth.")
     free_margin_m: float = _from_zero(0.2, "Depth must reach this far past a point to clear it.")
     free_margin_per_m: float = _from_zero(0.008, "What that gains, times the range squared.")
     obstacle_range_m: float = _positive(3.5, "Depth from further off marks no obstacle.")

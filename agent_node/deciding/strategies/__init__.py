@@ -15,6 +15,7 @@ class Strategies:
     schedule: LookSchedule
     router: Router
     asks_ahead: bool  # each question also names the later legs' things
+    checks_crops: bool  # a doubted thing is asked about directly before its leg is done
     has_priors: bool  # a noun says how large its thing should be
 
 
@@ -27,5 +28,6 @@ def choose_strategies(settings: MissionSettings) -> Strategies:
         schedule=full.LookWhenUseful() if uses("economy") else baseline.LookAtEveryStop(),
         router=full.OwnSide() if uses("routes") else baseline.NearestFloor(),
         asks_ahead=uses("sightings"),
+        checks_crops=uses("memory"),
         has_priors=uses("class_prior"),
     )

@@ -27,7 +27,7 @@ def cache_file(model: str, suffix: str, *key: object) -> Path:
     changed = max((path.stat().st_mtime for path in Path(model).glob("*.*")), default=None)
     digest = hashlib.sha256(repr((_RECIPE, model, changed, key)).encode()).hexdigest()[:16]
     folder = platformdirs.user_cache_path("sightline", ensure_exists=True)
-    return folder / f"{Path(model).name}-{digest}{suffix}"
+    return Path(folder, f"{Path(model).name}-{digest}{suffix}")
 
 
 class Network:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import torch
 import transformers
 from torch import Tensor, nn
@@ -39,7 +40,7 @@ def text_encoder(name: str) -> Callable[[list[str]], Array]:
         )
         with torch.inference_mode():
             embeddings = model.get_text_features(tokens.input_ids).pooler_output
-        return nn.functional.normalize(embeddings, dim=-1).numpy()
+        return np.asarray(nn.functional.normalize(embeddings, dim=-1))
 
     return encode
 

@@ -1,0 +1,55 @@
+"""Obstacles on floor that was seen to be empty. They have moved once, and may move again."""
+
+import cv2
+import numpy as np
+
+from agent_node.mapping.grid import CELL, Grid
+from sightline.geometry import Array
+
+_WELL_CLEAR_CELLS = 5  # a square this wide was empty, so that drift beside a wall does not count
+_BODY_M = 0.5  # a newcomer reaches this far from the part of it that a sweep met
+
+
+class Newcomers:
+    def __init__(self, grid: Grid, robot_radius_m: float) -> None:
+        self._grid, self._room_m = grid, robot_radius_m + CELL
+
+    def sweep(self, swept: Array, struck: tuple[Array, Array]) -> None:
+        """Note the cells that a sweep passed through, and those where it ended."""
+        self._met[struck] |= self._was_empty[struck]
+        square = np.ones((_WELL_CLEAR_CELLS, _WELL_CLEAR_CELLS), np.uint8)
+        empty = cv2.erode(swept.view(np.uint8), square).view(bool)
+        self._was_empty[empty], self._met[empty] = True, False
+
+    def block(self, points: Array) -> Array:
+        """Which points (n, 2) have a newcomer too near for the robot to pass."""
+        return np.asarray(_grown(self._met, self._room_m)[self._grid.cells(points)])
+
+    def forget(self, points: Array) -> Array:
+        """Forget those in the way of the points, and return the cells that they may have filled."""
+        met = self._met & self._around(points)
+        self._met[met] = False
+        return np.asarray(_grown(met, _BODY_M) & _grown(self._was_empty, CELL))
+
+    def settle(self, points: Array) -> None:
+        """Take those in the way of the points for furniture from now on."""
+        cells = self._around(points)
+        self._met[cells] = self._was_empty[cells] = False
+
+    def _around(self, points: Array) -> Array:
+        cells = np.zeros(self._grid.shape, bool)
+        cells[self._grid.cells(points)] = True
+        return _grown(cells, self._room_m + _BODY_M)
+
+    @property
+    def _met(self) -> Array:
+        return self._grid.layer("newcomer", False)
+
+    @property
+    def _was_empty(self) -> Array:
+        return self._grid.layer("was_empty", False)
+
+
+def _grown(mask: Array, metres: float) -> Array:
+    side = 2 * round(metres / CELL) + 1
+    return cv2.dilate(mask.view(np.uint8), np.ones((side, side), np.uint8)).view(bool)

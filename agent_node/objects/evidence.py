@@ -1,0 +1,60 @@
+"""How far a remembered thing is believed to be what its name says.
+
+Each spot that the thing was looked at from casts one vote: the log likelihood ratio of its box, or
+of the lack of one. A detector's mistakes follow the object, so the votes are not independent. With
+a correlation r between any two, n clear looks tell as much as n / (1 + r (n - 1)) independent ones:
+
+    log odds = log(prior odds) + sum of votes / (1 + r (n - 1)) + the crop's log odds
+
+However often a lookalike is boxed, it so never counts for more than 1 / r looks.
+"""
+
+import math
+from typing import NamedTuple
+
+from sightline.geometry import Point
+from sightline.records import Verdict
+from sightline.settings.sensor import SensorModel
+
+
+class Vote(NamedTuple):
+    spot: Point  # where the camera stood
+    boxed: bool
+    log_odds: float
+    worth: float = 1.0  # the share of a clear look that it counts for
+
+
+class Evidence:
+    def __init__(self, sensor: SensorModel) -> None:
+        self._sensor = sensor
+        self.votes: list[Vote] = []
+        self.verdict: Verdict | None = None  # the model's word on a crop of the thing
+
+    @property
+    def odds(self) -> float:
+        sensor = self._sensor
+        looks = max(sum(vote.worth for vote in self.votes), 1.0)
+        total = sum(vote.log_odds for vote in self.votes) / (1 + sensor.correlation * (looks - 1))
+        total = min(max(total, -sensor.most_log_odds), sensor.most_log_odds)
+        if self.verdict:
+            total += sensor.crop_yes_log_odds if self.verdict.fits else -sensor.crop_no_log_odds
+        return sensor.prior_odds * math.exp(total)
+
+    def add(self, new: Vote) -> None:
+        """A spot keeps one vote: its best box, or else its strongest miss."""
+        for index, old in enumerate(self.votes):
+            if math.dist(old.spot, new.spot) < self._sensor.same_spot_m:
+                if _rank(new) > _rank(old):
+                    self.votes[index] = new._replace(spot=old.spot)
+                return
+        self.votes.append(new)
+
+    def absorb(self, other: "Evidence") -> None:
+        for vote in other.votes:
+            self.add(vote)
+        if other.verdict and not (self.verdict and self.verdict.fits):
+            self.verdict = other.verdict
+
+
+def _rank(vote: Vote) -> tuple[bool, float]:
+    return vote.boxed, vote.log_odds if vote.boxed else -vote.log_odds
