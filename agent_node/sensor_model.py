@@ -37,9 +37,17 @@ def clarity(pixels: Array | float, sensor: SensorModel = DEFAULT_SENSOR) -> Arra
     return np.asarray(np.interp(pixels, (sensor.lookalike_px, sensor.clear_px), (0.0, 1.0)))
 
 
-def look_worth(pixels: float, sensor: SensorModel) -> float:
-    """The share of a clear look that a look at a thing of that apparent size counts for."""
+def hit_worth(pixels: float, sensor: SensorModel, score: float | None = None) -> float:
+    """The share of a clear look that a box counts for. A score has already allowed for its size."""
+    if score is not None:
+        return 1.0
     return _UNCLEAR_WORTH + (1 - _UNCLEAR_WORTH) * float(clarity(pixels, sensor))
+
+
+def miss_worth(pixels: float, sensor: SensorModel) -> float:
+    """The same for the lack of a box."""
+    noticed = float(chance_of_noticing(pixels, sensor)) / sensor.recall
+    return sensor.miss_worth * noticed * hit_worth(pixels, sensor)
 
 
 def hit_log_odds(pixels: float, sensor: SensorModel, score: float | None = None) -> float:
@@ -50,7 +58,7 @@ def hit_log_odds(pixels: float, sensor: SensorModel, score: float | None = None)
     if score is None:
         return sensor.hit_log_odds + sensor.clear_hit_log_odds * float(clarity(pixels, sensor))
     told = float(logit(np.clip(score, 1 - _SUREST_SCORE, _SUREST_SCORE)))
-    return sensor.score_weight * look_worth(pixels, sensor) * (told - math.log(sensor.prior_odds))
+    return sensor.score_weight * (told - math.log(sensor.prior_odds))
 
 
 def miss_log_odds(pixels: float, sensor: SensorModel) -> float:

@@ -104,7 +104,9 @@ class Interests:
                 self._weights.append(np.full(count, scale * running[-1] / count))
         for track, stake in choice.stakes.items():
             loose = _LOOSE_DOUBT * (track.sigma > _LOOSE_SIGMA_M)
-            doubt = scale * min(stake, 1.0) * (1 - track.belief + loose)
+            # What many looks have left in doubt, one more will not settle.
+            open_doubt = (1 - track.belief) * track.evidence.novelty**2
+            doubt = scale * min(stake, 1.0) * (open_doubt + loose)
             if doubt > _LEAST_STAKE:
                 self._tracks.setdefault(track, False)
                 self._stakes[track] = self._stakes.get(track, 0.0) + doubt

@@ -4,9 +4,11 @@ import cv2
 import numpy as np
 
 from agent_node.mapping.grid import CELL, Grid
-from sightline.geometry import Array
+from sightline.geometry import Array, Point
 
-_WELL_CLEAR_CELLS = 5  # a square this wide was empty, so that drift beside a wall does not count
+# The pose drifts, and a wall seems to move with it: by more, the further off it is.
+_NEAR_M = 3.0
+_WELL_CLEAR_M = 0.2  # floor counts as empty only this far from any obstacle
 _BODY_M = 0.5  # a newcomer reaches this far from the part of it that a sweep met
 
 
@@ -14,12 +16,17 @@ class Newcomers:
     def __init__(self, grid: Grid, robot_radius_m: float) -> None:
         self._grid, self._room_m = grid, robot_radius_m + CELL
 
-    def sweep(self, swept: Array, struck: tuple[Array, Array]) -> None:
+    def sweep(self, origin: Point, swept: Array, struck: tuple[Array, Array]) -> None:
         """Note the cells that a sweep passed through, and those where it ended."""
-        self._met[struck] |= self._was_empty[struck]
-        square = np.ones((_WELL_CLEAR_CELLS, _WELL_CLEAR_CELLS), np.uint8)
-        empty = cv2.erode(swept.view(np.uint8), square).view(bool)
-        self._was_empty[empty], self._met[empty] = True, False
+        window = self._grid.window(origin, _NEAR_M)
+        hit = np.zeros(swept.shape, bool)
+        hit[struck] = True
+        met, was_empty = self._met[window], self._was_empty[window]
+        empty = ~_grown(~swept[window], _WELL_CLEAR_M)
+        met |= hit[window] & was_empty
+        met &= ~empty
+        was_empty |= empty
+        was_empty &= met | ~_grown(hit[window] & ~met, _WELL_CLEAR_M)
 
     def block(self, points: Array) -> Array:
         """Which points (n, 2) have a newcomer too near for the robot to pass."""

@@ -145,7 +145,7 @@ class Occupancy:
         swept = self._swept(origin, angles, reach)
         self._floor[swept] = True
         tall = solid & (heights > self._robot.height_m / 2) & (distances < _CLOUD_REACH_M)
-        self.newcomers.sweep(swept, self.grid.cells(cloud.points[tall, :2]))
+        self.newcomers.sweep(origin, swept, self.grid.cells(cloud.points[tall, :2]))
         self._add_surfaces(cloud.points[apart & (distances < self._sensor.obstacle_range_m)])
         self.revision += 1
 
@@ -186,7 +186,7 @@ class Occupancy:
         hit = (ranges > self._robot.radius_m / 2) & (ranges < reach)
         ends = (origin + ranges[:, None] * np.column_stack([np.cos(angles), np.sin(angles)]))[hit]
         struck = self.grid.cells(_surface_through(ends))
-        self.newcomers.sweep(swept, struck)
+        self.newcomers.sweep(origin, swept, struck)
         scanned = self._scanned
         before = scanned[struck]
         # A ray that grazes a wall passes through the wall's cells, and must not wear it away.
@@ -202,6 +202,7 @@ class Occupancy:
         short = np.maximum(ranges - _RAY_SHORT_M, 0.0)[:, None]
         rim = origin + short * np.column_stack([np.cos(angles), np.sin(angles)])
         self.grid.hold(rim)
+        self.grid.window(origin, _AROUND_M)
         swept = np.zeros(self.grid.shape, np.uint8)
         cv2.fillPoly(swept, [self.grid.corners(np.vstack([origin, rim]))], (1,))
         return swept.view(bool)

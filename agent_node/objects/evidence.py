@@ -33,12 +33,17 @@ class Evidence:
     @property
     def odds(self) -> float:
         sensor = self._sensor
-        looks = max(sum(vote.worth for vote in self.votes), 1.0)
-        total = sum(vote.log_odds for vote in self.votes) / (1 + sensor.correlation * (looks - 1))
+        total = sum(vote.log_odds for vote in self.votes) * self.novelty
         total = min(max(total, -sensor.most_log_odds), sensor.most_log_odds)
         if self.verdict:
             total += sensor.crop_yes_log_odds if self.verdict.fits else -sensor.crop_no_log_odds
         return sensor.prior_odds * math.exp(total)
+
+    @property
+    def novelty(self) -> float:
+        """What each look counts for, beside an independent one: 1 / (1 + r (n - 1))."""
+        looks = max(sum(vote.worth for vote in self.votes), 1.0)
+        return 1 / (1 + self._sensor.correlation * (looks - 1))
 
     def add(self, new: Vote) -> None:
         """A spot keeps one vote: its best box, or else its strongest miss."""

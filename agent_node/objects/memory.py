@@ -15,9 +15,8 @@ from agent_node.objects.track import Reading, Track
 from agent_node.sensor_model import (
     DEFAULT_SENSOR,
     apparent_size,
-    chance_of_noticing,
-    look_worth,
     miss_log_odds,
+    miss_worth,
 )
 from sightline.records import Detection
 from sightline.settings.sensor import SensorModel
@@ -207,9 +206,5 @@ def _count_misses(
         )
         if not hidden and not boxed:
             size = apparent_size(track.size, depth, sensor)
-            worth = (
-                look_worth(size, sensor) * float(chance_of_noticing(size, sensor)) / sensor.recall
-            )
-            track.miss(
-                view.origin, miss_log_odds(size, sensor) * thoroughness, worth * thoroughness
-            )
+            log_odds, worth = miss_log_odds(size, sensor), miss_worth(size, sensor)
+            track.miss(view.origin, thoroughness * log_odds, thoroughness * worth)

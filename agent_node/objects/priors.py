@@ -94,7 +94,8 @@ _KINDS: dict[str, Prior] = {
     "ceiling lamp, pendant lamp, chandelier": Prior(0.05, 1.5, 1.5, "anywhere", hangs=True),
     "ceiling fan": Prior(0.15, 0.8, 1.6, "anywhere", hangs=True),
     "box, crate, bag, backpack": Prior(0.1, 0.9, 1.0, "anywhere"),
-    "ball, football, basketball": Prior(0.06, 0.45, 0.45, "anywhere"),
+    "ball": Prior(0.06, 0.75, 0.75, "anywhere"),  # as large as an exercise ball
+    "football, basketball": Prior(0.06, 0.45, 0.45, "anywhere"),
     "vase, jar, pot, flower": Prior(0.1, 0.9, 0.7, "surface"),
     "pillow": Prior(0.12, 0.7, 1.0, "surface"),
     "cup, glass, candle": Prior(0.05, 0.25, 0.2, "surface"),

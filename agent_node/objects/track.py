@@ -12,7 +12,7 @@ from shapely.geometry.base import BaseGeometry
 from agent_node.mapping.occupancy import Occupancy
 from agent_node.objects.evidence import Evidence, Vote
 from agent_node.objects.priors import Prior, size_factor
-from agent_node.sensor_model import DEFAULT_SENSOR, hit_log_odds, look_worth, position_sigma
+from agent_node.sensor_model import DEFAULT_SENSOR, hit_log_odds, hit_worth, position_sigma
 from sightline.geometry import Point, Point3, ahead, bearing
 from sightline.records import Detection, Lift
 from sightline.settings.sensor import SensorModel
@@ -164,7 +164,7 @@ class Track:
             self.latest = reading
         box, pixels, sensor = reading.detection, reading.pixels, reading.sensor
         log_odds = hit_log_odds(pixels, sensor, box.score)
-        self.evidence.add(Vote(box.origin, True, log_odds, look_worth(pixels, sensor)))
+        self.evidence.add(Vote(box.origin, True, log_odds, hit_worth(pixels, sensor, box.score)))
         self._fuse([reading])
 
     def miss(self, origin: Point, weight: float, worth: float = 1.0) -> None:

@@ -6,13 +6,19 @@ verifier: google/siglip-base-patch16-224
 
 # It is weaker than a large model, and says so in its scores.
 sensor:
-  prior_odds: 0.2  # of its boxes, one in six is right
-  recall: 0.7
+  unseen_px: 15
+  small_px: 30
   small_recall: 0.35
-  plain_px: 45
+  plain_px: 65
+  recall: 0.72
   sighting_share: 1.0  # a later leg's nouns are sought just as hard
   most_boxes: 20
-  correlation: 0.6
+  prior_odds: 0.07  # about those of a box at `min_score`
+  score_weight: 1.3
+  correlation: 0.85
+  miss_log_odds: 0.3  # a miss says little, as the verifier sees only the likeliest boxes
+  clear_miss_log_odds: 0.4
+  miss_worth: 0.25
   crop_yes_log_odds: 0.3  # the model that names a crop has most often named that box already
   crop_no_log_odds: 0.7
   done_belief: 0.4

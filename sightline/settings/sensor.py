@@ -46,6 +46,7 @@ class SensorModel(Group):
     clear_hit_log_odds: float = _from_zero(1.4, "What it adds on top of that, at `clear_px`.")
     miss_log_odds: float = _from_zero(0.55, "What is taken off for a thing in view with no box.")
     clear_miss_log_odds: float = _from_zero(0.95, "What is taken off on top, at `clear_px`.")
+    miss_worth: float = _share(1.0, "The share of a look that a miss counts for, beside a box.")
     score_weight: float = _from_zero(1.0, "What a box's own score counts for, if it has one.")
     correlation: float = Field(
         default=0.6,

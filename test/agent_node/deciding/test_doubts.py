@@ -1,0 +1,91 @@
+"""Whole missions: crop checks, the model's way, and a person in a doorway."""
+
+from dataclasses import replace
+
+import pytest
+from support.missions import Trial
+from support.sim_worlds import block, room, wall
+
+from sightline.events import Answer
+from sightline.geometry import bearing
+from sightline.records import Detection, GroundingRequest
+
+SOFA = block("sofa", 3.5, 0, (0.9, 1.8, 0.8))
+
+
+def answers(change):
+    """A meddler that rewrites each answer's fields."""
+
+    def meddle(trial, event):
+        if not isinstance(event, Answer):
+            return [event]
+        fields = change(trial, event.grounding)
+        return [replace(event, grounding=event.grounding.model_copy(update=fields))]
+
+    return meddle
+
+
+def deny_every_crop(trial, grounding):
+    no = {"fits": False, "what": "bench"}
+    return {"verdicts": tuple(verdict.model_copy(update=no) for verdict in grounding.verdicts)}
+
+
+def test_a_lookalike_that_is_boxed_every_time_is_unmasked_by_its_crop():
+    """The real sofa is behind a wall, and the bench is taken for one in every picture."""
+    world = room(
+        block("bench", 2.5, 0, (0.9, 1.8, 0.8)),
+        block("sofa", -4, 3.5, (0.9, 1.8, 0.8)),
+        wall(-2, 5, -2, -1),
+    )
+
+    def ask_about_benches_too(trial, grounding):
+        if not grounding.verdicts:
+            return {"candidates": grounding.candidates + tuple(as_sofas(grounding))}
+        return {}
+
+    def as_sofas(grounding):
+        for seen in grounding.sightings:
+            yield seen.detection.model_copy(update={"name": "sofa", "role": "candidate"})
+
+    trial = Trial(world, "Go to the sofa, then go to the bench.", answers(ask_about_benches_too))
+    assert any('took the sofa for "bench"' in step.reason for step in trial.steps)
+    assert trial.states[0] == "done"
+    assert trial.status.legs[0].position[:2] == pytest.approx((-4, 3.5), abs=0.5)
+
+
+def test_a_thing_that_the_model_denies_is_never_done_and_the_reason_says_so():
+    trial = Trial(room(SOFA), "Go to the sofa.", answers(deny_every_crop))
+    assert trial.states == ["unsure"] and 'the model saw "bench"' in trial.status.reason
+    assert sum(bool(request.crops) for request in trial.sent(GroundingRequest)) == 1
+
+
+def test_the_baseline_asks_about_no_crop():
+    trial = Trial(room(SOFA), "Go to the sofa.", policy="baseline")
+    assert not any(request.crops for request in trial.sent(GroundingRequest))
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_the_robot_takes_the_doorway_that_the_model_boxes(side):
+    """Two like rooms, each with a door from the hall. Neither door shows the sofa."""
+    halls = [wall(x0, y, x1, y) for y in (1.5, -1.5) for x0, x1 in ((-6, 2), (3, 6))]
+    world = room(block("sofa", -4.5, 3 * side, (0.9, 1.8, 0.8)), *halls, half=6)
+
+    def box_the_door(trial, grounding):
+        x, y = origin = trial.robot.body.pose.xy
+        toward = bearing(origin, (2.5, 1.5 * side))
+        way = Detection(
+            role="way", name="", image_index=0, box=(0, 0, 9, 9), origin=origin, bearing=toward
+        )
+        return {"way": way if abs(y) < 1.5 else None}
+
+    trial = Trial(world, "Go to the sofa.", answers(box_the_door))
+    assert trial.states == ["done"]
+    assert min(y * side for _, y in trial.path) > -1.5
+
+
+def test_it_waits_for_a_person_in_the_only_doorway():
+    world = room(block("sofa", 4, 0, (0.9, 1.8, 0.8)), wall(2, -5, 2, -0.5), wall(2, 0.5, 2, 5))
+    trial = Trial(world, "Go to the sofa.", **{"sim.noise": "field"})
+    assert "wait" in [step.action for step in trial.steps]
+    assert any("the way cleared" in step.reason for step in trial.steps)
+    assert trial.stopped_from(0) < 1 and trial.robot.body.collisions == 0
