@@ -2,8 +2,8 @@
 
     python benchmarks/detector.py SET [--views 12] [--nouns 4] [--fit] [--set NAME=VALUE]...
 
-Each view is asked about a few of its scene's nouns, as in a mission. `--fit` verifies every box, and
-prints the weights for `grounding_node/detectors/local/scores.py`. Fit them on a set made by
+Each view is asked about a few of its scene's nouns, as in a mission. `--fit` verifies every box,
+and prints the weights for `grounding_node/detectors/local/scores.py`. Fit them on a set made by
 `make_flats.py --furniture`, and never on one that the robot is to be measured on.
 """
 

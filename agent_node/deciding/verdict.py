@@ -9,7 +9,7 @@ from agent_node.routing.approach import distance_from
 from sightline.records import LegReport
 
 _HOPELESS = 0.15  # a confidence too low to call the leg driven
-_DONE_CONFIDENCE = 0.7
+_DONE_CONFIDENCE = 0.8
 _DONE_FIT = 0.15
 
 

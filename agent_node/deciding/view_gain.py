@@ -129,6 +129,7 @@ class Interests:
             reach = self._sensor.search_range_m
             ranges = (*_FLOOR_NEAR_M, _FULL_RANGE_SHARE * reach, reach)
             noticed *= np.interp(distance, ranges, (_FLOOR_NEAR_GAIN, 1.0, 1.0, 0.0))
+            noticed = np.minimum(noticed, coverage.most_settled(name, origins, points))
             known = self._terrain.known[self._terrain.cells][places]
             noticed *= np.where(known, 1.0, _UNKNOWN_FLOOR_GAIN)
             columns.append(noticed * ~coverage.repeats(name, origins, points))

@@ -14,6 +14,7 @@ import numpy as np
 from agent_node.mapping.coarse_depth import Sight
 from agent_node.mapping.grid import CELL, Grid
 from agent_node.objects.priors import Place, Prior
+from agent_node.objects.sides import Sides
 from agent_node.sensor_model import DEFAULT_SENSOR, apparent_size, chance_of_noticing
 from sightline.geometry import Array, Point
 from sightline.settings.sensor import SensorModel
@@ -29,6 +30,7 @@ _HEIGHT_SHARES = {
     "wall": (0.0, 0.25, 0.75),
 }
 _TALL_HEIGHT_SHARES = _HEIGHT_SHARES | {"anywhere": (0.1, 0.7, 0.2), "floor": (0.05, 0.95, 0.0)}
+_SEARCHED_SHARE = 0.3  # a look with a lower chance of finding a thing does not count as a side
 _STANDS_OUT = 0.55  # the chance that a raised thing shows over what hides its own height
 
 _Wedge = tuple[float, float, float, float]  # a picture's x, y, heading and half its field
@@ -68,10 +70,22 @@ class Coverage:
         self.detectability = {name: detectability_of(prior) for name, prior in priors.items()}
         self.habits = self.detectability  # its released name
         self._taken: dict[str, list[_Wedge]] = {}
+        self._sides = {name: Sides(grid, name, sensor) for name in priors}
 
     def unseen(self, name: str) -> Array:
         """For each cell, the chance that such a thing there would have gone unnoticed."""
-        return np.asarray(sum(self._left(name)))
+        return np.asarray(np.maximum(sum(self._left(name)), self._sides[name].least_unseen()))
+
+    def most_settled(self, name: str, origins: Array, points: Array) -> Array:
+        """(origins, points): the share of the doubt that the best look from there could settle."""
+        offsets, cells = points - origins[:, None], self.grid.cells(points)
+        bearings = np.arctan2(offsets[..., 1], offsets[..., 0])
+        sides = self._sides[name]
+        unseen = np.maximum(
+            sum(layer[cells] for layer in self._left(name)), sides.least_unseen(cells)
+        )
+        left = sides.least_unseen_after(cells, bearings)
+        return np.asarray(1 - left / np.maximum(unseen, 1e-12))
 
     def only_low(self, name: str, cells: tuple[Array, Array]) -> Array:
         """Whether what is still unseen there is mostly so low that furniture hides it."""
@@ -104,7 +118,7 @@ class Coverage:
             distance = np.linalg.norm(centres - view.origin, axis=-1)
             ahead = (distance < sensor.search_range_m) & _inside(centres, *_wedge(view))
             xy, ranges = centres[ahead], np.maximum(distance[ahead], CELL)
-            visible = self._visibility(sight, xy)
+            visible, bearings = self._visibility(sight, xy), np.arctan2(*(xy - view.origin).T[::-1])
             # Names asked about in the same pictures have the same repeats: find those once.
             repeated: dict[tuple[_Wedge, ...], Array] = {}
             for name, share in thoroughness.items():
@@ -115,6 +129,8 @@ class Coverage:
                 detected = share * chance_of_noticing(pixels, sensor) * ~repeated[key]
                 for layer, in_view in zip(self._left(name), visible, strict=True):
                     layer[window][ahead] *= 1 - detected * in_view
+                searched = detected * visible.max(axis=0) > _SEARCHED_SHARE
+                self._sides[name].add(self.grid.cells(xy[searched]), bearings[searched])
                 taken.append((*view.origin, *_wedge(view)[1:]))
 
     def _visibility(self, sight: Sight, xy: Array) -> Array:

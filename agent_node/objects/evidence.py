@@ -6,13 +6,14 @@ a correlation r between any two, n clear looks tell as much as n / (1 + r (n - 1
 
     log odds = log(prior odds) + sum of votes / (1 + r (n - 1)) + the crop's log odds
 
-However often a lookalike is boxed, it so never counts for more than 1 / r looks.
+However often a lookalike is boxed, it so never counts for more than 1 / r looks. The discount is
+only on a sum that speaks for the thing: one that goes unboxed from several sides is not there.
 """
 
 import math
 from typing import NamedTuple
 
-from sightline.geometry import Point
+from sightline.geometry import Point, bearing, wrap
 from sightline.records import Verdict
 from sightline.settings.sensor import SensorModel
 
@@ -28,13 +29,14 @@ class Evidence:
     def __init__(self, sensor: SensorModel) -> None:
         self._sensor = sensor
         self.votes: list[Vote] = []
+        self.missed_from: list[Point] = []
         self.verdict: Verdict | None = None  # the model's word on a crop of the thing
 
     @property
     def odds(self) -> float:
         sensor = self._sensor
-        total = sum(vote.log_odds for vote in self.votes) * self.novelty
-        total = min(max(total, -sensor.most_log_odds), sensor.most_log_odds)
+        total = sum(vote.log_odds for vote in self.votes)
+        total = min(total, total * self.novelty, sensor.most_log_odds)
         if self.verdict:
             total += sensor.crop_yes_log_odds if self.verdict.fits else -sensor.crop_no_log_odds
         return sensor.prior_odds * math.exp(total)
@@ -45,18 +47,22 @@ class Evidence:
         looks = max(sum(vote.worth for vote in self.votes), 1.0)
         return 1 / (1 + self._sensor.correlation * (looks - 1))
 
-    def add(self, new: Vote) -> None:
-        """A spot keeps one vote: its best box, or else its strongest miss."""
+    def add(self, new: Vote, thing: Point) -> None:
+        """A spot keeps one vote: its best box, else its strongest miss. A side keeps one miss."""
+        if not new.boxed:
+            self.missed_from.append(new.spot)
         for index, old in enumerate(self.votes):
-            if math.dist(old.spot, new.spot) < self._sensor.same_spot_m:
+            turn = abs(wrap(bearing(thing, old.spot) - bearing(thing, new.spot)))
+            same_miss = not (old.boxed or new.boxed) and turn < self._sensor.side_rad
+            if same_miss or math.dist(old.spot, new.spot) < self._sensor.same_spot_m:
                 if _rank(new) > _rank(old):
                     self.votes[index] = new._replace(spot=old.spot)
                 return
         self.votes.append(new)
 
-    def absorb(self, other: "Evidence") -> None:
+    def absorb(self, other: "Evidence", thing: Point) -> None:
         for vote in other.votes:
-            self.add(vote)
+            self.add(vote, thing)
         if other.verdict and not (self.verdict and self.verdict.fits):
             self.verdict = other.verdict
 

@@ -150,7 +150,8 @@ class Track:
 
     def spots(self, missed_only: bool) -> list[Point]:
         """Where it has been looked at from."""
-        return [vote.spot for vote in self.evidence.votes if not (vote.boxed and missed_only)]
+        boxed = [] if missed_only else [vote.spot for vote in self.evidence.votes if vote.boxed]
+        return boxed + self.evidence.missed_from
 
     def add(self, reading: Reading) -> None:
         self.pictures.add(reading.picture)
@@ -162,14 +163,16 @@ class Track:
             self._matches.append(reading.detection.matches_phrase)
         if reading.picture[0] != self.latest.picture[0] or reading.pixels > self.latest.pixels:
             self.latest = reading
+        self._fuse([reading])
         box, pixels, sensor = reading.detection, reading.pixels, reading.sensor
         log_odds = hit_log_odds(pixels, sensor, box.score)
-        self.evidence.add(Vote(box.origin, True, log_odds, hit_worth(pixels, sensor, box.score)))
-        self._fuse([reading])
+        self.evidence.add(
+            Vote(box.origin, True, log_odds, hit_worth(pixels, sensor, box.score)), self.centre
+        )
 
     def miss(self, origin: Point, weight: float, worth: float = 1.0) -> None:
         """It failed to show in a picture that should have held it. `weight` is in log odds."""
-        self.evidence.add(Vote(origin, False, -weight, worth))
+        self.evidence.add(Vote(origin, False, -weight, worth), self.centre)
 
     def absorb(self, other: "Track") -> None:
         """Take over a track that has turned out to be the same object."""
@@ -177,7 +180,7 @@ class Track:
         self.confirmed_in |= other.confirmed_in
         self.asked_in |= other.asked_in
         self._matches += other._matches
-        self.evidence.absorb(other.evidence)
+        self.evidence.absorb(other.evidence, self.centre)
         self._fuse(other._readings)
 
     def _fuse(self, readings: list[Reading]) -> None:

@@ -11,6 +11,7 @@ sensor:
   small_recall: 0.35
   plain_px: 65
   recall: 0.72
+  blind_share: 0.15
   sighting_share: 1.0  # a later leg's nouns are sought just as hard
   most_boxes: 20
   prior_odds: 0.07  # about those of a box at `min_score`

@@ -30,6 +30,10 @@ class SensorModel(Group):
     plain_px: float = _positive(35.0, "The size from which `recall` holds.")
     small_recall: float = _share(0.6, "The chance that a small thing in view is boxed.")
     recall: float = _share(0.82, "The chance that a larger thing in view is boxed.")
+    blind_share: float = Field(
+        default=0.08, ge=0, lt=1, description="The chance that no look from one side boxes a thing."
+    )
+    side_rad: float = _positive(0.7, "Bearings this far apart are different sides of a thing.")
     sighting_share: float = _share(0.7, "The share of that recall left for a later leg's things.")
     most_boxes: int = Field(
         default=8,
@@ -58,7 +62,7 @@ class SensorModel(Group):
         default=4.5,
         gt=0,
         le=30,
-        description="The most that all of a thing's looks can add or take.",
+        description="The most that all of a thing's boxes can add.",
     )
     crop_yes_log_odds: float = _from_zero(1.0, "What is added when the model confirms a crop.")
     crop_no_log_odds: float = _from_zero(3.0, "What is taken off when it denies one.")

@@ -71,7 +71,7 @@ def test_the_robot_takes_the_doorway_that_the_model_boxes(side):
     world = room(block("sofa", -4.5, 3 * side, (0.9, 1.8, 0.8)), *halls, half=6)
 
     def box_the_door(trial, grounding):
-        x, y = origin = trial.robot.body.pose.xy
+        _, y = origin = trial.robot.body.pose.xy
         toward = bearing(origin, (2.5, 1.5 * side))
         way = Detection(
             role="way", name="", image_index=0, box=(0, 0, 9, 9), origin=origin, bearing=toward
