@@ -15,6 +15,7 @@ from sightline.views import View
 SURE = 0.85  # the confidence at which to stop searching
 LIKELY = 0.5  # and at which to drive up and look
 _BEYOND_DOUBT = 0.97  # and at which no crop is asked about
+_ANCHOR_STAKE = 0.25  # the share of the answer that makes a landmark worth a crop
 
 
 @dataclass(frozen=True)
@@ -57,14 +58,25 @@ class Moment:
             and (option.confidence < _BEYOND_DOUBT or thing.belief < SURE)
         ]
 
+    def unchecked_anchors(self) -> list[Track]:
+        """The landmarks on which a share of the answer rests, and that have had no crop check."""
+        ctx, best = self.ctx, self.leg.binding
+        if not ctx.strategies.checks_crops or (best and best.confidence >= _BEYOND_DOUBT):
+            return []
+        targets = {phrase.name for phrase in ctx.leg.phrases if best is None or not best.is_gap}
+        return [
+            track
+            for track, stake in self.now.choice(ctx.leg).stakes.items()
+            if track.name not in targets and stake > _ANCHOR_STAKE and not track.evidence.verdict
+        ]
+
     def has_crop_of(self, thing: Track, clear: bool) -> bool:
         """Whether the last look, which the grounding node still holds, shows it well enough."""
         reading, asked = thing.latest, self.ctx.last_request
-        if asked is None or reading.picture[0] != asked.look:
+        if asked is None or reading.picture[0] != asked.look or self.leg.tries["check", (thing,)]:
             return False
-        if not clear:
-            return reading.close
-        return reading.pixels >= reading.sensor.crop_px and not reading.detection.cut
+        large = reading.pixels >= reading.sensor.crop_px
+        return (large and not reading.detection.cut) if clear else (large or reading.close)
 
     def doubts(self) -> Interests:
         """All that a picture could settle, the close look that a likely binding needs included."""

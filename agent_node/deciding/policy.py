@@ -72,7 +72,7 @@ class Policy:
         leg, best = moment.leg, moment.leg.binding
         if wait := wait_for_the_way(moment):
             return wait
-        if best and best.confidence >= LIKELY and (check := self._check(moment, best, early=True)):
+        if best and not leg.hurried and (check := self._check(moment, best, arrived=False)):
             return check
         if moment.may_call and self._schedule.look_is_due(moment):
             if look := self._schedule.look(moment):
@@ -106,7 +106,7 @@ class Policy:
             progress = Blocked("the base kept stopping short of it")
         leg.approached.update(things)
 
-        if check := self._check(moment, option, early=False):
+        if check := self._check(moment, option, arrived=True):
             return check
         doubted = moment.unconfirmed(option)
         if doubted and not leg.hurried and leg.tries["confirm", things] < _MOST_CLOSE_LOOKS:
@@ -122,18 +122,22 @@ class Policy:
             return verdict.missed(moment, progress.reason)
         return self._finish(moment, option)
 
-    def _check(self, moment: Moment, option: Option, early: bool) -> Check | None:
-        """Ask about the doubted things that the last look shows. `early` is before driving up."""
-        leg = moment.leg
-        things = tuple(
-            thing
-            for thing in moment.unchecked(option)
-            if moment.has_crop_of(thing, clear=early) and not leg.tries["check", (thing,)]
-        )
-        if not (things and moment.may_call) or (early and leg.hurried):
+    def _check(self, moment: Moment, option: Option, arrived: bool) -> Check | None:
+        """Ask about the doubted things that the last look shows.
+
+        Before the drive, only about one that is likely, and plain to see. A landmark is worth a
+        call of its own only while the answer is open.
+        """
+        due = moment.unchecked(option) if arrived or option.confidence >= LIKELY else []
+        things = [thing for thing in due if moment.has_crop_of(thing, clear=not arrived)]
+        if things or option.confidence < SURE:
+            things += [t for t in moment.unchecked_anchors() if moment.has_crop_of(t, clear=False)]
+        del things[self._ctx.settings.sensor.most_pictures // 2 :]  # each goes with its whole view
+        if not (things and moment.may_call):
             return None
-        leg.tries.update(("check", (thing,)) for thing in things)
-        return Check(f"{moment.summary()}; asking what a crop of it shows", things)
+        moment.leg.tries.update(("check", (thing,)) for thing in things)
+        names = " and the ".join(thing.name for thing in things)
+        return Check(f"{moment.summary()}; asking what a crop of the {names} shows", tuple(things))
 
     def _finish(self, moment: Moment, option: Option) -> Decision:
         close = verdict.reached(moment, option)

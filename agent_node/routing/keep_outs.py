@@ -18,6 +18,7 @@ from sightline.records import Zone
 from sightline.settings import Settings
 
 _GATE_MARGIN_M = 0.15  # beyond the robot's radius
+_USUAL_DEPTH_SHARE, _MOST_HIDDEN_M = 0.5, 0.5  # of its length; and what that may add
 _OUTLINE_TOLERANCE_M = 0.02
 _ON_THE_LINE_M = 1.5 * CELL
 
@@ -56,7 +57,7 @@ class KeepOut:
             region = gate.buffer(settings.robot.radius_m + _GATE_MARGIN_M, quad_segs=4)
             return cls(constraint, things, gate, region, chance, firm)
         thing, pad = things[0], settings.mission.keep_out_m
-        near = thing.footprint.buffer(pad, quad_segs=6) & _its_room(thing, pad, floor)
+        near = _with_unseen_side(thing).buffer(pad, quad_segs=6) & _its_room(thing, pad, floor)
         region = max(shapely.get_parts(near), key=lambda part: part.area)
         return cls(constraint, things, thing.footprint, region, chance, firm)
 
@@ -85,6 +86,16 @@ class KeepOut:
         if depth < _ON_THE_LINE_M:  # either way off it will do
             return (self.region & self.core.buffer(CELL)) - here.buffer(3 * CELL)
         return self.region & self.core.buffer(max(depth - CELL, CELL))
+
+
+def _with_unseen_side(thing: Track) -> BaseGeometry:
+    """Its footprint, drawn out away from the camera to the depth that so wide a thing may have."""
+    heading = thing.best.detection.bearing
+    away = np.array([math.cos(heading), math.sin(heading)])
+    seen = float(np.ptp(shapely.get_coordinates(thing.footprint) @ away))
+    hidden = min(max(_USUAL_DEPTH_SHARE * 2 * thing.radius - seen, 0.0), _MOST_HIDDEN_M)
+    far_side = translate(thing.footprint, *(hidden * away))
+    return shapely.GeometryCollection([thing.footprint, far_side]).convex_hull.buffer(thing.sigma)
 
 
 def _its_room(thing: Track, pad: float, floor: Occupancy) -> shapely.Polygon:

@@ -67,7 +67,7 @@ class SensorModel(Group):
     crop_yes_log_odds: float = _from_zero(1.0, "What is added when the model confirms a crop.")
     crop_no_log_odds: float = _from_zero(3.0, "What is taken off when it denies one.")
     crop_px: float = _positive(
-        40.0, "A box from beyond the trusted range needs this size for a crop."
+        60.0, "A box from beyond the trusted range needs this size for a crop."
     )
     done_belief: float = _share(0.6, "A leg is `done` only at a thing that is believed this much.")
     way_odds: float = Field(

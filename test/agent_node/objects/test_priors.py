@@ -7,7 +7,7 @@ from agent_node.resolving.binding import passes_size_gate
 
 def test_the_prior_is_the_head_nouns_and_not_the_anchors():
     prior = prior_for_phrase("the soccer ball near the couch")
-    assert prior == prior_for_phrase("ball") != prior_for_phrase("couch")
+    assert prior == prior_for_phrase("football") != prior_for_phrase("couch")
 
 
 def test_a_compound_noun_beats_its_last_word():
