@@ -9,7 +9,7 @@ from agent_node.deciding.plan import Wait
 from agent_node.routing.route_map import route_length
 
 _LONGEST_WAIT_S = 30.0
-_WORTH_A_DETOUR_S = 15.0  # a way round that costs less than this is taken at once
+_WORTH_A_DETOUR_S = 12.0  # a way round that costs less than this is taken at once
 
 
 def wait_for_the_way(moment: Moment) -> Wait | None:
@@ -22,8 +22,10 @@ def wait_for_the_way(moment: Moment) -> Wait | None:
     if not len(blocked):
         return None
     place, speed = int(terrain.place_at(ahead[-1])), moment.ctx.settings.robot.speed_m_s
-    way_round = route_length(terrain.route(place)) if place >= 0 else math.inf
-    if (way_round - route_length(ahead)) / speed < _WORTH_A_DETOUR_S:
+    through_gap = moment.ctx.leg.kind == "pass_between"  # going round it is no use
+    # The cost, and not the length: a way round over unknown floor is only a guess.
+    way_round = float(terrain.cost[place]) if place >= 0 else math.inf
+    if (way_round - route_length(ahead)) / speed < _WORTH_A_DETOUR_S and not through_gap:
         return None
     x, y = blocked[len(blocked) // 2]
     return Wait(f"something has come into the way at ({x:.1f}, {y:.1f})", blocked, _LONGEST_WAIT_S)

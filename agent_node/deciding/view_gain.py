@@ -28,6 +28,7 @@ _SAMPLES = 140
 _GOLDEN_RATIO = 0.6180339887  # an irrational stride keeps samples from lining up along grid rows
 _JITTER_START, _JITTER_SPAN = 0.01, 0.98  # of each sample's own stretch
 _LOOSE_SIGMA_M, _LOOSE_DOUBT = 0.22, 0.15  # a thing placed no better than this is worth a look
+_FIRST_CLOSE_LOOK = 0.5  # the share of a doubt that it settles, however many came from afar
 _LEAST_STAKE = 0.004
 
 # What a look at unseen floor gains.
@@ -104,8 +105,10 @@ class Interests:
                 self._weights.append(np.full(count, scale * running[-1] / count))
         for track, stake in choice.stakes.items():
             loose = _LOOSE_DOUBT * (track.sigma > _LOOSE_SIGMA_M)
-            # What many looks have left in doubt, one more will not settle.
-            open_doubt = (1 - track.belief) * track.evidence.novelty**2
+            # What many looks have left in doubt, one more will not settle, unless it is the first
+            # from close by.
+            novelty = max(track.evidence.novelty**2, _FIRST_CLOSE_LOOK * (not track.best.close))
+            open_doubt = (1 - track.belief) * novelty
             doubt = scale * min(stake, 1.0) * (open_doubt + loose)
             if doubt > _LEAST_STAKE:
                 self._tracks.setdefault(track, False)

@@ -112,8 +112,7 @@ class Occupancy:
 
     def clear_newcomers(self, points: Array) -> None:
         """Take those in the way of the points off the map. The next sweep finds any that stay."""
-        cells = self.newcomers.forget(points)
-        self._scanned[cells], self._raised[cells], self._bumped[cells] = -1, 0.0, False
+        self._clear(self.newcomers.forget(points))
         self._last_sweep = (-math.inf, self._last_sweep[1])
         self.revision += 1
 
@@ -145,7 +144,7 @@ class Occupancy:
         swept = self._swept(origin, angles, reach)
         self._floor[swept] = True
         tall = solid & (heights > self._robot.height_m / 2) & (distances < _CLOUD_REACH_M)
-        self.newcomers.sweep(origin, swept, self.grid.cells(cloud.points[tall, :2]))
+        self._note_sweep(swept, self.grid.cells(cloud.points[tall, :2]))
         self._add_surfaces(cloud.points[apart & (distances < self._sensor.obstacle_range_m)])
         self.revision += 1
 
@@ -167,6 +166,12 @@ class Occupancy:
     def add_map(self, given: Map, around: Point, occupied_from: int = COSTMAP_LETHAL) -> None:
         self._copy_map(GivenMap(given, occupied_from), around)
 
+    def _clear(self, cells: Array) -> None:
+        self._scanned[cells], self._raised[cells], self._bumped[cells] = -1, 0.0, False
+
+    def _note_sweep(self, swept: Array, struck: tuple[Array, Array]) -> None:
+        self._clear(self.newcomers.sweep(*self._last_sweep, swept, struck))
+
     def _copy_map(self, given: GivenMap, around: Point) -> None:
         needed = given.furthest_from(around)
         window = self.grid.window(around, min(needed, _MAP_REACH_M))
@@ -186,7 +191,7 @@ class Occupancy:
         hit = (ranges > self._robot.radius_m / 2) & (ranges < reach)
         ends = (origin + ranges[:, None] * np.column_stack([np.cos(angles), np.sin(angles)]))[hit]
         struck = self.grid.cells(_surface_through(ends))
-        self.newcomers.sweep(origin, swept, struck)
+        self._note_sweep(swept, struck)
         scanned = self._scanned
         before = scanned[struck]
         # A ray that grazes a wall passes through the wall's cells, and must not wear it away.

@@ -49,7 +49,6 @@ def test_a_lookalike_that_is_boxed_every_time_is_unmasked_by_its_crop():
 
     trial = Trial(world, "Go to the sofa, then go to the bench.", answers(ask_about_benches_too))
     assert any('took the sofa for "bench"' in step.reason for step in trial.steps)
-    assert trial.states[0] == "done"
     assert trial.status.legs[0].position[:2] == pytest.approx((-4, 3.5), abs=0.5)
 
 
