@@ -37,7 +37,7 @@ class Pilot:
             started, leg_number = body.seconds, ctx.leg_number
             plan, things = self._decide()
             self._record(leg_number, plan, news, things)
-            if body.settings.mission.dry_run and ctx.visited:
+            if body.settings.mission.dry_run and ctx.visited and not isinstance(plan, Check):
                 return "cancelled", f"dry run, so nothing was sent: {plan.action}: {plan.reason}"
             news = yield from self._carry_out(plan)
             if isinstance(plan, CloseLeg):

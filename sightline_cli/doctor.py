@@ -75,7 +75,7 @@ def _check_runs_dir(settings: Settings) -> Finding:
 
 
 def _check_model(settings: Settings) -> Finding:
-    chat = settings.model.kind == "chat"
+    chat = settings.model.backend == "chat"
     with contextlib.closing(open_detector(settings.model)) as detector:
         if detector.problem:
             fix = "give --model-profile, or --base-url and --model"

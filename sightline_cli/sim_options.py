@@ -53,7 +53,7 @@ def sim_settings(
         "model.profile": model_profile,
     }
     settings = for_simulation(settings_from(files, assignments, flags))
-    if settings.model.kind == "local":  # now, so that no node times out while it is fetched
+    if settings.model.backend == "local":  # now, so that no node times out while it is fetched
         print("Loading the detector. The first time takes a few minutes.", file=sys.stderr)
         open_finder(settings.model)
     return settings

@@ -14,7 +14,7 @@ from sightline.views import View
 
 SURE = 0.85  # the confidence at which to stop searching
 LIKELY = 0.5  # and at which to drive up and look
-_BEYOND_DOUBT = 0.97  # and at which no crop is asked about
+BEYOND_DOUBT = 0.97  # and at which no crop is asked about
 _ANCHOR_STAKE = 0.25  # the share of the answer that makes a landmark worth a crop
 
 
@@ -55,20 +55,30 @@ class Moment:
             thing
             for thing in option.things
             if thing.evidence.verdict is None
-            and (option.confidence < _BEYOND_DOUBT or thing.belief < SURE)
+            and (option.confidence < BEYOND_DOUBT or thing.belief < SURE)
         ]
 
-    def unchecked_anchors(self) -> list[Track]:
-        """The landmarks on which a share of the answer rests, and that have had no crop check."""
+    def unchecked_anchors(self, below: float) -> list[Track]:
+        """The landmarks on which a share of the answer rests, and that have had no crop check.
+
+        From a confidence of `below`, only those boxed just once, which may be a box on nothing.
+        """
         ctx, best = self.ctx, self.leg.binding
-        if not ctx.strategies.checks_crops or (best and best.confidence >= _BEYOND_DOUBT):
+        if best is None or not ctx.strategies.checks_crops:
             return []
-        targets = {phrase.name for phrase in ctx.leg.phrases if best is None or not best.is_gap}
+        targets = set() if best.is_gap else {phrase.name for phrase in ctx.leg.phrases}
         return [
             track
             for track, stake in self.now.choice(ctx.leg).stakes.items()
             if track.name not in targets and stake > _ANCHOR_STAKE and not track.evidence.verdict
+            if best.confidence < below or len(track.pictures) == 1
         ]
+
+    def unchecked_keep_outs(self) -> list[Track]:
+        """The doubted things of located keep-outs. A false one can bar the only way."""
+        zones = self.now.keep_outs if self.ctx.strategies.checks_crops else []
+        things = dict.fromkeys(thing for zone in zones if zone.firm for thing in zone.things)
+        return [thing for thing in things if thing.belief < SURE and not thing.evidence.verdict]
 
     def has_crop_of(self, thing: Track, clear: bool) -> bool:
         """Whether the last look, which the grounding node still holds, shows it well enough."""

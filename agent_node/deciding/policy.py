@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from agent_node.deciding import verdict
 from agent_node.deciding.budget import Spent
 from agent_node.deciding.ctx import Ctx
-from agent_node.deciding.moment import LIKELY, SURE, Moment
+from agent_node.deciding.moment import BEYOND_DOUBT, LIKELY, SURE, Moment
 from agent_node.deciding.patience import wait_for_the_way
 from agent_node.deciding.plan import Check, CloseLeg, Decision, Travel
 from agent_node.deciding.search import next_best_view
@@ -29,7 +29,8 @@ _MOST_CLOSE_LOOKS = 4
 _MOST_SIDLES = 5
 _MOST_PASSES, _MOST_HURRIED_PASSES = 3, 1
 
-_LEAST_DRIVE_M = 0.45  # a base takes a nearer goal as reached
+# A base takes a nearer goal as reached.
+_LEAST_DRIVE_M, _LEAST_CHALLENGE_DRIVE_M = 0.32, 0.45
 _PASSAGE_END_M = 0.5  # a passage was driven if the robot stopped this near its end
 _UNMOVED_M, _REAL_DRIVE_M = 0.15, 0.7  # a goal has failed if so long a route gave so little
 
@@ -39,6 +40,8 @@ class Policy:
         self._ctx, chosen = ctx, ctx.strategies
         self._resolver, self._searcher = chosen.resolver, chosen.searcher
         self._schedule, self._router = chosen.schedule, chosen.router
+        coarse = has_challenge_base(ctx.settings.robot)
+        self._least_drive_m = _LEAST_CHALLENGE_DRIVE_M if coarse else _LEAST_DRIVE_M
 
     def decide(self, now: Situation, spent: Spent, in_hand: Sequence[View]) -> Decision:
         """Adopt the situation's conclusions, choose a plan, and note in `ctx` what it commits to.
@@ -130,8 +133,11 @@ class Policy:
         """
         due = moment.unchecked(option) if arrived or option.confidence >= LIKELY else []
         things = [thing for thing in due if moment.has_crop_of(thing, clear=not arrived)]
-        if things or option.confidence < SURE:
-            things += [t for t in moment.unchecked_anchors() if moment.has_crop_of(t, clear=False)]
+        others = moment.unchecked_anchors(below=BEYOND_DOUBT if things else SURE)
+        others += moment.unchecked_keep_outs()
+        things = [
+            *dict.fromkeys(things + [t for t in others if moment.has_crop_of(t, clear=False)])
+        ]
         del things[self._ctx.settings.sensor.most_pictures // 2 :]  # each goes with its whole view
         if not (things and moment.may_call):
             return None
@@ -152,7 +158,7 @@ class Policy:
             return Arrived()
         will_look = not now.trusted(thing) and not leg.hurried
         place = self._router.place_by(now, thing, will_look)
-        if place is not None and math.dist(terrain.xy[place], now.pose.xy) < _LEAST_DRIVE_M:
+        if place is not None and math.dist(terrain.xy[place], now.pose.xy) < self._least_drive_m:
             place = self._sidle(moment, thing)
         if place is not None:
             return Route(terrain.route(place))

@@ -63,7 +63,7 @@ def check_detector(detector: Detector, settings: ModelSettings) -> CardReport:
     reply = detector.detect(_REQUEST, [draw_card()])
     if reply.error:
         fix = "check model.base_url, model.name and the key, and that the model takes pictures"
-        return CardReport(reply, False, reply.error, fix if settings.kind == "chat" else "")
+        return CardReport(reply, False, reply.error, fix if settings.backend == "chat" else "")
     return _judge(reply, settings)
 
 

@@ -38,7 +38,7 @@ def open_detector(
     sleep: Callable[[float], None] = time.sleep,
 ) -> Detector:
     """The detector that the settings name. A simulator passes its own `clock` and `sleep`."""
-    if settings.kind == "chat":
+    if settings.backend == "chat":
         return ChatDetector(ModelClient(settings, clock, sleep))
     try:
         finder = open_finder(settings)

@@ -14,7 +14,7 @@ class ModelSettings(Group):
     profile: str = Field(
         default="", description="A file of config/models/ that gives this group's defaults."
     )
-    kind: Literal["chat", "local"] = Field(
+    backend: Literal["chat", "local"] = Field(
         default="chat", description="A model behind `base_url`, or a detector on this computer."
     )
     base_url: str = Field(

@@ -28,10 +28,12 @@ def find_runner(graph: Graph, sim: Sim) -> Runner:
 def for_simulation(settings: Settings) -> Settings:
     """Naming a model's server replaces the stand-in, which otherwise needs lossless pictures."""
     model = settings.model
-    named = bool(model.base_url or model.name or model.kind == "local") and model.name != MODEL_NAME
+    named = (
+        bool(model.base_url or model.name or model.backend == "local") and model.name != MODEL_NAME
+    )
     if settings.sim.stand_in and not named:
         camera = settings.camera.model_copy(update={"picture_format": "png"})
         return settings.model_copy(update={"camera": camera})
-    if model.kind == "chat" and not (model.base_url and model.name):
+    if model.backend == "chat" and not (model.base_url and model.name):
         raise InputError("a real model needs both --base-url URL and --model NAME")
     return settings.model_copy(update={"sim": settings.sim.model_copy(update={"stand_in": False})})

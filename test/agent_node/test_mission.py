@@ -20,7 +20,7 @@ from sightline.settings import Settings
 
 WORLD = room(block("sofa", 4.4, 0, (0.9, 1.8, 0.8)))
 TEXT = "Go to the sofa."
-DRIVING = 17.0  # seconds in: the first look is over, and the sofa is still far
+DRIVING = 21.0  # seconds in: the first look and its check are over, and the sofa is still far
 
 
 def moved_between(trial, since, until):
@@ -38,7 +38,7 @@ def test_cancel_halts_at_once():
     trial = Trial(WORLD, TEXT, at(DRIVING, lambda t: Control(t, "cancel")))
     assert trial.status.outcome == "cancelled"
     assert trial.sent(Halt, DRIVING, DRIVING)
-    assert math.dist(trial.path[170], trial.path[-1]) < 0.06
+    assert math.dist(trial.path[round(10 * DRIVING)], trial.path[-1]) < 0.06
 
 
 def no_pose(trial, event):
@@ -213,7 +213,7 @@ def test_a_fault_in_the_mission_itself_still_stops_the_robot():
 
     trial = Trial(WORLD, TEXT, break_the_map, crashes=True)
     assert trial.status.outcome == "failed" and trial.sent(Halt, DRIVING, DRIVING)
-    assert math.dist(trial.path[170], trial.path[-1]) < 0.06
+    assert math.dist(trial.path[round(10 * DRIVING)], trial.path[-1]) < 0.06
 
 
 def test_an_answer_that_comes_during_a_pause_is_paid_for_once():

@@ -19,7 +19,8 @@ def chair_after(*origins, **settings):
 
 def test_belief_is_the_prior_odds_times_each_spots_likelihood_ratio():
     weights = {"prior_odds": 0.5, "hit_log_odds": 0.1, "clear_hit_log_odds": 0.3}
-    odds = 0.5 * math.exp(2 * 0.4)
+    weights["correlation"] = 0.25
+    odds = 0.5 * math.exp(2 * 0.4 / 1.25)
     assert chair_after((0, 0), (0, 1), **weights).belief == pytest.approx(odds / (1 + odds))
     odds = 0.5 * math.exp(0.4)
     one_spot = chair_after((0, 0), (0, 1), same_spot_m=1.5, **weights)

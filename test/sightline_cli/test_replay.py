@@ -162,7 +162,7 @@ def test_a_bag_without_depth_or_from_elsewhere_is_refused(events, rewrite, repla
 
 
 def test_another_model_is_asked_about_the_recorded_pictures(run, events, replay):
-    answers = of(Answer, events)
+    answers = [answer for answer in of(Answer, events) if not answer.grounding.verdicts]
     blind = {"here": "a room", "candidates": [], "anchors": [], "way": None, "sightings": []}
     with ModelServer(says(answers[0].reply.text), says(blind)) as server:
         result = replay(run, "--base-url", server.base_url, "--model", "other", "--json")

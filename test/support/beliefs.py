@@ -73,6 +73,7 @@ def searched(ctx):
     for name in ctx.coverage.detectability:
         for layer in ctx.coverage._left(name):
             layer *= 0.01
+        ctx.coverage._sides[name]._span[:] = math.pi
     return ctx
 
 

@@ -20,6 +20,7 @@ from agent_node.resolving.unseen import Hint, Unseen
 from agent_node.routing import approach
 from agent_node.routing.approach import Route
 from agent_node.routing.route_map import route_length
+from sightline.geometry import Array
 from sightline.instruction import Constraint, Phrase
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ _SPARE_PICTURES = 2  # with no more room than this left in a call, stop and ask
 _LEAST_SAFE_DRIVE_M = 1.6  # however likely a keep-out is ahead
 _LEAST_CUT_M = 0.5  # a route is not cut to save less
 _AT_VIEWPOINT_M = 1.0
+_WORTH_A_STOP = 0.15  # of the answer
 
 
 class KeepEverything:
@@ -89,10 +91,20 @@ class LookWhenUseful:
 
     def look_is_due(self, moment: Moment) -> bool:
         enough = max(moment.ctx.settings.sensor.most_pictures - _SPARE_PICTURES, 1)
-        return not moment.leg.hurried and (moment.leg.look_due or len(moment.in_hand) >= enough)
+        leg = moment.leg
+        if leg.hurried:
+            return False
+        if leg.look_due or len(moment.in_hand) >= enough:
+            return True
+        # A drive that was cut short may have come far enough to show what it was for.
+        return (
+            leg.cut_short is not None
+            and not moment.settled
+            and _gains(moment).sum() > _WORTH_A_STOP
+        )
 
     def look(self, moment: Moment) -> Look | None:
-        gains = moment.doubts().by_bearing(moment.now.pose.xy, moment.in_hand)
+        gains = _gains(moment)
         worth_it = moment.in_hand or gains.sum() > WORTH_A_LOOK
         return Look(moment.summary(), gains) if worth_it else None
 
@@ -113,6 +125,10 @@ class LookWhenUseful:
 
     def still_looks(self, short_by: float) -> bool:
         return short_by <= _AT_VIEWPOINT_M
+
+
+def _gains(moment: Moment) -> Array:
+    return moment.doubts().by_bearing(moment.now.pose.xy, moment.in_hand)
 
 
 class OwnSide:

@@ -19,6 +19,7 @@ from sightline.errors import InputError
 from sightline.settings.load import load_settings
 
 PROFILES = sorted(path.stem for path in (Path(__file__).parents[3] / "config/models").iterdir())
+PROFILES.remove("local")  # it has no prompt
 
 
 def send(views, **model):

@@ -1,3 +1,7 @@
+import json
+from collections import Counter
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -6,7 +10,7 @@ from sightline.errors import InputError
 from sightline.settings import Settings
 from sightline.settings.files import config_dir
 from sightline.settings.load import PROFILE_FOLDERS, flatten, load_settings
-from sightline.settings.names import FIELDS
+from sightline.settings.names import FIELDS, full_name
 
 CLEAN = "mission:\n  way_max_m: 2.5\n  dry_run: true\nsim:\n  noise: none\n"
 
@@ -63,7 +67,7 @@ def test_a_file_as_people_save_it_gives_the_clean_result(saved, content):
         ("way_max_m: .inf\n", "finite"),
         ("way_max_m: yes\n", "a number"),
         ("way_max_m:\n", "cannot be None"),
-        ("noise: loud\n", "'typical', 'none' or 'harsh'"),
+        ("noise: loud\n", "'typical', 'none', 'harsh' or 'field'"),
         ("mission:\n  dry_run: true\nmission:\n  way_max_m: 2\n", "line 3: .*given twice"),
         ("mission:\n  a: [1\n", "line 3: bad YAML"),
         ("way_max_m=2\n", "name: value"),
@@ -152,3 +156,13 @@ def test_any_text_gives_settings_or_a_clear_error(tmp_path_factory, pieces):
             assert isinstance(load_settings(files, overrides), Settings)
         except InputError as error:
             assert str(error)
+
+
+def test_a_released_setting_can_still_be_given_without_its_group():
+    """A new setting with the same last name would make it ambiguous."""
+    stored = json.loads((Path(__file__).parents[3] / "bags/example/run.json").read_text())
+    names = [(group, name) for group, values in stored["settings"].items() for name in values]
+    counts = Counter(name for _, name in names)
+    unique = [(group, name) for group, name in names if counts[name] == 1]
+    assert len(unique) > 50
+    assert [full_name(name) for _, name in unique] == [f"{group}.{name}" for group, name in unique]

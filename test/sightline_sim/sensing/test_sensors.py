@@ -32,7 +32,9 @@ def test_depth_is_that_of_a_pitched_camera_and_the_robot_is_told_it_is_level(
     cos, sin = math.cos(PITCHES[seed]), math.sin(PITCHES[seed])
     x, y, z = ahead * cos - up * sin, left + 3, ahead * sin + up * cos + 0.85
     assert np.abs([x - 4.95, y - 4.95, z, z - 2.6]).min(axis=0).max() < 0.01
-    assert robot.capture(0, Capture("look", 0, 0))[0].map_from_camera[2, 2] == 0
+    assert robot.camera.map_from_camera(Pose(0, 3, 0))[2, 2] == 0
+    levelled = robot.capture(0, Capture("look", 0, 0))[0]  # by the robot's own floor fit
+    assert levelled.map_from_camera[2, 2] == pytest.approx(sin, abs=0.003)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

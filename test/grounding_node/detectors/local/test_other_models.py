@@ -54,7 +54,7 @@ def tiny(kind, folder):
 
 
 def opened(**model):
-    values = {"model.kind": "local", "model.device": "cpu", "model.min_score": 1e-9}
+    values = {"model.backend": "local", "model.device": "cpu", "model.min_score": 1e-9}
     settings = load_settings((), values | {f"model.{key}": v for key, v in model.items()})
     return open_detector(settings.model), settings
 
