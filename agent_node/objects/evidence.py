@@ -2,12 +2,12 @@
 
 Each spot that the thing was looked at from casts one vote: the log likelihood ratio of its box, or
 of the lack of one. A detector's mistakes follow the object, so the votes are not independent. With
-a correlation r between any two, n clear looks tell as much as n / (1 + r (n - 1)) independent ones:
+a correlation r between any two, each of n clear looks counts for w = 1 / (1 + r (n - 1)) of one:
 
-    log odds = log(prior odds) + sum of votes / (1 + r (n - 1)) + the crop's log odds
+    log odds = log(prior odds) + w * boxes' votes + sqrt(w) * misses' votes + the crop's log odds
 
-However often a lookalike is boxed, it so never counts for more than 1 / r looks. The discount is
-only on a sum that speaks for the thing: one that goes unboxed from several sides is not there.
+However often a lookalike is boxed, it so never counts for more than 1 / r looks. Misses are
+discounted less, as each is from a side of its own.
 """
 
 import math
@@ -35,8 +35,12 @@ class Evidence:
     @property
     def odds(self) -> float:
         sensor = self._sensor
-        total = sum(vote.log_odds for vote in self.votes)
-        total = min(total, total * self.novelty, sensor.most_log_odds)
+        novelty = self.novelty
+        boxes, misses = (
+            sum(vote.log_odds for vote in self.votes if vote.boxed is boxed)
+            for boxed in (True, False)
+        )
+        total = min(novelty * boxes + math.sqrt(novelty) * misses, sensor.most_log_odds)
         if self.verdict:
             total += sensor.crop_yes_log_odds if self.verdict.fits else -sensor.crop_no_log_odds
         return sensor.prior_odds * math.exp(total)

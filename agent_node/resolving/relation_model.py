@@ -100,9 +100,11 @@ class Pairs:
 
     def superlative(self, farthest: bool) -> Array:
         """That a thing is named as the closest to, or the farthest from, an anchor this far off."""
-        return np.asarray(
+        # Nor is a thing often named as the closest to something in another room.
+        natural = np.asarray(
             1 / (1 + (self.distance / (_FARTHEST_M if farthest else _CLOSEST_M)) ** 3)
         )
+        return np.asarray(natural if farthest else natural * np.sqrt(self.same_room))
 
     def gap(self) -> Array:
         """That the two frame a way to drive through."""

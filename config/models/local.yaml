@@ -17,8 +17,8 @@ sensor:
   prior_odds: 0.07  # about those of a box at `min_score`
   score_weight: 1.3
   correlation: 0.85
-  miss_log_odds: 0.3  # a miss says little, as the verifier sees only the likeliest boxes
-  clear_miss_log_odds: 0.4
+  miss_log_odds: 0.2  # a miss says little, as the verifier sees only the likeliest boxes
+  clear_miss_log_odds: 0.25
   miss_worth: 0.25
   crop_yes_log_odds: 0.3  # the model that names a crop has most often named that box already
   crop_no_log_odds: 0.7

@@ -53,7 +53,7 @@ class SensorModel(Group):
     miss_worth: float = _share(1.0, "The share of a look that a miss counts for, beside a box.")
     score_weight: float = _from_zero(1.0, "What a box's own score counts for, if it has one.")
     correlation: float = Field(
-        default=0.6,
+        default=0.5,
         ge=0,
         le=1,
         description="How far a mistake about a thing repeats from elsewhere.",
@@ -64,7 +64,7 @@ class SensorModel(Group):
         le=30,
         description="The most that all of a thing's boxes can add.",
     )
-    crop_yes_log_odds: float = _from_zero(1.0, "What is added when the model confirms a crop.")
+    crop_yes_log_odds: float = _from_zero(0.6, "What is added when the model confirms a crop.")
     crop_no_log_odds: float = _from_zero(3.0, "What is taken off when it denies one.")
     crop_px: float = _positive(
         60.0, "A box from beyond the trusted range needs this size for a crop."
