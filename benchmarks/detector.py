@@ -2,7 +2,7 @@
 
     python benchmarks/detector.py SET [--views 12] [--nouns 4] [--fit] [--set NAME=VALUE]...
 
-Each view is asked about a few of its scene's nouns, as in a mission. `--fit` verifies every box,
+Each call asks four views about a few nouns, half of them in view. `--fit` verifies every box,
 and prints the weights for `grounding_node/detectors/local/scores.py`. Fit them on a set made by
 `make_flats.py --furniture`, and never on one that the robot is to be measured on.
 """
@@ -31,6 +31,7 @@ from sightline_cli.options import settings_from
 from sightline_sim.sensing.sensors import render_view
 from sightline_sim.worlds.world import STRUCTURE, load_world
 
+PICTURES_IN_A_CALL = 4
 RIGHT_IOU = 0.4
 PLAIN_PX = 35  # recall is counted for things at least this large
 BANDS = (0.05, 0.15, 0.3, 0.5, 0.8, 1.0)
@@ -71,14 +72,22 @@ def samples(folder: Path, count: int, random: np.random.Generator) -> Iterator[S
 
 def measure(finder: Finder, settings: ModelSettings, views: list[Sample], asked: int) -> None:
     random, seconds, scored, found = np.random.default_rng(1), [], [], []
-    for view in views:
-        nouns = random.choice(view.nouns, min(asked, len(view.nouns)), replace=False).tolist()
+    for first in range(0, len(views), PICTURES_IN_A_CALL):
+        look = views[first : first + PICTURES_IN_A_CALL]
+        shown = [label for view in look for label, _ in view.objects]
+        drawn = (random.choice(some, asked // 2).tolist() for some in (shown, look[0].nouns))
+        nouns = sorted({noun for some in drawn for noun in some})
         began = time.perf_counter()
-        boxes = finder.find([view.bgr], nouns, settings.verified_crops, settings.min_score)
-        seconds.append(time.perf_counter() - began)
-        scored += [(box.score, view.shows(box.noun, box.box)) for box in boxes]
+        pictures = [view.bgr for view in look]
+        boxes = finder.find(pictures, nouns, settings.verified_crops, settings.min_score)
+        seconds += [(time.perf_counter() - began) / len(look)] * len(look)
+        scored += [(box.score, look[box.picture].shows(box.noun, box.box)) for box in boxes]
         found += [
-            any(box.noun == label and overlap(box.box, true) > RIGHT_IOU for box in boxes)
+            any(
+                (b.picture, b.noun) == (n, label) and overlap(b.box, true) > RIGHT_IOU
+                for b in boxes
+            )
+            for n, view in enumerate(look)
             for label, true in view.objects
             if label in nouns and max(true[2] - true[0], true[3] - true[1]) >= PLAIN_PX
         ]
@@ -113,7 +122,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path, help="a set whose scenes have a world.glb")
     parser.add_argument("--views", type=int, default=12, help="of each scene")
-    parser.add_argument("--nouns", type=int, default=4, help="asked of each view")
+    parser.add_argument("--nouns", type=int, default=4, help="asked in each call")
     parser.add_argument("--fit", action="store_true")
     parser.add_argument("--set", action="append", metavar="NAME=VALUE")
     args = parser.parse_args()

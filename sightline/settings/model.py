@@ -66,7 +66,7 @@ class ModelSettings(Group):
         default="", description="Local: a SigLIP or CLIP model that names the likeliest boxes."
     )
     verified_crops: float = Field(
-        default=2.0, ge=0, le=40, description="Local: how many it names, for each picture."
+        default=1.5, ge=0, le=40, description="Local: how many it names, for each picture."
     )
     min_score: float = Field(
         default=0.05, gt=0, lt=1, description="Local: a box less likely than this is left out."

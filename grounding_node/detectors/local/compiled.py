@@ -41,8 +41,8 @@ class Network:
                 _export(_build(model, module), path)
             options = onnxruntime.SessionOptions()
             options.intra_op_num_threads = threads
-            # Idle threads would spin, and starve the other network and the robot's other nodes.
-            options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+            # Or its threads would spin on after a run, and starve the robot's other work.
+            options.add_session_config_entry("session.force_spinning_stop", "1")
             session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
             self._height, self._width = session.get_inputs()[0].shape[2:]
             self._run = lambda pixels: session.run(None, {"pixels": pixels})
