@@ -21,6 +21,7 @@ ROWS = {
     "full": [],
     "none": ["--noise", "none"],
     "harsh": ["--noise", "harsh"],
+    "field": ["--noise", "field"],
     "baseline": ["--policy", "baseline"],
     **{
         f"no-{switch.replace('_', '-')}": ["--set", f"use_{switch}=false"]

@@ -11,8 +11,8 @@ from sightline.settings.names import FIELDS
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "settings.md"
 MARK = "<!-- The rest is written by scripts/settings_table.py. -->\n"
-_KINDS = {bool: "true or false", int: "whole number", float: "number", str: "text"}
-_BOUNDS = {"gt": "over {:g}", "ge": "from {:g}", "lt": "under {:g}", "le": "up to {:g}"}
+_KINDS = {bool: "boolean", int: "integer", float: "number", str: "text"}
+_BOUNDS = {"gt": ">{:g}", "ge": "≥{:g}", "lt": "<{:g}", "le": "≤{:g}"}
 
 
 def page() -> str:
@@ -41,7 +41,8 @@ def _values(field: FieldInfo) -> str:
         if hasattr(rule, name)
     ]
     kinds = get_args(field.annotation) or (field.annotation,)
-    return " ".join([" or ".join(_KINDS.get(kind, "null") for kind in kinds), *bounds])
+    named = " or ".join(_KINDS.get(kind, "null") for kind in kinds)
+    return " ".join(bounds if named == "number" and bounds else [named, *bounds])
 
 
 if __name__ == "__main__":

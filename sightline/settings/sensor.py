@@ -36,7 +36,7 @@ class SensorModel(Group):
     side_rad: float = _positive(0.7, "Bearings this far apart are different sides of a thing.")
     sighting_share: float = _share(0.7, "The share of that recall left for a later leg's things.")
     most_boxes: int = Field(
-        default=8,
+        default=20,
         ge=1,
         description="With this many of a noun in a picture, others may be left out.",
     )
