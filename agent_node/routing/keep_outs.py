@@ -95,7 +95,7 @@ def _with_unseen_side(thing: Track) -> BaseGeometry:
     seen = float(np.ptp(shapely.get_coordinates(thing.footprint) @ away))
     hidden = min(max(_USUAL_DEPTH_SHARE * 2 * thing.radius - seen, 0.0), _MOST_HIDDEN_M)
     far_side = translate(thing.footprint, *(hidden * away))
-    return shapely.GeometryCollection([thing.footprint, far_side]).convex_hull.buffer(thing.sigma)
+    return shapely.GeometryCollection([thing.footprint, far_side]).convex_hull
 
 
 def _its_room(thing: Track, pad: float, floor: Occupancy) -> shapely.Polygon:
