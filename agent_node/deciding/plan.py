@@ -40,6 +40,12 @@ class Look(_Plan):
     def all_round(cls, reason: str) -> "Look":
         return cls(reason, np.ones(len(BEARINGS)), _ALL_ROUND_GAP_BEARINGS)
 
+    @classmethod
+    def toward(cls, reason: str, heading: float) -> "Look":
+        gains = np.zeros(len(BEARINGS))
+        gains[np.cos(BEARINGS - heading).argmax()] = 1.0
+        return cls(reason, gains)
+
 
 @dataclass(frozen=True, eq=False)
 class Check(_Plan):

@@ -11,7 +11,7 @@ from agent_node.deciding.budget import Spent
 from agent_node.deciding.ctx import Ctx
 from agent_node.deciding.moment import BEYOND_DOUBT, LIKELY, SURE, Moment
 from agent_node.deciding.patience import wait_for_the_way
-from agent_node.deciding.plan import Check, CloseLeg, Decision, Travel
+from agent_node.deciding.plan import Check, CloseLeg, Decision, Look, Travel
 from agent_node.deciding.search import next_best_view
 from agent_node.deciding.situation import Situation
 from agent_node.objects.track import Track
@@ -117,6 +117,8 @@ class Policy:
             reason = f"the {doubted[0].name} needs a close look during this leg"
             if look := next_best_view(moment, moment.now.interests().confirm(doubted), reason):
                 return look
+        if isinstance(progress, Arrived) and (look := self._last_look(moment, option)):
+            return look
         in_doubt = option.confidence < SURE and not leg.hurried
         if in_doubt and (search := self._searcher.search(moment)):
             return search
@@ -144,6 +146,17 @@ class Policy:
         moment.leg.tries.update(("check", (thing,)) for thing in things)
         names = " and the ".join(thing.name for thing in things)
         return Check(f"{moment.summary()}; asking what a crop of the {names} shows", tuple(things))
+
+    def _last_look(self, moment: Moment, option: Option) -> Look | None:
+        """Face a thing that has only been boxed from afar. If it does not show, doubt it."""
+        thing, counts = option.things[0], self._ctx.settings.sensor.unconfirmed_log_odds > 0
+        if option.is_gap or thing.confirmed_in or thing.sought or moment.leg.hurried:
+            return None
+        if not (counts and moment.may_call):
+            return None
+        thing.sought = True
+        reason = f"the {thing.name} has been boxed only from afar"
+        return Look.toward(reason, bearing(moment.now.pose.xy, thing.centre))
 
     def _finish(self, moment: Moment, option: Option) -> Decision:
         close = verdict.reached(moment, option)

@@ -93,6 +93,7 @@ class Track:
         self.asked_in: set[int] = set()  # legs that had it boxed, and not merely sighted
         self._readings: list[Reading] = []
         self.evidence = Evidence(reading.sensor)
+        self.sought = False  # the robot has stood by it, and looked for it
         self.latest = reading  # the clearest, of the last look that boxed it
         self._matches: list[bool] = []  # the model's `matches_phrase`, for each box that had one
         # The estimate, in metres, which `_fuse` works out again from the readings kept.
@@ -128,6 +129,8 @@ class Track:
     def belief(self) -> float:
         """The posterior probability that it exists and is what its name says."""
         odds = self.evidence.odds * size_factor(self._misfit)
+        if self.sought and not any(reading.close for reading in self._readings):
+            odds *= math.exp(-self.best.sensor.unconfirmed_log_odds)
         return odds / (1 + odds)
 
     @property

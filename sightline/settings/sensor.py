@@ -66,6 +66,9 @@ class SensorModel(Group):
     )
     crop_yes_log_odds: float = _from_zero(0.6, "What is added when the model confirms a crop.")
     crop_no_log_odds: float = _from_zero(3.0, "What is taken off when it denies one.")
+    unconfirmed_log_odds: float = _from_zero(
+        0.0, "What is taken off for a thing that gets no close box when the robot goes to it."
+    )
     crop_px: float = _positive(
         60.0, "A box from beyond the trusted range needs this size for a crop."
     )

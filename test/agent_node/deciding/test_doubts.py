@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pytest
+from support.beliefs import seen
 from support.missions import Trial
 from support.sim_worlds import block, room, wall
 
@@ -31,12 +32,9 @@ def deny_every_crop(trial, grounding):
 
 
 def test_a_lookalike_that_is_boxed_every_time_is_unmasked_by_its_crop():
-    """The real sofa is behind a wall, and the bench is taken for one in every picture."""
-    world = room(
-        block("bench", 2.5, 0, (0.9, 1.8, 0.8)),
-        block("sofa", -4, 3.5, (0.9, 1.8, 0.8)),
-        wall(-2, 5, -2, -1),
-    )
+    """The real sofa is further off, and the bench is taken for one in every picture."""
+    bench, sofa = block("bench", 2.5, 0, (0.9, 1.8, 0.8)), block("sofa", -6.5, 0, (1.2, 0.9, 0.8))
+    world = room(bench, sofa, half=7.5)
 
     def ask_about_benches_too(trial, grounding):
         if not grounding.verdicts:
@@ -44,18 +42,33 @@ def test_a_lookalike_that_is_boxed_every_time_is_unmasked_by_its_crop():
         return {}
 
     def as_sofas(grounding):
-        for seen in grounding.sightings:
-            yield seen.detection.model_copy(update={"name": "sofa", "role": "candidate"})
+        for lead in grounding.sightings:
+            yield lead.detection.model_copy(update={"name": "sofa", "role": "candidate"})
 
     trial = Trial(world, "Go to the sofa, then go to the bench.", answers(ask_about_benches_too))
     assert any('took the sofa for "bench"' in step.reason for step in trial.steps)
-    assert trial.status.legs[0].position[:2] == pytest.approx((-4, 3.5), abs=0.5)
+    assert trial.status.legs[0].position[:2] == pytest.approx((-6.5, 0), abs=0.7)
 
 
 def test_a_thing_that_the_model_denies_is_never_done_and_the_reason_says_so():
     trial = Trial(room(SOFA), "Go to the sofa.", answers(deny_every_crop))
     assert trial.states == ["unsure"] and 'the model saw "bench"' in trial.status.reason
     assert sum(bool(request.crops) for request in trial.sent(GroundingRequest)) == 1
+
+
+@pytest.mark.parametrize(("penalty", "taken"), [(0, (1.0, 3.5)), (6, (3.0, 0))])
+def test_a_thing_that_shows_only_from_afar_gives_way_if_the_sensor_model_says_so(penalty, taken):
+    """The first answer alone boxes a sofa inside a cupboard, where no later look can miss it."""
+    world = room(SOFA, block("cupboard", 1, 3.5, (1.4, 1.4, 2.0)))
+
+    def add_a_phantom(trial, grounding):
+        real = tuple(box.model_copy(update={"score": 0.6}) for box in grounding.candidates)
+        phantom = seen("sofa", 1, 3.5, size=0.8, score=0.95)
+        return {"candidates": (*real, phantom) if grounding.request_id.endswith("-1") else real}
+
+    settings = {"unconfirmed_log_odds": penalty, "crop_px": 999}
+    trial = Trial(world, "Go to the sofa.", answers(add_a_phantom), **settings)
+    assert trial.status.legs[0].position[:2] == pytest.approx(taken, abs=0.6)
 
 
 def test_the_baseline_asks_about_no_crop():

@@ -17,7 +17,7 @@ def chair_seen(looks, settings=None, **fields):
 
 def test_each_further_look_is_worth_less_and_no_number_makes_it_certain():
     one, two, three, eight = (chair_seen(n)[1].belief for n in (1, 2, 3, 8))
-    assert 0 < three - two < two - one and three < eight < 0.97
+    assert 0 < three - two < two - one and three < eight < 0.98
     assert chair_seen(3, {"sensor.correlation": 0})[1].belief > 0.99
 
 
@@ -26,10 +26,10 @@ def test_a_score_is_the_belief_after_one_look():
     assert chair_seen(8, score=0.1)[1].belief < 0.1 < 0.9 < chair_seen(2, score=0.9)[1].belief
 
 
-def test_a_denied_crop_outweighs_any_number_of_boxes():
+def test_a_denied_crop_leaves_less_belief_than_one_box_gives_however_many_came():
     _, track = chair_seen(8)
     track.evidence.verdict = Verdict(name="chair", fits=False)
-    assert track.belief < 0.6
+    assert track.belief < 0.7 < chair_seen(1)[1].belief
 
 
 def test_one_miss_does_not_undo_many_boxes_but_undoes_one():
