@@ -21,18 +21,21 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from agent_node.objects.memory import Memory
+from agent_node.objects.track import Track
 from agent_node.resolving import relation_model
 from agent_node.resolving.choice import Choice, Option
 from agent_node.resolving.relation_model import Pairs, Sites
 from agent_node.resolving.unseen import Unseen
 from sightline.geometry import Array, Point
 from sightline.instruction import Constraint, Phrase, Relation
+from sightline.settings.sensor import SensorModel
 
 _NOTHING_FITS = 0.004  # e: the odds of a sentence that is wrong about the place
 _UNIQUE = 0.95  # u: how firmly "the" says that only one thing fits
 _MOST_UNSEEN_ODDS = 1.2  # however large the place, only one of the unseen things is the one meant
 _MOST_PATCH_FIT = 0.5  # the probability that one patch holds an unseen thing, at most
 _ODD_SIZE_FACTOR = 0.85  # of two things that a noun fits, a speaker means the more usual
+_FAINT_FACTOR = 0.25
 _UNGROUNDED_SHARE = 0.05  # of the posterior, kept to rank guesses when no anchor is ever found
 _LEAST_GAP_CHANCE = 1e-5  # a pair with less is no option
 _GAP_SAMPLES = 300
@@ -138,6 +141,7 @@ class Clauses:
         of_tracks = [t.belief * t.suits * (1.0 if t.likely else _ODD_SIZE_FACTOR) for t in tracks]
         of_patches = np.minimum(unseen.in_patches(phrase.name), _MOST_PATCH_FIT)
         fit = np.concatenate([of_tracks, of_patches])
+        fit[: len(tracks)] *= _faintness(tracks, unseen.coverage.sensor)
         grounded = (np.arange(len(fit)) < len(tracks)).astype(float)
         node = _Fit(phrase.name, Sites(tracks, xy, unseen.patch_size), fit, grounded)
         # A superlative picks among the things that the other clauses leave.
@@ -184,6 +188,13 @@ class Clauses:
 
     def _pairs(self, things: _Fit, anchors: _Fit) -> Pairs:
         return Pairs(things.sites, anchors.sites, self._unseen.terrain)
+
+
+def _faintness(tracks: list[Track], sensor: SensorModel) -> Array:
+    """A detector that shows one such thing clearly is likely to be wrong about a faint one."""
+    beliefs = np.array([track.belief for track in tracks])
+    outshone = (beliefs < sensor.faint_belief) & (beliefs > sensor.done_belief).any()
+    return np.where(outshone, _FAINT_FACTOR, 1.0)
 
 
 def _wins(there: Array, distance: Array, farthest: bool) -> Array:

@@ -23,6 +23,7 @@ sensor:
   crop_yes_log_odds: 0.3  # the model that names a crop has most often named that box already
   crop_no_log_odds: 0.7
   unconfirmed_log_odds: 2.5  # it gives many faint boxes from afar
+  faint_belief: 0.2
   done_belief: 0.4
 mission:
   max_model_calls: 200  # they cost nothing but time

@@ -69,6 +69,9 @@ class SensorModel(Group):
     unconfirmed_log_odds: float = _from_zero(
         0.0, "What is taken off for a thing that gets no close box when the robot goes to it."
     )
+    faint_belief: float = _from_zero(
+        0.0, "A thing believed less than this counts for little beside a well-believed one."
+    )
     crop_px: float = _positive(
         60.0, "A box from beyond the trusted range needs this size for a crop."
     )

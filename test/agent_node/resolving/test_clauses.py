@@ -127,3 +127,11 @@ def test_the_manuals_worked_example():
         assert fit == pytest.approx(table.belief * k * lamp.belief, abs=0.001)
         worked = [table.belief, d, k, fit, fit / (1 - 0.95 * fit), option.chance]
         assert [float(cell) for cell in row.split("|")] == pytest.approx(worked, abs=0.006)
+
+
+@pytest.mark.parametrize(("faint", "taken"), [(0, [-3.0, 0.0]), (0.2, [4.0, 0.0])])
+def test_a_faint_box_by_the_anchor_need_not_beat_a_clear_one_far_off(faint, taken):
+    ctx = context("Go to the ball closest to the bed.", faint_belief=faint)
+    balls = seen("ball", -3, 0, score=0.15), seen("ball", 4, 0, score=0.95)
+    show(ctx, *balls, seen("bed", -4, 0, size=1.2, role="anchor", score=0.95))
+    assert place(best(searched(ctx))) == taken
