@@ -64,6 +64,7 @@ MOVED = {
     "agent_node.unseen": "agent_node.resolving.unseen",
     "agent_node.way_points": "agent_node.routing.way_points",
     "grounding_node.boxes": "grounding_node.vlm.boxes",
+    "grounding_node.boxes:area": "sightline.pixel_boxes:area",
     "grounding_node.calibration_card": "grounding_node.checks.calibration_card",
     "grounding_node.camera_checks": "grounding_node.checks.camera_checks",
     "grounding_node.client": "grounding_node.vlm.client",

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from grounding_node.vlm.pictures import Size
-from sightline.pixel_boxes import area as area
 from sightline.records import PixelBox
 from sightline.settings.model import ModelSettings
 

@@ -9,9 +9,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from grounding_node.vlm.boxes import BoxError, Frame, area, four_numbers, to_pixels
+from grounding_node.vlm.boxes import BoxError, Frame, four_numbers, to_pixels
 from grounding_node.vlm.find_json import ReplyError, find_json, plain
 from sightline.language.labels import label_fits
+from sightline.pixel_boxes import area
 from sightline.records import GroundingRequest, PixelBox, Wanted
 from sightline.settings.model import ModelSettings
 

@@ -27,14 +27,6 @@ class Patch:
         return max(self.box[2] - self.box[0], self.box[3] - self.box[1])
 
 
-def overlap(a: PixelBox, b: PixelBox) -> float:
-    """Intersection over union."""
-    across, down = min(a[2], b[2]) - max(a[0], b[0]), min(a[3], b[3]) - max(a[1], b[1])
-    shared = max(across, 0) * max(down, 0)
-    areas = sum((box[2] - box[0]) * (box[3] - box[1]) for box in (a, b))
-    return shared / (areas - shared) if shared else 0.0
-
-
 def find_patches(palette: Palette, bgr: Array) -> list[Patch]:
     """Work on runs of one colour along each row: there are a hundred times fewer than pixels."""
     width = bgr.shape[1]

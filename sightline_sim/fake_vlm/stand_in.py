@@ -13,10 +13,11 @@ from pydantic import BaseModel, Field, FiniteFloat
 
 from sightline.errors import InputError
 from sightline.geometry import Array
+from sightline.pixel_boxes import overlap
 from sightline.records import LaterStep, PixelBox, Wanted
 from sightline.settings.sim import SimSettings
 from sightline_sim.fake_vlm.mistakes import Mistakes, Vantage
-from sightline_sim.fake_vlm.picture_reading import Patch, find_patches, find_way, overlap
+from sightline_sim.fake_vlm.picture_reading import Patch, find_patches, find_way
 from sightline_sim.fake_vlm.untidy_boxes import UntidyBoxes
 from sightline_sim.worlds import noise
 from sightline_sim.worlds.palette import Palette

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from sightline.geometry import Array
+from sightline.pixel_boxes import overlap
 from sightline.records import PixelBox
-from sightline_sim.fake_vlm.picture_reading import Patch, overlap
+from sightline_sim.fake_vlm.picture_reading import Patch
 from sightline_sim.worlds.noise import Noise, stream
 
 _PHANTOM_PX = (24.0, 160.0)  # the range of each side, at the error model's scale
