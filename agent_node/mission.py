@@ -71,7 +71,7 @@ class Mission:
             logging.getLogger(__name__).debug("the mission crashed", exc_info=True)
             self._finish("failed", f"internal error: {error!r}")
         self._requests.note(event, self._body.outbox)
-        done = len(self._ctx.done) if self._ctx else None
+        done = len(self._closed_legs) if self._ctx else None
         waiting = self._wait_reason or self._calls.waiting_for
         doubt = self._recall.doubt(ended=False)
         shown = (self._end, self._paused, waiting or doubt, done, self._calls.count)
@@ -83,7 +83,7 @@ class Mission:
 
     @property
     def status(self) -> Status:
-        done = self._ctx.done if self._ctx else []
+        done = self._closed_legs
         rest = self._instruction.legs[len(done) :] if self._instruction else ()
         legs = [LegReport(kind=leg.kind, text=leg.text, state="pending") for leg in rest]
         if legs:
@@ -131,6 +131,10 @@ class Mission:
         if not (self._ctx and (self._recall.place or self._recall.has_sensed)):
             return None
         return remembering.learnt(self._ctx, self._began, self._body.pose)
+
+    @property
+    def _closed_legs(self) -> list[LegReport]:
+        return [leg for leg in self._ctx.done if leg.state != "active"] if self._ctx else []
 
     @property
     def _answer(self) -> Finding | None:

@@ -19,10 +19,12 @@ from agent_node.deciding.plan import (
     Check,
     CloseLeg,
     Decision,
+    GoOn,
     Look,
     Stand,
     Travel,
     Turn,
+    TurnBack,
     Wait,
 )
 from agent_node.deciding.policy import Policy
@@ -31,6 +33,7 @@ from agent_node.routing.challenge_base import has_challenge_base
 from agent_node.routing.keep_out_audit import KeepOutAudit
 from sightline.errors import SightlineError
 from sightline.events import KeepOuts
+from sightline.geometry import Pose
 from sightline.instruction import QUESTIONS
 from sightline.records import KeepOutReport, Outcome, Step, Thing, Zone
 
@@ -64,6 +67,7 @@ class Pilot:
             outcome: tuple[Outcome, str] = end.value
             return outcome
         finally:
+            self._ctx.reopen()
             self._asker.drop_all()
 
     def _take_steps(self) -> Activity[tuple[Outcome, str]]:
@@ -75,9 +79,18 @@ class Pilot:
         news: str | None = None  # what went wrong in the last step
         idle = 0
         while len(ctx.done) < len(ctx.instruction.legs):
+            if ctx.left_open and not ctx.awaited.up_to(len(ctx.done)):
+                ctx.reopen()
             started, leg_number, first = body.seconds, ctx.leg_number, needs_a_look(ctx)
-            plan, things = self._decide()
-            self._record(leg_number, plan, news, things)
+            went_on_from = ctx.leg_state.went_on_from
+            plan, things = self._decide(went_on_from)
+            if isinstance(plan, GoOn | TurnBack):
+                news = "; ".join(filter(None, [news, self._change_leg(plan, went_on_from)]))
+                continue
+            self._record(leg_number, went_on_from or body.pose, plan, news, things)
+            if went_on_from and isinstance(plan, CloseLeg):  # the next leg is under way
+                news = None
+                continue
             if body.settings.mission.dry_run and not (first or isinstance(plan, Check)):
                 return "cancelled", f"dry run, so nothing was sent: {plan.action}: {plan.reason}"
             problem = yield from self._carry_out(plan)
@@ -95,7 +108,18 @@ class Pilot:
         """How each keep-out has fared so far."""
         return self._audit.reports(self._ctx.avoid, self._ctx.track, self._ctx.passed_unseen)
 
-    def _decide(self) -> tuple[Decision, tuple[Thing, ...]]:
+    def _change_leg(self, plan: GoOn | TurnBack, went_on_from: Pose | None) -> str:
+        """Returns the news of it."""
+        if isinstance(plan, TurnBack):
+            return "turning back, as the model's answer did not settle this leg"
+        if went_on_from:
+            return ""
+        self._body.new_look()  # the pictures in hand were for that leg
+        return f"going on while the model confirms leg {len(self._ctx.done)}"
+
+    def _decide(
+        self, went_on_from: Pose | None
+    ) -> tuple[Decision | GoOn | TurnBack, tuple[Thing, ...]]:
         """The plan, and the beliefs that it was made on."""
         body, ctx, calls = self._body, self._ctx, self._calls
         if needs_a_look(ctx) or body.eye is None:
@@ -105,10 +129,11 @@ class Pilot:
         held = ctx.awaited.held
         for look in [k for k, v in held.items() if body.recent_looks.count(k) < v.pictures]:
             del held[look]
-        now = Situation(ctx, body.pose, body.eye)
+        now = Situation(ctx, went_on_from or body.pose, body.eye)
         things = now.things()  # first, as the decision may move `ctx` on to the next leg
         spent = Spent(body.seconds, calls.count, calls.typical_seconds)
-        return self._policy.decide(now, spent, [sight.view for sight in body.sights]), things
+        in_hand = [] if went_on_from else [sight.view for sight in body.sights]
+        return self._policy.decide(now, spent, in_hand), things
 
     def _carry_out(self, plan: Decision) -> Activity[str | None]:
         """Returns any news for the next step's reason, such as what went wrong."""
@@ -191,7 +216,12 @@ class Pilot:
         return Drive(body, ctx, plan, self._asker if self._overlaps else None)
 
     def _record(
-        self, leg_number: int, plan: Decision, news: str | None, things: tuple[Thing, ...]
+        self,
+        leg_number: int,
+        pose: Pose,
+        plan: Decision,
+        news: str | None,
+        things: tuple[Thing, ...],
     ) -> None:
         body = self._body
         zones = tuple(zone.zone() for zone in self._ctx.avoid if zone.firm)
@@ -208,7 +238,7 @@ class Pilot:
                 number=self._steps,
                 time=body.clock,
                 leg=leg_number,
-                pose=body.pose,
+                pose=pose,
                 action=plan.action,
                 reason=f"{news}; {plan.reason}" if news else plan.reason,
                 request_id=self._asker.newest,

@@ -36,11 +36,12 @@ class Asker:
         """Ask about the pictures in hand."""
         body, ctx = self._body, self._ctx
         request = ctx.mission_for(ctx.leg_number, self._calls.new_id(), body.look, len(body.sights))
-        self._add(Asked(request, sights=body.sights))
+        self._add(Asked(request, ctx.leg_number, sights=body.sights))
         body.new_look()
 
     def about_crops(self, things: tuple[Track, ...]) -> None:
-        self._add(Asked(self._ctx.crop_request(things, self._calls.new_id()), things=things))
+        request = self._ctx.crop_request(things, self._calls.new_id())
+        self._add(Asked(request, self._ctx.leg_number, things=things))
 
     def handle(self, event: Input) -> None:
         for asked, call in list(self._in_flight.items()):

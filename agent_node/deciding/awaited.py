@@ -11,6 +11,7 @@ from sightline.records import GroundingRequest
 @dataclass(frozen=True, eq=False)
 class Asked:
     request: GroundingRequest
+    leg: int  # the number of the leg that asks
     sights: Sequence[Sight] = ()  # the pictures to box things in,
     things: Sequence[Track] = ()  # or else the things whose crops it shows
 
@@ -24,6 +25,9 @@ class Awaited:
     @property
     def looks(self) -> list[Asked]:
         return [one for one in self.asked if one.sights]
+
+    def up_to(self, leg: int) -> list[Asked]:
+        return [one for one in self.asked if one.leg <= leg]
 
     def has_crop_of(self, things: Iterable[Track]) -> bool:
         cropped = {thing.survivor for one in self.asked for thing in one.things}

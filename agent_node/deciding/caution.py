@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from agent_node.deciding.hazards import ACCEPTED_RISK
-from agent_node.deciding.plan import Look, Travel
+from agent_node.deciding.plan import Await, Look, Travel
 from agent_node.routing.route_map import cut_route, route_length
 from sightline.geometry import Array
 
@@ -23,11 +23,12 @@ _PEEK_M, _PEEK_PLACES = 2.5, 40  # how far the robot goes to see round a corner;
 _PEEK_FACTOR = 2.0  # how much more it must see from there
 
 
-def with_caution(moment: Moment, travel: Travel) -> Travel | Look:
-    """The drive as far as it is safe, or else the look that it needs first."""
+def with_caution(moment: Moment, travel: Travel) -> Travel | Look | Await:
+    """The drive as far as it is safe, or else the look or the answer that it needs first."""
     now, leg = moment.now, moment.leg
     safe = now.hazards.safe_length(travel.route)
-    if not moment.may_call or route_length(travel.route) < safe + _LEAST_CUT_M:
+    can_learn = moment.may_call or moment.ctx.awaited.looks
+    if not can_learn or route_length(travel.route) < safe + _LEAST_CUT_M:
         return travel
     leg.risky_route = cut_route(travel.route, safe + _AHEAD_M)
     if safe >= _LEAST_DRIVE_M:
@@ -35,8 +36,10 @@ def with_caution(moment: Moment, travel: Travel) -> Travel | Look:
     reason = f"{moment.summary()}; a keep-out may be hidden ahead"
     hazards = now.interests().add(now.hazards.beside(leg.risky_route))
     gain = hazards.by_bearing(now.pose.xy).sum()
-    if gain > _WORTH_A_LOOK:
+    if gain > _WORTH_A_LOOK and moment.may_call:
         return moment.ctx.strategies.schedule.look_for(moment, hazards, reason)
+    if moment.ctx.awaited.looks:
+        return Await(f"{reason}; waiting for the model")
     if not leg.peeked:
         places = _nearby_places(moment)
         gains = hazards.visible_gain(now.terrain.xy[places]) @ hazards.weights

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from agent_node.deciding import remembering, requests
-from agent_node.deciding.awaited import Awaited
+from agent_node.deciding.awaited import Asked, Awaited
 from agent_node.deciding.leg import LegState
-from agent_node.deciding.strategies import choose_strategies, needs_care
+from agent_node.deciding.strategies import choose_strategies
 from agent_node.mapping.coarse_depth import Sight
 from agent_node.mapping.occupancy import Occupancy
 from agent_node.objects.bearings import Bearing, cross_bearings
@@ -63,6 +63,11 @@ def _of_leg(name: str) -> Any:
     )
 
 
+def _leads_to_things(leg: Constraint) -> bool:
+    is_drive = leg.kind in ("goto", "pass_near", "pass_between")
+    return is_drive and all(p.is_thing and not (p.is_doorway or p.from_robot) for p in leg.phrases)
+
+
 class Ctx:
     def __init__(
         self,
@@ -73,8 +78,9 @@ class Ctx:
     ) -> None:
         self.instruction, self.settings, self.recall = instruction, settings, recall or Recall()
         self.asked = {p.name: p for c in instruction.constraints for p in to_box(c)}  # to box
-        self.strategies = choose_strategies(settings.mission, needs_care(instruction))
-        self.done: list[LegReport] = []
+        self.strategies = choose_strategies(settings.mission, instruction)
+        self.done: list[LegReport] = []  # the last is `active` while it is left open
+        self.left_open: LegState | None = None
         self.answer: Finding | None = None  # of a question's leg, once it has closed
         self.avoid: list[KeepOut] = []
         self.passed_unseen: dict[Constraint, float] = {}  # as of the last leg to close
@@ -131,6 +137,19 @@ class Ctx:
         return self.instruction.legs[self.leg_number :]
 
     @property
+    def is_on_the_way(self) -> bool:
+        """Whether it is enough to have been at this leg's end, wherever the robot is by now.
+
+        It is not for the last leg, or before a turn or a move, which begins from there.
+        """
+        return bool(self.later_legs) and all(map(_leads_to_things, (self.leg, self.later_legs[0])))
+
+    @property
+    def awaiting(self) -> list[Asked]:
+        """The unanswered questions of this leg and those before it."""
+        return self.awaited.up_to(self.leg_number)
+
+    @property
     def watched_keep_outs(self) -> tuple[Constraint, ...]:
         return self.strategies.router.watched_keep_outs(self)
 
@@ -140,14 +159,38 @@ class Ctx:
             trail.append(xy)
             self.track.append(xy)
             self.floor.add_pose(xy)
+            if (way := self.way_on()) and way.is_reached_at(xy):
+                self.leg_state.way = None  # the robot can see for itself from here
 
     def finish_leg(self, report: LegReport) -> None:
         if gone := remembering.gone_note(self):
             report = report.model_copy(update={"reason": f"{report.reason}; {gone}"})
         if report.state != "missed":
             self.arrival = remembering.arrival_at_binding(self) or self.arrival
+        self._next_leg(report)
+
+    def leave_open(self, arrived: Pose) -> None:
+        """Go on to the next leg before this one's verdict."""
+        self.leg_state.went_on_from, self.left_open = arrived, self.leg_state
+        self._next_leg(LegReport(kind=self.leg.kind, text=self.leg.text, state="active"))
+
+    def reopen(self) -> None:
+        """Make the leg that was left open the current one again."""
+        if self.left_open:
+            self.done.pop()
+            self.left_open.next_leg = self.leg_state
+            self.leg_state, self.left_open = self.left_open, None
+            remembering.rule_out(self)
+
+    def turn_back(self) -> None:
+        """The reopened leg needs more of the robot, so the next one's start counts for nothing."""
+        state = self.leg_state
+        state.trail += state.next_leg.trail if state.next_leg else []
+        state.went_on_from = state.next_leg = None
+
+    def _next_leg(self, report: LegReport) -> None:
         self.done.append(report)
-        self.leg_state = self._new_leg(self.leg_state.trail[-1])
+        self.leg_state = self.leg_state.next_leg or self._new_leg(self.leg_state.trail[-1])
         self.strategies.retention.after_leg(self)
         remembering.rule_out(self)
 

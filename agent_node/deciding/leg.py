@@ -9,7 +9,7 @@ from agent_node.deciding.plan import Travel
 from agent_node.objects.track import Track
 from agent_node.resolving.choice import Option
 from agent_node.resolving.moves import Course
-from sightline.geometry import Array, Point
+from sightline.geometry import Array, Point, Pose
 from sightline.records import Detection, Finding, LegReport
 
 Attempt = Literal[
@@ -52,3 +52,5 @@ class LegState:
     detours: int = 0  # drives up to its thing that were cut short
     second_try_at: float | None = None  # the mission's time when its second try began
     to_revisit: list[Point] = field(default_factory=list)  # in that try
+    went_on_from: Pose | None = None  # where the robot arrived, if it has left before the verdict
+    next_leg: "LegState | None" = None  # what it began then

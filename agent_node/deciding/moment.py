@@ -152,11 +152,16 @@ class Moment:
         cropped = self.ctx.awaited.has_crop_of(things) and all(map(self.now.trusted, things))
         return pictured > 0 or cropped
 
+    def lacks_a_look(self, option: Option) -> bool:
+        """Whether it needs a look that is not among those on their way to the model."""
+        wanted = (*self.unconfirmed(option), *self.to_recheck(option))
+        return not all(self.awaits_news_of([thing]) for thing in wanted)
+
     def awaits_news(self) -> bool:
         """Whether an answer is on its way that could change how this leg ends."""
         ctx, best = self.ctx, self.leg.binding
-        if not (ctx.awaited.asked and self.settled and best):
-            return bool(ctx.awaited.asked)
+        if ctx.left_open or not (ctx.awaiting and self.settled and best):
+            return bool(ctx.awaiting)
         choice = self.now.choice(ctx.leg)
         cropped = ctx.awaited.has_crop_of([*best.things, *choice.stakes])
         return cropped or self.now.interests().add(choice).awaited_gain > _WORTH_A_WAIT
@@ -172,8 +177,9 @@ class Moment:
         return self.add_binding(doubts)
 
     def add_binding(self, doubts: Interests) -> Interests:
-        """Add the looks that a likely binding needs."""
-        if (best := self.leg.binding) and best.confidence >= LIKELY:
+        """Add the looks that the binding needs, if it is likely or the robot has gone to it."""
+        best = self.leg.binding
+        if best and (best.confidence >= LIKELY or self.leg.approached.intersection(best.things)):
             doubts.confirm(self.unconfirmed(best)).recheck(self.to_recheck(best))
             doubts.go_round(self.to_measure(best))
         return doubts

@@ -137,4 +137,18 @@ class CloseLeg(_Plan):
         return self.report.reason
 
 
+@dataclass(frozen=True, eq=False)
+class GoOn(_Plan):
+    """Leave the leg open, and start the next. It takes no time, and is no step of its own."""
+
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class TurnBack(_Plan):
+    """The answers have not settled the leg that was left open. It is no step either."""
+
+    reason: str
+
+
 Decision = Look | Check | Await | Wait | Turn | Stand | Travel | CloseLeg

@@ -6,28 +6,27 @@ What differs between `full` and `baseline` is in `strategies`.
 import math
 from collections.abc import Sequence
 
-from agent_node.deciding import answering, verdict
+from agent_node.deciding import answering, closer_look, verdict
 from agent_node.deciding.budget import Spent
 from agent_node.deciding.caution import resumed
 from agent_node.deciding.ctx import Ctx
 from agent_node.deciding.goals import goal_of
+from agent_node.deciding.going_on import may_go_on
 from agent_node.deciding.meaning import names_things
-from agent_node.deciding.moment import BEYOND_DOUBT, LIKELY, SURE, Moment
+from agent_node.deciding.moment import LIKELY, SURE, Moment
 from agent_node.deciding.patience import wait_for_the_way
-from agent_node.deciding.plan import Await, Check, CloseLeg, Decision, Look, Travel
+from agent_node.deciding.plan import Await, Check, CloseLeg, Decision, GoOn, Look, Travel, TurnBack
 from agent_node.deciding.rounds import after_visit
-from agent_node.deciding.search import next_best_view
 from agent_node.deciding.situation import Situation
 from agent_node.resolving.choice import Option
 from agent_node.resolving.moves import Course
 from agent_node.routing.approach import Arrived, Blocked
 from agent_node.routing.route_map import route_length
-from sightline.geometry import Array, Point, Pose, bearing
+from sightline.geometry import Array, Point, Pose
 from sightline.views import View
 
 # The most tries in one leg, at one thing or gap.
 _MOST_DRIVES, _SECOND_TRY_DRIVES = 16, 4
-_MOST_CLOSE_LOOKS = 4
 
 _FAR_OFF_M, _STILL_FAR_M = 2.5, 1.8  # from a thing: to begin a second try, and to go on with it
 _PASSAGE_END_M = 0.5  # a passage was driven if the robot stopped this near its end
@@ -48,7 +47,9 @@ class Policy:
             self._course = self._course.after_jump(pose) if self._course else Course(pose, pose)
             self._ctx.leg_state.course = self._course
 
-    def decide(self, now: Situation, spent: Spent, in_hand: Sequence[View]) -> Decision:
+    def decide(
+        self, now: Situation, spent: Spent, in_hand: Sequence[View]
+    ) -> Decision | GoOn | TurnBack:
         """Adopt the situation's conclusions, choose a plan, and note in `ctx` what it commits to.
 
         `in_hand` are the pictures taken on the way here, not yet shown to the model.
@@ -60,9 +61,15 @@ class Policy:
         moment = Moment(now, spent, in_hand)
         answering.note_answer(moment)
         self._tries_before = leg.tries.copy()
-        plan = self._plan(moment)
+        plan: Decision | GoOn = self._plan(moment)
         if isinstance(plan, Await):
             leg.tries = self._tries_before
+            if may_go_on(moment):
+                plan = GoOn(plan.reason)
+        if leg.went_on_from and not isinstance(plan, Check | GoOn | CloseLeg):
+            leg.tries = self._tries_before
+            ctx.turn_back()
+            return TurnBack(plan.reason)
         if isinstance(plan, CloseLeg) and ctx.leg.kind == "find":
             plan = answering.with_whereabouts(moment, plan)
         if isinstance(plan, CloseLeg) and ctx.leg.kind == "visit_each":
@@ -73,11 +80,14 @@ class Policy:
         if not isinstance(plan, Check):
             leg.heading_for = None
             leg.look_due = isinstance(plan, Travel) and plan.then_look
-        if isinstance(plan, CloseLeg):
+        if isinstance(plan, CloseLeg | GoOn):
             if leg.course:
                 self._course = leg.course.after(ctx.leg, leg.binding, [*leg.trail, now.pose.xy])
             ctx.answer, ctx.passed_unseen = leg.answer, now.hazards.passed_unseen(ctx.track)
-            ctx.finish_leg(plan.report)
+            if isinstance(plan, GoOn):
+                ctx.leave_open(now.pose)
+            else:
+                ctx.finish_leg(plan.report)
             ctx.leg_state.course = self._course
             ctx.failed_goals.clear()  # what was in the way may have moved
         return plan
@@ -113,7 +123,7 @@ class Policy:
         if wait := wait_for_the_way(moment):
             return wait
         rest, leg.unfinished = resumed(moment), None
-        if best and not leg.hurried and (check := self._check(moment, best, arrived=False)):
+        if best and not leg.hurried and (check := closer_look.check(moment, best, arrived=False)):
             return check
         if moment.may_call and names_things(self._ctx) and self._schedule.look_is_due(moment):
             if look := self._schedule.look(moment):
@@ -140,14 +150,19 @@ class Policy:
         return (
             option.confidence >= LIKELY
             and not all(self._resolver.has_inspected(moment.now, t) for t in option.things)
-            and moment.leg.tries["confirm", option.things] < _MOST_CLOSE_LOOKS
+            and moment.leg.tries["confirm", option.things] < closer_look.MOST_CLOSE_LOOKS
         )
 
     def _pursue(self, moment: Moment, option: Option) -> Decision:
         """Drive to it. Once there, look closely, rule out its rivals, and close the leg."""
         leg, things, goal = moment.leg, option.things, goal_of(moment, option)
-        if leg.tries["measure", things] and (look := self._measure(moment, option)):
+        if leg.tries["measure", things] and (look := closer_look.measure(moment, option)):
             return look  # before it goes back to the thing
+        went_to_look = leg.heading_for and leg.approached.intersection(things)
+        if went_to_look and (
+            look := closer_look.confirm(moment, option) or closer_look.recheck(moment, option)
+        ):
+            return look
         progress = goal.next_move()
         still_shut = isinstance(progress, Travel) and _far_off(
             progress.route[-1], option, _STILL_FAR_M
@@ -168,27 +183,21 @@ class Policy:
             progress = Blocked("the base kept stopping short of it")
         leg.approached.update(things)
 
-        if check := self._check(moment, option, arrived=True):
+        if check := closer_look.check(moment, option, arrived=True):
             return check
-        if not moment.settled and moment.awaits_news_of(things):
+        if not moment.settled and moment.awaits_news_of(things) and not moment.lacks_a_look(option):
             return moment.wait()
-        doubted = moment.unconfirmed(option)
-        if doubted and not leg.hurried and leg.tries["confirm", things] < _MOST_CLOSE_LOOKS:
-            leg.tries["confirm", things] += 1
-            reason = f"the {doubted[0].name} needs a close look during this leg"
-            if look := next_best_view(moment, moment.now.interests().confirm(doubted), reason):
-                for thing in doubted if isinstance(look, Look) else ():
-                    thing.tried_from.append(moment.now.pose.xy)
-                return look
-        if not verdict.is_hopeless(option) and (look := self._recheck(moment, option)):
+        if look := closer_look.confirm(moment, option):
             return look
-        if isinstance(progress, Arrived) and (look := self._last_look(moment, option)):
+        if not verdict.is_hopeless(option) and (look := closer_look.recheck(moment, option)):
+            return look
+        if isinstance(progress, Arrived) and (look := closer_look.last_look(moment, option)):
             return look
         in_doubt = option.confidence < SURE and not leg.hurried
         if in_doubt and (search := self._searcher.search(moment)):
             return search
 
-        if not verdict.is_hopeless(option) and (look := self._measure(moment, option)):
+        if not verdict.is_hopeless(option) and (look := closer_look.measure(moment, option)):
             return look
         if moment.awaits_news():
             return moment.wait()
@@ -201,50 +210,6 @@ class Policy:
         if option.is_gap and close.report.state != "missed":
             self._ctx.crossed.append((things[0].centre, things[1].centre))
         return close
-
-    def _check(self, moment: Moment, option: Option, arrived: bool) -> Check | None:
-        """Ask about the doubted things that a recent look shows.
-
-        Before the drive, only about one that is likely, and plain to see. A landmark is worth a
-        call of its own only while the answer is open.
-        """
-        due = moment.unchecked(option) if arrived or option.confidence >= LIKELY else []
-        things = [thing for thing in due if moment.has_crop_of(thing, clear=not arrived)]
-        others = moment.unchecked_anchors(below=BEYOND_DOUBT if things else SURE)
-        others += moment.unchecked_keep_outs()
-        things += [thing for thing in others if moment.has_crop_of(thing, clear=False)]
-        things = moment.crops_for_a_call(things)
-        if not (things and moment.may_call):
-            return None
-        moment.leg.tries.update(("check", (thing,)) for thing in things)
-        names = " and the ".join(thing.name for thing in things)
-        return Check(f"{moment.summary()}; asking what a crop of the {names} shows", tuple(things))
-
-    def _recheck(self, moment: Moment, option: Option) -> Look | Travel | Await | None:
-        if not (moment.may_call and (things := moment.to_recheck(option))):
-            return None
-        moment.leg.tries["recheck", option.things] += 1
-        reason = f"{moment.summary()}; the {things[0].name} needs a second clear look"
-        return next_best_view(moment, moment.now.interests().recheck(things), reason)
-
-    def _measure(self, moment: Moment, option: Option) -> Look | Travel | Await | None:
-        if not (moment.may_call and (things := moment.to_measure(option))):
-            return None
-        moment.leg.tries["measure", option.things] += 1
-        reason = f"{moment.summary()}; its size needs a look from another side"
-        return next_best_view(moment, moment.now.interests().go_round(things), reason)
-
-    def _last_look(self, moment: Moment, option: Option) -> Look | None:
-        """Face a thing that has only been boxed from afar. If it does not show, doubt it."""
-        counts = self._ctx.settings.sensor.unconfirmed_log_odds > 0
-        if len(option.things) != 1 or moment.leg.hurried or not (counts and moment.may_call):
-            return None
-        (thing,) = option.things
-        if thing.confirmed_in or thing.sought or moment.awaits_news_of([thing]):
-            return None
-        thing.sought = True
-        reason = f"the {thing.name} has been boxed only from afar"
-        return Look.toward(reason, bearing(moment.now.pose.xy, thing.centre))
 
 
 def _far_off(xy: Point | Array, option: Option, metres: float = _FAR_OFF_M) -> bool:

@@ -66,7 +66,7 @@ class Situation:
         return budget.seconds_in_hand(*terms), budget.calls_in_hand(*terms)
 
     def interests(self) -> Interests:
-        return Interests(self.unseen, self._eye, self.ctx.awaited.looks, self.ctx.leg_number)
+        return Interests(self.unseen, self._eye, self.ctx.awaiting, self.ctx.leg_number)
 
     @cached_property
     def hazards(self) -> Hazards:

@@ -50,6 +50,7 @@ _IN_HAND_SHARE = 0.8  # what a picture from elsewhere, not yet asked about, is t
 # What a look at a remembered thing gains is in `thing_gain`.
 _AWAITED_SHARE = 0.25  # an awaited picture that should settle this much is left to settle it all
 _NEW_SIDE_STAKE = 0.5
+_SUPPORT_M = 0.7  # what a thing stands on may reach this far in front, and pass for a wall
 
 
 def is_fair(option: Option | None) -> bool:
@@ -75,6 +76,7 @@ class Interests:
         self._weights: list[Array] = []
         self._stakes: dict[Track, float] = {}
         self._visible: dict[Point, Array] = {}
+        self._left = np.empty(0)  # the last result of `_left_by_awaited`
 
     @property
     def searched_share(self) -> float:
@@ -174,22 +176,29 @@ class Interests:
             for (name, _), xy in zip(self._places, floor, strict=True)
         ]
         is_low = np.concatenate([*low, np.zeros(len(self._tracks), bool)])
-        for mask, which in ((terrain.occupied, is_low), (terrain.walls, ~is_low)):
+        is_thing, far = np.arange(len(ends)) >= len(ends) - len(self._tracks), terrain.far_walls
+        for mask, which, spare in (
+            (terrain.occupied | far, is_low, SURFACE_M),
+            (terrain.walls | far, ~is_low & ~is_thing, SURFACE_M),
+            (terrain.walls | far, is_thing, _SUPPORT_M),
+            (terrain.seen_walls, is_thing, SURFACE_M),
+        ):
             rows, columns = np.nonzero((share > 0) & which)
-            hidden = terrain.grid.crosses(mask, origins[rows], ends[columns], SURFACE_M)
+            hidden = terrain.grid.crosses(mask, origins[rows], ends[columns], spare)
             share[rows[hidden], columns[hidden]] = 0.0
         return share
 
     def frontier_gain(self, origins: Array) -> Array:
         """(origins, points): the share of unknown floor that standing at its edge would open."""
         columns, terrain = [np.empty((len(origins), 0))], self._terrain
+        is_new = ~self._unseen.stood_at[terrain.grid.cells(origins)][:, None]
         for _, places in self._places:
             edges = terrain.xy[self._unseen.entry[places]]
             close = np.interp(cdist(origins, edges), _FRONTIER_M, _FRONTIER_GAINS)
             walled = terrain.grid.crosses(terrain.walls, edges, terrain.xy[places], SURFACE_M)
             close *= np.where(walled, _GUESSED_GAIN, 1.0)
             close *= np.interp(self._unseen.depth_m[places], _DEEP_M, (1.0, _GUESSED_GAIN))
-            columns.append(close * self._unseen.frontier[places])
+            columns.append(close * self._unseen.frontier[places] * is_new)
         return np.hstack([*columns, np.zeros((len(origins), len(self._tracks)))])
 
     def by_bearing(self, origin: Point, taken: Iterable[View] = ()) -> Array:
@@ -231,6 +240,8 @@ class Interests:
     def _left_by_awaited(self) -> Array:
         """The share of each point's stake that the awaited pictures should leave."""
         left, floor = np.ones(len(self._all_stakes)), sum(map(len, self._weights))
+        if len(self._left) == len(left):
+            return self._left
         for request, sight in self._awaited:
             settled = [
                 self._unseen.coverage.settled_by(name, sight, self._terrain.xy[places])
@@ -240,6 +251,7 @@ class Interests:
             if request.step == self._leg_number:  # or else it confirms nothing
                 shown = self._visible_from(sight.view.origin) * _frames(sight.view, self.xy)
                 left[floor:] *= shown[floor:] < _AWAITED_SHARE
+        self._left = left
         return left
 
     def _within_horizon(self, stakes: Array) -> Array:

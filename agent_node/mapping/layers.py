@@ -42,6 +42,16 @@ class Layers:
         return np.asarray(self.walls & (self._seen_over < 0))
 
     @property
+    def far_walls(self) -> Array:
+        """Tall things that only the camera has seen, such as a wall behind a sofa."""
+        return np.asarray((self._seen_over < 0) & ~self.known)
+
+    @property
+    def open_air(self) -> Array:
+        """Where the camera has seen through at eye level, whatever is on the floor."""
+        return np.asarray(self._seen_over > 0)
+
+    @property
     def unscanned(self) -> Array:
         """Obstacles that no scan or map backs. Only a picture or a try shows that one has gone."""
         return np.asarray(self.occupied & ~grown((self._scanned > 0) | (self._mapped > 0), CELL))

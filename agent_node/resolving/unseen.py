@@ -34,11 +34,13 @@ _OUT_OF_PLACE_FACTOR = 0.3
 _UNKNOWN_DEPTHS_M, _UNKNOWN_DENSITIES = (0.0, 2.5, 4.5, 7.0), (0.45, 0.7, 0.7, 0.03)
 _OUTSIDE_WALLS_FACTOR = 0.12  # a scan reaches through a doorway; a nook only seems to open
 _STOOD_BESIDE_M = 0.61  # floor that stayed unknown from this near will not open by going back
+_STOOD_AT_M = 0.35  # a scan from this near an earlier one opens no more floor
 _NO_FRONTIER_FACTOR = 0.2
 
 BOX_HINT_STRENGTH = 12.0  # along the bearing of a box of the thing itself
 _HINT_WIDTH_M, _HINT_SPREAD_RAD = 0.5, 0.08
 _WAY_DEPTH_M, _WAY_HALF_M = 3.0, 0.6  # the strip of floor that a way leads over
+_WAY_REACHED_M = 0.8
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,9 @@ class Way:
     bearing: float
     through_m: float  # from the origin, to floor that is surely past the opening
 
+    def is_reached_at(self, xy: Point) -> bool:
+        return math.dist(xy, ahead(self.origin, self.bearing, self.through_m)) < _WAY_REACHED_M
+
 
 class Unseen:
     """Expected numbers of things for each place of the terrain, and for patches of places."""
@@ -77,6 +82,7 @@ class Unseen:
         self.terrain, self.coverage, self._hints = terrain, coverage, hints
         self.entry = terrain.entries()
         stood_beside = _near(terrain, "trodden", terrain.trodden, _STOOD_BESIDE_M)[self.entry]
+        self.stood_at = terrain.derived.near("stood", terrain.trodden, _STOOD_AT_M)  # by cell
         self.frontier = ~terrain.known[terrain.cells] & ~stood_beside
         self.depth_m = (terrain.cost - terrain.cost[self.entry]) / UNKNOWN_COST  # past the entry
         self._density = _prior_densities(terrain, self.depth_m, self.frontier)
@@ -123,6 +129,8 @@ class Unseen:
     def _way_odds(self, way: Way) -> Array:
         start, end = (ahead(way.origin, way.bearing, way.through_m + m) for m in (0, _WAY_DEPTH_M))
         beyond = self.terrain.behind(distance_to_segment(self.terrain.xy, start, end) < _WAY_HALF_M)
+        if (seen_from := int(self.terrain.place_at(way.origin))) >= 0 and beyond[seen_from]:
+            beyond[:] = False  # the robot is past it, and from this side it only leads back
         return np.where(beyond, self.coverage.sensor.way_odds, 1.0)
 
     def _boost(self, hint: Hint) -> Array:
@@ -168,7 +176,7 @@ def _prior_densities(terrain: Terrain, depth: Array, frontier: Array) -> dict[st
 def _within_walls(terrain: Terrain) -> Array:
     """Which places lie inside the convex hull of all that the map holds."""
     hull = np.zeros(terrain.grid.shape, np.uint8)
-    known = terrain.known.view(np.uint8)
+    known = (terrain.known | terrain.open_air).view(np.uint8)
     if outlines := cv2.findContours(known, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         cv2.fillConvexPoly(hull, cv2.convexHull(np.vstack(outlines)), (1,))
     return np.asarray(hull[terrain.cells] > 0)

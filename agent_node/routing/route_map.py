@@ -71,7 +71,10 @@ class Terrain:
         self.seen_walls, self.trodden = floor.seen_walls, floor.trodden.copy()
         self.reach, self.robot, self.derived = Reach.of(robot), robot, floor.derived
         self.clearance = self.derived.distance("clearance", self.occupied, CLEARANCE_M)
-        self.guessed = self.derived.near("free", self.known & ~self.occupied, _UNKNOWN_REACH_M)
+        self.far_walls, self.open_air = floor.far_walls, floor.open_air
+        walled = self.derived.near("far wall", self.far_walls, least_clearance(robot)) & ~self.known
+        near_floor = self.derived.near("free", self.known & ~self.occupied, _UNKNOWN_REACH_M)
+        self.guessed = near_floor & ~walled
         here = self.grid.cells(start)
         passable = self._passable(here)
         self._tolls = np.zeros(self.grid.shape, np.float32)

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import shapely
 
 from agent_node.deciding.goals.goal import Goal
 from agent_node.deciding.plan import Travel
@@ -32,7 +33,7 @@ class ThingGoal(Goal):
         distance = approach.distance_from(thing, now.pose.xy)
         if self._need_not_go and now.trusted(thing):
             return Arrived()
-        if distance <= terrain.reach.at and router.is_beside(now, thing):
+        if (distance <= terrain.reach.at and router.is_beside(now, thing)) or self._has_been_there:
             return Arrived()
         place = router.place_by(now, thing, not now.trusted(thing) and not moment.leg.hurried)
         coarse = has_challenge_base(moment.ctx.settings.robot)
@@ -66,7 +67,7 @@ class ThingGoal(Goal):
             f"the robot got no nearer than {distance:.1f} m": distance > now.terrain.reach.done,
             "a wall may be in the way": not now.ctx.strategies.router.is_beside(now, thing),
         }
-        doubts = ({} if self._need_not_go else short) | {
+        doubts = ({} if self._need_not_go or self._has_been_there else short) | {
             f"it is only {belief:.0%} likely to be a {thing.name}": (
                 belief < now.ctx.settings.sensor.done_belief
             ),
@@ -75,6 +76,15 @@ class ThingGoal(Goal):
         if said and not said.fits:
             doubts[f'shown a crop of it, the model saw "{said.what or "something else"}"'] = True
         return [doubt for doubt, holds in doubts.items() if holds]
+
+    @property
+    def _has_been_there(self) -> bool:
+        """During this leg, as before it went off to look at a rival."""
+        now, thing, trail = self.moment.now, self.thing, np.array(self.moment.leg.trail)
+        if not (now.ctx.is_on_the_way and now.trusted(thing)):
+            return False
+        near = trail[shapely.dwithin(thing.footprint, shapely.points(trail), now.terrain.reach.at)]
+        return bool(approach.on_its_side(thing, now.terrain, near).any())
 
     @property
     def _need_not_go(self) -> bool:

@@ -17,17 +17,15 @@ class Strategies:
     router: Router
     asks_ahead: bool  # each question also names the later legs' things
     overlaps: bool  # the robot goes on while the model answers
+    thorough: bool  # any picture that may show something is worth its turn
     checks_crops: bool  # a doubted thing is asked about directly before its leg is done
     has_priors: bool  # a noun says how large its thing should be
 
 
-def needs_care(instruction: Instruction) -> bool:
-    """Whether it waits for each answer: a count and a keep-out both suffer from fewer pictures."""
-    return bool(instruction.keep_outs) or instruction.legs[-1].kind in QUESTIONS
-
-
-def choose_strategies(settings: MissionSettings, careful: bool = False) -> Strategies:
-    uses, in_turn = settings.uses, settings.dry_run or careful
+def choose_strategies(settings: MissionSettings, instruction: Instruction) -> Strategies:
+    """A count and a keep-out both suffer from fewer pictures."""
+    uses, in_turn = settings.uses, settings.dry_run or instruction.legs[-1].kind in QUESTIONS
+    overlaps = settings.ask_while_driving and uses("economy") and uses("memory") and not in_turn
     return Strategies(
         retention=full.KeepEverything() if uses("memory") else baseline.KeepLastLook(),
         resolver=full.Posterior() if uses("clauses") else baseline.FirstClause(),
@@ -35,7 +33,8 @@ def choose_strategies(settings: MissionSettings, careful: bool = False) -> Strat
         schedule=full.LookWhenUseful() if uses("economy") else baseline.LookAtEveryStop(),
         router=full.OwnSide() if uses("routes") else baseline.NearestFloor(),
         asks_ahead=uses("sightings"),
-        overlaps=settings.ask_while_driving and uses("economy") and uses("memory") and not in_turn,
+        overlaps=overlaps,
+        thorough=not overlaps or bool(instruction.keep_outs),
         checks_crops=uses("memory"),
         has_priors=uses("class_prior"),
     )

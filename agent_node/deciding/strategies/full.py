@@ -152,7 +152,7 @@ def _has_enough_in_hand(moment: Moment) -> bool:
 
 def _is_thorough(moment: Moment) -> bool:
     """Whether any picture is worth taking: with no haste, or with nowhere else left to look."""
-    return not moment.ctx.strategies.overlaps or moment.leg.second_try_at is not None
+    return moment.ctx.strategies.thorough or moment.leg.second_try_at is not None
 
 
 def _priced(moment: Moment, reason: str, gains: Array) -> Look:
