@@ -38,7 +38,7 @@ from sightline.instruction import QUESTIONS
 from sightline.records import KeepOutReport, Outcome, Step, Thing, Zone
 
 _MOST_IDLE_STEPS = 40  # decisions in a row in which no time passes
-_FIRST_HALF = 3  # so many pictures of a look all round are sent while it turns on
+_FIRST_HALF = 3  # so many pictures of a long look are sent while it turns on
 _COMMITTED_M = 3.0  # from the end of a passage
 _ROUTE_STRIDE = 3  # a step records every so many of its route's points
 
@@ -94,7 +94,7 @@ class Pilot:
             if body.settings.mission.dry_run and not (first or isinstance(plan, Check)):
                 return "cancelled", f"dry run, so nothing was sent: {plan.action}: {plan.reason}"
             problem = yield from self._carry_out(plan)
-            while self._asker.is_behind or not (self._overlaps or self._asker.is_idle):
+            while self._asker.is_far_behind or not (self._overlaps or self._asker.is_idle):
                 yield from self._asker.next_answer()
             news = "; ".join(filter(None, [problem, *self._asker.take_news()]))
             if isinstance(plan, CloseLeg):
@@ -164,12 +164,14 @@ class Pilot:
     def _look(self, plan: Look) -> Activity[str]:
         body, asker, answers = self._body, self._asker, self._asker.answers
 
+        in_halves = self._overlaps and (plan.whole or self._ctx.strategies.thorough)
+
         def is_outdated() -> bool:
             all_at_once = body.eye is not None and body.eye.all_round
             return asker.answers != answers and not (plan.whole or all_at_once)
 
         def goes_on() -> bool:
-            half = len(body.sights) == _FIRST_HALF and plan.whole and self._overlaps
+            half = len(body.sights) == _FIRST_HALF and in_halves
             if half and self._calls.count + 2 <= body.settings.mission.max_model_calls:
                 asker.for_boxes()
             return not is_outdated()

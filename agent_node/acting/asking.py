@@ -8,6 +8,8 @@ from agent_node.objects.track import Track
 from sightline.events import Input
 from sightline.records import Grounding
 
+_QUEUE_FACTOR = 1.5  # the most questions unanswered, for each call that can be in flight
+
 
 class Asker:
     """Sends questions in turn, as many at once as the server takes, and learns from each answer."""
@@ -31,6 +33,11 @@ class Asker:
     def is_behind(self) -> bool:
         """Whether a question is waiting for its turn, so that one more would only go stale."""
         return len(self._ctx.awaited.asked) > self._calls.at_once
+
+    @property
+    def is_far_behind(self) -> bool:
+        """Whether so many are waiting that the robot should stand until one is answered."""
+        return len(self._ctx.awaited.asked) > _QUEUE_FACTOR * self._calls.at_once
 
     def for_boxes(self) -> None:
         """Ask about the pictures in hand."""

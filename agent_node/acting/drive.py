@@ -32,9 +32,11 @@ _STALE_SUCCESS_S = 1.2
 _BUMP_AHEAD_M = 0.3  # where an unseen obstacle is marked, past the robot's rim
 
 # Pictures on the move.
-_WORTH_A_SNAP = 0.04  # of the answer
+
+_WORTH_A_SNAP = 0.015  # of the answer
 _CONSIDER_EVERY_M = 0.4
-_WORTH_A_CALL = 0.3  # such a picture is sent at once
+_WORTH_A_CALL = 0.3  # such a picture is sent at once,
+_WORTH_A_CALL_NEAR_END, _NEAR_END_M = 0.12, 3.5  # and such a one, near the end of the last leg
 _FINISH_FIRST_M = 1.5  # with less left, it drives on though the call is full
 
 _NO_WAY_POINT = "no way point could be found"
@@ -218,7 +220,9 @@ class Drive:
             gains = watch.by_bearing(xy, self._sent_views + [sight.view for sight in body.sights])
             facing = np.array([body.pose.yaw + body.eye.offset])
             gain = gain_facing(gains, facing, body.eye.field)[0]
-            if gain > _WORTH_A_CALL:
+            last = self._plan.action != "explore" and not self._ctx.later_legs
+            arriving = last and self._ways.remaining < _NEAR_END_M
+            if gain > (_WORTH_A_CALL_NEAR_END if arriving else _WORTH_A_CALL):
                 self._send_at = len(body.sights) + 1
             if gain > _WORTH_A_SNAP:
                 self._snapped_at, self._snaps = xy, self._snaps + 1

@@ -135,8 +135,11 @@ class Moment:
         reading = thing.latest
         if reading.picture[0] not in self.ctx.awaited.held or self._has_asked_about(thing):
             return False
-        large = reading.pixels >= reading.sensor.crop_px
-        return (large and not reading.detection.cut) if clear else (large or reading.close)
+        least = reading.sensor.crop_px
+        if not clear:
+            return reading.pixels >= least or reading.close
+        # Long furniture seldom fits in a picture, and a broad part of it will do.
+        return reading.pixels * (reading.aspect if reading.detection.cut else 1.0) >= least
 
     def _has_asked_about(self, thing: Track) -> bool:
         return bool(self.leg.tries["check", (thing,)]) or self.ctx.awaited.has_crop_of([thing])

@@ -18,6 +18,7 @@ from scipy.spatial.distance import cdist
 
 from agent_node.deciding.plan import Await, Look, Travel
 from agent_node.deciding.view_gain import Interests, is_fair
+from agent_node.resolving.choice import Option
 from agent_node.resolving.unseen import lattice
 from agent_node.routing.challenge_base import has_challenge_base
 from agent_node.routing.route_map import Terrain, away_from
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 WORTH_A_LOOK = 0.012
 _IN_VAIN_FACTOR, _MOST_IN_VAIN = 2.0, 3  # for each viewpoint in a row that was not worth a picture
 _WORTH_A_SECOND = 0.0015  # for each second that the look and the drive to it take
-_FAIR_ANSWER_FACTOR = 2.5  # with a fair answer in hand, and in haste, it takes so much more
+_SURENESS, _HASTE_FACTORS = (0.65, 0.8), (1.0, 2.5)  # times that, with an answer in hand
 _AWAITED_SHARE = 0.15  # of what the awaited answers should settle: for less, wait for them first
 _WELL_SEARCHED = 0.85  # with none, and less than this share searched, any drive is worth its time
 
@@ -74,11 +75,11 @@ def next_best_view(
     view = best_viewpoint(interests, now.terrain, stops, speed, look_s, heading_for, yaw)
     if is_fair(held):
         in_haste = moment.ctx.settings.mission.ask_while_driving
-        least_rate = _WORTH_A_SECOND * (_FAIR_ANSWER_FACTOR if in_haste else 1.0)
+        least_rate = _WORTH_A_SECOND * (_haste(held) if held and in_haste else 1.0)
     else:
         least_rate = _WORTH_A_SECOND * (interests.searched_share >= _WELL_SEARCHED)
     been_there = held is not None and moment.leg.approached.intersection(held.things)
-    way_back_s = view.seconds - look_s if been_there else 0.0
+    way_back_s = view.seconds - look_s if been_there and not moment.ctx.is_on_the_way else 0.0
     least_gain = WORTH_A_LOOK * _IN_VAIN_FACTOR ** min(moment.leg.in_vain, _MOST_IN_VAIN)
     if view.gain < max(least_gain, least_rate * (view.seconds + way_back_s)):
         return None
@@ -88,6 +89,12 @@ def next_best_view(
     if view.place is None:
         return schedule.look_for(moment, interests, reason)
     return schedule.pace(moment, Travel("explore", reason, now.terrain.route(view.place)))
+
+
+def _haste(answer: Option) -> float:
+    """How much more a second of search must gain. Time is not saved on a doubtful answer."""
+    sureness = min([answer.confidence, *(thing.belief for thing in answer.things)])
+    return float(np.interp(sureness, _SURENESS, _HASTE_FACTORS))
 
 
 def _look_seconds(moment: Moment) -> float:

@@ -85,9 +85,14 @@ class Situation:
             interests.add(self.choice(constraint), _KEEP_OUT_WEIGHT, _KEEP_OUT_SAMPLES)
         if (route := ctx.leg_state.risky_route) is not None:
             interests.add(self.hazards.beside(route), _HAZARD_WEIGHT, _KEEP_OUT_SAMPLES)
+        return self.add_later_legs(interests, _LATER_WEIGHT)
+
+    def add_later_legs(self, interests: Interests, weight: float) -> Interests:
+        """Their doubts, if what a picture shows of them is asked about and kept."""
+        ctx = self.ctx
         if ctx.strategies.asks_ahead and ctx.strategies.retention.spans_legs:
             for leg in ctx.later_legs[:_LATER_LEGS]:
-                interests.add(self.choice(leg), _LATER_WEIGHT, _LATER_SAMPLES)
+                interests.add(self.choice(leg), weight, _LATER_SAMPLES)
         return interests
 
     @cached_property

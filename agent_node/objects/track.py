@@ -20,7 +20,7 @@ from sightline.settings.sensor import SensorModel
 
 # Belief.
 BELIEVED = 0.3  # below this belief, a track is taken to be a mistake
-_SLIVER_ASPECT = 0.1  # a box's short side over its long one
+_SLIVER_ASPECT = 0.1
 _LEAST_MATCH_SHARE = 0.03  # even a thing that the model always denies may be the one meant
 _MATCH_EXPONENT = 1.5
 
@@ -80,11 +80,17 @@ class Reading:
         return ahead(seen, bearing(seen, origin), min(_FRONT_M, self.lift.range))
 
     @property
+    def aspect(self) -> float:
+        """Its box's short side over its long one."""
+        left, top, right, bottom = self.detection.box
+        short, long = sorted((right - left, bottom - top))
+        return short / long if long else 0.0
+
+    @property
     def close(self) -> bool:
         """Near enough to trust. A sliver, however long, may have lifted onto what hides it."""
-        sensor, (left, top, right, bottom) = self.sensor, self.detection.box
-        short, long = sorted((right - left, bottom - top))
-        clear = self.pixels >= sensor.clear_px and short > _SLIVER_ASPECT * long
+        sensor = self.sensor
+        clear = self.pixels >= sensor.clear_px and self.aspect > _SLIVER_ASPECT
         reach = sensor.clear_trust_range_m if clear else sensor.trust_range_m
         return self.lift.range <= reach and not self.recalled
 

@@ -10,6 +10,7 @@ import shapely
 from scipy.spatial.distance import cdist
 
 from agent_node.objects.track import Track
+from agent_node.resolving.wall_test import WallTest
 from agent_node.routing.route_map import Terrain
 from sightline.geometry import Array, distance_to_segment
 
@@ -42,13 +43,7 @@ _UNSEEN_ON_M, _UNSEEN_ABOVE_M = 0.3, 0.6
 _NEEDS_SUPPORT_FACTOR = 3.0  # a thing that is off the floor stands on something, seen or not
 _PATCH_REACH, _TWO_PATCHES_REACH = 0.6, 0.8  # from centres to edges, in patch sizes
 
-# Walls between two things.
 _THROUGH_A_WALL = 0.15  # multiplies any likelihood
-_WALL_TEST_RANGE_M = 7.0
-_WALL_TEST_SHIFTS_M = (-0.45, 0.0, 0.45)  # a lamp or a pillar blocks only one line of the three
-_TALL_FURNITURE_M, _TALL_FURNITURE_M2 = 1.0, 0.08  # the map holds it as a wall, which it is not
-_TALL_FURNITURE_PAD_M = 0.12
-_TALL_FURNITURE_TRACKS = 6  # the most believed of each name
 
 # One object under two names.
 _SAME_OBJECT_M, _SAME_OBJECT_SHARE = 0.05, 0.2  # the share is of the smaller size
@@ -91,7 +86,14 @@ class Pairs:
             footprints = things.of_tracks("footprint")[:, None], anchors.of_tracks("footprint")
             self._gap[self._both] = shapely.distance(*footprints)
             self.distinct[self._both] = ~_same_object(things, anchors)
-            self.same_room[self._both] = np.where(self._walled(terrain), _THROUGH_A_WALL, 1.0)
+        if things.tracks or anchors.tracks:
+            walls = WallTest(terrain, (things.tracks, anchors.tracks))
+            parted = np.zeros(self._gap.shape, bool)
+            parted[self._both] = walls.between_things(things.tracks, anchors.tracks)
+            patches, size = things.xy[things.unseen], things.patch_size
+            parted[things.seen, anchors.unseen] = walls.to_patches(things.tracks, patches, size)
+            parted[things.unseen, anchors.seen] = walls.to_patches(anchors.tracks, patches, size).T
+            self.same_room[parted] = _THROUGH_A_WALL
         # People measure neither from centres nor from edges alone.
         self.distance = (self._centres + self._gap) / 2
 
@@ -108,10 +110,10 @@ class Pairs:
 
     def gap(self) -> Array:
         """That the two frame a way to drive through."""
-        wide_enough = np.ones_like(self._gap)
-        wide_enough[self._both] = np.interp(self._gap[self._both], _GAP_WIDTHS_M, _GAP_LIKELIHOODS)
+        is_open = self.same_room.copy()  # a wall on the way to a patch leaves no gap at all
+        is_open[self._both] = np.interp(self._gap[self._both], _GAP_WIDTHS_M, _GAP_LIKELIHOODS)
         return np.asarray(
-            self.distinct * self.same_room * wide_enough / (1 + (self._gap / _WIDEST_GAP_M) ** 4)
+            self.distinct * self.same_room * is_open / (1 + (self._gap / _WIDEST_GAP_M) ** 4)
         )
 
     def stacked(self, kind: str) -> Array:
@@ -130,28 +132,6 @@ class Pairs:
             else:
                 fit[self._both] = _over(self._anchors, self._things, touching, same_room.T).T
         return np.asarray(np.maximum(fit * self.distinct, _LOOSE * self.near()))
-
-    def _walled(self, terrain: Terrain) -> Array:
-        """Whether a wall parts two tracks."""
-        walled = self._centres[self._both] < _WALL_TEST_RANGE_M
-        rows, columns = np.nonzero(walled)
-        starts = self._things.of_tracks("front")[rows]
-        ends = self._anchors.of_tracks("front")[columns]
-        along = ends - starts
-        side = along[:, ::-1] * (1, -1) / np.maximum(np.hypot(*along.T), 1e-6)[:, None]
-        walls = terrain.partitions.copy()
-        for sites in (self._things, self._anchors):
-            for track in sites.tracks[:_TALL_FURNITURE_TRACKS]:
-                tall = track.top > _TALL_FURNITURE_M > track.bottom
-                if tall and track.footprint.area > _TALL_FURNITURE_M2:
-                    padded = track.footprint.buffer(_TALL_FURNITURE_PAD_M)
-                    walls[terrain.grid.cells_in(padded)] = False
-        blocked = [
-            terrain.grid.crosses(walls, starts + shift * side, ends + shift * side)
-            for shift in _WALL_TEST_SHIFTS_M
-        ]
-        walled[rows, columns] = np.all(blocked, axis=0)
-        return np.asarray(walled)
 
 
 def between(things: Sites, one: Track, other: Track) -> Array:

@@ -35,6 +35,7 @@ _SPARE_PICTURES = 2  # with no more room than this left in a call, stop and ask
 _AT_VIEWPOINT_M = 1.0
 _MOST_DETOURS = 6
 _SPECKS_M = 1.0  # so much unknown floor on a route is no guess
+_LATER_WEIGHT = 0.4  # what a later leg's doubt counts for, in where to search
 # Shares of the answer.
 _WORTH_A_STOP = 0.15
 _WORTH_A_CALL, _WORTH_A_PICTURE, _WORTH_A_RADIAN = 0.04, 0.025, 0.02
@@ -77,10 +78,12 @@ class Posterior:
 
 
 class NextBestView:
-    """Go where a look settles most of this leg's doubt for its time."""
+    """Go where a look settles most of this leg's doubt for its time, and of the later legs'."""
 
     def search(self, moment: Moment) -> Look | Travel | Await | None:
         interests = moment.now.interests().add(moment.now.choice(moment.ctx.leg))
+        if not is_fair(moment.leg.binding):  # or else they would only hold this leg up
+            moment.now.add_later_legs(interests, _LATER_WEIGHT)
         return next_best_view(moment, interests, moment.summary())
 
     def try_again(self, moment: Moment) -> Stand | Look | Travel | Await | None:
