@@ -75,9 +75,10 @@ class Asker:
         """After an interruption. A crop that was not answered may be asked about again."""
         for call in self._in_flight.values():
             call.close()
-        for asked in self._ctx.awaited.asked:
-            for thing in asked.things:
-                del self._ctx.leg_state.tries["check", (thing,)]
+        things = [thing for asked in self._ctx.awaited.asked for thing in asked.things]
+        for leg in filter(None, (self._ctx.leg_state, self._ctx.leg_state.next_leg)):
+            for thing in things:
+                del leg.tries["check", (thing,)]
         self._in_flight.clear()
         self._ctx.awaited.asked.clear()
 

@@ -158,11 +158,10 @@ class Policy:
         leg, things, goal = moment.leg, option.things, goal_of(moment, option)
         if leg.tries["measure", things] and (look := closer_look.measure(moment, option)):
             return look  # before it goes back to the thing
-        went_to_look = leg.heading_for and leg.approached.intersection(things)
-        if went_to_look and (
-            look := closer_look.confirm(moment, option) or closer_look.recheck(moment, option)
-        ):
-            return look
+        if leg.heading_for and leg.approached.intersection(things):  # it set off for a closer look
+            look = closer_look.confirm(moment, option) or closer_look.recheck(moment, option)
+            if look:
+                return look
         progress = goal.next_move()
         still_shut = isinstance(progress, Travel) and _far_off(
             progress.route[-1], option, _STILL_FAR_M

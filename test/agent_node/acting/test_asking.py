@@ -83,6 +83,12 @@ def test_it_does_not_set_off_past_a_possible_keep_out_before_it_is_answered():
     assert [one.state for one in trial.status.keep_outs] == ["kept"]
 
 
+def test_with_a_keep_out_it_drives_on_pictured_floor_while_it_waits():
+    world = room(block("sofa", 4.4, 0, (0.9, 1.8, 0.8)), block("potted plant", 2, 0))
+    trial = Timed(world, "Go to the sofa, avoiding the potted plant.", call_s=20)
+    assert trial.moved_in_a_call() > 1 and trial.passed_within(1) > 1.25
+
+
 def test_an_answer_that_comes_in_a_pause_moves_nothing():
     pause = in_turn(at(7.0, lambda t: Control(t, "pause")), at(30, lambda t: Control(t, "resume")))
     trial = Timed(TWO_ROOMS, TEXT, pause)

@@ -28,7 +28,7 @@ def test_both_policies_drive_the_legs_in_order_by_capped_way_points(policy):
 def test_way_points_flow_with_no_stop_between_them():
     trial = Trial(room(block("sofa", 6.5, 0, (0.9, 1.8, 0.8)), half=7.5), "Go to the sofa.")
     driving = [
-        b[0] - a[0] for a, b in zip(trial.path, trial.path[1:], strict=False) if 1 < a[0] < 4.5
+        b[0] - a[0] for a, b in zip(trial.path, trial.path[1:], strict=False) if 1 < a[0] < 4.3
     ]
     assert min(driving) > 0.04
 

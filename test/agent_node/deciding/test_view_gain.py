@@ -107,3 +107,12 @@ def test_a_frontier_opens_little_of_the_floor_that_is_guessed_behind_a_wall():
     opened = interests.frontier_gain(now.terrain.xy[now.stops]).max(axis=0)
     behind, beside = opened[(x > 3) & (abs(y) < 0.8)], opened[(x > 3) & (abs(y) > 2)]
     assert 0 < 2 * behind.max() < beside.min()
+
+
+def test_what_a_thing_stands_on_does_not_hide_it_unless_it_was_seen_to_be_tall():
+    ctx = context("Go to the vase.")
+    show(ctx, seen("vase", 2.2, 0, 0.3, bottom=0.7, origin=(-2, 0)))
+    build_wall(ctx, (1.5, -1), (1.5, 1))
+    assert close_look_at(ctx, "vase").visible_gain(np.zeros((1, 2)))[0, 0] > 0
+    ctx.floor._seen_over[ctx.floor.occupied] = -2
+    assert close_look_at(ctx, "vase").visible_gain(np.zeros((1, 2)))[0, 0] == 0
