@@ -65,7 +65,7 @@ def reached(goal: Goal) -> CloseLeg:
         missed_up_close = thing.evidence.clear_looks(boxed=False) > 0
         doubts[f"the {thing.name} did not show in a second clear look"] = missed_up_close
     why = [doubt for doubt, holds in doubts.items() if holds] + goal.doubts()
-    reason = "; ".join([moment.summary(), *why, *unjudged(moment)])
+    reason = "; ".join([moment.summary(), *why, *goal.notes(), *unjudged(moment)])
     return _close(moment, "unsure" if why else "done", reason)
 
 

@@ -27,3 +27,7 @@ class Goal:
     def doubts(self) -> list[str]:
         """Once it has arrived: each reason, in words, why the leg is only `unsure`."""
         return []
+
+    def notes(self) -> list[str]:
+        """And what else its report should say."""
+        return []

@@ -77,6 +77,11 @@ class ThingGoal(Goal):
             doubts[f'shown a crop of it, the model saw "{said.what or "something else"}"'] = True
         return [doubt for doubt, holds in doubts.items() if holds]
 
+    def notes(self) -> list[str]:
+        now = self.moment.now
+        has_left = approach.distance_from(self.thing, now.pose.xy) > now.terrain.reach.done
+        return ["the robot was beside it earlier in this leg"] * (has_left and self._has_been_there)
+
     @property
     def _has_been_there(self) -> bool:
         """During this leg, as before it went off to look at a rival."""

@@ -3,9 +3,16 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+from support.beliefs import context, seen, show, situation
 from support.missions import Trial, at, in_turn
 from support.sim_worlds import block, room
 
+from agent_node.deciding.budget import Spent
+from agent_node.deciding.goals import goal_of
+from agent_node.deciding.moment import Moment
+from agent_node.deciding.plan import Travel
+from agent_node.routing.approach import Arrived
 from sightline.events import Answer, Control, Goto
 from sightline.records import Status
 
@@ -84,3 +91,17 @@ def test_it_stays_for_the_verdict_before_a_move_that_begins_from_there():
     assert trial.states == ["done", "done"]
     assert not any("going on" in step.reason for step in trial.steps)
     assert trial.stopped_from(CHAIR) < 0.9
+
+
+def test_it_does_not_go_back_to_a_thing_that_it_has_passed_unless_it_is_to_end_there():
+    def next_move(text):
+        ctx = context(text)
+        for x in np.arange(0, 4, 0.1):
+            ctx.move((x, 0.0))
+        show(ctx, seen("chair", 1, 0.8, 0.9))
+        now = situation(ctx, 4.0, 0.0)
+        goal = goal_of(Moment(now, Spent(0, 0, 5), []), now.choice(ctx.leg).best)
+        return type(goal.next_move()), goal.notes()
+
+    assert next_move(TEXT) == (Arrived, ["the robot was beside it earlier in this leg"])
+    assert next_move("Go to the chair.") == (Travel, [])
