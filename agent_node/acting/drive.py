@@ -8,6 +8,7 @@ import numpy as np
 from agent_node.acting.asking import Asker
 from agent_node.acting.look import gain_facing
 from agent_node.acting.robot_io import Activity, Body
+from agent_node.acting.stillness import Stillness
 from agent_node.deciding.ctx import Ctx
 from agent_node.deciding.plan import Travel
 from agent_node.deciding.thing_gain import NEW_SPOT_MARGIN_M
@@ -29,6 +30,7 @@ _ROUTE_LEFT_M = 1.0  # with more left, a robot near the route's end has yet to d
 _STALL_S, _PROGRESS_M = 10.0, 0.25  # the base has stalled if it gains less in that time
 # A goal that replaces one just as that is reached can be given its success. It is sent once more.
 _STALE_SUCCESS_S = 1.2
+_PARKED_S = 1.5  # MPPI can stand just outside its tolerance, beside its goal, until it times out
 _BUMP_AHEAD_M = 0.3  # where an unseen obstacle is marked, past the robot's rim
 
 # Pictures on the move.
@@ -65,6 +67,7 @@ class Drive:
         self._sent_views: list[View] = []
         self._send_at = math.inf  # as soon as this many pictures are in hand
         self._last_progress = (body.seconds, 0.0)
+        self._stillness = Stillness(body)
 
     def first_way_point(self) -> Pose | None:
         aim = self._ways.next(self._body.pose.xy)
@@ -118,6 +121,9 @@ class Drive:
             return self._stuck(f"the base gave up ({result.status}, {result.error_code})")
         if result:
             return self._at_rest()
+        if self._stillness.seconds() > _PARKED_S and self._is_at_end():
+            body.halt("it has stopped near enough")
+            return _End()
         since, progress = self._last_progress
         if ways.progress > progress + _PROGRESS_M:
             self._last_progress = (body.seconds, ways.progress)
@@ -125,11 +131,15 @@ class Drive:
             return self._stuck("the base made no progress")
         return None
 
+    def _is_at_end(self) -> bool:
+        is_near = math.dist(self._body.pose.xy, self._end) <= self._arrived_m
+        return is_near and self._ways.remaining < _ROUTE_LEFT_M
+
     def _at_rest(self) -> _End | None:
         """The base has come to rest at its way point, or so it believes."""
         body, ways = self._body, self._ways
         ways.advance(body.pose.xy)
-        if math.dist(body.pose.xy, self._end) <= self._arrived_m and ways.remaining < _ROUTE_LEFT_M:
+        if self._is_at_end():
             return _End()
         ways.advance(body.pose.xy)  # each call follows the route only so far
         if aim := self._further_aim(_ANY_FURTHER_M):

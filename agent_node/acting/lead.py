@@ -4,11 +4,12 @@ import math
 
 from agent_node.acting.back_out import back_out, is_pressed
 from agent_node.acting.robot_io import Activity, Body
+from agent_node.acting.stillness import STILL_M, Stillness
 from agent_node.deciding.ctx import Ctx
 from agent_node.deciding.plan import Travel
 from agent_node.routing.challenge_base import UNMOVED_FROM_M
 from agent_node.routing.leading import Leader
-from sightline.geometry import Point, Pose, bearing, wrap
+from sightline.geometry import Point, Pose, bearing
 
 _AIM_EVERY_S = 0.25
 _SAME_AIM_M = 0.15
@@ -19,7 +20,7 @@ _ROUTE_LEFT_M = 1.0  # with more left, a robot near the route's end has yet to d
 _LOSING_M = 0.04
 _STRAYED_M = 0.7
 _STALL_S, _PROGRESS_M = 6.0, 0.2
-_STILL_S, _STILL_M, _STILL_RAD = 0.8, 0.03, 0.05
+_STILL_S = 0.8
 _BUMP_AHEAD_M = 0.3  # past the robot's rim
 
 _BLOCKED = "the route turned out to be blocked"
@@ -36,7 +37,7 @@ class Lead:
         self._sent: Point | None = None
         self._sent_from = (-math.inf, body.pose.xy)
         self._aimed_at, self._nearest_m = -math.inf, math.inf
-        self._last_motion = (body.seconds, body.pose)
+        self._stillness = Stillness(body)
         self._last_progress = (body.seconds, 0.0)
 
     def first_way_point(self) -> Pose | None:
@@ -52,7 +53,7 @@ class Lead:
         unmoved = math.dist(body.pose.xy, self._plan.route[0]) < _PROGRESS_M
         if problem and self._sent and (unmoved or self._is_still()) and problem != _BLOCKED:
             yield from back_out(body, self._ctx)
-        if not problem and math.dist(body.pose.xy, self._plan.route[0]) < _STILL_M:
+        if not problem and math.dist(body.pose.xy, self._plan.route[0]) < STILL_M:
             self._ctx.failed_goals.append(self._end)  # the base takes it as reached from here
         body.halt(problem or "it is at the end of its route")
         return problem
@@ -103,12 +104,7 @@ class Lead:
         )
 
     def _is_still(self) -> bool:
-        body, (since, pose) = self._body, self._last_motion
-        turned = abs(wrap(pose.yaw - body.pose.yaw))
-        if math.dist(pose.xy, body.pose.xy) > _STILL_M or turned > _STILL_RAD:
-            self._last_motion = (body.seconds, body.pose)
-            return False
-        return body.seconds - since > _STILL_S
+        return self._stillness.seconds() > _STILL_S
 
     def _fault(self) -> str | None:
         body, ways = self._body, self._ways

@@ -60,6 +60,15 @@ def test_the_next_way_point_goes_out_before_the_last_is_reached_and_the_end_face
     assert (rig.news, rig.sent(Halt), rig.ctx.failed_goals) == ("", [], [])
 
 
+def test_a_base_that_stands_just_short_of_the_end_is_not_waited_for():
+    rig = Rig()
+    rig.roll_to(3.7)
+    rig.tick(1.0)
+    assert rig.news is None
+    rig.tick(1.0)
+    assert (rig.news, len(rig.sent(Halt)), rig.ctx.failed_goals) == ("", 1, [])
+
+
 def test_a_success_far_from_the_end_is_a_failed_goal():
     rig = Rig()
     rig.roll_to(2.5)
