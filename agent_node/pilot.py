@@ -111,7 +111,7 @@ class Pilot:
     def _change_leg(self, plan: GoOn | TurnBack, went_on_from: Pose | None) -> str:
         """Returns the news of it."""
         if isinstance(plan, TurnBack):
-            return "turning back, as the model's answer did not settle this leg"
+            return "taking this leg up again, after the model's answer"
         if went_on_from:
             return ""
         self._body.new_look()  # the pictures in hand were for that leg

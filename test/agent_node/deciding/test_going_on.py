@@ -62,7 +62,7 @@ def test_it_turns_back_if_the_answer_does_not_confirm_the_thing():
         return [event]
 
     trial = Trial(ROOM, TEXT, miss_the_chair, **SLOW)
-    back = next(step for step in trial.steps if "turning back" in step.reason)
+    back = next(step for step in trial.steps if "up again" in step.reason)
     assert back.leg == 1 and back.time < arrival(trial, 1).time
     assert max(x for x, _ in trial.path[round(10 * back.time) :]) > 1.5
     assert trial.states[0] != "missed" and trial.stopped_from(SOFA) < 0.9
