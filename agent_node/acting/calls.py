@@ -70,16 +70,18 @@ class Calls:
     ) -> Activity[E | None]:
         """The event that answers a request, or None if none comes. A rate limit is waited out.
 
-        Asking again is the same call: it has a new id, and does not count against the cap. From
-        then on, the server is sent one call at a time.
+        Asking again is the same call: it has a new id, and does not count against the cap. After
+        a rate limit, the server is sent one call at a time.
         """
         body, call_id = self._body, request.id
         began, stuck_since, again, put_off_s = body.seconds, body.seconds, 0, 0.0
         try:
             while (event := (yield from self._once(request, kind))) and event.reply.retry_after_s:
-                reply, again, self.at_once = event.reply, again + 1, 1
+                reply, again = event.reply, again + 1
                 if reply.text:  # a part of the look was answered
                     stuck_since = body.seconds
+                if not reply.text or reply.retry_after_s >= _WORTH_SAYING_S:
+                    self.at_once = 1  # or else the look only takes several requests
                 self._give_up_on(reply, body.seconds - stuck_since)
                 if reply.retry_after_s >= _WORTH_SAYING_S:
                     self._put_off[call_id] = (

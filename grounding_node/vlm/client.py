@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -31,6 +32,7 @@ BRIEF_WAIT_S = 2.0  # not worth telling the caller of
 UNTOLD_WAIT_S = 15.0  # for a rate limit that outlasts the retries, and names no wait
 _SLOWER = 1.5  # the next request of a call may take this many times as long as the slowest yet
 _FEW_TOKENS = 16
+_PARTS_KEPT = 4 * MAX_PICTURES  # a call that is cancelled never comes back for its own
 _UNFINISHED = Completion(error="the look takes several requests", retry_after_s=0.1)
 
 
@@ -72,7 +74,8 @@ class ModelClient:
         self.picture_count = PictureCount(settings.count_pictures)
         self.slowest_s = 0.0  # of the requests that were answered
         self.notes: dict[str, str] = {}  # for the user, by subject
-        self.answered: dict[int, Completion] = {}  # the requests of a call that was put off
+        self.answered: dict[int, Completion] = {}  # the requests of the calls that were put off
+        self._keeping = threading.Lock()
 
     def call(
         self,
@@ -90,6 +93,13 @@ class ModelClient:
         return ModelReply(
             request_id=request_id, model=self.settings.name, error=error, fatal=fatal, attempts=0
         )
+
+    def keep_parts(self, parts: dict[int, Completion], put_off: bool) -> None:
+        """Keep a call's answered requests, or drop them. Other calls in flight keep theirs."""
+        with self._keeping:
+            kept = [item for item in self.answered.items() if item[0] not in parts]
+            kept += parts.items() if put_off else ()
+            self.answered = dict(kept[-_PARTS_KEPT:])
 
     def model_names(self) -> list[str]:
         """The models that the server lists, if it lists any."""
@@ -146,7 +156,7 @@ class Call:
     def reply(self, last: Completion) -> ModelReply:
         """The record of the call. One that is put off has a text only if it got somewhere."""
         client, wait = self._client, last.retry_after_s if last.error and last.retry else 0.0
-        client.answered = self._answered if wait else {}
+        client.keep_parts(self._answered, put_off=bool(wait))
         asked = client.settings.name
         model = last.model or self._newest.model or asked
         if not _same_model(model, asked):

@@ -76,6 +76,20 @@ def test_after_a_time_out_calls_go_one_at_a_time():
     assert len(later) > 1 and trial.states == ["done"]
 
 
+@pytest.mark.parametrize(("wait_s", "at_once"), [(0.1, True), (5.0, False)])
+def test_a_rate_limit_ends_the_overlap_and_a_look_in_parts_does_not(wait_s, at_once):
+    def put_off(trial, event):
+        if not (isinstance(event, Answer) and event.reply.request_id.endswith("/call-1")):
+            return [event]
+        part = {"error": "one part is answered", "retry_after_s": wait_s}
+        return [replace(event, reply=event.reply.model_copy(update=part))]
+
+    trial = Timed(TWO_ROOMS, TEXT, put_off, call_s=12)
+    _, again, *later = (call for call in trial.calls if call[0] >= trial.calls[0][1])
+    assert any(sent < back for (_, back), (sent, _) in pairwise([again, *later])) == at_once
+    assert later and trial.states == ["done"]
+
+
 def test_it_does_not_set_off_past_a_possible_keep_out_before_it_is_answered():
     world = room(block("sofa", 4.4, 0, (0.9, 1.8, 0.8)), block("potted plant", 2, 0))
     trial = Timed(world, "Go to the sofa, avoiding the potted plant.", call_s=20)

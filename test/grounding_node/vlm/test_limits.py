@@ -184,6 +184,24 @@ def test_parts_that_would_overrun_the_deadline_are_put_off():
     assert (second.error, len(server.requests)) == ("", 4)
 
 
+def test_looks_that_are_put_off_side_by_side_each_keep_their_parts():
+    looks = [[wall_view(n, (width + 8 * n, 48)) for n in range(2)] for width in (64, 96)]
+    with ModelServer(says(GOOD)) as server:
+        client = client_for(server, lambda: 29.0 * len(server.requests), pictures_per_request=1)
+        replies = [ask(client, request(pictures=2), views) for views in 2 * looks]
+    assert [bool(reply.retry_after_s) for reply in replies] == [True, True, False, False]
+    assert (len(server.requests), client.answered) == (4, {})
+
+
+def test_the_parts_of_looks_that_are_never_asked_again_do_not_pile_up(monkeypatch):
+    monkeypatch.setattr("grounding_node.vlm.client._PARTS_KEPT", 3)
+    with ModelServer(says(GOOD)) as server:
+        client = client_for(server, lambda: 29.0 * len(server.requests), pictures_per_request=1)
+        for width in range(64, 104, 8):
+            look(client, 2, (width, 48))
+    assert len(client.answered) == 3
+
+
 def test_a_sound_servers_count_of_pictures_is_measured_once():
     def counted(handler):
         reply = {"choices": [{"message": {"content": '{"candidates": []}'}}]}
