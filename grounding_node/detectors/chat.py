@@ -128,7 +128,8 @@ class _Look:
             client.notes["pictures"] = f"pictures go {fit.pictures} at a time, as {self._why}"
         if fit.pixels < client.fit.pixels:
             client.notes["pixels"] = f"pictures are shrunk to {fit.pixels} pixels, as {self._why}"
-        client.fit = fit
+        # Another call in flight may have found a tighter limit.
+        client.fit = Fit(min(fit.pictures, client.fit.pictures), min(fit.pixels, client.fit.pixels))
 
     def _judge(self, crops: Sequence[Crop]) -> None:
         messages = crop_messages(crops, self._views, self._settings, self._fit.pictures > 1)

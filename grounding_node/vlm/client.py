@@ -192,8 +192,8 @@ class Call:
         attempts = cut_off = 0
         while True:
             limit = max(min(self._left(), LONGEST_REQUEST * self._deadline), 0.001)
-            sent = client.clock()
-            last = client.transport.post(client.options.body(messages, schema, max_tokens), limit)
+            sent, body = client.clock(), client.options.body(messages, schema, max_tokens)
+            last = client.transport.post(body, limit)
             last = too_late(limit) if client.clock() - sent > limit else self._checked(last, check)
             self._tries.append(last)
             attempts, cut_off = attempts + 1, cut_off + 1 if last.cut_off else 0
@@ -203,7 +203,9 @@ class Call:
                 return last
             if cut_off > 1 and pictures > 1:  # fewer pictures make for a shorter reply
                 return replace(last, excess="reply")
-            adapted = max_tokens is None and client.options.adapt(last, pictures)
+            # Another call in flight may have met the same refusal first.
+            outdated = not last.retry and body != client.options.body(messages, schema, max_tokens)
+            adapted = outdated or (max_tokens is None and client.options.adapt(last, pictures))
             if attempts == client.settings.max_attempts:
                 return last
             if not (adapted or (last.retry and self._wait(last, attempts))):

@@ -202,6 +202,32 @@ def test_the_parts_of_looks_that_are_never_asked_again_do_not_pile_up(monkeypatc
     assert len(client.answered) == 3
 
 
+def overtaken(server, client, by, then):
+    """The next request is answered as `then` says, once another call has come and gone."""
+
+    def behave(handler):
+        look(client, by)
+        then(handler)
+
+    server.script.insert(0, behave)
+
+
+@pytest.mark.parametrize("words", ["temperature is not supported", "max_tokens: at most 1024"])
+def test_a_refusal_that_another_call_has_already_met_is_retried_whole(words):
+    with ModelServer(status(400, words), says(GOOD)) as server:
+        client = client_for(server, temperature=0.2, count_pictures=False)
+        overtaken(server, client, 1, status(400, words))
+        reply = look(client, 4)
+    assert (reply.error, [len(pictures(body)) for body in server.requests]) == ("", [4, 1, 1, 4])
+
+
+def test_a_call_that_ends_late_does_not_undo_a_limit_that_another_has_learnt():
+    with ModelServer(status(400, "at most 2 images"), says(GOOD)) as server:
+        client = client_for(server, count_pictures=False)
+        overtaken(server, client, 4, says(GOOD))
+        assert (look(client, 2).error, client.fit.pictures) == ("", 2)
+
+
 def test_a_sound_servers_count_of_pictures_is_measured_once():
     def counted(handler):
         reply = {"choices": [{"message": {"content": '{"candidates": []}'}}]}
