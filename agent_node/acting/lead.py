@@ -2,12 +2,12 @@
 
 import math
 
-from agent_node.acting.back_out import back_out, is_pressed
+from agent_node.acting.back_out import back_out
 from agent_node.acting.robot_io import Activity, Body
 from agent_node.acting.stillness import STILL_M, Stillness
 from agent_node.deciding.ctx import Ctx
 from agent_node.deciding.plan import Travel
-from agent_node.routing.challenge_base import UNMOVED_FROM_M
+from agent_node.routing.challenge_base import UNMOVED_FROM_M, is_pressed
 from agent_node.routing.leading import Leader
 from sightline.geometry import Point, Pose, bearing
 
@@ -16,6 +16,7 @@ _SAME_AIM_M = 0.15
 _KEEP_ON_M, _KEEP_ON_S = 0.4, 4.0
 _AT_END_M, _NEAR_VIEWPOINT_M = 0.12, 0.8
 _NEAR_END_M = 0.6  # from here it is halted as soon as it gets no nearer
+_MISSED_M = 0.4  # from the route's end: further than the base stops short
 _ROUTE_LEFT_M = 1.0  # with more left, a robot near the route's end has yet to drive a loop
 _LOSING_M = 0.04
 _STRAYED_M = 0.7
@@ -55,6 +56,8 @@ class Lead:
             yield from back_out(body, self._ctx)
         if not problem and math.dist(body.pose.xy, self._plan.route[0]) < STILL_M:
             self._ctx.failed_goals.append(self._end)  # the base takes it as reached from here
+        elif not problem and self._was_squeezed_past():
+            self._ctx.failed_goals.append(self._end)
         body.halt(problem or "it is at the end of its route")
         return problem
 
@@ -85,7 +88,15 @@ class Lead:
         body, (since, xy) = self._body, self._sent_from
         if math.dist(xy, body.pose.xy) > _KEEP_ON_M or body.seconds - since > _KEEP_ON_S:
             return False
-        return is_pressed(body, self._ctx)
+        return self._is_pressed()
+
+    def _was_squeezed_past(self) -> bool:
+        """Sent there again, it would only shuttle to and fro beside the obstacle."""
+        short_by = math.dist(self._body.pose.xy, self._end)
+        return short_by > max(_MISSED_M, self._plan.halt_within) and self._is_pressed()
+
+    def _is_pressed(self) -> bool:
+        return is_pressed(self._body.pose.xy, self._ctx.floor, self._body.settings.robot)
 
     def _is_not_worth_a_swerve(self, aim: Pose) -> bool:
         """A look is as good from a little short of its place, where no near way point leads."""

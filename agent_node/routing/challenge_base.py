@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from agent_node.mapping.occupancy import Occupancy
 from sightline.events import Terrain
 from sightline.geometry import Array, Point
 from sightline.settings.mission import RobotSettings
@@ -13,6 +14,7 @@ _TERRAIN_STANDOFF_M = 0.75
 UNMOVED_FROM_M = 5.0  # a way point further off is left as it is
 _ARRIVAL_M = 0.3  # it stops this far short
 _PULL = 0.5  # how much the base favours a point near the robot
+_PRESSED_M = 0.15  # from the robot's rim to an obstacle on the map
 
 
 def has_challenge_base(robot: RobotSettings) -> bool:
@@ -23,6 +25,11 @@ def has_challenge_base(robot: RobotSettings) -> bool:
 def standoff_for(robot: RobotSettings) -> float:
     """The least room round a place that the base will stop at."""
     return _STANDOFF_M if has_challenge_base(robot) else 0.0
+
+
+def is_pressed(xy: Point, floor: Occupancy, robot: RobotSettings) -> bool:
+    """Whether it is so near an obstacle that it may touch as it sets off, still turning."""
+    return bool(floor.clearance_at(np.array([xy]))[0] - robot.radius_m < _PRESSED_M)
 
 
 def roomy_floor(terrain: Terrain) -> Array:

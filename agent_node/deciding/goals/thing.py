@@ -10,7 +10,7 @@ from agent_node.deciding.plan import Travel
 from agent_node.objects.track import Track
 from agent_node.routing import approach
 from agent_node.routing.approach import Arrived, Blocked
-from agent_node.routing.challenge_base import has_challenge_base
+from agent_node.routing.challenge_base import has_challenge_base, is_pressed
 from agent_node.routing.leading import can_lead_far
 from agent_node.routing.route_map import away_from
 from sightline.geometry import ahead, bearing
@@ -34,6 +34,8 @@ class ThingGoal(Goal):
         if self._need_not_go and now.trusted(thing):
             return Arrived()
         if (distance <= terrain.reach.at and router.is_beside(now, thing)) or self._has_been_there:
+            return Arrived()
+        if self._is_hemmed_in and distance <= terrain.reach.at + _WORTH_A_SQUEEZE_M:
             return Arrived()
         place = router.place_by(now, thing, not now.trusted(thing) and not moment.leg.hurried)
         coarse = has_challenge_base(moment.ctx.settings.robot)
@@ -90,6 +92,16 @@ class ThingGoal(Goal):
             return False
         near = trail[shapely.dwithin(thing.footprint, shapely.points(trail), now.terrain.reach.at)]
         return bool(approach.on_its_side(thing, now.terrain, near).any())
+
+    @property
+    def _is_hemmed_in(self) -> bool:
+        """Each new start beside furniture takes the challenge's base nearer to it."""
+        now, ctx = self.moment.now, self.moment.ctx
+        return (
+            has_challenge_base(ctx.settings.robot)
+            and is_pressed(now.pose.xy, ctx.floor, ctx.settings.robot)
+            and ctx.strategies.router.is_beside(now, self.thing)
+        )
 
     @property
     def _need_not_go(self) -> bool:

@@ -17,11 +17,11 @@ from sightline.geometry import Pose
 class Rig:
     """Four metres along x, in an empty room."""
 
-    def __init__(self, ctx=None, **plan):
+    def __init__(self, ctx=None, action="explore", **plan):
         self.ctx = ctx or context("Go to the sofa.")
         self.body, self.news = Body(self.ctx.settings), None
         self.body.eye = EYE
-        travel = Travel("explore", "", np.linspace((0, 0), (4, 0), 41), **plan)
+        travel = Travel(action, "", np.linspace((0, 0), (4, 0), 41), **plan)
         mover = Lead if self.ctx.settings.robot.kind == "panorama" else Drive
         self._run = mover(self.body, self.ctx, travel).run()
         self.tick(0.0)
@@ -149,6 +149,18 @@ def test_a_base_that_stalls_in_the_open_is_not_backed_away():
     rig = Rig(challenge_robot())
     rig.tick(1.0)
     assert rig.news and all(goto.pose.x > 0 for goto in rig.sent(Goto))
+
+
+@pytest.mark.parametrize(
+    ("stop_x", "wall_y", "spent"), [(3.5, 0.35, True), (3.5, 2.0, False), (3.7, 0.35, False)]
+)
+def test_a_place_that_the_base_only_squeezed_past_is_not_tried_again(stop_x, wall_y, spent):
+    ctx = challenge_robot()
+    build_wall(ctx, (3.0, wall_y), (3.8, wall_y))
+    rig = Rig(ctx, action="approach")
+    rig.roll_to(stop_x)
+    rig.tick(1.0)
+    assert rig.news == "" and ctx.failed_goals == [(4.0, 0.0)] * spent
 
 
 def test_beside_an_obstacle_the_base_keeps_its_way_point():

@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from support.beliefs import context, searched, seen, show, situation
+from support.beliefs import build_wall, context, searched, seen, show, situation
 from support.missions import Trial
 from support.sim_worlds import block, room, wall
 
@@ -185,6 +185,18 @@ def test_the_challenges_base_is_brought_within_reach_despite_its_standoff():
     trial = Trial(world, "Go to the trash can.", **{"robot.kind": "panorama"})
     assert trial.stopped_from(0) < 1.1 and trial.longest_way_point <= 3.0
     assert trial.sent(Halt)
+
+
+@pytest.mark.parametrize(
+    ("x", "wall_y", "action"),
+    [(1.45, 0.35, "arrive"), (1.45, 2.0, "approach"), (1, 0.35, "approach")],
+)
+def test_the_challenges_base_does_not_scrape_past_furniture_to_gain_a_little(x, wall_y, action):
+    ctx = context("Go to the sofa.", **{"robot.kind": "panorama"}, radius_m=0.25, way_max_m=6)
+    show(ctx, seen("sofa", 3.0, 0, 1.0, origin=(0.6, 0)))
+    build_wall(ctx, (0.8, wall_y), (1.6, wall_y), low=True)
+    plan = Policy(searched(ctx)).decide(situation(ctx, x, 0), Spent(0.0, 0, 6.0), [])
+    assert plan.action == action
 
 
 def test_the_step_that_first_drives_at_a_confirmed_thing_shows_it_as_the_binding():
