@@ -68,8 +68,9 @@ def follow_transforms(
             Odometry, names.odometry_topic, on_odometry, sensor(50), callback_group=group
         )
         return transforms
+    # Moving transforms are best effort. After one lost message, a reliable reader hears nothing
+    # until the publisher's next DDS heartbeat, which by default is up to 3 s away.
     for topic, static in ((names.tf_topic, False), (f"{names.tf_topic}_static", True)):
-        Matched(
-            node, TFMessage, topic, partial(on_tf, static), True, static, depth=100, group=group
-        )
+        on_data = partial(on_tf, static)
+        Matched(node, TFMessage, topic, on_data, static, static, depth=100, group=group)
     return transforms
