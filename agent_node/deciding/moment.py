@@ -86,8 +86,25 @@ class Moment:
             if best.confidence < below or len(track.pictures) == 1
         ]
 
+    def landmarks(self, option: Option) -> list[Track]:
+        """The things that make its clauses true."""
+        ctx = self.ctx
+        if len(option.things) != 1 or not ctx.strategies.checks_crops:
+            return []
+        targets = {phrase.name for phrase in ctx.leg.phrases}
+        stakes = self.now.choice(ctx.leg).stakes
+        return [t for t in stakes if t.name not in targets and stakes[t] > _DECISIVE_STAKE]
+
+    def weak_landmarks(self, option: Option) -> list[Track]:
+        """Those that are believed too little for `done`.
+
+        No look makes a small thing sure, so it is enough that it has shown every time.
+        """
+        least = self.ctx.settings.sensor.done_belief
+        return [t for t in self.landmarks(option) if t.belief < least and not _always_shown(t)]
+
     def seen_once(self, option: Option) -> list[Track]:
-        """Its thing and those that make its clauses true, if one clear box is too little to go by.
+        """Its thing and its landmarks, if one clear box is too little to go by.
 
         A lookalike that happens to stand in the right place makes a false sentence seem true. It
         seldom passes twice from close by. It is suspected if the fit is loose or a clear look
@@ -99,9 +116,7 @@ class Moment:
         doubted = option.confidence < BEYOND_DOUBT or not in_haste
         if len(option.things) != 1 or not (doubted and ctx.strategies.checks_crops):
             return []
-        targets = {phrase.name for phrase in ctx.leg.phrases}
-        stakes = self.now.choice(ctx.leg).stakes
-        anchors = [t for t in stakes if t.name not in targets and stakes[t] > _DECISIVE_STAKE]
+        anchors = self.landmarks(option)
         return [
             thing
             for thing in (*option.things, *anchors)
@@ -116,7 +131,9 @@ class Moment:
 
     def to_recheck(self, option: Option) -> list[Track]:
         spent = self.leg.tries["recheck", option.things] >= _MOST_RECHECKS
-        return [] if spent or self.leg.hurried else self.seen_once(option)
+        if spent or self.leg.hurried:
+            return []
+        return [*dict.fromkeys([*self.seen_once(option), *self.weak_landmarks(option)])]
 
     def to_measure(self, option: Option) -> list[Track]:
         """The thing of a `find`, until it has been seen from enough sides to give its box."""
@@ -201,3 +218,9 @@ class Moment:
             f"the {t.name} at ({t.centre[0]:.1f}, {t.centre[1]:.1f})" for t in best.things
         )
         return f"{best.confidence:.0%} sure of {things}"
+
+
+def _always_shown(thing: Track) -> bool:
+    """Whether it was boxed from each spot that it was looked at from, and from two at least."""
+    boxed = [vote.boxed for vote in thing.evidence.votes] + [True] * bool(thing.records)
+    return all(boxed) and len(boxed) > 1

@@ -64,6 +64,8 @@ def reached(goal: Goal) -> CloseLeg:
     for thing in moment.seen_once(option):
         missed_up_close = thing.evidence.clear_looks(boxed=False) > 0
         doubts[f"the {thing.name} did not show in a second clear look"] = missed_up_close
+    for landmark in moment.weak_landmarks(option):
+        doubts[f"the {landmark.name} is only {landmark.belief:.0%} likely to be one"] = True
     why = [doubt for doubt, holds in doubts.items() if holds] + goal.doubts()
     reason = "; ".join([moment.summary(), *why, *goal.notes(), *unjudged(moment)])
     return _close(moment, "unsure" if why else "done", reason)

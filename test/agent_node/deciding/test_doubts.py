@@ -1,6 +1,7 @@
 """Whole missions: crop checks, the model's way, and a person in a doorway."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from support.beliefs import seen
@@ -10,7 +11,9 @@ from support.sim_worlds import block, room, wall
 from sightline.events import Answer
 from sightline.geometry import bearing
 from sightline.records import Detection, GroundingRequest
+from sightline_sim.worlds.world import load_world
 
+SAMPLE = Path(__file__).parents[3] / "sightline_sim" / "sample" / "flat"
 SOFA = block("sofa", 3.5, 0, (0.9, 1.8, 0.8))
 
 
@@ -54,6 +57,32 @@ def test_a_thing_that_the_model_denies_is_never_done_and_the_reason_says_so():
     trial = Trial(room(SOFA), "Go to the sofa.", answers(deny_every_crop))
     assert trial.states == ["unsure"] and 'the model saw "bench"' in trial.status.reason
     assert sum(bool(request.crops) for request in trial.sent(GroundingRequest)) == 1
+
+
+def test_a_landmark_that_shows_in_only_one_look_leaves_the_leg_unsure():
+    table = block("table", 3.4, 0, (0.8, 1.2, 0.75))
+    world = room(table, block("vase", 3.4, 0, (0.15, 0.15, 0.25), bottom=0.75), half=4)
+    boxes = []
+
+    def box_the_vase_once(trial, grounding):
+        boxes.extend(grounding.anchors[:1])
+        return {} if len(boxes) == 2 else {"anchors": ()}
+
+    trial = Trial(world, "Go to the table with the vase on it.", answers(box_the_vase_once))
+    assert trial.states == ["unsure"] and "the vase is only" in trial.status.reason
+
+
+def test_a_landmark_that_was_boxed_once_from_afar_gets_another_look():
+    """In the sample flat the first look makes the side table sure, and shows its vase small."""
+    spots = set()
+
+    def note_the_vase(trial, grounding):
+        spots.update(round(box.origin[0]) for box in grounding.anchors)
+        return {}
+
+    text = "Go to the side table with a vase on it, then go to the stool."
+    trial = Trial(load_world(SAMPLE), text, answers(note_the_vase))
+    assert trial.states[0] == "done" and len(spots) > 1
 
 
 @pytest.mark.parametrize(("penalty", "taken"), [(0, (1.0, 3.5)), (6, (3.0, 0))])
