@@ -194,11 +194,12 @@ class Call:
             limit = max(min(self._left(), LONGEST_REQUEST * self._deadline), 0.001)
             sent, body = client.clock(), client.options.body(messages, schema, max_tokens)
             last = client.transport.post(body, limit)
-            last = too_late(limit) if client.clock() - sent > limit else self._checked(last, check)
+            took = client.clock() - sent
+            last = too_late(limit) if took > limit else self._checked(last, check)
             self._tries.append(last)
             attempts, cut_off = attempts + 1, cut_off + 1 if last.cut_off else 0
             if not last.error:
-                client.slowest_s = max(client.slowest_s, client.clock() - sent)
+                client.slowest_s = max(client.slowest_s, took)
             if not last.error or last.fatal:
                 return last
             if cut_off > 1 and pictures > 1:  # fewer pictures make for a shorter reply
@@ -208,8 +209,18 @@ class Call:
             adapted = outdated or (max_tokens is None and client.options.adapt(last, pictures))
             if attempts == client.settings.max_attempts:
                 return last
-            if not (adapted or (last.retry and self._wait(last, attempts))):
+            may_retry = last.retry and not self._would_overrun(last, took, limit)
+            if not (adapted or (may_retry and self._wait(last, attempts))):
                 return last
+
+    def _would_overrun(self, failed: Completion, took: float, limit: float) -> bool:
+        """Whether the model is too slow for a retry, whose time-out would pass for a busy server.
+
+        A time-out or a rate limit says nothing of how long the model takes.
+        """
+        if took >= limit or failed.status == 429:
+            return False
+        return min(took, self._client.slowest_s or took) > self._left()
 
     def _checked(self, completion: Completion, check: Callable[[str], object]) -> Completion:
         if completion.error:

@@ -31,6 +31,14 @@ class Clock:
         self.now += seconds
 
 
+def taking(clock, seconds, behaviour):
+    def slowly(handler):
+        clock.now += seconds
+        behaviour(handler)
+
+    return slowly
+
+
 def client_for(server, clock=None, **settings):
     clock = clock or Clock()
     model = ModelSettings(base_url=server.base_url, name="scripted", **settings)
@@ -43,12 +51,7 @@ def call(server, clock=None, **settings):
 
 def test_a_reply_is_recorded_with_its_tokens_and_latency():
     clock = Clock()
-
-    def takes_three_seconds(handler):
-        clock.now += 3
-        says(GOOD)(handler)
-
-    with ModelServer(takes_three_seconds) as server:
+    with ModelServer(taking(clock, 3, says(GOOD))) as server:
         reply = call(server, clock)
     assert (reply.request_id, reply.model, reply.error) == ("m-1", "scripted", "")
     assert (reply.input_tokens, reply.output_tokens, reply.latency_s) == (100, 10, 3)
@@ -96,15 +99,30 @@ def test_a_request_that_hangs_is_given_up_and_retried(monkeypatch):
 
 def test_the_deadline_counts_the_simulators_clock_too():
     clock = Clock()
-
-    def takes_a_minute(handler):
-        clock.now += 60
-        says(GOOD)(handler)
-
-    with ModelServer(takes_a_minute) as server:
+    with ModelServer(taking(clock, 60, says(GOOD))) as server:
         reply = call(server, clock)
     assert "timed out" in reply.error
     assert reply.attempts == 1
+
+
+@pytest.mark.parametrize(("seconds", "attempts", "latency_s"), [(20, 2, 40.5), (29, 1, 29)])
+def test_a_slow_models_bad_reply_is_retried_only_if_another_can_come_in_time(
+    seconds, attempts, latency_s
+):
+    clock = Clock()
+    with ModelServer(taking(clock, seconds, says("I can see a room."))) as server:
+        reply = call(server, clock)
+    assert (reply.attempts, reply.latency_s) == (attempts, latency_s)
+    assert "JSON" in reply.error
+
+
+def test_a_quick_model_is_retried_after_a_slow_failure():
+    clock = Clock()
+    quick = taking(clock, 3, says(GOOD))
+    with ModelServer(quick, taking(clock, 30, status(504)), quick) as server:
+        client = client_for(server, clock)
+        replies = [ask(client, request(), VIEWS) for _ in range(2)]
+    assert [(reply.error, reply.attempts) for reply in replies] == [("", 1), ("", 2)]
 
 
 def test_three_calls_at_the_default_deadline_end_within_three_minutes():
