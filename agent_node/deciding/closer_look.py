@@ -72,4 +72,4 @@ def _try(
     moment: Moment, option: Option, attempt: Attempt, interests: Interests, reason: str
 ) -> Look | Travel | Await | None:
     moment.leg.tries[attempt, option.things] += 1
-    return next_best_view(moment, interests, reason)
+    return next_best_view(moment, interests, reason, exact=True)

@@ -41,6 +41,8 @@ _LEAST_MOVE_M = 0.95
 _MOST_VIEWPOINTS = 500  # those with the most stake round them, for the drive
 _AROUND_M = 4.0
 _FRUITLESS_M = 0.6  # none this near one that had nothing to show
+_STOPS_SHORT_M = 0.3  # Nav2's goal tolerance, in whole cells
+_SPOILT_SHARE = 0.25  # what is left of a look that fails from there, as not every base stops short
 
 # Their cost in time.
 _PICTURES_S = 5.0  # a look, on top of its call
@@ -64,15 +66,18 @@ class Viewpoint:
 
 
 def next_best_view(
-    moment: Moment, interests: Interests, reason: str
+    moment: Moment, interests: Interests, reason: str, exact: bool = False
 ) -> Look | Travel | Await | None:
-    """Look from here, or drive to a better place. None if no look is worth its time."""
+    """Look from here, or drive to a better place. None if no look is worth its time.
+
+    An `exact` look, as a close one at a thing, can be spoilt by a base that stops short.
+    """
     now, held, schedule = moment.now, moment.leg.binding, moment.ctx.strategies.schedule
     stops = now.stops & away_from(moment.leg.fruitless, now.terrain.xy, _FRUITLESS_M)
     speed, look_s = moment.ctx.settings.robot.speed_m_s, _look_seconds(moment)
     counts_turns = moment.ctx.strategies.overlaps and not has_challenge_base(now.ctx.settings.robot)
     heading_for, yaw = moment.leg.heading_for, now.pose.yaw if counts_turns else None
-    view = best_viewpoint(interests, now.terrain, stops, speed, look_s, heading_for, yaw)
+    view = best_viewpoint(interests, now.terrain, stops, speed, look_s, heading_for, yaw, exact)
     if is_fair(held):
         in_haste = moment.ctx.settings.mission.ask_while_driving
         least_rate = _WORTH_A_SECOND * (_haste(held) if held and in_haste else 1.0)
@@ -112,6 +117,7 @@ def best_viewpoint(
     look_seconds: float,
     heading_for: Point | None = None,
     yaw: float | None = None,
+    exact: bool = False,
 ) -> Viewpoint:
     """The look that gains most for its time, from where the robot stands or a place in `stops`.
 
@@ -128,6 +134,7 @@ def best_viewpoint(
     if is_held := held >= 0 and bool(stops[held]):
         places = np.append(places, held)
     origins = np.vstack([terrain.start, terrain.xy[places]])
+    stopped = np.vstack([terrain.start, terrain.xy[terrain.short_of(places, _STOPS_SHORT_M)]])
     travel = np.concatenate([[0.0], _START_S + terrain.seconds(places, speed)])
     if yaw is not None:
         ways = np.arctan2(*(origins[1:] - terrain.start).T[::-1])
@@ -145,6 +152,9 @@ def best_viewpoint(
     for batches in count(1):
         batch, waiting = waiting[:_BATCH], waiting[_BATCH:]
         shares = interests.fresh_gain(origins[batch], interests.visible_gain(origins[batch]))
+        if exact:
+            short = interests.fresh_gain(stopped[batch], interests.gain_bound(stopped[batch]))
+            shares = np.clip(short, _SPOILT_SHARE * shares, shares)
         settles[batch] = np.maximum(shares, frontier[batch])
         gain[batch] = settles[batch] @ weights
         waiting = waiting[bound[waiting] * _PAIR_FACTOR > (gain / seconds).max()]

@@ -141,6 +141,13 @@ class Terrain:
         level = np.maximum(_LONG_DRIVE_S, _WINDING_FACTOR * straight)
         return np.asarray(np.minimum(seconds, level + _LONG_DRIVE_SHARE * seconds))
 
+    def short_of(self, places: Array, metres: float) -> Array:
+        """For each place, the one about that far back along the way to it."""
+        for _ in range(round(metres / CELL)):
+            back = self._previous[places]
+            places = np.where((back >= 0) & self.fine[places], back, places)
+        return places
+
     def entries(self) -> Array:
         """For each place, the last known place on the way to it: itself, if it is known."""
         entry = np.where(self.known[self.cells], np.arange(len(self.xy)), self._previous)

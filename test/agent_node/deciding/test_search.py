@@ -43,3 +43,27 @@ def test_after_drives_that_were_not_worth_a_picture_it_goes_only_for_more(in_vai
     ctx.leg_state.in_vain = in_vain
     moment = Moment(situation(ctx), Spent(0.0, 0, 6.0), [])
     assert (next_best_view(moment, Spots({(3.0, 0.0): stake}), "") is not None) == goes
+
+
+class Beyond(Spots):
+    """Stakes that are settled from anywhere further along the x axis."""
+
+    def gain_bound(self, origins):
+        return 1.0 * (origins[:, :1] > self.xy[:, 0])
+
+    visible_gain = gain_bound
+
+
+@pytest.mark.parametrize("edge", np.arange(1.5, 2.3, 0.1))
+def test_a_close_look_still_shows_its_thing_when_the_base_stops_short(edge):
+    now = situation(context("Go to the chair."))
+    view = best_viewpoint(Beyond({(edge, 0.0): 1.0}), now.terrain, now.stops, 0.5, 5.0, exact=True)
+    assert edge + 0.25 < now.terrain.xy[view.place][0] < edge + 1.2
+
+
+def test_a_close_look_with_no_room_to_stop_short_is_still_tried():
+    now = situation(context("Go to the chair."))
+    stops = now.stops & (now.terrain.xy[:, 0] < 2.1)
+    stops &= now.terrain.xy[:, 0] > 1.9
+    view = best_viewpoint(Beyond({(1.9, 0.0): 1.0}), now.terrain, stops, 0.5, 5.0, exact=True)
+    assert view.place is not None and view.gain > 0
