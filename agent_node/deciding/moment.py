@@ -20,8 +20,10 @@ LIKELY = 0.5  # and at which to drive up and look
 BEYOND_DOUBT = 0.97  # and at which no crop is asked about
 _ANCHOR_STAKE = 0.25  # the share of the answer that makes a landmark worth a crop
 _DECISIVE_STAKE, _TIGHT_FIT = 0.5, 0.9
-_CLEAR_BOXES, _MOST_RECHECKS = 2, 3
-_MOST_MEASURES = 3
+_CLEAR_BOXES = 2
+# Rechecks or measures of one thing. The last is still wanted during the drive to it, so a thing is
+# given up only when one more has been refused.
+MOST_EXTRA_LOOKS = 3
 _WORTH_A_WAIT = 0.04  # the share of a settled answer that pictures on their way could change
 
 
@@ -130,7 +132,7 @@ class Moment:
         ]
 
     def to_recheck(self, option: Option) -> list[Track]:
-        spent = self.leg.tries["recheck", option.things] >= _MOST_RECHECKS
+        spent = self.leg.tries["recheck", option.things] > MOST_EXTRA_LOOKS
         if spent or self.leg.hurried:
             return []
         return [*dict.fromkeys([*self.seen_once(option), *self.weak_landmarks(option)])]
@@ -138,7 +140,7 @@ class Moment:
     def to_measure(self, option: Option) -> list[Track]:
         """The thing of a `find`, until it has been seen from enough sides to give its box."""
         leg, wanted = self.leg, self.ctx.leg.kind == "find"
-        spent = leg.hurried or leg.tries["measure", option.things] >= _MOST_MEASURES
+        spent = leg.hurried or leg.tries["measure", option.things] > MOST_EXTRA_LOOKS
         return [t for t in option.things if wanted and not spent and sides_seen(t) < ENOUGH_SIDES]
 
     def unchecked_keep_outs(self) -> list[Track]:

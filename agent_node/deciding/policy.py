@@ -158,7 +158,9 @@ class Policy:
         leg, things, goal = moment.leg, option.things, goal_of(moment, option)
         if leg.tries["measure", things] and (look := closer_look.measure(moment, option)):
             return look  # before it goes back to the thing
-        if leg.heading_for and leg.approached.intersection(things):  # it set off for a closer look
+        # It set off for a closer look, and has yet to take it.
+        in_vain = leg.fruitless[-1:] == [moment.now.pose.xy] and not moment.awaits_news_of(things)
+        if (leg.heading_for or in_vain) and leg.approached.intersection(things):
             look = closer_look.confirm(moment, option) or closer_look.recheck(moment, option)
             if look:
                 return look
