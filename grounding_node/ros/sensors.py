@@ -13,6 +13,7 @@ from tf2_msgs.msg import TFMessage
 
 from grounding_node.camera.buffers import Held
 from grounding_node.camera.images import is_compressed
+from sightline.errors import InputError
 from sightline.ros.matched import Matched
 from sightline.ros.qos import sensor
 from sightline.settings import Settings
@@ -37,8 +38,14 @@ def hold(
     decode = partial(deserialize_message, message_type=kind)
 
     def receive(data: bytes) -> None:
+        try:
+            held = Held.from_cdr(data, decode)
+        except InputError as error:
+            warning = f"A message on {topic} is dropped: {error}"
+            node.get_logger().warning(warning, throttle_duration_sec=10.0)
+            return
         tap(data)
-        on_held(Held.from_cdr(data, decode))
+        on_held(held)
 
     sent_once = kind in (CameraInfo, OccupancyGrid)  # or they may be
     return Matched(node, kind, topic, receive, reliable or sent_once, sent_once, group=group)

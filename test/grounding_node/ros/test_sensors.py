@@ -1,9 +1,10 @@
 import numpy as np
 from rclpy.qos import ReliabilityPolicy
+from sensor_msgs.msg import Image
 from support.live import until
 from tf2_msgs.msg import TFMessage
 
-from grounding_node.ros.sensors import follow_transforms
+from grounding_node.ros.sensors import follow_transforms, hold
 from sightline.ros.convert import header
 from sightline.ros.process import every
 from sightline.ros.qos import latched
@@ -32,3 +33,18 @@ def test_a_lost_transform_cannot_hold_up_the_next_but_a_static_one_is_never_lost
 
         assert asked_for("/tf") == [ReliabilityPolicy.BEST_EFFORT]
         assert asked_for("/tf_static") == [ReliabilityPolicy.RELIABLE]
+
+
+def test_a_message_that_is_cut_short_is_dropped_and_the_next_is_heard():
+    with private_graph() as (client, _):
+        node, heard = client.node, []
+        camera = node.create_publisher(Image, "image", 10)
+
+        def publish():
+            camera.publish(b"\x00\x01\x00\x00\x07\x00\x00\x00")
+            camera.publish(Image(header=header(7.0, "camera")))
+
+        hold(node, Image, "image", heard.append)
+        every(node, 0.05, publish)
+        until(client, lambda: len(heard) > 5)
+        assert {held.stamp for held in heard} == {7.0}

@@ -66,7 +66,7 @@ def test_doctor_passes_a_sound_robot_and_names_the_fix_for_a_wrong_topic(live):
     status, output = outcome_of(
         live.client, command(live.client, "doctor", "--listen", "3", *wrong)
     )
-    assert status == 1
+    assert status == 1, output
     assert "set camera.color_topic to one of /camera/color/image_raw" in output
     assert "FAIL  pose" in output and "FAIL  Nav2: nothing serves go" in output
 
