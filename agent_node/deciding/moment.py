@@ -135,7 +135,21 @@ class Moment:
         spent = self.leg.tries["recheck", option.things] > MOST_EXTRA_LOOKS
         if spent or self.leg.hurried:
             return []
-        return [*dict.fromkeys([*self.seen_once(option), *self.weak_landmarks(option)])]
+        doubted = (*self.seen_once(option), *self.weak_landmarks(option), *self._faded(option))
+        return [*dict.fromkeys(doubted)]
+
+    def _faded(self, option: Option) -> list[Track]:
+        """Its remembered things that have shown again, but are believed too little for `done`.
+
+        The drive straight to one gives fewer boxes than a search would have.
+        """
+        least = self.ctx.settings.sensor.done_belief
+        return [
+            thing
+            for thing in option.things
+            if thing.records and thing.belief < least and self.now.trusted(thing)
+            if thing.evidence.verdict is None or thing.evidence.verdict.fits
+        ]
 
     def to_measure(self, option: Option) -> list[Track]:
         """The thing of a `find`, until it has been seen from enough sides to give its box."""

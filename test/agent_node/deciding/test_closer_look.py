@@ -8,6 +8,7 @@ from support.sim_worlds import block, room
 
 from agent_node.deciding.moment import Moment
 from agent_node.deciding.view_gain import Interests
+from agent_node.place.keeper import Keeper
 
 WORLD = room(block("chair", 3, 0, (0.5, 0.5, 0.9)), half=6)
 
@@ -48,3 +49,11 @@ def test_from_a_viewpoint_that_shows_nothing_it_tries_the_next_before_it_goes_ba
     trial = Trial(WORLD, "Go to the chair.", ask_while_driving=False)
     after = actions_after_drives(trial, "second clear look")
     assert after == ["explore", "explore", "approach"]
+
+
+@pytest.mark.parametrize(("done_belief", "looks_again"), [(0.8, False), (0.995, True)])
+def test_a_remembered_thing_gets_another_look_before_it_is_called_unsure(done_belief, looks_again):
+    keeper = Keeper("", pytest.fail)
+    Trial(WORLD, "Go to the chair.", keeper=keeper)
+    again = Trial(WORLD, "Go to the chair.", keeper=keeper, done_belief=done_belief)
+    assert any("second clear look" in step.reason for step in again.steps) == looks_again
