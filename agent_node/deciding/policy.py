@@ -158,9 +158,7 @@ class Policy:
         leg, things, goal = moment.leg, option.things, goal_of(moment, option)
         if leg.tries["measure", things] and (look := closer_look.measure(moment, option)):
             return look  # before it goes back to the thing
-        # It set off for a closer look, and has yet to take it.
-        in_vain = leg.fruitless[-1:] == [moment.now.pose.xy] and not moment.awaits_news_of(things)
-        if (leg.heading_for or in_vain) and leg.approached.intersection(things):
+        if leg.approached.intersection(things) and _has_yet_to_look(moment, option):
             look = closer_look.confirm(moment, option) or closer_look.recheck(moment, option)
             if look:
                 return look
@@ -211,6 +209,14 @@ class Policy:
         if option.is_gap and close.report.state != "missed":
             self._ctx.crossed.append((things[0].centre, things[1].centre))
         return close
+
+
+def _has_yet_to_look(moment: Moment, option: Option) -> bool:
+    """Whether it is on its way to a viewpoint, or stands at one that had nothing to show."""
+    leg = moment.leg
+    return leg.heading_for is not None or (
+        leg.fruitless[-1:] == [moment.now.pose.xy] and not moment.awaits_news_of(option.things)
+    )
 
 
 def _far_off(xy: Point | Array, option: Option, metres: float = _FAR_OFF_M) -> bool:

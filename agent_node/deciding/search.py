@@ -134,7 +134,7 @@ def best_viewpoint(
     if is_held := held >= 0 and bool(stops[held]):
         places = np.append(places, held)
     origins = np.vstack([terrain.start, terrain.xy[places]])
-    stopped = np.vstack([terrain.start, terrain.xy[terrain.short_of(places, _STOPS_SHORT_M)]])
+    stopped = _stopped_short(terrain, places) if exact else None
     travel = np.concatenate([[0.0], _START_S + terrain.seconds(places, speed)])
     if yaw is not None:
         ways = np.arctan2(*(origins[1:] - terrain.start).T[::-1])
@@ -152,7 +152,7 @@ def best_viewpoint(
     for batches in count(1):
         batch, waiting = waiting[:_BATCH], waiting[_BATCH:]
         shares = interests.fresh_gain(origins[batch], interests.visible_gain(origins[batch]))
-        if exact:
+        if stopped is not None:
             short = interests.fresh_gain(stopped[batch], interests.gain_bound(stopped[batch]))
             shares = np.clip(short, _SPOILT_SHARE * shares, shares)
         settles[batch] = np.maximum(shares, frontier[batch])
@@ -170,6 +170,11 @@ def best_viewpoint(
     best = int(np.argmax(rate))
     place = int(places[best - 1]) if best else None
     return Viewpoint(place, float(gain[best]), look_seconds + float(travel[best]))
+
+
+def _stopped_short(terrain: Terrain, places: Array) -> Array:
+    """Where the robot stands, and then where it may come to rest on the way to each place."""
+    return np.vstack([terrain.start, terrain.xy[terrain.short_of(places, _STOPS_SHORT_M)]])
 
 
 def _second_looks(

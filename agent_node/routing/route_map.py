@@ -144,21 +144,19 @@ class Terrain:
     def short_of(self, places: Array, metres: float) -> Array:
         """For each place, the one about that far back along the way to it."""
         for _ in range(round(metres / CELL)):
-            back = self._previous[places]
-            places = np.where((back >= 0) & self.fine[places], back, places)
+            places = np.where(self.fine[places], self._back[places], places)
         return places
 
     def entries(self) -> Array:
         """For each place, the last known place on the way to it: itself, if it is known."""
-        entry = np.where(self.known[self.cells], np.arange(len(self.xy)), self._previous)
-        entry = np.where(entry < 0, np.arange(len(entry)), entry)
+        entry = np.where(self.known[self.cells], np.arange(len(self.xy)), self._back)
         while not np.array_equal(further := entry[entry], entry):
             entry = further
         return entry
 
     def guessed_metres(self) -> Array:
         """For each place, how much of the way to it is over unknown floor."""
-        back = np.where(self._previous < 0, np.arange(len(self.xy)), self._previous)
+        back = self._back
         metres = np.linalg.norm(self.xy - self.xy[back], axis=1) * ~self.known[self.cells]
         while not np.array_equal(further := back[back], back):  # each pass looks twice as far back
             metres, back = metres + metres[back], further
@@ -167,11 +165,16 @@ class Terrain:
     def behind(self, gate: Array) -> Array:
         """Which places are in `gate`, a mask of places, or are reached by way of it."""
         behind = gate.copy()
-        back = np.where(self._previous < 0, np.arange(len(gate)), self._previous)
+        back = self._back
         while not np.array_equal(further := back[back], back):  # each pass looks twice as far back
             behind |= behind[back]
             back = further
         return behind
+
+    @cached_property
+    def _back(self) -> Array:
+        """For each place, the one before it on the way there: itself, if there is none."""
+        return np.where(self._previous < 0, np.arange(len(self.xy)), self._previous)
 
     def _passable(self, here: Cells) -> Array:
         least = least_clearance(self.robot)
