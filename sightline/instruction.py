@@ -62,6 +62,7 @@ class Phrase(_Frozen):
     attributes: tuple[str, ...] = ()  # words before the noun: "black", "small"
     qualifier: str = ""  # words after it that only a model can judge: "on the left"
     plural: bool = False  # in a keep-out, every instance is meant: "rugs", "any rug", "people"
+    indefinite: bool = False  # any one will do: "a chair", "one of the chairs"
     count: int | None = None  # of "the two lamps"
     relations: tuple[Relation, ...] = ()  # all of them hold
     is_room: bool = False  # it names a room, and not a thing: "the kitchen"

@@ -37,6 +37,7 @@ _LABEL = r" (\w|\w?\d[\w.-]*)$"
 _NUMBERED = r"[a-z]+ [a-z]?\d+[a-z]?"  # "Bay 7"
 _VERBS = rf"exit|enter|face|see|make|meet|{patterns.GO}"
 _ANYONE = r"(any|every|some)(one|body)"
+_ONE_OF = r"((any|either) )?one of(?= the )|(any|either) of(?= the )"
 _SHADES = words.ATTRIBUTES | {"light", "and"}
 
 
@@ -46,6 +47,7 @@ class Core(NamedTuple):
     plural: bool
     superlative: str  # "closest" in "the closest chair to the TV"
     number: int | None = None  # of "the two lamps"
+    indefinite: bool = False  # "a chair", "one of the chairs"
 
     @property
     def is_room(self) -> bool:
@@ -56,8 +58,8 @@ class Core(NamedTuple):
 def read_core(cursor: Cursor) -> Core:
     start = cursor.at
     if anyone := cursor.take(_ANYONE):
-        return Core((), "person", not anyone.startswith("some"), "")
-    cursor.take(r"one of(?= the )")
+        return Core((), "person", not anyone.startswith("some"), "", indefinite=True)
+    indefinite = bool(cursor.take(_ONE_OF)) or cursor.sees("an?|any|some")
     determined = bool(cursor.take(patterns.DETERMINER))
     counted = cursor.take(patterns.COUNT)
     superlative = cursor.take("|".join([_SUPERLATIVES, *_COMPARATIVES]))
@@ -89,7 +91,7 @@ def read_core(cursor: Cursor) -> Core:
         cursor.take("of")
         name = " ".join([name, "of", *_contents(cursor)])
     number = round(value(counted)) if counted and not counted.endswith(" of") else None
-    return Core(tuple(attributes), name, plural, superlative, number)
+    return Core(tuple(attributes), name, plural, superlative, number, indefinite)
 
 
 def _one_of(cursor: Cursor, superlative: str) -> Core | None:

@@ -106,6 +106,7 @@ class PhraseReader:
             attributes=attributes,
             qualifier=" ".join(found.qualifiers),
             plural=core.plural,
+            indefinite=core.indefinite,
             count=core.number,
             relations=tuple(found.relations),
             is_room=core.is_room,
@@ -233,6 +234,7 @@ class PhraseReader:
             noun=core.noun,
             attributes=core.attributes,
             plural=core.plural,
+            indefinite=core.indefinite,
             count=core.number,
             is_room=core.is_room,
         )

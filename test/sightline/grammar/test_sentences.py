@@ -170,3 +170,9 @@ def test_a_keep_out_put_anywhere_is_kept_or_the_parse_fails(text, verb, place, j
 
 def test_bytes_that_are_not_utf8_leave_an_instruction_that_can_be_stored():
     assert "sofa" in parse("Go to the sofa \udce9").model_dump_json()
+
+
+@pytest.mark.parametrize("words", ["a", "any", "some", "one of the", "any of the", "the", "my"])
+def test_a_phrase_says_whether_any_one_will_do(words):
+    (leg,) = parse(f"Go to {words} chair{'s' * ('of' in words)} near the door.").legs
+    assert leg.phrases[0].indefinite == (words not in ("the", "my"))
