@@ -1,14 +1,14 @@
 """Structured records. They travel, and are stored, as versioned JSON in `std_msgs/String`."""
 
 import json
-from collections.abc import Iterable
-from typing import Literal, TypeVar
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_serializer
 
 from sightline.errors import InputError
 from sightline.geometry import Point, Point3, Pose
-from sightline.instruction import Instruction, Kind
+from sightline.instruction import QUESTIONS, Instruction, Kind
 from sightline.pixel_boxes import PixelBox as PixelBox
 
 FORMAT_VERSION = 1
@@ -262,7 +262,44 @@ class YesOrNo(Part):
 Finding = Found | Counted | YesOrNo  # the answer to a question
 
 
-class Status(Record):
+class Report(Record):
+    """What a status and `run.json` share: whether the mission succeeded, and how to say so."""
+
+    if TYPE_CHECKING:  # each has these among its own fields, in its own order
+        outcome: Outcome | None
+        reason: str
+        legs: tuple[LegReport, ...]
+        keep_outs: tuple[KeepOutReport, ...]
+        answer: Finding | None
+
+    @property
+    def success(self) -> bool:
+        """Every leg is done, every keep-out kept, and a question's answer known."""
+        answered = self.answer is not None or not any(leg.kind in QUESTIONS for leg in self.legs)
+        return answered and is_all_done(self.outcome, self.legs, self.keep_outs)
+
+    @property
+    def headline(self) -> str:
+        """The outcome as a person is told it. `completed` means only that no leg was missed."""
+        if self.outcome != "completed" or self.success:
+            return self.outcome or ""
+        legs = enumerate(self.legs, start=1)
+        short = [f"leg {number} {leg.state}" for number, leg in legs if leg.state != "done"]
+        short += sorted({f"keep-out {one.state}" for one in self.keep_outs if one.state != "kept"})
+        return f"not done ({', '.join(short) or 'no answer'})"
+
+    @model_serializer(mode="wrap")
+    def _with_success(self, dump: Callable[["Report"], dict[str, Any]]) -> dict[str, Any]:
+        """`success` is written just before `outcome`. It is never read back, but worked out."""
+        fields = {}
+        for name, value in dump(self).items():
+            if name == "outcome":
+                fields["success"] = self.success
+            fields[name] = value
+        return fields
+
+
+class Status(Report):
     """Where a mission stands. The last one has an outcome."""
 
     mission: str
@@ -272,6 +309,7 @@ class Status(Record):
     legs: tuple[LegReport, ...] = ()
     keep_outs: tuple[KeepOutReport, ...] = ()
     answer: Finding | None = None  # of a question, once the mission has ended
+    guess: Finding | None = None  # the best that it had, if it has ended with no answer
     outcome: Outcome | None = None
     reason: str = ""
     model_calls: int = 0
@@ -286,7 +324,7 @@ class Status(Record):
 
     @property
     def all_done(self) -> bool:
-        return is_all_done(self.outcome, self.legs, self.keep_outs)
+        return self.success
 
 
 def is_all_done(

@@ -39,8 +39,8 @@ def response_to(ended: Status, robot: Point) -> Response | None:
             "count" if _COUNTS.match(text) else "find" if _FINDS.match(text) else "goto",
             "",
         )
-    if ended.answer:
-        return Response(ended.answer, label)
+    if best := ended.answer or ended.guess:
+        return Response(best, label)
     if kind == "count":
         return Response(Counted(count=0), label)
     if kind == "find":

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sightline import __version__
 from sightline.errors import InputError, SightlineError
-from sightline.records import Finding, KeepOutReport, LegReport, Outcome, Record, Status
+from sightline.records import Finding, KeepOutReport, LegReport, Outcome, Report, Status
 from sightline.settings import Settings
 from sightline.settings.load import StoredSettings
 
@@ -14,7 +14,7 @@ TRAJECTORY = "trajectory.ply"
 RUN_JSON = "run.json"
 
 
-class RunInfo(Record):
+class RunInfo(Report):
     """The content of `run.json`. A relative folder in the file starts from the run folder."""
 
     sightline_version: str = __version__
@@ -31,6 +31,7 @@ class RunInfo(Record):
     legs: tuple[LegReport, ...] = ()
     keep_outs: tuple[KeepOutReport, ...] = ()
     answer: Finding | None = None
+    guess: Finding | None = None  # the best that it had, if there is no answer
     model: str = ""  # the name of the model that answered
     graph: str = ""  # "inprocess" or "ros"
     sim: str = ""  # "embedded" or "gazebo"; empty on a real robot
