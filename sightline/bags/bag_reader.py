@@ -4,12 +4,11 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-import yaml
 import zstandard
 
 from sightline.bags.bag_storage import BagMessage, Damage, Wanted, mcap_messages, sqlite_messages
 from sightline.errors import InputError
-from sightline.formats.text_files import read_text
+from sightline.formats.yaml_files import read_yaml
 
 __all__ = ["Bag", "BagMessage", "is_bag"]
 
@@ -74,9 +73,9 @@ class Bag:
             self.note("there is no metadata.yaml, so the recording may not have ended cleanly")
             return
         try:
-            fields = yaml.safe_load(read_text(metadata, max_megabytes=64))
+            fields = read_yaml(metadata, max_megabytes=64)
             listed = [Path(p) for p in fields["rosbag2_bagfile_information"]["relative_file_paths"]]
-        except (InputError, yaml.YAMLError, LookupError, TypeError, ValueError, RecursionError):
+        except (InputError, LookupError, TypeError, ValueError):
             self.note("metadata.yaml is unreadable, so the recording may not have ended cleanly")
             return
         if len(listed) > len(self._files):  # by count, as people rename files

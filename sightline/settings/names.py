@@ -1,15 +1,16 @@
 """The settings by dotted name: finding one from what a person typed, and checking its value."""
 
+import contextlib
 import difflib
 import functools
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any
 
-import yaml
 from pydantic import TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
 
 from sightline.errors import InputError
+from sightline.formats.yaml_files import load_yaml
 from sightline.settings import Settings
 from sightline.settings.group import Group
 
@@ -109,10 +110,8 @@ def _readings(value: object) -> Iterator[object]:
     text = value.strip()
     yield text
     yield text.lower()
-    try:
-        yield None if text.lower() == "none" else yaml.safe_load(text)
-    except Exception:  # PyYAML lets all kinds through, for a tag that does not fit its value
-        return
+    with contextlib.suppress(InputError):
+        yield None if text.lower() == "none" else load_yaml(text, "a setting")
 
 
 @functools.cache

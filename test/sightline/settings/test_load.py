@@ -73,7 +73,7 @@ def test_a_file_as_people_save_it_gives_the_clean_result(saved, content):
         ("way_max_m=2\n", "name: value"),
         ("amcl:\n  ros__parameters: {alpha1: 0.2}\n", "no ros__parameters are for"),
         ("a: !!python/name:os.getcwd\n", "bad YAML"),
-        ("a: &a {b: *a}\n", "nested too deeply"),
+        ("a: &a {b: *a}\n", "inside itself"),
         ("[" * 600, "YAML"),
         (b"\x89PNG\0\0", "not a text file"),
         ("", "empty"),
