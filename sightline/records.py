@@ -178,6 +178,7 @@ class Grounding(Record):
     verdicts: tuple[Verdict, ...] = ()  # one for each of the request's crops
     others: tuple[Detection, ...] = ()  # for a survey: the main things in view, by their nouns
     room: str = ""  # and the kind of room that the last picture was taken in, if the model says
+    blank: tuple[int, ...] = ()  # the pictures that show nothing, and so are no look
 
 
 class Thing(Part):
