@@ -200,7 +200,7 @@ def test_a_mission_is_replaced_once_the_model_has_read_the_new_sentence(host):
 
 @pytest.mark.parametrize("before", [[], [CHAIR]])
 def test_stop_in_another_language_stops_too(host, before):
-    for text in [*before, "Bleib stehen!"]:
+    for text in [*before, "Rühr dich nicht!"]:
         host.supervisor.start(text)
     host.model_reads("Stop.")
     assert [ending[1:] for ending in host.endings()] == [("cancelled", "told to stop")]
