@@ -9,9 +9,12 @@ import jinja2
 import typer
 
 import sightline
+from grounding_node.vlm.keys import hide, read_key
 from sightline.errors import InputError
 from sightline.settings.files import config_dir, is_profile_file
+from sightline.settings.keys import without_keys
 from sightline.settings.load import load_settings
+from sightline.settings.model import ModelSettings
 from sightline_cli.progress import say
 
 _PACKAGES = (
@@ -24,6 +27,7 @@ _PACKAGES = (
 )
 _BESIDE_CONFIG = ("config", "launch", "resource")
 _BUILD_FILES = ("setup.py", "setup.cfg", "package.xml", "colcon.pkg", "LICENSE")
+_NOT_COPIED = shutil.ignore_patterns("__pycache__", "*.key", "*.env", ".env*")
 _IGNORED = "**/*.key\n**/*.env\n**/__pycache__\n.venv\nbuild\ninstall\nlog\n"
 
 
@@ -41,7 +45,7 @@ def entry(
     values = {
         "profile": "entry" if own else model_profile.lower(),
         "local": model.backend == "local",
-        "key_name": model.api_key_env,
+        "key_name": model.key_variable,
         "version": sightline.__version__,
     }
     out.parent.mkdir(parents=True, exist_ok=True)
@@ -50,6 +54,7 @@ def entry(
         _copy_sightline(source := folder / "src" / "sightline")
         if own:
             shutil.copyfile(Path(model_profile).expanduser(), source / "config/models/entry.yaml")
+        _refuse_keys(source / "config", model)
         _write_templates(folder, values)
         folder.replace(out)
     say(f"Written to {out}. Its README.md says how to start it, and how to pass a key.")
@@ -59,9 +64,19 @@ def _copy_sightline(to: Path) -> None:
     code, shared = Path(sightline.__file__).resolve().parents[1], config_dir().parent
     folders = [*(code / name for name in _PACKAGES), *(shared / name for name in _BESIDE_CONFIG)]
     for folder in folders:
-        shutil.copytree(folder, to / folder.name, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(folder, to / folder.name, ignore=_NOT_COPIED)
     for name in _BUILD_FILES:
         shutil.copyfile(shared / name, to / name)
+
+
+def _refuse_keys(config: Path, model: ModelSettings) -> None:
+    """An entry is public, and a key may have been left in a comment or a file of notes."""
+    key = read_key(model).value
+    for path in filter(Path.is_file, config.rglob("*")):
+        text = path.read_bytes().replace(b"\0", b"").decode("latin-1")  # a key is ASCII
+        if hide(without_keys(text), key) != text:
+            name = model.profile if path.name == "entry.yaml" else path.relative_to(config.parent)
+            raise InputError(f"{name}: holds a key, and an entry is public. Take it out first.")
 
 
 def _write_templates(folder: Path, values: dict[str, object]) -> None:

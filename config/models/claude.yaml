@@ -1,8 +1,7 @@
-# Anthropic's Claude, through its OpenAI-compatible endpoint.
+# Anthropic's Claude, through its OpenAI-compatible endpoint. Its key is in ANTHROPIC_API_KEY.
 # Checked on 2026-12-25 against Anthropic's Sonnet 5.6 migration guide, and not by a call.
 base_url: https://api.anthropic.com/v1/
 name: claude-sonnet-5-6
-api_key_env: ANTHROPIC_API_KEY
 box_order: xyxy
 box_scale: pixels
 picture_max_pixels: 1000000  # under the size at which the server would shrink it again

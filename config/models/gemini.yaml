@@ -1,8 +1,7 @@
-# Google's Gemini, through its OpenAI-compatible endpoint.
+# Google's Gemini, through its OpenAI-compatible endpoint. Its key is in GEMINI_API_KEY.
 # Checked on 2026-12-25 against Google's deprecations page and release notes, and not by a call.
 base_url: https://generativelanguage.googleapis.com/v1beta/openai/
 name: gemini-3.8-flash
-api_key_env: GEMINI_API_KEY
 box_order: yxyx
 box_scale: thousandths
 response_format: json_schema

@@ -1,8 +1,8 @@
 # OpenAI's GPT models. They have no box convention of their own, so run `sightline doctor`.
+# Its key is in OPENAI_API_KEY.
 # Checked on 2026-12-25 against OpenAI's page for this model, and not by a call.
 base_url: https://api.openai.com/v1
 name: gpt-6.2-sol
-api_key_env: OPENAI_API_KEY
 box_order: xyxy
 box_scale: thousandths
 response_format: json_schema

@@ -3,7 +3,6 @@
 # Checked on 2026-12-25 against Hugging Face's listings, and not by a call.
 base_url: http://localhost:8000/v1
 name: Qwen/Qwen2.5-VL-7B-Instruct
-api_key_env: SIGHTLINE_API_KEY  # only if the server asks for one
 box_key: bbox_2d
 box_order: xyxy
 box_scale: pixels

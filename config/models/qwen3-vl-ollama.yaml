@@ -3,7 +3,6 @@
 # Checked on 2026-12-25 against public start commands, and not by a call.
 base_url: http://localhost:11434/v1
 name: qwen3-vl:8b-instruct
-api_key_env: SIGHTLINE_API_KEY  # only if the server asks for one
 box_key: bbox_2d
 box_order: xyxy
 box_scale: thousandths

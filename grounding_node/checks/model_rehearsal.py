@@ -63,7 +63,7 @@ def explain(reply: ModelReply, client: ModelClient) -> Check:
     if reply.retry_after_s:
         return Check(False, error, "wait for the rate limit to pass, or raise it with the vendor")
     fixes = {
-        "refused the key": f"put a key for this server in {settings.api_key_env}",
+        "refused the key": f"put a key for this server in {settings.key_variable}",
         "daily quota": "wait a day, or use a paid key or another model",
         "timed out": _longer_deadline(settings),
         "cut off at": f"set model.max_tokens={4 * settings.max_tokens}, if the context has room",

@@ -1,17 +1,16 @@
 """Calls to the model: requests and retries within a deadline, and what is learnt of the server."""
 
 import json
-import os
 import re
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from grounding_node.vlm.completion import Completion
 from grounding_node.vlm.find_json import MAX_REPLY_CHARACTERS, ReplyError
+from grounding_node.vlm.keys import read_key
 from grounding_node.vlm.limits import Fit
 from grounding_node.vlm.options import Options
 from grounding_node.vlm.picture_count import PictureCount
@@ -19,7 +18,6 @@ from grounding_node.vlm.pictures import MAX_PICTURES
 from grounding_node.vlm.prompt import Message, pictures_in
 from grounding_node.vlm.schema import Schema
 from grounding_node.vlm.transport import Transport, too_late
-from sightline.formats.text_files import read_text
 from sightline.records import ModelReply
 from sightline.settings.model import ModelSettings
 
@@ -51,18 +49,13 @@ class ModelClient:
         waits: bool = True,
     ) -> None:
         self.settings, self.clock, self.sleep, self.waits = settings, clock, sleep, waits
-        key = os.environ.get(settings.api_key_env, "").strip()
-        self.key_advice = f"{'check' if key else 'set'} {settings.api_key_env}"
-        if settings.api_key_file and not key:
-            key = _key_in(Path(settings.api_key_file).expanduser())
-            self.key_advice += (
-                f", or {'check' if key else 'put the key in'} {settings.api_key_file}"
-            )
-        self.problem = _problem(settings, key)  # why no call can succeed, if so
+        key = read_key(settings)
+        self.key_advice = key.advice
+        self.problem = _problem(settings) or key.problem  # why no call can succeed, if so
         self.transport = None
         if not self.problem:
             try:
-                self.transport = Transport(settings.base_url, key)
+                self.transport = Transport(settings.base_url, key.value, settings.extra_headers)
             except Exception as error:  # a bad address, proxy or certificate store
                 self.problem = (
                     f"cannot set up a connection to {settings.base_url}: {type(error).__name__}"
@@ -252,19 +245,11 @@ def _same_model(answered: str, asked: str) -> bool:
     return bool(re.fullmatch(rf"{re.escape(asked)}([-@][0-9-]{{3,}}|:latest)?", answered))
 
 
-def _key_in(path: Path) -> str:
-    """With no such file there is no key, which a server of one's own may not need."""
-    return read_text(path, 1).strip() if path.exists() else ""
-
-
-def _problem(settings: ModelSettings, key: str) -> str:
+def _problem(settings: ModelSettings) -> str:
     if not settings.base_url:
         return "no model server is set: give model.profile, or model.base_url and model.name"
     if not settings.name:
         return "no model is named: give model.name"
-    if not (key.isascii() and key.isprintable()):
-        source = " or ".join(filter(None, [settings.api_key_env, settings.api_key_file]))
-        return f"{source} holds characters that no key has"
     return ""
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from grounding_node.vlm.find_json import plain
+from grounding_node.vlm.keys import hide, hide_in_refusal
 from grounding_node.vlm.limits import Excess, excess_of
 from grounding_node.vlm.rate_limits import asked_wait, is_daily
 
@@ -70,15 +71,15 @@ def read_success(body: bytes, key: str) -> Completion:
 
 
 def read_failure(status: int, body: bytes, headers: Mapping[str, str], key: str) -> Completion:
-    said = _without_key(plain(_complaint(body), _LONGEST_COMPLAINT), key)
+    said = hide_in_refusal(plain(_complaint(body), _LONGEST_COMPLAINT), key)
     words, text = f": {plain(said)}" if said else "", body.decode(errors="replace")
     refused = f"the server refused the key (HTTP {status})"
     if status == 403 and _NO_ACCESS.search(said):  # the key is known, and may not do this
         return Completion(error=f"the server denied access (HTTP 403){words}", fatal=True)
-    if status == 403:
-        return Completion(error=refused + words, status=401, fatal=True)
-    if status == 401 or (status == 400 and _KEY_TROUBLE.search(said)):
+    if status == 401:
         return Completion(error=refused, status=401, fatal=True)  # its words would add nothing
+    if status == 403 or (status == 400 and _KEY_TROUBLE.search(said)):
+        return Completion(error=refused + words, status=401, fatal=True)
     error = f"the server answered HTTP {status}{words}"
     if (
         status in (404, 405, 410)
@@ -101,19 +102,6 @@ def read_failure(status: int, body: bytes, headers: Mapping[str, str], key: str)
         said=said,
         excess=excess,
     )
-
-
-def hide(text: str, key: str) -> str:
-    """A short key is a local server's placeholder, and hiding it would spoil ordinary words."""
-    return text.replace(key, "[key]") if len(key) >= 8 else text
-
-
-def _without_key(said: str, key: str) -> str:
-    """A refusal may quote the key with its middle starred out, so either end gives a word away."""
-    if len(key) < 8:
-        return said
-    ends = f"{re.escape(key[:6])}|{re.escape(key[-4:])}"
-    return " ".join("[key]" if re.search(ends, word) else word for word in hide(said, key).split())
 
 
 def _field(value: Any, *path: str | int) -> Any:

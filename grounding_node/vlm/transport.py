@@ -1,20 +1,28 @@
 """One request through the `openai` client, with a limit on the time and bytes that it may take."""
 
 import queue
+import re
 import threading
 import time
+from collections.abc import Mapping, MutableMapping
 from typing import Any
 from urllib.parse import urlsplit
 
-from grounding_node.vlm.completion import Completion, hide, read_failure, read_success
+from grounding_node.vlm.completion import Completion, read_failure, read_success
 from grounding_node.vlm.find_json import plain
+from grounding_node.vlm.keys import hide
+from sightline.settings.keys import OPENAI_VARIABLE, variable_for
 
 MAX_BODY_BYTES = 2_000_000
 CONNECT_S = 5.0
+# The `openai` client reads its own `x-stainless` headers back, to know how to treat the reply.
+_PROTOCOL_HEADER = re.compile(
+    r"host|connection|user-agent|accept(-encoding)?|content-(type|length)|x-stainless-.*"
+)
 
 
 class Transport:
-    def __init__(self, base_url: str, key: str) -> None:
+    def __init__(self, base_url: str, key: str, headers: Mapping[str, str]) -> None:
         import openai  # slow to import, and a replay never needs it
 
         url = urlsplit(base_url)
@@ -22,8 +30,10 @@ class Transport:
         # Pictures of someone's rooms go to the server that was named, and are never redirected.
         http = openai.DefaultHttpxClient(
             follow_redirects=False,
-            trust_env=not local,  # a proxy cannot reach this machine's own servers
+            # A proxy cannot reach this machine's own servers, and could read a key in plain HTTP.
+            trust_env=not (local or (key and url.scheme == "http")),
             verify=url.scheme == "https",  # certificates are slow to load, and plain HTTP has none
+            event_hooks={"request": [lambda sent: address(sent.headers, base_url, key, headers)]},
         )
         self._openai = openai.OpenAI(
             base_url=base_url, api_key=key or "none", max_retries=0, http_client=http
@@ -92,6 +102,21 @@ class Transport:
                 if time.monotonic() > end:
                     return too_late(limit_s)
         return read_success(bytes(received), self._key)
+
+
+def address(
+    headers: MutableMapping[str, str], base_url: str, key: str, extra: Mapping[str, str]
+) -> None:
+    """Leave a request only the headers that are meant for its server.
+
+    The `openai` client adds an organisation, a project and any others that the environment has
+    for OpenAI. Each release reads more, so the headers that may stay are listed, and not those.
+    """
+    if variable_for(base_url) != OPENAI_VARIABLE:
+        for name in [name for name in headers if not _PROTOCOL_HEADER.fullmatch(name.lower())]:
+            del headers[name]
+        headers["Authorization"] = f"Bearer {key or 'none'}"
+    headers.update(extra)
 
 
 def too_late(limit_s: float) -> Completion:

@@ -23,7 +23,7 @@ class _Loader(yaml.SafeLoader):
         self._open = self._repeated = 0
         self._unfolded: dict[yaml.Node, tuple[int, int]] = {}  # each node's size and depth
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node:
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
         event = self.peek_event()  # type: ignore[no-untyped-call]
         self._open += 1
         _require(self._open <= MAX_DEPTH, "it is nested too deeply", event)
@@ -81,7 +81,7 @@ def _text(path: Path, max_megabytes: int) -> str:
     return read_text(path, max_megabytes).expandtabs(4)  # editors indent with tabs; YAML does not
 
 
-def _require(holds: bool, problem: str, where: yaml.Node | yaml.Event) -> None:
+def _require(holds: bool, problem: str, where: Any) -> None:
     if not holds:
         raise yaml.MarkedYAMLError(problem=problem, problem_mark=where.start_mark)
 

@@ -1,6 +1,6 @@
 """Settings from their sources. Weakest first: defaults, profiles, files, overrides."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,10 +9,12 @@ from pydantic import BeforeValidator, ValidationError
 from sightline.errors import InputError
 from sightline.settings import Settings
 from sightline.settings.files import is_profile_file, profile_path, read_settings_file
+from sightline.settings.keys import origin, without_keys
 from sightline.settings.names import FIELDS, checked, dotted, full_name, nest, refusal, tidy
 
 PROFILE_FOLDERS = {"model": "models", "camera": "cameras"}
 _SET_BY_PROFILE = {"model": ("model.", "sensor."), "camera": ("camera.",)}
+_FOR_ONE_SERVER = ("model.api_key_env", "model.api_key_file", "model.extra_headers")
 
 
 def load_settings(
@@ -21,12 +23,10 @@ def load_settings(
     base: Settings | None = None,
 ) -> Settings:
     """`base` takes the place of the defaults, as a recording's settings do in a replay."""
-    given: dict[str, Any] = {}
-    for path in files:
-        given |= _read(Path(path))
-    for typed, value in (overrides or {}).items():
-        name = full_name(typed)
-        given[name] = checked(name, value)
+    sources = [_read(Path(path)) for path in files]
+    named = {full_name(typed): value for typed, value in (overrides or {}).items()}
+    sources.append({name: checked(name, value) for name, value in named.items()})
+    given = _merged(sources)
     values = flatten(base) if base else {}
     for group, folder in PROFILE_FOLDERS.items():
         if profile := given.get(f"{group}.profile"):
@@ -34,7 +34,27 @@ def load_settings(
             own = _SET_BY_PROFILE[group]
             values = {name: old for name, old in values.items() if not name.startswith(own)}
             values |= _read(profile_path(folder, profile), group)
-    return _validate(values | given)
+    server = (values | given).get("model.base_url", "")
+    return _validate(_merged([*_meant_for(server, [values]), *_meant_for(server, sources)]))
+
+
+def _merged(sources: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    return {name: value for source in sources for name, value in source.items()}
+
+
+def _meant_for(server: str, sources: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """Each source, less any key that it named for another server than the one that is used."""
+    meant = ""
+    for source in sources:
+        meant = _server_of(source) or meant
+        is_other = meant and origin(meant) != origin(server)
+        yield {n: value for n, value in source.items() if not (is_other and n in _FOR_ONE_SERVER)}
+
+
+def _server_of(source: Mapping[str, Any]) -> str:
+    if "model.base_url" not in source and (profile := source.get("model.profile")):
+        source = _read(profile_path("models", profile), "model")
+    return str(source.get("model.base_url", ""))
 
 
 def flatten(settings: Settings) -> dict[str, Any]:
@@ -77,7 +97,11 @@ def _validate(values: Mapping[str, Any]) -> Settings:
 def _from_store(stored: object) -> object:
     if not isinstance(stored, Mapping):
         return stored
-    return nest({name: value for name, value in dotted(stored) if name in FIELDS})
+    values = nest({name: value for name, value in dotted(stored) if name in FIELDS})
+    if model := values.get("model"):  # an earlier release recorded a key that was put there
+        named = str(model.get("api_key_env"))
+        values["model"] = {name: without_keys(one, named=named) for name, one in model.items()}
+    return values
 
 
 # Settings inside a stored record, which are read without the names that only another release knows.

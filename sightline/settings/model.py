@@ -3,9 +3,10 @@
 import re
 from typing import Literal
 
-from pydantic import Field, JsonValue, field_validator
+from pydantic import Field, JsonValue, field_validator, model_validator
 
 from sightline.settings.group import Group
+from sightline.settings.keys import variable_for, without_keys
 
 _URL = re.compile(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?(/[!-~]*)?", re.ASCII)
 
@@ -25,8 +26,8 @@ class ModelSettings(Group):
         description="The model's name on that server, or on Hugging Face, or its folder.",
     )
     api_key_env: str = Field(
-        default="OPENAI_API_KEY",
-        description="The name of the environment variable that holds the key; never the key.",
+        default="",
+        description="The variable that holds the key. Empty, it is the server's own.",
     )
     api_key_file: str = Field(
         default="", description="A path, with a `/` in it, that holds the key if that is not set."
@@ -87,6 +88,9 @@ class ModelSettings(Group):
         default={},
         description="More fields for each request; `null` removes one. Recorded, so never a key.",
     )
+    extra_headers: dict[str, str] = Field(
+        default={}, description="More HTTP headers for each request. Recorded, so never a key."
+    )
     input_price: float | None = Field(
         default=None, ge=0, description="US dollars for a million tokens in."
     )
@@ -111,6 +115,11 @@ class ModelSettings(Group):
     def calls_at_once(self) -> int:
         """A detector on this computer does one thing at a time."""
         return 1 if self.backend == "local" else self.concurrent_calls
+
+    @property
+    def key_variable(self) -> str:
+        """The name of the environment variable that this server's key is read from."""
+        return self.api_key_env or variable_for(self.base_url)
 
     def cost_usd(self, input_tokens: int, output_tokens: int) -> float | None:
         """None without both prices, and where the server has counted no tokens."""
@@ -139,8 +148,18 @@ class ModelSettings(Group):
         return fields
 
     def __hash__(self) -> int:
-        """`extra_body` is a dict, which would make every `Settings` unhashable."""
-        return hash(self.model_dump_json(exclude={"extra_body"}))
+        """The dicts would make every `Settings` unhashable."""
+        return hash(self.model_dump_json(exclude={"extra_body", "extra_headers"}))
+
+    @model_validator(mode="after")
+    def _holds_no_key(self) -> "ModelSettings":
+        for name, value in self:
+            if without_keys(value, named=self.api_key_env) != value:
+                raise ValueError(
+                    f"model.{name} holds a key, and settings are recorded: "
+                    "put it in the environment, and name its variable in model.api_key_env"
+                )
+        return self
 
     @field_validator("api_key_file")
     @classmethod
@@ -152,6 +171,6 @@ class ModelSettings(Group):
     @field_validator("api_key_env")
     @classmethod
     def _a_name_and_not_a_key(cls, name: str) -> str:
-        if not (name.isidentifier() and name.isupper()):
+        if name and not (name.isidentifier() and name.isupper()):
             raise ValueError("must be the upper-case name of an environment variable, not a key")
         return name

@@ -18,7 +18,7 @@ def test_it_holds_a_dockerfile_the_organisers_launch_file_and_no_key(tmp_path, m
     assert "RMW_IMPLEMENTATION=rmw_cyclonedds_cpp" in (out / "docker/Dockerfile").read_text()
     launch = ElementTree.parse(out / "src/dummy_vlm/launch/dummy_vlm.launch")
     given = {argument.get("name"): argument.get("value") for argument in launch.iter("arg")}
-    assert load_settings((), {"model.profile": given["model"]}).model.api_key_env in (
+    assert load_settings((), {"model.profile": given["model"]}).model.key_variable in (
         (out / "README.md").read_text()
     )
     for name in ("setup.py", "package.xml", "launch/challenge.launch.py", "agent_node/mission.py"):
@@ -61,3 +61,11 @@ def test_the_key_may_come_from_a_file_as_an_editor_saves_it(tmp_path, monkeypatc
     with pytest.raises(InputError, match="must be a path") as refusal:
         load_settings((), {"api_key_file": KEY})
     assert KEY not in str(refusal.value)
+
+
+def test_a_key_in_a_profiles_comment_is_not_published(tmp_path, capsys):
+    profile = tmp_path / "mine.yaml"
+    profile.write_text("# mine: sk-test-0123456789abcdef\nbase_url: http://gpu/v1\nname: m\n")
+    assert main(["entry", str(tmp_path / "out"), "--model-profile", str(profile)]) == 2
+    assert "mine.yaml: holds a key" in capsys.readouterr().err
+    assert [path.name for path in tmp_path.iterdir()] == ["mine.yaml"]

@@ -16,7 +16,7 @@ STEERING = "Go to the sofa, steering clear of the stairs."
 @pytest.fixture
 def run(tmp_path, monkeypatch, capfd):
     """Gives the exit status, run.json, the bag's events, what was printed, and the requests."""
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("SIGHTLINE_API_KEY", KEY)
     scene, out = write_world(tmp_path / "scene", room(block("sofa", 3, 0))), tmp_path / "out"
 
     def run(*script, text="Go to the sofa.", settings=()):
@@ -55,7 +55,7 @@ def test_a_refused_key_fails_the_mission_at_once(run):
     status, info, _, printed, requests = run(refuses_key)
     assert (status, info.outcome, len(requests)) == (1, "failed", 1)
     assert "refused the key" in info.reason
-    assert "OPENAI_API_KEY" in printed
+    assert "SIGHTLINE_API_KEY" in printed
 
 
 def test_orders_in_a_reply_change_no_leg(run):

@@ -19,6 +19,7 @@ class ModelServer:
         self.script = list(script)
         self.requests = []  # each body, as JSON
         self.keys = []  # each bearer token
+        self.headers = []  # of each request, GET included
         self.closing = threading.Event()
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._http.owner = self
@@ -39,11 +40,13 @@ class _Handler(BaseHTTPRequestHandler):
         self.owner = owner = self.server.owner
         self.body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         owner.keys.append(self.headers.get("Authorization", "").removeprefix("Bearer "))
+        owner.headers.append(dict(self.headers))
         owner.requests.append(self.body)
         with contextlib.suppress(ConnectionError):  # the client may have given up
             owner.script[min(len(owner.requests), len(owner.script)) - 1](self)
 
     def do_GET(self):
+        self.server.owner.headers.append(dict(self.headers))
         models = self.server.owner.models
         listed = raw({"object": "list", "data": [{"id": name} for name in models or ()]})
         (listed if models and self.path.endswith("/models") else status(404))(self)

@@ -153,7 +153,7 @@ def test_a_slow_server_passes_with_advice():
         (status(404, "no such model"), "the server lists: gemini-3.8-flash, other"),
         (status(400, "The model `gemini-2.5-flash` does not exist"), "lists: gemini-3.8-flash"),
         (status(403, "Project p has no access to model gemini-2.5-flash"), "gemini-3.8-flash"),
-        (status(401), "put a key for this server in OPENAI_API_KEY"),
+        (status(401), "put a key for this server in SIGHTLINE_API_KEY"),
         (raw(quirks.google_429(9, "RequestsPerDay"), 429), "wait a day"),
         (raw(quirks.google_429(900), 429), "rate limit"),
         (says({"candidates": []}), "takes pictures"),

@@ -170,7 +170,7 @@ def test_a_refused_key_fails_at_once(behaviour, monkeypatch):
     "behaviour", [refuses_key, status(500, f"bad {KEY}"), says({"here": KEY}), says(KEY)]
 )
 def test_a_key_that_the_server_echoes_reaches_no_record_or_log(behaviour, monkeypatch, caplog):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("SIGHTLINE_API_KEY", KEY)
     with caplog.at_level(logging.DEBUG), ModelServer(behaviour) as server:
         reply = call(server, max_attempts=1)
     assert server.keys == [KEY]
@@ -187,7 +187,7 @@ def test_another_vendors_key_is_not_sent_in_place_of_a_missing_one(monkeypatch):
 
 
 def test_a_key_that_cannot_be_sent_is_not_quoted(monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", f"{KEY}\nmore")
+    monkeypatch.setenv("SIGHTLINE_API_KEY", f"{KEY}\nmore")
     with ModelServer(says(GOOD)) as server:
         reply = call(server)
     assert reply.fatal

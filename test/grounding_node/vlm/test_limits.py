@@ -95,10 +95,10 @@ def test_a_field_that_a_model_no_longer_takes_is_not_a_retired_model():
 
 
 def test_a_403_gives_the_servers_words_without_any_part_of_the_key(monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("SIGHTLINE_API_KEY", KEY)
     reply, _ = once(status(403, "Project p (sk-tes****cdef) does not have access to model m"))
     assert reply.fatal and "does not have access to model m" in reply.error
-    assert not any(word in reply.error for word in ("sk-", "cdef", "OPENAI_API_KEY"))
+    assert not any(word in reply.error for word in ("sk-", "cdef", "SIGHTLINE_API_KEY"))
 
 
 @pytest.mark.parametrize(
