@@ -21,7 +21,9 @@ Kind = Literal[
     "wait",
     "turn",
     "move",
-    "stop",  # this and the next are about another mission, and are a whole instruction
+    "stop",  # this and the rest are about another mission, and are a whole instruction
+    "pause",
+    "resume",
     "not_that",
 ]
 

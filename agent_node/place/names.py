@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from sightline.errors import InputError
 from sightline.grammar import ParseError, parse
+from sightline.grammar.interjections import interjection_in
 from sightline.instruction import Constraint, Instruction, Phrase
 from sightline.place import Name
 
@@ -28,7 +29,9 @@ def checked_name(words: str) -> str:
         legs = parse(name).legs
     except ParseError:
         return name
-    if not all(leg.phrases for leg in legs):
+    # A ward may be called "emergency". Said alone it stops the robot, but one can go to it.
+    alarm = legs[0].kind == "stop" and name_key(name) != "stop"
+    if not (alarm or all(leg.phrases for leg in legs)):
         raise InputError(f'"{name}" cannot be a name, since it is an instruction')
     return name
 
@@ -56,6 +59,8 @@ def mark_names(instruction: Instruction, names: Sequence[Name]) -> Instruction:
 
 def parse_with_names(text: str, names: Iterable[Name]) -> Instruction:
     """As `parse`, but a name is one place, whatever its words: "shipping and receiving"."""
+    if interjection_in(text):  # no name hides a stop
+        return parse(text)
     masked = _plain(text)
     meant: dict[str, str] = {}
     for name in sorted(names, key=lambda name: -len(name.name)):

@@ -6,7 +6,7 @@ no keep-out is dropped in silence.
 
 from sightline.grammar.clauses import read_clauses
 from sightline.grammar.cursor import Cursor, ParseError, UnsupportedError
-from sightline.grammar.interjections import read_interjection
+from sightline.grammar.interjections import interjection_in
 from sightline.grammar.order import driving_order
 from sightline.grammar.phrases import PhraseReader
 from sightline.grammar.questions import as_found, read_question
@@ -19,9 +19,9 @@ MAX_CONSTRAINTS = 40
 
 def parse(text: str) -> Instruction:
     """Read an instruction, or raise `ParseError`."""
-    cursor = Cursor(text)
-    if interjection := read_interjection(cursor):
+    if interjection := interjection_in(text):  # first, since no limit may refuse a stop
         return assemble(text, [interjection], [])
+    cursor = Cursor(text)
     if question := read_question(cursor):
         return assemble(text, [question], [])
     clauses = read_clauses(cursor)

@@ -1,17 +1,15 @@
-"""Whole sentences that are about the mission in hand: "stop", and "not that one"."""
+"""Sentences that are about the mission in hand: "stop", "pause", "resume" and "not that one".
+
+They are looked for before any errand is, so that "Stop! Stairs!" is never a place to go.
+"""
+
+import re
 
 from sightline.grammar import patterns
-from sightline.grammar.cursor import Cursor
+from sightline.grammar.cursor import MAX_CHARACTERS
+from sightline.grammar.stop_words import ALARM, CRY, WHAT, plain_clauses
 from sightline.instruction import Constraint, Kind
 
-_TASK = r"(the|this|that|your|my) (current |last )?(mission|task|errand|job|instruction|order|trip)"
-_STOP = (
-    rf"(stop|halt|cancel|abort|quit|end)( ({_TASK}|what you('re| are) doing|everything|all|it|that"
-    r"|this|moving|driving|going|there|here|where you are|right (there|here|where you are)))?"
-    r"|(emergency|full|all|e) stop|e-?stop|freeze|whoa|stand (still|down)|hold (it|still|on)"
-    r"|come to a (stop|halt)|never ?mind|forget (about )?(it|that)|(that's|that is) enough|enough"
-    r"|(don'?t|do not) move|belay that"
-)
 _NOT_THAT = (
     r"((that's|thats|that is|this is|it's|it is) )?"
     r"(not (that|this|the right|the correct) one|not (that|this|it)|(the )?wrong (one|thing|place))"
@@ -19,21 +17,75 @@ _NOT_THAT = (
     r"|((i meant?|i want(ed)?|try|go to) )?(the other|another|a different) one"
     r"|try (another|the next one)"
 )
-_FILLER = rf"[,.]|no|nope|oh|sorry|wait|and|right (now|away)|at once|{patterns.COURTESY}"
-_KINDS: tuple[tuple[Kind, str], ...] = (("not_that", _NOT_THAT), ("stop", _STOP))
+_FILLER = (
+    r"no|nope|oh|sorry|and|right (now|away)|at once|(at )?this (instant|second|minute)|asap|quick"
+    r"|i said|damn( it)?|dammit|for \w+('s)? sake|oh my god|in the name of \w+"
+    rf"|{patterns.COURTESY}"
+)
+_SAYINGS: tuple[tuple[Kind | None, re.Pattern[str]], ...] = (
+    ("not_that", re.compile(rf"(?:{_NOT_THAT}) ")),
+    ("pause", re.compile(rf"(?:pause|suspend)( ({WHAT}))? ")),
+    ("stop", re.compile(rf"(?:{CRY}|{ALARM})( ({WHAT}))? ")),
+    (None, re.compile(rf"(?:{_FILLER}) ")),
+)
+# A cry that runs on into its reason, with no comma: "stop there's a child".
+_RUNS_ON = re.compile(
+    rf"(?:(?:{CRY}|no|oh|hey|please|robot) )*?(?:{CRY}) "
+    r"(?:there'?s|there (is|are)|(you|it|i|we|he|she|they|that)('\w+)?|your|the|an?|some\w+|or"
+    r"|because|\w+ing) "
+)
+_PLEASE = r"(?:(?:please|ok|okay|now|robot|thanks|thank you|(?:can|could|would) you) )*"
+_ERRAND = re.compile(
+    rf"(?:(?:and|first|just|next) )?{_PLEASE}(?!\w+ing )(?:{patterns.GO}|{patterns.VISIT}"
+    rf"|{patterns.PASS}|{patterns.TAKE}|{patterns.LEAVE}|turn|back|reverse|then|to"
+    rf"|(?:{patterns.STOP}|stay) (?:{patterns.AT}|{patterns.BETWEEN}|for|\d+)) "
+)
+# It frees a robot that somebody held, so no slip, filler or further word is allowed for.
+_RESUME = re.compile(
+    rf"{_PLEASE}(?:you (?:can|may) )?(?:resume|unpause|continue|carry on|keep going)"
+    rf"(?: (?:(?:the|your) )?(?:mission|task|errand)| driving)? {_PLEASE}"
+)
+_ONLY_WAIT = re.compile(rf"{_PLEASE}wait (?:(?:right )?t?here )?{_PLEASE}")  # a leg of its own
+_ONLY_NO = re.compile(r"(?:(?:oh|please) )*(?:(?:no|nein|non|don'?t) )+(?:please )?")
 
 
-def read_interjection(cursor: Cursor) -> Constraint | None:
-    """The sentence's one constraint, if it says nothing else. The cursor stays at the start."""
-    said: set[Kind] = set()
-    while not cursor.at_end:
-        kind = next((kind for kind, pattern in _KINDS if cursor.take(pattern)), None)
-        if kind:
-            said.add(kind)
-        elif not cursor.take(_FILLER):
-            said.clear()
-            break
-    text, cursor.at = cursor.said(0).strip(" .,!?"), 0
-    if not said:
+def interjection_in(text: str) -> Constraint | None:
+    """The sentence's one constraint, if it is no errand. Its length and script do not matter."""
+    if (kind := _kind(plain_clauses(text))) is None:
         return None
-    return Constraint(kind="not_that" if "not_that" in said else "stop", phrases=(), text=text)
+    said = " ".join(text.split())[:MAX_CHARACTERS].strip(" .,!?")
+    return Constraint(kind=kind, phrases=(), text=said.encode(errors="replace").decode())
+
+
+def _kind(clauses: list[str]) -> Kind | None:
+    whole = "".join(clauses)
+    if _RESUME.fullmatch(whole):
+        return "resume"
+    if _ONLY_NO.fullmatch(whole):
+        return "stop"
+    if _ONLY_WAIT.fullmatch(whole):
+        return None
+    heard = {clause: _sayings(clause) for clause in set(clauses)}
+    said = {kind for kinds in heard.values() for kind in kinds or ()}
+    rest = [clause for clause, kinds in heard.items() if kinds is None]
+    if "not_that" in said and not rest:
+        return "not_that"
+    if any(_ERRAND.match(c) and not _RUNS_ON.match(c) for c in rest):
+        return None  # "Stop, and go to the sofa."
+    if "stop" in said or any(map(_RUNS_ON.match, rest)):
+        return "stop"
+    return "pause" if "pause" in said else None
+
+
+def _sayings(clause: str) -> set[Kind] | None:
+    """What the clause says, if it has no other words."""
+    said: set[Kind] = set()
+    at = 0
+    while at < len(clause):
+        matches = ((kind, pattern.match(clause, at)) for kind, pattern in _SAYINGS)
+        kind, match = next((one for one in matches if one[1]), (None, None))
+        if match is None:
+            return None
+        said.update([kind] if kind else [])
+        at = match.end()
+    return said
