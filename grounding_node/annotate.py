@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 import cv2
 import numpy as np
 
+from sightline.formats.images import decode_image
 from sightline.geometry import Array
 from sightline.records import Detection, Grounding
 from sightline.views import View
@@ -59,7 +60,7 @@ def draw_boxes(
     describe: Callable[[Detection], str] = caption,
 ) -> Array:
     """The view's picture as BGR, with those of the detections that are its own."""
-    picture = cv2.imdecode(np.frombuffer(view.picture, np.uint8), cv2.IMREAD_COLOR)
+    picture = decode_image(view.picture)
     if picture is None:
         picture = np.zeros((view.camera.height, view.camera.width, 3), np.uint8)
     own = [one for one in detections if one.image_index == view.image_index]

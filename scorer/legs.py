@@ -11,6 +11,8 @@ _NOT_SHOWN = {
     "count": "a path does not show a count",
     "exists": "a path does not show a yes or a no",
     "stop": "it is about another mission",
+    "pause": "it is about another mission",
+    "resume": "it is about another mission",
     "not_that": "it is about another mission",
 }
 

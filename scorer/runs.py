@@ -206,8 +206,9 @@ def _task(path: Path, given: Given, info: RunInfo | None, text: str) -> tuple[Ta
         return make_task(scene, given.instruction or understood or text, given.reference), None
     if not scene.exists():
         raise InputError(f"{scene}: no such scene")
-    question = find_question(scene if scene.is_dir() else scene.parent, wanted)
-    if text and not given.question and text.split() != question.text.split():
+    driven = "" if given.question else text
+    question = find_question(scene if scene.is_dir() else scene.parent, wanted, driven)
+    if driven and driven.split() != question.text.split():
         raise InputError(f"{path}: {question.id} of {scene} is no longer the text that was driven")
     if given.reference and question.type == "instruction":
         return make_task(scene, question.text, given.reference), question.id

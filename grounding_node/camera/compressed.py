@@ -1,16 +1,14 @@
 """image_transport's `compressed` and `compressedDepth` payloads."""
 
-import io
 import struct
-import warnings
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from grounding_node.camera.faults import CameraFault
-from grounding_node.camera.limits import MAX_PIXELS, check_size
+from grounding_node.camera.limits import check_size
 from sightline.errors import InputError
+from sightline.formats.images import decode_image
 from sightline.geometry import Array
 
 _DEPTH_HEADER = struct.Struct("<iff")
@@ -18,23 +16,12 @@ _RVL_SIZE = struct.Struct("<II")
 
 
 def read_picture(data: bytes, flags: int) -> Array:
-    """Decode an image file, once its header has shown that it is of a sane size."""
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-            size = Image.open(io.BytesIO(data)).size
-    except Image.DecompressionBombError:
-        raise InputError(
-            f"a compressed image is over the limit of {MAX_PIXELS // 10**6} megapixels"
-        ) from None
-    except (OSError, ValueError):
-        raise CameraFault(
-            "a compressed image is not a JPEG, PNG or TIFF file", "use the raw topic"
-        ) from None
-    check_size(*size)
-    picture = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
+    picture = decode_image(data, flags)
     if picture is None:
-        raise InputError("a compressed image is damaged or cut short")
+        raise CameraFault(
+            "a compressed image is damaged, cut short, or not a JPEG, PNG or TIFF file",
+            "use the raw topic",
+        )
     return picture
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from grounding_node.camera.limits import check_size
 from sightline.errors import InputError
+from sightline.formats.images import decode_image
 from sightline.geometry import Array
 from sightline.records import PixelBox
 from sightline.settings.model import ModelSettings
@@ -61,8 +62,7 @@ def prepare_crop(view: View, box: PixelBox, image_index: int) -> Picture:
 
 def colour_of(view: View) -> Array:
     """The view's picture, as BGR."""
-    data = np.frombuffer(view.picture, np.uint8)
-    colour = cv2.imdecode(data, cv2.IMREAD_COLOR) if data.size else None
+    colour = decode_image(view.picture)
     if colour is None:
         raise InputError(f"picture {view.image_index} is not a readable {view.picture_format} file")
     return np.asarray(colour)

@@ -15,6 +15,7 @@ from rosbags.typesys import Stores, get_typestore
 
 from sightline.errors import InputError
 from sightline.events import Cloud, Map, Scan, Terrain
+from sightline.formats.images import decode_image
 from sightline.geometry import Array, Pose
 from sightline.spatial.rotations import Quaternion, quaternion_from_yaw
 from sightline.views import Pinhole, View
@@ -81,8 +82,7 @@ def compress_depth(depth_mm: Array) -> bytes:
 
 
 def expand_depth(data: bytes) -> Array:
-    png = np.frombuffer(data, np.uint8)[len(_DEPTH_HEADER) :]
-    depth = cv2.imdecode(png, cv2.IMREAD_UNCHANGED) if png.size else None
+    depth = decode_image(bytes(data[len(_DEPTH_HEADER) :]), cv2.IMREAD_UNCHANGED)
     if depth is None or depth.dtype != np.uint16:
         raise InputError("a view's depth is damaged")
     return depth

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from sightline.errors import InputError
-from sightline.formats.text_files import UTF16_MARKS, decode
+from sightline.formats.text_files import decode
 from sightline.geometry import Array
 
 BYTE_ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
@@ -20,15 +20,17 @@ TYPES = {
     "float": "f4", "float32": "f4", "double": "f8", "float64": "f8",
 }  # fmt: skip
 
+BINARY = re.compile(rb"(?is)\W*ply\s.{0,4096}?^[ \t]*format\s+binary", re.MULTILINE)
 _FORMAT = re.compile(rf"(?m)^[ \t]*format\s+({'|'.join(BYTE_ORDERS)})\s")
 _ELEMENT = re.compile(r"(?m)^[ \t]*element\s+(\S+)\s+(\d{1,18}\s)?")
 _PROPERTY = re.compile(r"(?m)^[ \t]*property\s+(\S+)\s+(\S+)")
 
 
 def read_vertices(data: bytes, path: Path) -> tuple[dict[str, Array], int]:
-    """Each vertex property as a column, and how many vertices the header promised."""
-    if data.startswith(UTF16_MARKS):
-        data = decode(data, path).encode()
+    """Each vertex property as a column, and how many vertices the header promised.
+
+    Whatever is text in `data` is in UTF-8.
+    """
     end = re.search(rb"(?i)end_header[ \t]*(\r\n|\n|\r|$)", data)
     if end is None:
         raise InputError(f"{path}: the PLY header has no end_header")

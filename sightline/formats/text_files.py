@@ -1,25 +1,25 @@
-"""Text and tables as people save them: any BOM or line ending, and any spreadsheet's CSV."""
+"""Text and tables as people save them: with a BOM, any line ending, and any spreadsheet's CSV."""
 
-import codecs
 import csv
 import io
 import json
-import logging
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+
+import webencodings
 
 from sightline.errors import InputError
 
 MEGABYTE = 1 << 20
 DELIMITERS = ";\t|,"  # the comma comes last, since it may be a decimal mark
-UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+# What pasting from a page, or joining two files, leaves unseen among numbers and indents.
+_TYPOGRAPHY = {"\xa0": " ", "\u2212": "-", "\ufeff": ""}
 
 Row = tuple[int, list[str]]  # a line's number, from 1, and its cells
-
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # its warning would name no file
 
 
 def read_bytes(path: Path, max_megabytes: int) -> bytes:
@@ -36,16 +36,24 @@ def read_bytes(path: Path, max_megabytes: int) -> bytes:
 
 
 def decode(data: bytes, path: Path) -> str:
-    """Text with plain spaces and `\\n` line ends, from UTF-8, UTF-16 or Windows' code page."""
-    from bs4 import UnicodeDammit  # here, since many commands read no text
-
-    if data.startswith(UTF16_MARKS):
-        data = data[: len(data) // 2 * 2]  # a file that was cut off may end in half a character
-    # A byte-order mark decides, then these in order. A statistical guess would misread short files.
-    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    """UTF-8, or UTF-16 with its byte-order mark. Nothing is guessed, so nothing is misread."""
+    try:
+        text: str = webencodings.decode(data, "utf-8", errors="strict")[0]
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start].decode(error.encoding)
+        raise _not_text(path, before, f"the byte 0x{error.object[error.start]:02X}") from None
     if "\0" in text:
-        raise InputError(f"{path}: this is not a text file")
-    for old, new in (("\ufeff", ""), ("\r\n", "\n"), ("\r", "\n"), ("\xa0", " "), ("\u2212", "-")):
+        raise _not_text(path, text.partition("\0")[0], "a null character")
+    return _plain(text)
+
+
+def _not_text(path: Path, before: str, what: str) -> InputError:
+    line = _plain(before).count("\n") + 1
+    return InputError(f"{path}: line {line}: {what} is not text in UTF-8: save the file as UTF-8")
+
+
+def _plain(text: str) -> str:
+    for old, new in {"\r\n": "\n", "\r": "\n", **_TYPOGRAPHY}.items():
         text = text.replace(old, new)
     return text
 
@@ -56,9 +64,17 @@ def read_text(path: Path, max_megabytes: int) -> str:
 
 def read_json(path: Path, max_megabytes: int) -> Any:
     try:
-        return json.loads(read_text(path, max_megabytes))
+        return json.loads(read_text(path, max_megabytes), object_pairs_hook=_without_twins)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON: {error}") from None
+
+
+def _without_twins(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """`json` keeps the last of two equal keys in silence."""
+    if len(fields := dict(pairs)) < len(pairs):
+        ((twin, _),) = Counter(name for name, _ in pairs).most_common(1)
+        raise ValueError(f"{twin[:40]!r} is given twice")
+    return fields
 
 
 def version(file: Path | None) -> tuple[int, ...] | None:

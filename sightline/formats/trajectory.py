@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sightline.errors import InputError
-from sightline.formats.ply import read_vertices, write_vertices
+from sightline.formats.ply import BINARY, read_vertices, write_vertices
 from sightline.formats.text_files import decode, read_bytes
 from sightline.formats.trajectory_table import read_columns
 from sightline.geometry import MAX_COORDINATE_M, Array
@@ -73,12 +73,13 @@ def read_trajectory(path: Path) -> Trajectory:
     cut_off = False
     if other := next((what for at, what in _OTHER_FORMATS.items() if data.startswith(at)), None):
         raise InputError(f"{path}: this is {other}")
-    if re.match(rb"(?i)\W*ply\s", data[:64].replace(b"\0", b"")):
-        columns, promised = read_vertices(data, path)
+    text = None if BINARY.match(data) else decode(data, path)
+    if text is None or re.match(r"(?i)\W*ply\s", text):
+        columns, promised = read_vertices(data if text is None else text.encode(), path)
         if cut_off := len(columns["x"]) < promised:
             notes = (f"{path.name} is cut off: {len(columns['x'])} of {promised} poses were read",)
     else:
-        columns, notes = read_columns(decode(data, path), path)
+        columns, notes = read_columns(text, path)
     try:
         points = as_points(np.column_stack([columns[axis] for axis in "xyz" if axis in columns]))
     except ValueError as error:

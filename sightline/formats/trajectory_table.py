@@ -37,6 +37,10 @@ NAMES = {
     },
 }
 
+# Columns of where the robot was told to be, and not of where it was.
+NOT_DRIVEN = re.compile(r"(^|_)(goal|target|waypoint|setpoint|desired|cmd|plan|planned|ref)_")
+GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # its mark may be for thousands
+
 # Each quantity's column, and its factor to metres or seconds.
 Columns = dict[str, tuple[int, float]]
 
@@ -49,6 +53,7 @@ def read_columns(text: str, path: Path) -> tuple[dict[str, Array], tuple[str, ..
     if header is None:
         columns = _unnamed_columns(rows[0], path)
     _check_widths(rows, header, path)
+    _check_marks(rows, columns, path)
     table, notes = {}, []
     for name, (at, unit) in columns.items():
         read = _time if name == "time" else number
@@ -78,8 +83,9 @@ def _find_header(rows: list[Row], path: Path) -> tuple[Columns, list[Row], list[
         cells = cells[1:] if cells[0] in ("#", "%") else cells
         columns = _named_columns(cells)
         if "x" in columns and "y" in columns:
+            _check_names(columns, cells, f"{path}: line {line}")
             body = [row for row in _without_comments(rows[index + 1 :]) if row[1] != cells]
-            return columns, body, cells
+            return {name: found[0] for name, found in columns.items()}, body, cells
         if len(filled) > 1 and not rows[index][1][0].startswith("#"):
             unknown = (line, cells)
     raise InputError(f"{path}: not a trajectory: expected PLY, TUM, or CSV with columns x and y")
@@ -89,19 +95,48 @@ def _without_comments(rows: list[Row]) -> list[Row]:
     return [row for row in rows if not NO_POSE.match(row[1][0])]
 
 
-def _named_columns(cells: list[str]) -> Columns:
+def _named_columns(cells: list[str]) -> dict[str, list[tuple[int, float]]]:
+    """Every column that could be each quantity, with the better names first."""
     names = []
     for cell in cells:
         name = column_name(cell)
         stem, _, unit = name.rpartition("_")
         names.append((stem, UNITS[unit]) if stem and unit in UNITS else (name, 1.0))
-    columns: Columns = {}
+    columns: dict[str, list[tuple[int, float]]] = {}
     for quantity, patterns in NAMES.items():
         for pattern in patterns:
             for index, (name, factor) in enumerate(names):
-                if re.fullmatch(pattern, name):
-                    columns.setdefault(quantity, (index, factor))
+                if re.fullmatch(pattern, name) and not NOT_DRIVEN.search(name):
+                    columns.setdefault(quantity, []).append((index, factor))
     return columns
+
+
+def _check_names(columns: dict[str, list[tuple[int, float]]], cells: list[str], where: str) -> None:
+    for axis in "xy":
+        if len(found := columns[axis]) > 1:
+            names = " or ".join(repr(cells[index][:40]) for index, _ in sorted(found)[:2])
+            raise InputError(f"{where}: the path's {axis} could be {names}: rename the other one")
+    ((x, x_unit),), ((y, y_unit),) = columns["x"], columns["y"]
+    if x_unit != y_unit:
+        names = f"{cells[x][:40]!r} and {cells[y][:40]!r}"
+        raise InputError(f"{where}: {names} are in different units: give both the same")
+
+
+def _check_marks(rows: list[Row], columns: Columns, path: Path) -> None:
+    """Refuse a cell such as "1,250", unless the other cells show that its mark is a decimal one."""
+    lengths = [columns[axis] for axis in "xyz" if axis in columns]
+    cells = [(line, at, row[at]) for line, row in rows for at, _ in lengths if at < len(row)]
+    doubtful = [one for one in cells if GROUPED.fullmatch(one[2])]
+    plain = "".join(cell for _, _, cell in cells if not GROUPED.fullmatch(cell)) if doubtful else ""
+    marks = {mark for mark in ".," if mark in plain}
+    if not marks and columns["x"][1] == 1.0:  # in metres, few paths run to thousands
+        marks = {"."}
+    for line, at, cell in doubtful:
+        if {cell[-4]} != marks:
+            raise InputError(
+                f"{path}: line {line}, column {at + 1}: {cell!r} could be {number(cell):g} or "
+                f"{1000 * number(cell):g}: use one decimal mark, and no mark for thousands"
+            )
 
 
 def _unnamed_columns(first: Row, path: Path) -> Columns:

@@ -2,6 +2,7 @@
 
 import warnings
 from pathlib import Path
+from tokenize import TokenError
 
 import cv2
 import numpy as np
@@ -9,8 +10,8 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from grounding_node.camera.images import to_millimetres
 from grounding_node.camera.lens import Lens, rectify, same_shape, shrunk
-from grounding_node.camera.limits import MAX_PIXELS
 from sightline.errors import InputError
+from sightline.formats.images import LIMIT, MAX_PIXELS, is_too_large
 from sightline.geometry import Array
 from sightline.settings.camera import CameraSettings
 from sightline_cli.footage.still import Optics, Still, plain_view, unposed
@@ -76,17 +77,30 @@ def _as_rgb(photo: Image.Image) -> Array:
     return np.asarray(Image.alpha_composite(white, photo.convert("RGBA")).convert("RGB"))
 
 
+def _depth_values(path: Path) -> Array:
+    """The size that the header claims is judged before any memory is spent on it."""
+    if path.suffix.lower() == ".npy":
+        mapped = np.lib.format.open_memmap(path, "r")  # it refuses a file that is too short
+        if mapped.size > MAX_PIXELS:
+            raise Image.DecompressionBombError
+        return np.asarray(mapped).squeeze()
+    with Image.open(path) as image:
+        if is_too_large(*image.size):
+            raise Image.DecompressionBombError
+        return np.asarray(image)
+
+
 def _read_depth(path: Path, settings: CameraSettings) -> Array:
     """Millimetres. Integers are taken for millimetres and floats for metres, as on a topic."""
     try:
-        if path.suffix.lower() == ".npy":
-            values = np.squeeze(np.load(path))
-        else:
-            with Image.open(path) as image:
-                values = np.asarray(image)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # of its size
+            values = _depth_values(path)
     except FileNotFoundError:
         raise InputError(f"{path}: no such file") from None
-    except (OSError, ValueError, EOFError, SyntaxError, Image.DecompressionBombError):
+    except Image.DecompressionBombError:
+        raise InputError(f"{path}: the depth image is over {LIMIT}") from None
+    except (OSError, ValueError, EOFError, SyntaxError, OverflowError, TokenError):
         raise InputError(f"{path}: this is not a whole PNG, TIFF or .npy depth image") from None
     if values.ndim != 2 or not values.size or values.dtype.kind not in "uif" or values.itemsize < 2:
         raise InputError(

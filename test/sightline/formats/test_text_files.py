@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from sightline.errors import InputError
-from sightline.formats.text_files import decode
+from sightline.formats.text_files import decode, read_json
 
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16"]
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
@@ -14,11 +14,17 @@ def test_even_the_shortest_text_is_not_guessed_at(text, encoding):
     assert decode(text.encode(encoding), Path("a")) == text
 
 
-def test_a_comment_in_another_code_page_does_not_spoil_the_rest():
-    assert decode("# 日本語、。\r\nx: 1".encode("shift_jis"), Path("a")).endswith("\nx: 1")
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    "line",
+    [b"# caf\xe9", "кухня: 1".encode("cp1251"), "# 日本語".encode("shift_jis"), b"x\0:\0"],
+)
+def test_bytes_that_are_not_utf_8_are_refused_with_their_line(line, end):
+    with pytest.raises(InputError, match=r"a\.yaml: line 3: .*save the file as UTF-8"):
+        decode(f"café: 1{end}{end}".encode("utf-8-sig") + line, Path("a.yaml"))
 
 
-def test_a_binary_file_is_refused_and_nothing_else_is_said(caplog):
-    with pytest.raises(InputError, match="not a text file"):
-        decode(bytes(range(256)), Path("a"))
-    assert not caplog.records
+def test_json_with_a_key_given_twice_is_refused(tmp_path):
+    (tmp_path / "a.json").write_text('{"q1": 1, "q2": 2, "q1": 3}')
+    with pytest.raises(InputError, match="'q1' is given twice"):
+        read_json(tmp_path / "a.json", 1)

@@ -47,6 +47,8 @@ def binary_ply(order, name):
         'x,y,z\n0,0,"0,75"\n"1,5",-2,"0,75"\n"3,25",1,"0,75"\n',
         "note,y [cm],x [cm],z [cm]\nstart,0,0,75\n,-200,150,75\nend,100,325,75\n",
         "n,x,y,z\n1,0,0,.75\n# paused\n2,1.5,-2,.75\n3,3.25,1,.75\nTotal,4.75,-1,2.25\n",
+        "goal.position.x,goal.position.y,x,y,z\n9,9,0,0,.75\n9,9,1.5,-2,.75\n9,9,3.25,1,.75\n",
+        "x;y;z\n0,000;0,000;0,750\n1,500;-2,000;0,750\n3,250;1,000;0,750\n",
         ",x,y,z\n0,0,0,0.75\n1,1.5,-2,0.75\n2,3.25,1,0.75\n",
     ],
 )
@@ -77,7 +79,7 @@ def test_times_are_read_in_seconds(tmp_path, saved):
 
 @pytest.mark.parametrize(
     "data",
-    [PLY[:-8].encode(), PLY.encode("utf-16")[:-15], binary_ply("<", "binary_little_endian")[:-5]],
+    [PLY[:-8].encode(), PLY.encode("utf-16")[:-16], binary_ply("<", "binary_little_endian")[:-5]],
 )
 def test_a_cut_off_ply_gives_its_whole_rows_and_says_so(tmp_path, data):
     path = read(tmp_path, data)
@@ -102,6 +104,14 @@ def test_a_cut_off_ply_gives_its_whole_rows_and_says_so(tmp_path, data):
         ("t,x,y\n#DIV/0!,0,0\n2,1,1\n", "line 2, column 1: '#DIV/0!' is neither"),
         ("# my time x y z\n1 0 0 0\n", "line 2: 4 cells under 5 columns"),
         ("east,north\n1,2\n", "no columns are named x and y"),
+        ('x [mm],y [mm]\n0,0\n"1,250",0\n', "line 3, column 1: '1,250' could be 1.25 or 1250"),
+        ("x [mm];y [mm]\n0;0\n980;1.250\n", "line 3, column 2: '1.250' could be"),
+        ("x;y\n0,5;0\n1.250;0\n", "line 3, column 1: '1.250' could be"),
+        ('x,y\n0.5,0\n"1,250",0\n', "line 3, column 1: '1,250' could be"),
+        ("x [cm],y\n0,0\n100,100\n", "different units"),
+        ("door.position.x,door.position.y,x,y\n9,9,0,0\n", "could be 'door.position.x' or 'x'"),
+        ("x,y,x,y\n9,9,0,0\n", "could be 'x' or 'x'"),
+        ("goal.position.x,goal.position.y\n9,9\n", "no columns are named x and y"),
         (TIMED, "4 columns with no names"),
         ("0,0,0\n1,0.5,1\n2,1,2\n", "x y z or time x y"),
     ],

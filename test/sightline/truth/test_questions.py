@@ -1,3 +1,4 @@
+import itertools
 import json
 
 import pytest
@@ -39,6 +40,7 @@ def test_a_set_as_people_save_it(tmp_path, encoding):
 def test_a_question_is_found_by_its_number(tmp_path, monkeypatch):
     room = write_set(tmp_path)
     assert {find_question(room, name).text for name in ("q3", "Q3", " 3")} == {TO_SOFA}
+    assert find_question(room, "q1", text=TO_SOFA).id == "q3"
     assert find_question(room, "q1").type == "count"
     with pytest.raises(InputError, match="no question 'q9'; it has q1, q2, q3"):
         find_question(room, "q9")
@@ -65,3 +67,26 @@ def test_a_bad_set_is_named(tmp_path, text, cause):
     (tmp_path / "questions.json").write_text(text)
     with pytest.raises(InputError, match=rf"questions\.json: .*{cause}"):
         read_questions(tmp_path)
+
+
+GROUPS = {"numerical": ["n"], "object_reference": ["o1", "o2"], "instruction_following": ["i"]}
+
+
+@pytest.mark.parametrize(
+    ("files", "texts"),
+    [
+        ({}, ["n", "o1", "o2", "i"]),
+        ({"trajectory_q4.ply": ""}, ["n", "o1", "o2", "i"]),
+        ({"trajectory_q1.ply": ""}, ["i", "n", "o1", "o2"]),
+        ({"referents.json": '{"q1": []}'}, ["i", "n", "o1", "o2"]),
+        ({"answers.json": '{"q1": {"id": 7}, "q4": {"count": 2}}'}, ["o1", "o2", "i", "n"]),
+    ],
+)
+def test_the_order_of_the_keys_renumbers_nothing(tmp_path, files, texts):
+    for number, kinds in enumerate(itertools.permutations(GROUPS)):
+        (scene := tmp_path / str(number) / "a").mkdir(parents=True)
+        for name, text in files.items():
+            (scene / name).write_text(text)
+        entry = {"scene": "a", "questions": {kind: GROUPS[kind] for kind in kinds}}
+        (scene.parent / "questions.json").write_text(json.dumps([entry]))
+        assert [find_question(scene, f"q{n}").text for n in (1, 2, 3, 4)] == texts

@@ -30,7 +30,6 @@ def read(tmp_path, data, name="object_list.txt"):
         CLEAN,
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
-        CLEAN.encode("cp1252"),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         "\n# exported\n" + CLEAN.replace("\n", "  \n\n  "),
@@ -80,7 +79,7 @@ def test_a_bad_line_is_named(tmp_path, line, cause):
 
 
 def test_unusable_files_are_named(tmp_path):
-    for data, cause in ((b"", "empty"), (b"# nothing\n", "no boxes"), (b"\x89PNG\0", "not a text")):
+    for data, cause in ((b"", "empty"), (b"# nothing\n", "no boxes"), (b"\x89PNG\0", "not text")):
         with pytest.raises(InputError, match=rf"object_list\.txt: .*{cause}"):
             read(tmp_path, data)
     with pytest.raises(InputError, match="no column is named raw_label"):
