@@ -8,6 +8,8 @@ from functools import cache
 
 import numpy as np
 
+from grounding_node.camera.blank import why_blank
+from grounding_node.detectors import Detector
 from grounding_node.detectors.chat import ask
 from grounding_node.lifting.doubles import drop_doubles
 from grounding_node.lifting.lift import lift_box
@@ -23,9 +25,20 @@ from sightline.records import Detection, Grounding, GroundingRequest, Lift, Mode
 from sightline.settings import Settings
 from sightline.views import View
 
-__all__ = ["ask", "ask_parse", "ground", "read_parse"]
+__all__ = ["ask", "ask_parse", "detect", "ground", "read_parse"]
 
 EDGE_SHARE = 0.005  # of a side: a box this near the picture's edge may be cut by it
+
+
+def detect(
+    detector: Detector, request: GroundingRequest, views: Sequence[View], settings: Settings
+) -> ModelReply:
+    """The detector's reply. It is not asked about a look whose pictures all show nothing."""
+    if request.crops or detector.problem or not views or not all(map(why_blank, views)):
+        return detector.detect(request, views)
+    return ModelReply(
+        request_id=request.id, model=settings.model.name, text='{"candidates": []}', attempts=0
+    )
 
 
 def ground(
@@ -43,6 +56,9 @@ def ground(
         return Grounding(request_id=request.id, error=str(error))
     located = _locate(read.entries, {view.image_index: view for view in views})
 
+    blank = {view.image_index: why for view in _in_order(views) if (why := why_blank(view))}
+    notes = [f"a picture shows nothing: {why}" for why in dict.fromkeys(blank.values())]
+
     def of(role: str) -> tuple[Detection, ...]:
         return tuple(_distinct([one for one in located.values() if one.role == role], views))
 
@@ -53,9 +69,10 @@ def ground(
         anchors=of("anchor"),
         way=next(iter(of("way")), None),
         sightings=_sightings(read.entries, located, views),
-        notes=read.notes,
+        notes=(*notes, *read.notes),
         others=of("other"),
         room=read.room,
+        blank=tuple(blank),
     )
 
 

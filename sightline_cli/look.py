@@ -14,6 +14,7 @@ import cv2
 import typer
 
 from grounding_node.annotate import caption, draw_boxes, tiled
+from grounding_node.camera.blank import NO_DETAIL, why_blank
 from grounding_node.detectors import Detector, open_detector
 from grounding_node.grounder import ground
 from scorer.report import printable
@@ -187,6 +188,10 @@ def _ask(
     detector: Detector, request: GroundingRequest, still: Still, settings: Settings
 ) -> _Answer:
     view = dataclasses.replace(still.view, look=request.look, image_index=0)
+    still, why = dataclasses.replace(still, view=view), why_blank(view)
+    blank = f"the picture shows nothing: {why}" if why else ""
+    if why and why != NO_DETAIL:  # a photo with no detail may be of a plain wall
+        return _Answer(still, (), blank)
     reply = detector.detect(request, [view])
     if reply.fatal:
         raise SightlineError(reply.error)
@@ -194,7 +199,7 @@ def _ask(
     for note in found.notes:
         _note(f"{still.label}: {note}")
     boxes = (*found.candidates, *found.anchors)
-    return _Answer(dataclasses.replace(still, view=view), boxes, found.error)
+    return _Answer(still, boxes, found.error or ("" if boxes else blank))
 
 
 def _heading(still: Still) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from grounding_node.detectors import open_detector
-from grounding_node.grounder import ground
+from grounding_node.grounder import detect, ground
 from sightline.bags.recording import Recording
 from sightline.errors import InputError, SightlineError
 from sightline.events import Answer
@@ -52,7 +52,7 @@ def ask_again(recording: Recording, settings: Settings) -> Iterator[Call]:
         request, views = asked
         if request.crops:  # they were cut from the recorded model's boxes
             continue
-        reply = detector.detect(request, views)
+        reply = detect(detector, request, views, settings)
         # A bad answer is a result. Only a server that says nothing is a reason to stop.
         unanswered = unanswered + 1 if reply.error and not reply.text else 0
         if reply.fatal or unanswered == FAILURES_IN_A_ROW:

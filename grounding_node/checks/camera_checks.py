@@ -2,10 +2,12 @@
 
 import dataclasses
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from grounding_node.camera.blank import why_blank
 from grounding_node.camera.faults import CameraFault
 from grounding_node.camera.floor import MAX_OFFSET_M, MAX_TILT_RAD, corrected_pose, fit_floor
 from grounding_node.camera.images import decode_color, decode_depth
@@ -78,6 +80,16 @@ def check_camera(
             _check_floor(view, rig.shot.color_frame, settings),
         ]
     return findings
+
+
+def check_pictures(views: Sequence[View]) -> Finding:
+    """Whether the pictures show anything. A mission learns nothing from one that does not."""
+    name, blank = "pictures", [why for view in views if (why := why_blank(view))]
+    if not blank:
+        return Finding(name, True, "they show something")
+    detail = f"in {len(blank)} of {len(views)} views the picture shows nothing: {blank[-1]}"
+    fix = "uncover the lens, light the room, or turn on the driver's automatic exposure"
+    return Finding(name, len(blank) < len(views), detail, fix)
 
 
 def _check_sight(view: View, settings: CameraSettings) -> Finding:

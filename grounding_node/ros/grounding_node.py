@@ -11,7 +11,7 @@ from sensor_msgs.msg import Image
 
 from grounding_node.annotate import annotate
 from grounding_node.detectors import open_detector
-from grounding_node.grounder import ground, read_parse
+from grounding_node.grounder import detect, ground, read_parse
 from grounding_node.request_queue import VIEWS_KEPT, VIEWS_WAIT_S, Request, RequestQueue, failed
 from sightline import topics
 from sightline.events import Answer, Parsed
@@ -74,7 +74,7 @@ class GroundingNode(Part):
             if isinstance(request, ParseRequest):
                 reply = self._detector.parse(request)
                 return Parsed(0.0, reply, read_parse(request, reply))
-            reply = self._detector.detect(request, views)
+            reply = detect(self._detector, request, views, self._settings)
             return Answer(0.0, reply, ground(request, views, reply, self._settings))
         except Exception as error:  # even after a bug of ours, the mission must not wait in vain
             self._log.error(f"Request {request.id} failed: {traceback.format_exc()}")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from rclpy.utilities import get_rmw_implementation_identifier
 
-from grounding_node.checks.camera_checks import Finding, check_camera
+from grounding_node.checks.camera_checks import Finding, check_camera, check_pictures
 from grounding_node.checks.robot_checks import (
     check_frames,
     check_map,
@@ -42,6 +42,8 @@ def check_robot(
         yield from camera
     if all(finding.ok for finding in findings):
         yield rehearsal.take_views()
+        if rehearsal.views:
+            yield check_pictures(rehearsal.views)
         on_views(rehearsal.views)
     if settings.robot.kind == "panorama":
         yield from check_way_points(client, names)

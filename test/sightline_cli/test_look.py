@@ -299,3 +299,13 @@ def test_one_bad_answer_does_not_lose_the_others(look):
 def test_a_refused_key_ends_it_at_once(look):
     assert look(write_bag(Path("a"), records()), reply=refuses_key)[0] == 1
     assert len(look.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("level", "why", "calls"), [(254, "blown out", 0), (2, "dark", 0), (128, "no detail", 1)]
+)
+def test_a_photo_that_shows_nothing_is_no_answer(look, level, why, calls):
+    cv2.imwrite("blank.png", np.full_like(PICTURE, level))
+    status, told, said = look("blank.png", reply=says({"candidates": []}), as_json=False)
+    assert (status, len(look.requests)) == (1, calls)
+    assert why in told and why in said and "not seen" not in told
