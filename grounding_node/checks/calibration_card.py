@@ -11,9 +11,8 @@ from grounding_node.detectors.chat import ChatDetector
 from grounding_node.vlm.boxes import BoxError, Frame, four_numbers
 from grounding_node.vlm.client import ModelClient
 from grounding_node.vlm.find_json import plain
-from grounding_node.vlm.parts import entries_of
 from grounding_node.vlm.pictures import Size
-from grounding_node.vlm.reply import box_of, reply_fields
+from grounding_node.vlm.reply import box_of, entries_of, reply_fields
 from sightline.records import GroundingRequest, ModelReply, PixelBox, Wanted
 from sightline.settings.model import ModelSettings
 from sightline.settings.sensor import SensorModel

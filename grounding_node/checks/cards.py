@@ -23,6 +23,7 @@ _FORMS = ("square", "circle", "triangle", "cross")
 # Centres, as shares of the card. They are off the diagonal, where x and y could be swapped unseen.
 _CENTRES = ((0.78, 0.25), (0.2, 0.72), (0.8, 0.45), (0.42, 0.77), (0.6, 0.22), (0.18, 0.52))
 _HALF_SIDE = 0.16  # of the card's shorter side
+_SEVERAL = {(0.25, 0.7): 0.19, (0.76, 0.26): 0.14, (0.72, 0.76): 0.1}  # centres and half sides
 
 
 class Card(NamedTuple):
@@ -36,13 +37,25 @@ def draw_cards(count: int, size: Size) -> list[Card]:
     cards = []
     for number, (lap, colour) in zip(range(count), product(range(4), _COLOURS), strict=False):
         form = _FORMS[(lap + number % len(_COLOURS)) % len(_FORMS)]
-        x, y = np.multiply(_CENTRES[number % len(_CENTRES)], size)
-        half = _HALF_SIDE * min(size)
-        box = (round(x - half), round(y - half), round(x + half), round(y + half))
+        box = _square(_CENTRES[number % len(_CENTRES)], _HALF_SIDE, size)
         card = blank(size)
         draw_shape(card, form, box, colour)
         cards.append(Card(f"{colour} {form}", box, as_view(card, number)))
     return cards
+
+
+def draw_several(size: Size) -> list[Card]:
+    """One card with three of a shape, in three sizes. Each of them is a `Card` of the same view."""
+    card, boxes = blank(size), [_square(centre, half, size) for centre, half in _SEVERAL.items()]
+    for box in boxes:
+        draw_shape(card, "circle", box, "blue")
+    view = as_view(card, 0)
+    return [Card("blue circle", box, view) for box in boxes]
+
+
+def _square(centre: tuple[float, float], half_side: float, size: Size) -> PixelBox:
+    (x, y), half = np.multiply(centre, size), half_side * min(size)
+    return round(x - half), round(y - half), round(x + half), round(y + half)
 
 
 def blank(size: Size) -> Array:

@@ -1,10 +1,10 @@
-"""Asks a chat model what a mission would, about cards: a whole look, and then a crop check."""
+"""Asks a chat model what a mission would, about cards: a look, a crop check and a count."""
 
 import difflib
 import math
 from collections.abc import Sequence
 
-from grounding_node.checks.cards import Card, draw_cards
+from grounding_node.checks.cards import Card, draw_cards, draw_several
 from grounding_node.checks.conventions import (
     ANOTHER_MODEL,
     MIN_OVERLAP,
@@ -18,10 +18,9 @@ from grounding_node.grounder import ground
 from grounding_node.vlm.boxes import BoxError, Frame, four_numbers
 from grounding_node.vlm.client import ModelClient
 from grounding_node.vlm.find_json import plain
-from grounding_node.vlm.parts import entries_of
 from grounding_node.vlm.pictures import Size
 from grounding_node.vlm.prompt import MAX_PLACES
-from grounding_node.vlm.reply import box_of, reply_fields
+from grounding_node.vlm.reply import box_of, entries_of, reply_fields
 from sightline.pixel_boxes import overlap
 from sightline.records import Crop, GroundingRequest, ModelReply, Wanted
 from sightline.settings import Settings
@@ -40,7 +39,8 @@ _FOR_CROPS = f"{_ONE_AT_A_TIME}, or use another model"
 def rehearse(detector: ChatDetector, pictures: int, size: Size | None) -> tuple[ModelReply, Check]:
     """The reply to the look, and what it all came to."""
     client = detector.client
-    cards = draw_cards(pictures, size or _largest(client.settings))
+    size = size or _largest(client.settings)
+    cards = draw_cards(pictures, size)
     request = _request(cards)
     reply = _ask(detector, request, cards)
     if reply.error:
@@ -48,6 +48,7 @@ def rehearse(detector: ChatDetector, pictures: int, size: Size | None) -> tuple[
     checks = _check_look(request, cards, reply, client)
     if all(check.ok for check in checks):
         checks.append(_check_crops(detector, request, cards))
+        checks.append(_check_several(detector, draw_several(size)))
     checks += _learnt(client)
     if client.slowest_s > _SLOW_SHARE * client.settings.deadline_s:
         finding = f"a request took {client.slowest_s:.0f} s, and a full room takes longer"
@@ -198,6 +199,23 @@ def _check_crops(detector: ChatDetector, request: GroundingRequest, cards: Seque
         advice = "a stronger model would stop at fewer lookalikes"
         return Check(True, "it passed a crop that was wrongly named", advice)
     return Check(True, "it judged the crops rightly")
+
+
+def _check_several(detector: ChatDetector, shapes: Sequence[Card]) -> Check:
+    """Some models box only the plainest of a kind, and would count three chairs as one."""
+    card = shapes[0]
+    request = _request([card]).model_copy(update={"id": "several"})
+    reply = _ask(detector, request, [card])
+    if reply.error:
+        failed = explain(reply, detector.client)
+        return Check(False, f"its count failed: {failed.finding}", failed.fix)
+    found = ground(request, [card.view], reply, Settings(model=detector.client.settings)).candidates
+    boxed = sum(any(overlap(one.box, s.box) >= MIN_OVERLAP for one in found) for s in shapes)
+    of_all = f"of the {len(shapes)} {card.name}s on one card"
+    if boxed < len(shapes):
+        fix = "use a model that boxes every instance: this one would count too few, and miss rivals"
+        return Check(False, f"it boxed only {boxed} {of_all}", fix)
+    return Check(True, f"it boxed each {of_all}")
 
 
 def _learnt(client: ModelClient) -> list[Check]:

@@ -26,6 +26,7 @@ from sightline.views import View
 T = TypeVar("T")
 
 _DROPPED = "the server drops pictures that do not fit its context"
+_CUT_OFF = "the reply was cut off at model.max_tokens"
 
 
 class ChatDetector:
@@ -149,6 +150,8 @@ class _Look:
         if self._client.picture_count.falls_short(messages, answer.input_tokens, self._tokens_of):
             raise _RequestError(Completion(error=_DROPPED, excess="request"))
         fields = reply_fields(answer.text)
+        if answer.cut_off and fields.keys() == {"candidates"}:  # bare boxes show no end
+            raise _RequestError(replace(answer, error=_CUT_OFF, excess="reply"))
         first = self._first_index(fields, pictures)
         if first is None:
             for view in views:  # alone, a picture cannot be taken for another

@@ -25,10 +25,7 @@ class BoxError(ValueError):
 
 def four_numbers(value: object) -> list[float]:
     """Also from `[[x, y], [x, y]]`, a list of strings, or "(x,y),(x,y)"."""
-    if isinstance(value, str) and len(value) < 200:
-        value = _NUMBER.findall(re.sub(r"<[^>]*>", "", value))
-    if isinstance(value, list) and all(isinstance(part, list) for part in value):
-        value = [number for part in value for number in part]
+    value = _flat(value)
     if not isinstance(value, list) or len(value) != 4 or any(type(n) is bool for n in value):
         raise BoxError("its box is not four numbers")
     try:
@@ -38,6 +35,20 @@ def four_numbers(value: object) -> list[float]:
     if not all(map(math.isfinite, numbers)):
         raise BoxError("its box is not finite")
     return numbers
+
+
+def is_several(value: object) -> bool:
+    """Whether it holds the numbers of two or more boxes."""
+    numbers = _flat(value)
+    return isinstance(numbers, list) and len(numbers) > 4 and len(numbers) % 4 == 0
+
+
+def _flat(value: object) -> object:
+    if isinstance(value, str) and len(value) < 200:
+        return _NUMBER.findall(re.sub(r"<[^>]*>", "", value))
+    if isinstance(value, list) and all(isinstance(part, list) for part in value):
+        return [number for part in value for number in part]
+    return value
 
 
 def to_pixels(

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 MAX_REPLY_CHARACTERS = 200_000
@@ -13,15 +14,26 @@ _JSON_START = re.compile(r'\{\s*"|\[\s*\{|(?:\A|(?<=```)|(?<=```json))\s*\[\s*\]
 _STRING = r'"(?:[^"\\]|\\.)*"?'
 _STRING_OR_SLIP = re.compile(rf"({_STRING})|,(?=\s*[\]}}])|//[^\n]*|\b(True|False|None)\b")
 _PYTHON_WORDS = {"True": "true", "False": "false", "None": "null"}
-_DECODER = json.JSONDecoder(strict=False)
 
 
 class ReplyError(ValueError):
     """The reply holds nothing that can be used. Asking again may help."""
 
 
+def _without_twins(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """`json` keeps the last of two equal keys, and so one box of several."""
+    fields = dict(pairs)
+    for name, value in pairs:
+        if value is not fields[name] and value != fields[name]:
+            raise ReplyError(f'the reply gives "{plain(name, 40)}" twice in one object')
+    return fields
+
+
+_DECODER = json.JSONDecoder(strict=False, object_pairs_hook=_without_twins)
+
+
 def find_json(text: str) -> Any:
-    """The first JSON object, or list of objects, after any thinking."""
+    """The JSON object, or list of objects, after any thinking. Several values make one list."""
     if len(text) > MAX_REPLY_CHARACTERS:
         raise ReplyError(f"the reply is longer than {MAX_REPLY_CHARACTERS} characters")
     if not text.strip():
@@ -32,12 +44,17 @@ def find_json(text: str) -> Any:
         answer = _THOUGHT_END.split(text)[-1]  # some models never write the opening tag
     if _THOUGHT_START.match(answer):
         raise ReplyError("the reply was cut off while the model was thinking")
-    fence = max(answer.rfind("```json"), 0)  # a draft may come before the answer
-    start = _JSON_START.search(answer, fence) or _JSON_START.search(answer)
-    if start is None:
-        cut = answer.strip().removeprefix("```json").strip() in ("{", "[")
-        raise ReplyError("the reply was cut off" if cut else "the reply is not JSON")
-    return _decode(answer[start.start() :].lstrip())
+    remarks, fence, rest = answer.partition("```json")
+    values = list(_values(remarks))
+    if fenced := list(_values(fence + rest)):  # a draft before it may go, if no box goes with it
+        values = [*filter(_has_a_list, values), *fenced]
+    if answer.rstrip().endswith(("{", "[")):
+        raise ReplyError("the reply was cut off")
+    if not values:
+        raise ReplyError("the reply is not JSON")
+    if all(value == values[0] for value in values):
+        return values[0]
+    return [one for value in values for one in (value if isinstance(value, list) else [value])]
 
 
 def plain(value: object, limit: int = MAX_NOTE_CHARACTERS) -> str:
@@ -48,12 +65,30 @@ def plain(value: object, limit: int = MAX_NOTE_CHARACTERS) -> str:
     return " ".join(printable.split())[:limit].rstrip()
 
 
-def _decode(text: str) -> Any:
-    mended = _STRING_OR_SLIP.sub(lambda m: m[1] or _PYTHON_WORDS.get(m[2], ""), text)
-    try:
-        return _DECODER.raw_decode(mended)[0]
-    except (ValueError, RecursionError):
-        bare = re.sub(_STRING, "", mended)
-    # An object inside a broken one is never taken: half a list would read as the whole of it.
+def _values(text: str) -> Iterator[Any]:
+    """One after another. A remark between them may hold anything but the start of another."""
+    at, is_mended = 0, False
+    while start := _JSON_START.search(text, at):
+        at = start.end() - len(start[0].lstrip())
+        try:
+            value, at = _DECODER.raw_decode(text, at)
+        except ReplyError:
+            raise
+        except (ValueError, RecursionError):
+            if is_mended:
+                raise _broken(text[at:]) from None
+            text = _STRING_OR_SLIP.sub(lambda m: m[1] or _PYTHON_WORDS.get(m[2], ""), text[at:])
+            at, is_mended = 0, True
+        else:
+            yield value
+
+
+def _broken(text: str) -> ReplyError:
+    """An object inside a broken one is never taken: half a list would read as the whole of it."""
+    bare = re.sub(_STRING, "", text)
     unclosed = sum(map(bare.count, "{[")) > sum(map(bare.count, "}]"))
-    raise ReplyError("the reply was cut off" if unclosed else "the reply is not valid JSON")
+    return ReplyError("the reply was cut off" if unclosed else "the reply is not valid JSON")
+
+
+def _has_a_list(value: Any) -> bool:
+    return isinstance(value, list) or any(isinstance(one, list | dict) for one in value.values())

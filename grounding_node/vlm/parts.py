@@ -1,11 +1,11 @@
 """A look that went in several requests, or whose pictures were miscounted, as one reply."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from grounding_node.vlm.boxes import BoxError, four_numbers
-from grounding_node.vlm.reply import box_of, whole
+from grounding_node.vlm.reply import box_of, entries_of, whole
 
 Fields = dict[str, Any]
 
@@ -48,11 +48,6 @@ def joined(parts: Sequence[Part]) -> Fields:
     fields["here"] = next((part.fields["here"] for part in parts if part.fields.get("here")), "")
     fields["room"] = parts[-1].fields.get("room")
     return fields
-
-
-def entries_of(fields: Fields, key: str) -> Iterator[Fields]:
-    value = fields.get(key)
-    return (one for one in (value if isinstance(value, list) else [value]) if isinstance(one, dict))
 
 
 def _renumbered(entry: Fields, part: Part) -> Fields:

@@ -6,11 +6,11 @@ Nothing else in it is acted on.
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from grounding_node.vlm.boxes import BoxError, Frame, four_numbers, to_pixels
+from grounding_node.vlm.boxes import BoxError, Frame, four_numbers, is_several, to_pixels
 from grounding_node.vlm.find_json import ReplyError, find_json, plain
 from sightline.language.labels import label_fits
 from sightline.language.nouns import canonical_noun
@@ -61,12 +61,34 @@ def reply_fields(text: str) -> dict[str, Any]:
     value = find_json(text)
     if isinstance(value, list) and len(value) == 1 and _is_reply(value[0]):
         value = value[0]
-    if _is_reply(value):
-        return dict(value)
     boxes = value if isinstance(value, list) else [value]
-    if all(isinstance(one, dict) and box_of(one) is not None for one in boxes):
-        return {"candidates": boxes}
-    raise ReplyError("the reply is JSON, but not in the form that was asked for")
+    if _is_reply(value):
+        fields = dict(value)
+    elif all(isinstance(one, dict) and box_of(one) is not None for one in boxes):
+        fields = {"candidates": boxes}
+    else:
+        raise ReplyError("the reply is JSON, but not in the form that was asked for")
+    _refuse_stray_boxes(fields)
+    return fields
+
+
+def entries_of(fields: Mapping[str, Any], key: str) -> Iterator[dict[str, Any]]:
+    value = fields.get(key)
+    return (one for one in (value if isinstance(value, list) else [value]) if isinstance(one, dict))
+
+
+def _refuse_stray_boxes(fields: dict[str, Any]) -> None:
+    """A box that was passed over would count as a thing that is not there."""
+    read = {id(one) for key in (*_LISTS, "way", "others") for one in entries_of(fields, key)}
+    parts: list[Any] = [fields]
+    while parts:
+        part = parts.pop()
+        if isinstance(part, list):
+            parts += part
+        elif isinstance(part, dict):
+            if (box := box_of(part)) and (id(part) not in read or is_several(box)):
+                raise ReplyError("the reply has boxes that are not in the form that was asked for")
+            parts += [one for key, one in part.items() if key not in _BOX_KEYS]
 
 
 def box_of(fields: Mapping[str, Any]) -> Any:

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import json
 import math
 import re
 
@@ -120,7 +121,7 @@ def test_the_request_is_as_large_as_a_missions_and_every_card_can_be_told(monkey
     with StandInServer(scene()[0], sim_settings().sim, lambda _: None) as server:
         settings = server.configure(sim_settings())
         assert doctor(settings, size=None).ok
-        look, crops = bodies
+        look, crops, _ = bodies
         assert check_card(ModelClient(settings.model)).ok
         with detector_for(settings) as detector:
             assert check_detector(detector, settings.model, pictures=24, size=(160, 120)).ok
@@ -137,6 +138,24 @@ def test_a_model_that_gives_one_answer_to_every_crop_is_named(fits, ok, words, m
     with StandInServer(scene()[0], sim_settings().sim, lambda _: None) as server:
         report = doctor(server.configure(sim_settings()))
     assert (report.ok, f"{words} a crop" in report.finding, bool(report.fix)) == (ok, True, True)
+
+
+@pytest.mark.parametrize(("kept", "boxed"), [(slice(1), 1), (slice(-1, None), 1), (slice(2), 2)])
+def test_a_model_that_boxes_only_some_of_a_kind_fails(kept, boxed, monkeypatch):
+    def lazy(body, ask):
+        code, reply = ask(body)
+        message = reply["choices"][0]["message"]
+        said = json.loads(message["content"])
+        found = said.get("candidates", [])
+        alike = ([one for one in found if one["name"] == n] for n in {f["name"] for f in found})
+        message["content"] = json.dumps(said | {"candidates": [b for a in alike for b in a[kept]]})
+        return code, reply
+
+    quirks.put_in_front(monkeypatch, lazy)
+    with StandInServer(scene()[0], sim_settings().sim, lambda _: None) as server:
+        report = doctor(server.configure(sim_settings()))
+    assert not report.ok and f"only {boxed} of the 3 blue circles" in report.finding
+    assert "every instance" in report.fix
 
 
 def test_a_slow_server_passes_with_advice():
