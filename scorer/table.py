@@ -135,7 +135,7 @@ def _grids(data: Figures) -> Iterator[Grid]:
     yield from _answer_grids(data)
     yield from _cost_grids("Cost", data["costs"])
     if unmarked := data["unmarked"]:
-        titled = {"outcomes": "Outcome", "legs": "Leg", "keep_outs": "Keep-out"}
+        titled = {"headlines": "Outcome", "legs": "Leg", "keep_outs": "Keep-out"}
         rows = [
             [f"{title}: {state}", _share(count, sum(unmarked[name].values()))]
             for name, title in titled.items()
@@ -159,7 +159,7 @@ def _grids(data: Figures) -> Iterator[Grid]:
         if not data["runs"]:
             spent = ("path_m", "seconds", "model_calls", *costs.TITLES)
             answers = ["answer"] * any(run["answer"] for run in data["per_run"])
-            columns = ["outcome", *spent, "keep_outs", *answers, "path", "instruction"]
+            columns = ["headline", *spent, "keep_outs", *answers, "path", "instruction"]
         rows = [[_named_cell(name, run[name]) for name in columns] for run in _flat_runs(data)]
         yield Grid(columns, rows)
 

@@ -81,6 +81,7 @@ def unmarked_data(drive: Drive) -> dict[str, Any]:
         "incomplete": drive.trajectory.incomplete,
         "notes": list(drive.trajectory.notes),
         "answer": _answer_data(word.answer) if word and word.answer else None,
+        "headline": ended.headline if ended else None,
         "legs": [],
         "keep_outs": [],
         **(word.model_dump(mode="json", include=told | {"legs", "keep_outs"}) if word else {}),
@@ -107,6 +108,7 @@ def unmarked_figures(drives: Sequence[Drive]) -> dict[str, Any] | None:
         "runs": len(drives),
         "models": dict(Counter(drive.model for drive in drives)),
         "outcomes": dict(Counter(run["outcome"] or "unfinished" for run in each)),
+        "headlines": dict(Counter(run["headline"] or "unfinished" for run in each)),
         **{
             name: dict(Counter(report["state"] for run in each for report in run[name]))
             for name in ("legs", "keep_outs")

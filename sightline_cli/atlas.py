@@ -12,6 +12,8 @@ from scorer.runs import Given
 from sightline.errors import InputError
 from sightline_cli import scoring_options as options
 
+_INPUTS = ("run.json", "bench.json", "questions.json", "referents.json", "answers.json")
+
 
 def atlas(
     paths: options.Paths,
@@ -39,6 +41,8 @@ def atlas(
         raise InputError(f"--out {out}: the name must end in .html")
     if data is not None and data.suffix.lower() != ".json":
         raise InputError(f"--json {data}: the name must end in .json")
+    if data is not None and data.name.lower() in _INPUTS and data.exists():
+        raise InputError(f"--json {data}: that is an input, and is left as it is. Choose another.")
     given = Given(scene, instruction, reference, None, questions, topic, frame, model)
     runs, unmarked, skipped = options.load_any_runs(paths, given, tau)
     write_atlas(runs, out, skipped, unmarked)

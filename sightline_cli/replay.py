@@ -82,7 +82,7 @@ def _verdict(result: Replay) -> Iterator[str]:
             yield from (f"    {line}" for line in _told(outputs) or ["carry on"])
     else:
         yield f"Every decision is reproduced: {result.steps} steps, {result.replies} model replies."
-        yield f"Outcome: {result.outcome or 'none was recorded'}"
+        yield f"Outcome: {result.headline or 'none was recorded'}"
     if result.read_differently:
         yield f"Replies that are now read or lifted differently: {result.read_differently}"
     if result.told_differently:
@@ -113,7 +113,7 @@ def _tell(output: events.Output) -> str:
         case events.KeepOuts():
             return f"keep out of {', '.join(zone.text for zone in output.zones) or 'nothing'}"
         case Status():
-            return ": ".join(filter(None, (output.outcome or output.state, output.reason)))
+            return ": ".join(filter(None, (output.headline or output.state, output.reason)))
 
 
 def _compare_models(recording: Recording, settings: Settings, as_json: bool) -> None:

@@ -46,6 +46,7 @@ class Replay:
     read_differently: int = 0  # replies whose boxes or lifts came out otherwise
     told_differently: int = 0  # inputs that led to the same actions, with other words or beliefs
     outcome: Outcome | None = None
+    headline: str = ""  # the outcome, as a person is told it
     difference: Difference | None = None
     problems: list[str] = field(default_factory=list)
 
@@ -126,7 +127,7 @@ def replay_recording(recording: Recording, settings: Settings) -> Replay:
             questions.note(output)
             result.steps += isinstance(output, Step)
             if isinstance(output, Status) and output.outcome:
-                result.outcome, ended = output.outcome, True
+                result.outcome, result.headline, ended = output.outcome, output.headline, True
     return result
 
 

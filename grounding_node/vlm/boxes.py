@@ -23,6 +23,10 @@ class BoxError(ValueError):
     """Why an entry of a reply is dropped."""
 
 
+class MisplacedError(BoxError):
+    """The model did box something, but not where a picture is."""
+
+
 def four_numbers(value: object) -> list[float]:
     """Also from `[[x, y], [x, y]]`, a list of strings, or "(x,y),(x,y)"."""
     value = _flat(value)
@@ -34,6 +38,8 @@ def four_numbers(value: object) -> list[float]:
         raise BoxError("its box is not four numbers") from None
     if not all(map(math.isfinite, numbers)):
         raise BoxError("its box is not finite")
+    if numbers[0] == numbers[2] or numbers[1] == numbers[3]:  # how some models say "none"
+        raise BoxError("its box is empty")
     return numbers
 
 
@@ -61,13 +67,11 @@ def to_pixels(
     width, height = frame.own
     left, right = sorted(x * width / full[0] for x in xs)
     top, bottom = sorted(y * height / full[1] for y in ys)
-    if left == right or top == bottom:
-        raise BoxError("its box is empty")
     box = (max(left, 0.0), max(top, 0.0), min(right, float(width)), min(bottom, float(height)))
     if box[0] >= box[2] or box[1] >= box[3]:
-        raise BoxError("its box is off the picture")
+        raise MisplacedError("its box is off the picture")
     if max(box[2] - box[0], box[3] - box[1]) < 1:
-        raise BoxError("its box is under a pixel: check model.box_scale")
+        raise MisplacedError("its box is under a pixel: check model.box_scale")
     if xs[0] > xs[1] or ys[0] > ys[1]:
         repaired("its corners were reversed")
     if box != (left, top, right, bottom):

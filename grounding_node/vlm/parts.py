@@ -24,11 +24,11 @@ def numbers_used(fields: Fields, pictures: int) -> Counter[int]:
     numbers: Counter[int] = Counter()
     for entry in (entry for key in (*_LISTS, "way") for entry in entries_of(fields, key)):
         try:
-            a, b, c, d = four_numbers(box_of(entry))
+            four_numbers(box_of(entry))
         except BoxError:
             continue
         number = whole(entry.get("image_index"))
-        if number is not None and 0 <= number <= pictures and a != c and b != d:
+        if number is not None and 0 <= number <= pictures:
             numbers[number] += 1
     return numbers
 

@@ -10,7 +10,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from grounding_node.vlm.boxes import BoxError, Frame, four_numbers, is_several, to_pixels
+from grounding_node.vlm.boxes import (
+    BoxError,
+    Frame,
+    MisplacedError,
+    four_numbers,
+    is_several,
+    to_pixels,
+)
 from grounding_node.vlm.find_json import ReplyError, find_json, plain
 from sightline.language.labels import label_fits
 from sightline.language.nouns import canonical_noun
@@ -109,12 +116,16 @@ class _Reader:
         self._request, self._frames, self._settings = request, frames, settings
         self._notes: Counter[str] = Counter()
         self._subject = ""  # the entry that a note is about
+        self._lost: dict[str, str] = {}  # why, for each name that has a box and no place for it
 
     def read(self, fields: dict[str, Any]) -> Reply:
         entries: list[Entry] = []
         for key, role in _LISTS.items():
             for raw in self._listed(key, fields.get(key)):
                 entries += self._entry(role, raw)
+        if name := min(self._lost.keys() - {entry.name for entry in entries}, default=""):
+            # With its only box dropped, the thing would count as sought and not there.
+            raise ReplyError(f'the box of the "{name}" cannot be used: {self._lost[name]}')
         ways = [
             way for raw in self._listed("way", fields.get("way")) for way in self._entry("way", raw)
         ]
@@ -171,7 +182,12 @@ class _Reader:
         }
         if not said and len(asked[role]) == 1:
             said = asked[role][0].name
-        place, verdict = self._place(fields), _verdict(fields.get("matches_phrase"))
+        try:
+            place = self._place(fields)
+        except MisplacedError as error:
+            self._lost |= {one.name: str(error) for one in _named(said, asked[role], True)}
+            raise
+        verdict = _verdict(fields.get("matches_phrase"))
         score = _score(fields)
         for exactly in (True, False):
             for listed in sorted(asked, key=lambda other: other != role):
@@ -210,9 +226,9 @@ class _Reader:
         if fields.get("image_index") is None and len(self._frames) == 1:
             index = next(iter(self._frames))
         if index is None:
-            raise BoxError("its image_index is not a whole number")
+            raise MisplacedError("its image_index is not a whole number")
         if index not in self._frames:
-            raise BoxError(f"image_index {index} does not exist")
+            raise MisplacedError(f"image_index {index} does not exist")
         return Place(index, to_pixels(numbers, self._frames[index], self._settings, self._repaired))
 
     def _thinned(self, entries: list[Entry]) -> list[Entry]:

@@ -60,6 +60,15 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+def _whole_number(loader: _Loader, node: yaml.ScalarNode) -> int | str:
+    """YAML 1.1 reads `010` as 8, and a folder called `2027_01` as 202701. Those stay as typed."""
+    number = loader.construct_yaml_int(node)
+    return number if str(number) == node.value.removeprefix("+") else str(node.value)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _whole_number)
+
+
 def load_yaml(text: str, source: Path | str) -> Any:
     """The value of a text's one document. An error begins with `source`."""
     with _refusing(source):

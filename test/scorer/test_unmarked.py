@@ -37,6 +37,7 @@ def test_runs_with_no_scene_give_outcomes_and_costs_and_move_no_mean(tmp_path):
         "said entered",
     ]
     alone = render(table_data([], unmarked=unmarked, per_run=True, sweep=True), "text")
+    assert "Outcome: not done (keep-out entered)" in alone and "completed" not in alone
     assert "Outcome: gave_up" in alone and "strict" not in alone.lower()
 
 

@@ -101,3 +101,10 @@ def test_scoring_loads_no_ros_and_none_of_the_robot():
     )
     heavy = {"rclpy", "agent_node", "grounding_node", "cv2", "scipy", "matplotlib", "rosbags"}
     assert not heavy & set(loaded.stdout.split())
+
+
+def test_the_atlas_does_not_write_its_data_over_a_runs_record(tmp_path, capsys):
+    (record := tmp_path / "run.json").write_text("mine")
+    out = ["--out", str(tmp_path / "a.html"), "--json", str(record)]
+    assert main(["atlas", str(tmp_path), *out]) == 2
+    assert "is an input" in capsys.readouterr().err and record.read_text() == "mine"

@@ -65,3 +65,16 @@ def test_bare_boxes_that_stop_at_the_token_limit_are_not_the_whole():
     with ModelServer(says(f"{A}\n{B}\n", "length")) as server:
         client = ModelClient(ModelSettings(base_url=server.base_url, name="m"))
         assert "cut off" in ask(client, request(), [wall_view(size=(64, 48))]).error
+
+
+@pytest.mark.parametrize(
+    ("entry", "is_bad"),
+    [
+        (boxed(image_index=7), True),
+        (boxed(box=(0.4, 0.4, 0.6, 0.6)), True),
+        (boxed(box=(1100, 200, 1200, 300)), True),
+        (boxed(box=(0, 0, 0, 0), image_index=-1), False),
+    ],
+)
+def test_a_thing_whose_only_box_is_unusable_is_not_taken_for_absent(entry, is_bad):
+    assert bool(grounded({"candidates": [entry]}).error) == is_bad

@@ -44,3 +44,9 @@ def test_aliases_and_merges_as_people_use_them_are_read(tmp_path):
     (tmp_path / "a.yaml").write_text("a: &a {x: 1, y: 2}\nb: *a\nc:\n\t<<: *a\n\ty: 3\n")
     a = {"x": 1, "y": 2}
     assert read_yaml(tmp_path / "a.yaml", 1) == {"a": a, "b": a, "c": {"x": 1, "y": 3}}
+
+
+def test_digits_mean_what_they_say(tmp_path):
+    (tmp_path / "a.yaml").write_text("seed: 010\nruns_dir: 2027_01\nmax_tokens: 8_000\n")
+    read = load_settings([tmp_path / "a.yaml"])
+    assert (read.sim.seed, read.graph.runs_dir, read.model.max_tokens) == (10, "2027_01", 8000)
