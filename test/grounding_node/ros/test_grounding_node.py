@@ -1,5 +1,8 @@
+import dataclasses
 import json
 
+import cv2
+import numpy as np
 from support.looks import boxed, request, wall_view
 from support.model_server import ModelServer, says
 
@@ -17,13 +20,17 @@ def answer_when_broken(monkeypatch, function):
         raise ZeroDivisionError("a bug")
 
     monkeypatch.setattr(grounding_node, function, broken)
+    return answer_to(wall_view())
+
+
+def answer_to(view):
     script = says(json.dumps({"candidates": [boxed()]}))
     with ModelServer(script) as server, private_graph() as (client, _):
         settings = load_settings((), {"model.base_url": server.base_url, "model.name": "scripted"})
         part, answers = grounding_node.GroundingNode(client.node, settings), []
         listen(client.node, [topics.ANSWER], answers.append)
         sender = Sender(client.node, (*topics.VIEW_PARTS, topics.REQUEST))
-        sender.send(Captured(0.0, (wall_view(),)))
+        sender.send(Captured(0.0, (view,)))
         every(client.node, 0.1, lambda: sender.send(request()))
         try:
             assert client.wait(lambda: answers, 20.0)
@@ -41,3 +48,10 @@ def test_a_bug_in_reading_a_reply_is_answered_as_an_error_and_the_reply_is_kept(
 def test_a_bug_in_drawing_the_boxes_does_not_cost_the_answer(monkeypatch):
     answer = answer_when_broken(monkeypatch, "annotate")
     assert (answer.grounding.error, len(answer.grounding.candidates)) == ("", 1)
+
+
+def test_the_model_is_not_asked_about_a_picture_that_shows_nothing():
+    white = cv2.imencode(".png", np.full((480, 640, 3), 254, np.uint8))[1].tobytes()
+    answer = answer_to(dataclasses.replace(wall_view(), picture=white))
+    assert (answer.reply.attempts, answer.grounding.blank) == (0, (0,))
+    assert not answer.grounding.candidates
