@@ -9,14 +9,17 @@ from sightline.ros.commander import Commander
 
 def go(robot: Commander, instruction: str) -> bool:
     result = robot.run(instruction)
-    print(f"{instruction} {result.outcome}: {result.reason} (recorded in {result.run_folder})")
-    return result.all_done
+    print(f"{instruction} {result.account} (recorded in {result.run_folder})")
+    return result.success
 
 
 def main() -> int:
     with Commander() as robot:
-        answer = robot.run("Is there a potted plant?").answer
-        if isinstance(answer, YesOrNo) and answer.yes:
+        asked = robot.run("Is there a potted plant?")
+        if not asked.success:  # which is not a no
+            print(f"It could not tell whether there is a potted plant. {asked.account}")
+            return 1
+        if asked.answer == YesOrNo(yes=True):
             errands = ["Go to the potted plant.", "Go back to where you started."]
         else:
             errands = ["Go to the chair."]

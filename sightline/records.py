@@ -289,6 +289,12 @@ class Report(Record):
         short += sorted({f"keep-out {one.state}" for one in self.keep_outs if one.state != "kept"})
         return f"not done ({', '.join(short) or 'no answer'})"
 
+    @property
+    def account(self) -> str:
+        """The headline and the reason. An older run's reason began with more than was true."""
+        reason = self.reason if self.success else self.reason.removeprefix("every leg was driven")
+        return f"{self.headline}: {reason.lstrip('; ')}".rstrip(": ")
+
     @model_serializer(mode="wrap")
     def _with_success(self, dump: Callable[["Report"], dict[str, Any]]) -> dict[str, Any]:
         """`success` is written just before `outcome`. It is never read back, but worked out."""

@@ -3,7 +3,6 @@
 from datetime import datetime
 from itertools import count
 from pathlib import Path
-from typing import Annotated
 
 import typer
 
@@ -11,16 +10,15 @@ from scorer.costs import cost_text
 from scorer.report import printable
 from sightline.bags.run_folder import RunInfo
 from sightline.events import Output
-from sightline.records import Status, Step, is_all_done
+from sightline.instruction import QUESTIONS
+from sightline.records import Status, Step
 
-NOT_DONE = 3  # the exit status under --require-done
+NOT_DONE = 3  # the exit status of a mission that did not succeed
 
-RequireDone = Annotated[
-    bool,
-    typer.Option(
-        "--require-done", help="Exit with 3 unless every leg is done and every keep-out kept."
-    ),
-]
+REQUIRE_DONE = typer.Option(
+    "--require-done/--no-require-done",
+    help="Exit with 3 unless every leg is done, every keep-out kept and the answer known.",
+)
 
 
 class Progress:
@@ -67,7 +65,7 @@ def say(text: str) -> None:
 
 def summary(info: RunInfo) -> str:
     return (
-        f"{info.outcome}: {info.mission_seconds:.0f} s, {info.path_m:.1f} m, "
+        f"{info.headline}: {info.mission_seconds:.0f} s, {info.path_m:.1f} m, "
         f"{info.model_calls} model calls, {info.collisions} collisions"
     )
 
@@ -93,10 +91,14 @@ def tell_keep_outs(ended: RunInfo | Status) -> None:
 def tell_answer(ended: RunInfo | Status) -> None:
     if ended.answer:
         say(f"Answer: {ended.answer.model_dump_json()}")
+    elif any(leg.kind in QUESTIONS for leg in ended.legs):
+        guess = f". Its guess is {ended.guess.model_dump_json()}" if ended.guess else ""
+        say(f"Answer: not known{guess}")
 
 
 def all_done(ended: RunInfo | Status) -> bool:
-    return is_all_done(ended.outcome, ended.legs, ended.keep_outs)
+    """A stop that took a mission's model call to read has done what was asked, too."""
+    return ended.success or any(leg.kind in ("stop", "pause") for leg in ended.legs)
 
 
 def new_folder(prefix: str) -> Path:

@@ -23,8 +23,8 @@ from sightline_cli.main import INTERRUPTED
 from sightline_cli.options import Assignments, BaseUrl, ModelName, ModelProfile, SettingsFiles
 from sightline_cli.progress import (
     NOT_DONE,
+    REQUIRE_DONE,
     Progress,
-    RequireDone,
     all_done,
     new_folder,
     say,
@@ -54,7 +54,7 @@ def run(
     files: SettingsFiles = None,
     assignments: Assignments = None,
     model_profile: ModelProfile = None,
-    require_done: RequireDone = False,
+    require_done: Annotated[bool | None, REQUIRE_DONE] = None,
     place: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Start from what this folder remembers, and add to it."),
@@ -66,6 +66,8 @@ def run(
     )
     if place:
         settings = load_settings((), {"graph.place_dir": str(place.absolute())}, settings)
+    if require_done is None:  # whoever asks for a dry run expects no leg to be driven
+        require_done = not settings.mission.dry_run
     return drive(scene_dir, text, settings, out or new_folder("run"), graph, sim, require_done)
 
 
@@ -85,9 +87,9 @@ def drive(
     if problem and (settings.sim.stand_in or isinstance(problem, UnsupportedError)):
         raise problem
     runner = find_runner(graph, sim)
-    if isinstance(read, Instruction) and read.legs[0].kind == "stop":
+    if isinstance(read, Instruction) and read.legs[0].kind in ("stop", "pause", "resume"):
         find_runner("inprocess", "embedded")(scene_dir, text, settings, out, None)
-        say("Stopped: no mission was running.")
+        say(f"{'Stopped' if read.legs[0].kind == 'stop' else 'Done'}: no mission was running.")
         return 0
     info = runner(scene_dir, text, settings, out, Progress()).info
     question = _question(scene_dir, text)
@@ -107,7 +109,7 @@ def drive(
         raise SightlineError(f"the mission failed: {info.reason}")
     if was_interrupted(info):
         return INTERRUPTED
-    return NOT_DONE if require_done and not all_done(info) else 0  # giving up is an honest end
+    return NOT_DONE if require_done and not all_done(info) else 0
 
 
 def _read(text: str, place_dir: str) -> Instruction | ParseError:

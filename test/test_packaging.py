@@ -24,7 +24,7 @@ import sightline_sim
 from sightline_cli.main import main
 assert sightline_sim.__file__.startswith(sys.argv[1])
 flat = sightline_sim.__path__[0] + "/sample/flat"
-profile = ["--set", "camera.profile=zed", "--set", "time_limit_s=15"]
+profile = ["--set", "camera.profile=zed", "--set", "time_limit_s=15", "--no-require-done"]
 assert main(["run", flat, "Go to the vase.", "--out", "run", *profile]) == 0
 assert main(["atlas", "run", "--out", "atlas.html"]) == 0
 """

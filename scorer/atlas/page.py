@@ -20,6 +20,7 @@ from scorer.atlas.plan import Plan, ground
 from scorer.claims import claim_figures, claim_shares
 from scorer.corpus import READINGS, ReadingName, reading_of
 from scorer.keep_outs import keep_out_checks
+from scorer.last_word import last_word
 from scorer.marks import FULL_MARKS
 from scorer.report import STRICT_BY, describe, diagnostics_text, earned, figures_text
 from scorer.runs import Drive, Run
@@ -87,7 +88,7 @@ def write_atlas(
     html = environment.get_template("atlas.html").render(
         page=_json(page),
         export=export,
-        shares=_shares(export),
+        shares=_shares(export, unmarked),
         models=Counter(run["model"] for run in export["per_run"]),
         recordings={index: _json(recording) for index, recording in recordings.items()},
         version=__version__,
@@ -96,7 +97,7 @@ def write_atlas(
     out.write_text(html, encoding="utf-8", errors="replace")
 
 
-def _shares(figures: dict[str, Any]) -> dict[str, str]:
+def _shares(figures: dict[str, Any], unmarked: Sequence[Drive]) -> dict[str, str]:
     """The figures at the top, but for the mean."""
     shares = claim_shares(figures["objects"]) if figures["any_instance"] else {}
     if (barred := figures["keep_outs"])["scored"]:
@@ -108,9 +109,9 @@ def _shares(figures: dict[str, Any]) -> dict[str, str]:
         shares |= answer_shares(figures["answers"])
         totals = figures["scenes"].items()
         shares |= {scene: f"{t['total']:.1f} of {t['out_of']:g} points" for scene, t in totals}
-    if unmarked := figures["unmarked"]:
-        ends = (f"{count} {outcome}" for outcome, count in unmarked["outcomes"].items())
-        shares["With no marks"] = ", ".join(ends)
+    if unmarked:
+        ends = Counter(_headline(drive).partition(" (")[0] for drive in unmarked)
+        shares["With no marks"] = ", ".join(f"{count} {end}" for end, count in ends.items())
     return shares
 
 
@@ -140,12 +141,18 @@ def _unmarked(drive: Drive, taus: int, pool: _Pool) -> dict[str, Any]:
         "ground": pool(tuple(drawn)),
         "states": [dict.fromkeys(READINGS, state)] * taus,
         "facts": [*_ending(drive.info), costs, *drive.trajectory.notes],
+        "headline": _headline(drive),
         "recorded": drive.bag is not None,
     }
 
 
+def _headline(drive: Drive) -> str:
+    word = last_word(drive)
+    return (word and word.headline) or "unfinished"
+
+
 def _ending(info: RunInfo | None) -> list[str]:
-    return [f"{info.outcome}: {info.reason}".rstrip(": ")] if info else []
+    return [info.account] if info else []
 
 
 def _state(plan: Plan, score: Score, name: ReadingName, pool: _Pool) -> dict[str, Any]:
@@ -174,7 +181,7 @@ def _recordings(runs: Sequence[Run | Drive]) -> dict[int, dict[str, Any]]:
 
 def _worst_first(run: Run | Drive) -> float:
     if isinstance(run, Drive):
-        return FULL_MARKS if run.info and run.info.outcome == "completed" else 0.0
+        return FULL_MARKS if run.info and run.info.success else 0.0
     return run.score if run.score_strict is None else run.score_strict
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import cv2
-import numpy as np
 
+from sightline.formats.images import decode_image
 from sightline.pixel_boxes import PixelBox
 from sightline.views import View
 
@@ -34,8 +34,7 @@ def picture_data(view: View, boxes: Iterable[Boxed]) -> dict[str, Any]:
 
 def _url(view: View, size: tuple[int, int]) -> str:
     """A small copy as a data URL, or nothing if the picture does not decode."""
-    data = np.frombuffer(view.picture, np.uint8)
-    image = cv2.imdecode(data, cv2.IMREAD_COLOR) if data.size else None
+    image = decode_image(view.picture)
     if image is None:
         return ""
     small = cv2.resize(image, size, interpolation=cv2.INTER_AREA)

@@ -27,6 +27,7 @@ from sightline.bags.run_folder import RunInfo, holds_run
 from sightline.errors import InputError, SightlineError
 from sightline.formats.text_files import read_json
 from sightline.settings import Settings
+from sightline.settings.keys import without_keys
 from sightline.settings.load import flatten
 from sightline.truth.questions import Question, read_questions
 from sightline_sim.running.runners import Graph, Sim, find_runner
@@ -35,6 +36,7 @@ from sightline_sim.worlds.noise import draw
 
 BENCH_JSON = "bench.json"
 _UNFINISHED = ".unfinished"
+_WHO_PAYS = ("model.api_key_env", "model.api_key_file")  # these change no result
 
 
 @dataclass(frozen=True)
@@ -113,9 +115,10 @@ def _check_same(path: Path, wanted: dict[str, Any]) -> None:
         raise InputError(f"{path}: is not a bench's record of its settings")
     stored = flatten(Settings()) | stored  # an earlier release knew fewer settings
     for name, value in wanted.items():
-        if stored.get(name) != value:
+        if stored.get(name) != value and name not in _WHO_PAYS:
+            old = without_keys(stored.get(name))
             raise InputError(
-                f"{path}: these runs have {name} = {stored.get(name)!r}, not {value!r}. "
+                f"{path}: these runs have {name} = {old!r}, not {value!r}. "
                 "Resume with the same settings, or choose another --out."
             )
 

@@ -26,7 +26,7 @@ Runner = Callable[[Path, str, Settings, Path | None, OnOutput | None], Run]
 
 def was_interrupted(info: RunInfo) -> bool:
     """A dry run ends as cancelled too, and so does "Stop", but each has done what was asked."""
-    stopped = any(leg.kind == "stop" for leg in info.legs)
+    stopped = any(leg.kind in ("stop", "pause") for leg in info.legs)
     return info.outcome == "cancelled" and not (info.settings.mission.dry_run or stopped)
 
 

@@ -23,7 +23,7 @@ def test_run_and_table_give_requests_tokens_and_money_at_the_profiles_prices(tmp
             "output_price: 100}"
         )
         flags = ["--model-profile", str(profile), "--set", "mission.max_model_calls=1"]
-        assert main(["run", str(scene), "Go to the sofa.", "--out", out, *flags]) == 0
+        assert main(["run", str(scene), "Go to the sofa.", "--out", out, *flags]) == 3
     assert len(server.requests) == 3  # the reply in prose is billed too
     assert "Cost: 3 requests, 200 tokens in and 20 out, $0.0060\n" in capsys.readouterr().out
 

@@ -47,6 +47,12 @@ def test_success_follows_a_copy_and_is_not_taken_from_the_file():
     assert not Status.from_json(json.dumps(claimed)).success
 
 
+def test_an_old_reason_is_not_told_as_if_all_was_well():
+    old = ended("done", keep_out="entered", reason="every leg was driven; the rug was entered")
+    assert old.account == "not done (keep-out entered): the rug was entered"
+    assert ended("done", reason="every leg was driven").account == "completed: every leg was driven"
+
+
 def test_a_run_from_before_the_field_has_it_too():
     example = Path(__file__).parents[2] / "bags" / "example"
     assert "success" not in json.loads((example / "run.json").read_text())

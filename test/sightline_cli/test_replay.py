@@ -23,7 +23,8 @@ ROOM = [("sofa", 4.0, 0.5, 0.8, 1.6, 0.8), ("lamp", 3.0, -2.2, 0.3, 0.3, 1.5)]
 
 def drive(folder, *options, text=TEXT):
     scene = write_scene(folder / "room", ROOM)
-    assert main(["run", str(scene), text, "--out", str(folder / "run"), *options]) == 0
+    flags = "--out", str(folder / "run"), "--no-require-done", *options
+    assert main(["run", str(scene), text, *flags]) == 0
     return folder / "run"
 
 

@@ -36,8 +36,18 @@ def test_stop_is_no_error_and_costs_no_call(run, tmp_path):
     assert (info["outcome"], info["model_calls"]) == ("cancelled", 0)
 
 
-def test_require_done_turns_a_leg_that_is_not_done_into_status_3(run):
-    assert run("--require-done", "--set", "time_limit_s=2")[0] == 3
+@pytest.mark.parametrize(
+    ("flags", "status"), [([], 3), (["--require-done"], 3), (["--no-require-done"], 0)]
+)
+def test_a_leg_that_is_not_done_gives_status_3_unless_that_is_turned_off(run, flags, status):
+    assert run(*flags, "--set", "time_limit_s=2")[0] == status
+
+
+def test_a_keep_out_that_was_never_seen_is_no_success_and_is_not_called_completed(run, tmp_path):
+    status, out, _ = run("--noise", "none", text="Go to the piano, avoiding the rug.")
+    assert (status, "not done (keep-out unseen)" in out, "completed" in out) == (3, True, False)
+    info = json.loads((tmp_path / "out" / "run.json").read_text())
+    assert (info["success"], info["outcome"]) == (False, "completed")
 
 
 def test_an_annotated_scene_is_scored_and_its_run_is_never_overwritten(run, tmp_path):

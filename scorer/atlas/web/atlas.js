@@ -167,11 +167,11 @@ class UnmarkedCard extends Card {
   }
 
   rank() {
-    return this.data.outcome === "completed" ? 6 : 0;
+    return this.data.success ? 6 : 0;
   }
 
   report() {
-    const outcome = this.data.outcome ?? "unfinished";
+    const outcome = this.run.headline;
     this.scores.replaceChildren(html("span", { class: "chosen" }, "The robot said ", html("b", {}, outcome)));
     this.marks.replaceChildren(...[...this.data.legs, ...this.data.keep_outs].map(({ text, state, reason }, n) =>
       html("li", { class: "absent" }, html("b", {}, `${n + 1}`),

@@ -77,7 +77,7 @@ def test_it_passes_the_doctors_card(detector):
 def test_it_drives_a_mission_that_replays_and_owns_up_to_a_colour(tmp_path, capsys):
     out, text = tmp_path / "run", "Go to the purple armchair."
     options = ["--model-profile", "local", "--noise", "none", "--set", "time_limit_s=120"]
-    assert main(["run", str(FLAT), text, *options, "--out", str(out)]) == 0
+    assert main(["run", str(FLAT), text, *options, "--out", str(out), "--no-require-done"]) == 0
     run = json.loads((out / "run.json").read_text())
     (leg,) = run["legs"]
     box = next(box for box in load_world(FLAT).boxes if box.label == "armchair")
