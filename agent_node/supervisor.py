@@ -1,16 +1,22 @@
 """Which mission runs, what may replace it, and whether the robot is held. It has no ROS."""
 
 import dataclasses
-from collections.abc import Sequence
-from typing import Literal, NamedTuple, Protocol
+import os
+from typing import Literal, NamedTuple
 
-from agent_node.deciding.challenge import refusal
+from agent_node.deciding.challenge import refusal, response_to
+from agent_node.hosting import HaltAny
+from agent_node.hosting import Host as Host
+from agent_node.hosting import Missions as Missions
 from agent_node.mission import Mission
 from agent_node.place.keeper import Keeper
 from agent_node.place.names import parse_with_names
 from agent_node.place.recall import NOTHING_TO_RULE_OUT
-from sightline.events import Control, Health, Input, Output, Parsed, Start
+from agent_node.recording.marks import Marks
+from sightline.events import Control, Goto, Health, Input, Output, Parsed, Start, Tick
 from sightline.grammar import ParseError, UnsupportedError
+from sightline.grammar.interjections import interjection_in
+from sightline.grammar.stop_words import may_mean_stop
 from sightline.instruction import Instruction
 from sightline.records import ParseRequest, Status
 from sightline.runtime.receipt import Fate, Receipt
@@ -20,51 +26,20 @@ Verb = Literal["cancel", "pause", "resume"]
 
 _BY_OPERATOR = "asked by the operator"
 _BY_SENDER = "asked by its sender"
+_BEING_READ = "a new sentence is being read, and may mean stop"
+_NOT_BY_MODEL = 'only the word "resume" frees the robot, and not a reading by the model'
 _READING_GRACE_S = 8.0  # on top of the model's own deadline, for a grounding node that is gone
-
-
-class Host(Protocol):
-    """What a supervisor needs of the program that it runs in. No method waits."""
-
-    def now(self) -> float:
-        """The robot's clock, in seconds."""
-
-    def obey(self, output: Output) -> None:
-        """Carry out any output but a `Status`."""
-
-    def report(self, status: Status) -> None: ...
-
-    def prepare(self, mission: str, text: str) -> Sequence[Input]:
-        """A mission is about to start. Returns what the robot already knows: its map and pose."""
-        return ()
-
-    def acknowledge(self, receipt: Receipt) -> None:
-        """Tell a sentence's sender what became of it."""
-        return
-
-
-class Missions(Protocol):
-    """Names and makes the missions, recorded or not."""
-
-    def new_name(self) -> str:
-        """For a program with only one mission, any name will do."""
-        return "sim"
-
-    def open(self, name: str) -> Mission: ...
-
-    def close(self, status: Status) -> None:
-        """The mission that was opened last has ended."""
-        return
 
 
 class _Sentence(NamedTuple):
     name: str  # of its mission, if it comes to have one
     text: str
     ticket: str = ""  # its sender's
+    halted: bool = False  # it may mean stop, so the robot was stopped before it was understood
 
 
 class _Reading(NamedTuple):
-    """A sentence that is with the model, while the robot goes on as it was."""
+    """A sentence that is with the model, while the running mission waits."""
 
     sentence: _Sentence
     request: ParseRequest
@@ -75,11 +50,16 @@ class Supervisor:
     """Runs one mission at a time. Only a sentence that has been understood replaces it."""
 
     def __init__(
-        self, settings: Settings, host: Host, missions: Missions, keeper: Keeper | None = None
+        self,
+        settings: Settings,
+        host: Host,
+        missions: Missions,
+        keeper: Keeper | None = None,
+        marks: Marks | None = None,
     ) -> None:
-        """With no `keeper`, each mission starts from nothing."""
-        self.status = Status(mission="", instruction="", state="idle")
-        self.paused = False  # until `resume`, through any number of missions
+        """With no `keeper`, each mission starts from nothing. `marks` outlive us."""
+        self._marks = marks or Marks(None)
+        self.status = self._no_mission()
         # While there are any, the robot is held.
         self.problems: tuple[str, ...] = ("the mission node is starting",)
         self._settings, self._host, self._missions = settings, host, missions
@@ -89,6 +69,13 @@ class Supervisor:
         self._read: Parsed | None = None  # the model's reading of the running mission's sentence
         self._question = self._ticket = ""  # the ticket is the running mission's
         self._closing = False
+        self._told: tuple[str, ...] = ()  # the problems that the running mission knows of
+        self._robot = (0.0, 0.0)
+
+    @property
+    def paused(self) -> bool:
+        """Until `resume`, through any number of missions and restarts."""
+        return self._marks.held
 
     @property
     def running(self) -> bool:
@@ -99,46 +86,52 @@ class Supervisor:
     def reading(self) -> bool:
         return self._reading is not None
 
+    def recover(self) -> None:
+        """Call once the host can obey. A goal outlives the process that sent it."""
+        if self._marks.driver is not None:
+            self._host.obey(HaltAny("the last mission node ended while it was driving"))
+
     def start(self, text: str, ticket: str = "", read_first: bool = False) -> None:
         """Take a sentence: stop, start a mission, or refuse it.
 
         With `read_first`, even an idle robot starts no mission until it has understood.
         """
         sentence = _Sentence(self._missions.new_name(), text, ticket)
-        if self._closing:
-            self._acknowledge(sentence, "refused", "the mission node is shutting down")
-            return
         try:
-            names = self._keeper.names if self._keeper else ()
-            self._accept(sentence, parse_with_names(text, names))
+            instruction = parse_with_names(text, self._keeper.names if self._keeper else ())
         except ParseError as error:
-            if not (self.running or self.paused or read_first):
+            is_idle = not (self.running or self.paused)
+            sentence = self._halt_in_doubt(sentence)
+            if is_idle and not read_first:
                 self._replace(sentence)  # with nothing to lose, its own mission asks or fails
-            elif isinstance(error, UnsupportedError) or not text.strip():
-                self._acknowledge(sentence, "refused", str(error))
+            elif isinstance(error, UnsupportedError) or not text.strip() or self._closing:
+                self._refuse(sentence, str(error))
             else:
                 self._ask_model(sentence, str(error))
+        else:
+            self._accept(sentence, instruction)
 
-    def withdraw(self, ticket: str) -> None:
+    def withdraw(self, ticket: str, reason: str = _BY_SENDER) -> None:
         """Drop or cancel the sentence that came with this ticket, and no other."""
         if ticket and self._reading and self._reading.sentence.ticket == ticket:
-            self._drop_reading(f"dropped before it was understood: {_BY_SENDER}")
+            self._drop_reading(f"dropped before it was understood: {reason}")
+            self.deliver()
         elif ticket and ticket == self._ticket:
-            self.deliver(Control(0.0, "cancel", _BY_SENDER))
+            self.deliver(Control(0.0, "cancel", reason))
 
     def follow(self, start: Start) -> None:
         """Start a recorded mission. The rest of what began it is in the recording too."""
-        self._mission = self._missions.open(start.mission)
+        self._mission, self._told = self._missions.open(start.mission), self.problems
         self.deliver(start)
 
     def take_question(self, text: str) -> None:
         """The challenge repeats its question every second. One that is refused replaces nothing."""
-        if text == self._question:
+        if text == self._question and not self._stops_something(text):
             return
         self._question = text
         if why := refusal(text):
             name = self._missions.new_name()
-            self._acknowledge(_Sentence(name, text), "refused", why)
+            self._refuse(self._halt_in_doubt(_Sentence(name, text)), why)
             if not self.running:
                 names = {"mission": name, "instruction": text}
                 self._report(Status(**names, state="ended", outcome="failed", reason=why))
@@ -149,33 +142,38 @@ class Supervisor:
         """An operator's command. Returns whether there was anything to act on, and a reply."""
         running, reading, paused = self.running, self.reading, self.paused
         if verb == "cancel":
-            self._cancel(_BY_OPERATOR)
+            self._stop(_BY_OPERATOR)
             if running:
                 return True, "the mission is cancelled"
             return reading, "the sentence is dropped" if reading else "no mission is running"
-        self.paused = verb == "pause"
+        if verb == "pause":
+            self._host.obey(HaltAny("paused"))
+        self._marks.held = verb == "pause"
         if running:
             self.deliver(Control(0.0, verb, _BY_OPERATOR))
             return True, f"the mission is {self.status.outcome or self.status.state}"
         if not (paused or self.paused):
             return False, "no mission is running"
-        self._report_no_mission()
+        self._report(self._no_mission())
         return True, "the robot is held until resume" if self.paused else "the robot is idle"
 
     def set_problems(self, problems: tuple[str, ...]) -> None:
-        if problems != self.problems:
-            self.problems = problems
-            self.deliver(Health(0.0, problems))
+        self.problems = problems
+        self.deliver()
 
     def deliver(self, *inputs: Input) -> None:
         """Every input is dated here, by one clock, in the order in which the bag will hold it."""
         outputs: list[Output] = []
         for event in inputs:
+            if isinstance(event, Tick) and event.pose:
+                self._robot = event.pose.xy
             if not self._ends_reading(event) and self._mission:
                 outputs += self._mission.handle(dataclasses.replace(event, time=self._host.now()))
         statuses = [output for output in outputs if isinstance(output, Status)]
         answers = []
         for output in outputs:
+            if isinstance(output, Goto):
+                self._marks.driver = os.getpid()
             if isinstance(output, ParseRequest) and self._read:
                 answers.append(_addressed(self._read, output.id))
             elif not isinstance(output, Status):
@@ -184,6 +182,10 @@ class Supervisor:
             self._report(statuses[-1])
         if answers:
             self.deliver(*answers)
+        problems = (*self.problems, *[_BEING_READ] * self.reading)
+        if self._mission and problems != self._told:
+            self._told = problems
+            self.deliver(Health(0.0, problems))
 
     def shut_down(self) -> None:
         """Cancel the mission, and start no other."""
@@ -195,17 +197,44 @@ class Supervisor:
     ) -> None:
         kind, running, old = instruction.legs[0].kind, self._mission, self.status.instruction
         if kind == "stop":
-            self._cancel("told to stop")
+            self._stop("told to stop")
             reason = f'cancelled "{old}"' if running else "no mission was running"
             self._acknowledge(sentence, "stopped", reason)
+        elif kind == "pause":
+            self._acknowledge(sentence, "paused", self.control("pause")[1])
+        elif kind == "resume" and read:
+            self._refuse(sentence, _NOT_BY_MODEL)
+        elif kind == "resume":
+            self._acknowledge(sentence, "resumed", self.control("resume")[1])
         elif kind == "not_that" and running and not running.arrival:
-            self._acknowledge(sentence, "refused", NOTHING_TO_RULE_OUT)
+            self._refuse(self._halt_in_doubt(sentence), NOTHING_TO_RULE_OUT)
         else:
+            if kind == "wait":  # "Stay where you are." sends no goal to take over from an old one
+                self._host.obey(HaltAny("told to wait"))
             self._replace(sentence, read)
 
+    def _halt_in_doubt(self, sentence: _Sentence) -> _Sentence:
+        if not may_mean_stop(sentence.text):
+            return sentence
+        self._stop("a sentence that could not be read may mean stop")
+        return sentence._replace(halted=True)
+
+    def _stops_something(self, text: str) -> bool:
+        said = interjection_in(text)
+        kind = said.kind if said else None
+        return (
+            (self.running or self.reading)
+            if kind == "stop"
+            else kind == "pause" and not self.paused
+        )
+
     def _replace(self, sentence: _Sentence, read: Parsed | None = None) -> None:
+        if self._closing:
+            self._acknowledge(sentence, "refused", "the mission node is shutting down", True)
+            return
         self._cancel("a new instruction replaced it")
-        name, text, self._ticket = sentence
+        name, text, self._ticket, _ = sentence
+        self._told = self.problems
         self._read, self._mission = read, self._missions.open(name)
         known = self._host.prepare(name, text)
         self._acknowledge(sentence, "started")
@@ -218,6 +247,7 @@ class Supervisor:
         request = ParseRequest(id=f"{sentence.name}/reading", text=sentence.text, problem=problem)
         self._reading = _Reading(sentence, request, self._host.now())
         self._acknowledge(sentence, "reading", problem)
+        self.deliver()
         self._host.obey(request)
 
     def _ends_reading(self, event: Input) -> bool:
@@ -230,31 +260,45 @@ class Supervisor:
                 abs(self._host.now() - asked_at)
                 > self._settings.model.deadline_s + _READING_GRACE_S
             ):
-                self._drop_reading(f"{request.problem} (the model gave no answer)")
+                self._reading = None
+                self._refuse(sentence, f"{request.problem} (the model gave no answer)")
             return False
+        self._reading = None
         if event.result.instruction:
-            self._reading = None
             self._accept(sentence, event.result.instruction, event)
         else:
-            self._drop_reading(event.result.error or request.problem)
+            self._refuse(sentence, event.result.error or request.problem)
         return True
 
     def _drop_reading(self, reason: str) -> None:
         if reading := self._reading:
             self._reading = None
-            self._acknowledge(reading.sentence, "refused", reason)
+            self._acknowledge(reading.sentence, "refused", reason, dropped=True)
+
+    def _refuse(self, sentence: _Sentence, reason: str) -> None:
+        stopped = "; it may mean stop, so the robot was stopped" * sentence.halted
+        self._acknowledge(sentence, "refused", reason + stopped)
+
+    def _stop(self, reason: str) -> None:
+        """The base first, and even with no mission: it may hold a goal from before a restart."""
+        self._host.obey(HaltAny(reason))
+        self._cancel(reason)
 
     def _cancel(self, reason: str) -> None:
         self._drop_reading(f"dropped before it was understood: {reason}")
         self.deliver(Control(0.0, "cancel", reason))
 
-    def _acknowledge(self, sentence: _Sentence, state: Fate, reason: str = "") -> None:
-        name, text, ticket = sentence
-        self._host.acknowledge(
-            Receipt(mission=name, instruction=text, state=state, reason=reason, ticket=ticket)
-        )
+    def _acknowledge(
+        self, sentence: _Sentence, state: Fate, reason: str = "", dropped: bool = False
+    ) -> None:
+        name, text, ticket, halted = sentence
+        said = {"mission": name, "instruction": text, "reason": reason, "ticket": ticket}
+        self._host.acknowledge(Receipt(**said, state=state, halted=halted, dropped=dropped))
 
     def _report(self, status: Status) -> None:
+        if status.outcome and not status.answer and status.instruction == self._question:
+            response = response_to(status, self._robot)  # so that the run folder has it too
+            status = status.model_copy(update={"guess": response and response.answer})
         self.status = status
         self._host.report(status)
         if status.outcome and self._mission:
@@ -262,11 +306,14 @@ class Supervisor:
             self._missions.close(status)
             if self._keeper:
                 self._keeper.keep(ended.learnt)
+            if status.legs and (kind := status.legs[0].kind) in ("stop", "pause"):
+                self._host.obey(HaltAny(status.reason))  # it took its own model call to read
+                self._marks.held |= kind == "pause"
         if status.outcome and self.paused:
-            self._report_no_mission()
+            self._report(self._no_mission())
 
-    def _report_no_mission(self) -> None:
-        self._report(Status(mission="", instruction="", state="paused" if self.paused else "idle"))
+    def _no_mission(self) -> Status:
+        return Status(mission="", instruction="", state="paused" if self.paused else "idle")
 
 
 def _addressed(read: Parsed, request_id: str) -> Parsed:

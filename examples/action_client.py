@@ -29,16 +29,14 @@ def follow(node: Node, instruction: str) -> bool:
     client = ActionClient(node, FollowInstruction, "sightline/follow_instruction")
     if not client.wait_for_server(timeout_sec=20.0):
         sys.exit("No action server: is Sightline running, with sightline_msgs built?")
-    goal = FollowInstruction.Goal(instruction=instruction, require_done=True)
+    goal = FollowInstruction.Goal(instruction=instruction)
     handle = wait(node, client.send_goal_async(goal, feedback_callback=show))
-    if not handle.accepted:
-        sys.exit("The sentence was not understood.")
     try:
         ended = wait(node, handle.get_result_async())
     except KeyboardInterrupt:
         wait(node, handle.cancel_goal_async())
         return False
-    print(f"{ended.result.outcome}: {ended.result.reason}")
+    print(ended.result.error_msg or ended.result.reason)
     for leg in ended.result.legs:
         print(f"{leg.state}: {leg.text}, at ({leg.position.x:.1f}, {leg.position.y:.1f})")
     return bool(ended.status == GoalStatus.STATUS_SUCCEEDED)

@@ -7,14 +7,15 @@ import typer
 
 from sightline.errors import InputError, SightlineError
 from sightline.grammar import ParseError, UnsupportedError, parse
+from sightline.grammar.stop_words import may_mean_stop
 from sightline.records import Status, Step
 from sightline.runtime.signals import caught_signals
 from sightline_cli.live import Namespace, require_ros
 from sightline_cli.main import INTERRUPTED
 from sightline_cli.progress import (
     NOT_DONE,
+    REQUIRE_DONE,
     Progress,
-    RequireDone,
     all_done,
     say,
     tell_answer,
@@ -28,7 +29,7 @@ def send(
     wait: Annotated[
         float, typer.Option(metavar="SECONDS", min=0, help="How long to look for the mission node.")
     ] = 20.0,
-    require_done: RequireDone = False,
+    require_done: Annotated[bool, REQUIRE_DONE] = True,
 ) -> int:
     """Give a live robot an instruction, and follow it to its outcome. Ctrl-C cancels it."""
     _refuse_early(text)
@@ -41,25 +42,30 @@ def send(
         for warning in beat.warnings if (beat := operator.mission_node.last) else ():
             say(f"Warning: {warning}")
         with caught_signals() as signals:
-            operator.send(text)
-            client.wait(lambda: operator.ended() or signals or operator.lost(), math.inf)
-            if signals and not operator.ended():
-                operator.withdraw()
-                client.wait(operator.ended, 5.0)
+            try:
+                operator.send(text, leased=True)
+                client.wait(lambda: operator.ended() or signals or operator.lost(), math.inf)
+            finally:  # also when the terminal or the pipe that we print to has gone
+                if not (operator.ended() or operator.lost()):
+                    operator.withdraw()
+                    client.wait(operator.ended, 5.0)
             client.wait(lambda: False, 0.2)  # the last step has its own topic, and may trail
     status, receipt = operator.status, operator.receipt
-    if receipt and receipt.state == "stopped":
-        say(f"Stopped: {receipt.reason}.")
+    if receipt and receipt.is_obeyed:
+        say(f"{receipt.state.capitalize()}: {receipt.reason}.")
         return 0
     if receipt and receipt.state == "refused":
         if signals:
             return INTERRUPTED
-        raise InputError(f"refused, and the robot carries on as it was: {receipt.reason}")
+        unmoved = (
+            "" if receipt.halted or receipt.dropped else ", and the robot carries on as it was"
+        )
+        raise InputError(f"refused{unmoved}: {receipt.reason}")
     if status is None or status.outcome is None:
         cause = "the cancel was not confirmed" if signals else "the mission node has died"
         raise SightlineError(f"{cause}: make sure that the robot has stopped")
     say(
-        f"{status.outcome}: {status.mission_seconds:.0f} s, {status.path_m:.1f} m, "
+        f"{status.headline}: {status.mission_seconds:.0f} s, {status.path_m:.1f} m, "
         f"{status.model_calls} model calls"
     )
     if receipt:
@@ -76,11 +82,12 @@ def send(
 
 
 def _refuse_early(text: str) -> None:
-    """What no model could help with needs no robot to refuse it."""
+    """What no model could help with needs no robot to refuse it, unless it may mean stop."""
     try:
         parse(text)
     except UnsupportedError:
-        raise
+        if not may_mean_stop(text):
+            raise
     except ParseError as error:
         say(f"The model will be asked to read this, since {error}")
 

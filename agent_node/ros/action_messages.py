@@ -8,6 +8,7 @@ from sightline_msgs.action import FollowInstruction
 from sightline_msgs.msg import Answer, KeepOut, Leg
 
 from sightline.records import Counted, Finding, LegReport, Status, Step, YesOrNo
+from sightline.runtime.receipt import Receipt
 
 Result = FollowInstruction.Result
 
@@ -31,11 +32,17 @@ def feedback_message(status: Status, step: Step | None) -> Any:
     return feedback
 
 
-def result_message(status: Status, frame: str, run_folder: str, require_done: bool) -> Any:
+def result_message(status: Status, frame: str, receipt: Receipt, require_done: bool) -> Any:
     outcome = status.outcome or "failed"
-    short = require_done and not status.all_done
+    code = _ERROR_CODES[outcome]
+    if receipt.state == "refused" and not receipt.dropped:
+        code = Result.NOT_UNDERSTOOD
+    elif require_done and not (code or status.success):
+        code = Result.NOT_DONE
     return Result(
-        error_code=_ERROR_CODES[outcome] or (Result.NOT_DONE if short else Result.NONE),
+        error_code=code,
+        error_msg=status.account if code else "",
+        success=status.success,
         mission=status.mission,
         outcome=outcome,
         reason=status.reason,
@@ -44,7 +51,7 @@ def result_message(status: Status, frame: str, run_folder: str, require_done: bo
         keep_outs=[KeepOut(**dict(keep_out)) for keep_out in status.keep_outs],
         answer=_answer(status.answer),
         frame_id=frame,
-        run_folder=run_folder,
+        run_folder=receipt.run_dir,
     )
 
 

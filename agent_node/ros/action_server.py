@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from rclpy.action import ActionServer, CancelResponse, GoalResponse
+from rclpy.action import ActionServer, CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from rclpy.task import Future
@@ -17,6 +17,7 @@ from agent_node.supervisor import Supervisor
 from sightline.records import Status, Step
 from sightline.runtime import nodes
 from sightline.runtime.following import Followed, Following
+from sightline.runtime.liveness import Leases
 from sightline.runtime.receipt import Receipt
 
 _WRITING_S = 2.0  # a result waits at most this long for its run folder
@@ -25,21 +26,27 @@ _SENDING_S = 0.3
 
 @dataclass(eq=False)
 class _Goal:
-    request: Any
+    handle: Any
     followed: Followed
-    decided: Any  # a future: whether the sentence was understood is known
-    ended: Any  # and one for the result
-    handle: Any = None
+    ended: Any  # a future for the result
     ended_at: float | None = None
 
 
 class InstructionServer:
-    """As in Nav2, a goal that another replaces is aborted, and a rejected one replaces nothing."""
+    """Every goal is accepted at once: a client that times out first has no handle to cancel by.
+
+    As in Nav2, a goal that another replaces is aborted.
+    """
 
     def __init__(
-        self, node: Node, supervisor: Supervisor, frame: str, is_recording: Callable[[str], bool]
+        self,
+        node: Node,
+        supervisor: Supervisor,
+        frame: str,
+        is_recording: Callable[[str], bool],
+        leases: Leases,
     ) -> None:
-        self._node, self._supervisor = node, supervisor
+        self._node, self._supervisor, self._leases = node, supervisor, leases
         self._frame, self._is_recording = frame, is_recording
         self._following = Following()
         self._goals: list[_Goal] = []
@@ -49,8 +56,7 @@ class InstructionServer:
             FollowInstruction,
             nodes.FOLLOW_INSTRUCTION,
             self._execute,
-            callback_group=ReentrantCallbackGroup(),  # a goal may wait for the model's reading
-            goal_callback=self._on_goal,
+            callback_group=ReentrantCallbackGroup(),  # several goals may await their ends
             handle_accepted_callback=self._on_accepted,
             cancel_callback=self._on_cancel,
         )
@@ -64,34 +70,23 @@ class InstructionServer:
         self._following.take(record)
 
     def check(self) -> None:
-        """Call several times a second. It answers the goals that are decided, or have ended."""
-        for goal in list(self._goals):
-            if goal.followed.is_decided and not goal.decided.done():
-                goal.decided.set_result(None)
+        """Call several times a second. It answers the goals that have ended."""
+        for goal in self._goals:
+            # A server is not told whose goal it has, but every client takes the feedback.
+            if self._node.count_subscribers(f"{nodes.FOLLOW_INSTRUCTION}/_action/feedback"):
+                self._leases.grant(goal.followed.ticket)
             if goal.followed.has_ended and not goal.ended.done():
                 goal.ended_at = goal.ended_at or time.monotonic()
                 late = time.monotonic() - goal.ended_at > _WRITING_S
                 if late or not self._is_recording(goal.followed.mission):
                     goal.ended.set_result(None)
-            elif goal.ended.done() and goal.handle is None:  # rejected, or its client has gone
-                self._goals.remove(goal)
-
-    async def _on_goal(self, request: Any) -> Any:
-        executor = self._node.executor
-        goal = _Goal(request, Followed(), Future(executor=executor), Future(executor=executor))
-        ticket = self._following.add(goal.followed).ticket
-        self._goals.append(goal)
-        self._supervisor.start(request.instruction, ticket, read_first=True)
-        if not goal.followed.is_decided:
-            await goal.decided
-        receipt = goal.followed.receipt
-        return (
-            GoalResponse.ACCEPT if receipt and receipt.state != "refused" else GoalResponse.REJECT
-        )
 
     def _on_accepted(self, handle: Any) -> None:
-        goal = next(goal for goal in self._goals if goal.request is handle.request)
-        goal.handle = handle
+        """The acceptance has been sent, and only now may the robot move."""
+        goal = _Goal(handle, self._following.add(Followed()), Future(executor=self._node.executor))
+        self._goals.append(goal)
+        self.check()
+        self._supervisor.start(handle.request.instruction, goal.followed.ticket, read_first=True)
         goal.followed.on_output = lambda _: self._send_feedback(goal)
         handle.execute()
 
@@ -113,7 +108,7 @@ class InstructionServer:
         receipt = goal.followed.receipt
         assert receipt is not None
         status = goal.followed.status or receipt.as_status()
-        result = result_message(status, self._frame, receipt.run_dir, handle.request.require_done)
+        result = result_message(status, self._frame, receipt, handle.request.require_done)
         if handle.is_cancel_requested and status.outcome == "cancelled":
             handle.canceled()
         elif result.error_code:

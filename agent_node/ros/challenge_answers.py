@@ -48,7 +48,7 @@ class Answers:
             if self._asked:  # a later question has its mission's own time limit
                 self._due_at = None
             self._asked = self._unanswered = message.data
-            self._supervisor.take_question(message.data)
+        self._supervisor.take_question(message.data)
 
     def _publish(self, response: Response | None) -> None:
         if response is None:

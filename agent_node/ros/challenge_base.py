@@ -23,7 +23,7 @@ _KEPT_POSES = 10  # the velocity is taken over these: the message's own is in th
 
 class WayPoints:
     def __init__(self, node: Node, settings: GraphSettings) -> None:
-        self.driving = False
+        self.driving = self._halt_is_owed = False
         self._topic = settings.way_point_topic
         self._publisher = node.create_publisher(Pose2D, self._topic, 5)
         self._pose: Pose | None = None
@@ -32,7 +32,7 @@ class WayPoints:
         node.create_subscription(Odometry, settings.odometry_topic, self._hear, sensor(1), raw=True)
 
     def goto(self, goto: Goto) -> None:
-        self.driving = True
+        self.driving, self._halt_is_owed = True, False
         self._send(goto.pose)
 
     def halt(self) -> None:
@@ -40,12 +40,16 @@ class WayPoints:
 
         It would turn back for one at an old pose, so this is where it will be on hearing it.
         """
-        if pose := self._expected_pose() or self._pose:
+        pose = self._expected_pose() or self._pose
+        # A node that has just started may know no pose, or not be heard yet.
+        self.driving = self._halt_is_owed = pose is None or bool(self.problems())
+        if pose:
             self._send(pose)
-        self.driving = False
 
     def check(self, pose: Pose | None) -> None:
         self._pose = pose
+        if self._halt_is_owed:
+            self.halt()
 
     def problems(self) -> tuple[str, ...]:
         if self._publisher.get_subscription_count():

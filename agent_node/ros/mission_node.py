@@ -10,7 +10,9 @@ from rclpy.node import Node
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
+from agent_node.hosting import HaltAny
 from agent_node.place.keeper import Keeper
+from agent_node.recording.marks import Marks, marks_folder
 from agent_node.recording.recorded_mission import RunFolders
 from agent_node.ros.base import Ending, connect_base
 from agent_node.ros.challenge_answers import Answers
@@ -21,15 +23,16 @@ from agent_node.supervisor import Supervisor, Verb
 from sightline import events, topics
 from sightline.errors import InputError
 from sightline.geometry import Pose
+from sightline.grammar.stop_words import may_mean_stop
 from sightline.records import Found, GroundingRequest, ParseRequest, Status, Step
-from sightline.ros.heartbeat import Heart
+from sightline.ros.heartbeat import Heart, Peer
 from sightline.ros.link import RANGING, Sender, listen
 from sightline.ros.parameters import text_parameter
 from sightline.ros.process import Part, every, run_node
 from sightline.ros.qos import latched
 from sightline.runtime import nodes
 from sightline.runtime.following import Command
-from sightline.runtime.liveness import Every
+from sightline.runtime.liveness import LEASE_S, Every, Leases
 from sightline.runtime.receipt import Receipt
 from sightline.settings import Settings
 
@@ -52,7 +55,11 @@ class MissionNode(Part):
         self._settings, self._log = settings, node.get_logger()
         self._folders = RunFolders(settings, self._log.error, text_parameter(node, RUN_DIR))
         self._keeper = Keeper(settings.graph.place_dir, self._log.error)
-        self._supervisor = Supervisor(settings, self, self._folders, self._keeper)
+        folder = marks_folder(node.context.get_domain_id(), node.get_namespace())
+        self._marks = Marks(folder, self._log.error)
+        self._supervisor = Supervisor(settings, self, self._folders, self._keeper, self._marks)
+        self._leases = Leases(max(LEASE_S, settings.graph.stale_s))
+        self._watchdog = Peer(node, nodes.WATCHDOG, settings.graph.stale_s)
         self._logged = self._mission = self._disk_warning = ""
         self._disk_rate = Every(DISK_PERIOD_S)
         self._new_map: events.Map | None = None
@@ -69,6 +76,7 @@ class MissionNode(Part):
         listen(node, RANGING, self._on_sweep)
         node.create_subscription(String, nodes.INSTRUCTION, self._on_instruction, 10)
         node.create_subscription(String, nodes.COMMAND, self._on_command, 10)
+        node.create_subscription(String, nodes.LEASE, lambda m: self._leases.renew(m.data), 10)
         self._action = self._serve_action(node)
         self._answers: Answers | None = None
         if settings.robot.kind == "panorama":
@@ -77,6 +85,9 @@ class MissionNode(Part):
         for verb, name in SERVICES.items():
             node.create_service(Trigger, name, partial(self._on_service, verb))
         self._checks = every(node, CHECK_PERIOD_S, self._check)
+        self._supervisor.recover()
+        if self._supervisor.paused:
+            self._log.warning(f"The robot is still held: call {nodes.RESUME} to free it.")
 
     def begin_closing(self) -> None:
         self._supervisor.shut_down()
@@ -107,6 +118,9 @@ class MissionNode(Part):
             case events.Goto():
                 self._base.goto(output)
                 self._markers.show_way_point(output.pose)
+            case HaltAny():
+                self._base.halt()
+                self._log.info(f"Stopping the base: {output.reason}")
             case events.Halt():
                 self._halt()
                 self._markers.show_way_point(None)
@@ -154,17 +168,23 @@ class MissionNode(Part):
         from agent_node.ros.action_server import InstructionServer
 
         frame, folders = self._settings.graph.map_frame, self._folders
-        return InstructionServer(node, self._supervisor, frame, lambda m: m in folders.recording)
+        return InstructionServer(
+            node, self._supervisor, frame, lambda m: m in folders.recording, self._leases
+        )
 
     def _on_command(self, message: String) -> None:
         try:
             command = Command.from_json(message.data)
         except InputError as error:
             self._log.warning(f"{nodes.COMMAND}: {error}")
+            if may_mean_stop(message.data):
+                self._supervisor.control("cancel")
             return
         if command.verb == "cancel":
             self._supervisor.withdraw(command.ticket)
         else:
+            if command.leased:
+                self._leases.grant(command.ticket)
             self._supervisor.start(command.instruction, command.ticket, command.read_first)
 
     def _on_instruction(self, message: String) -> None:
@@ -196,6 +216,8 @@ class MissionNode(Part):
 
     def _check(self) -> None:
         self._base.check(self._senses.pose)
+        for ticket in self._leases.lapsed():
+            self._supervisor.withdraw(ticket, "its sender has gone")
         self._tell_problems()
         if self._senses.fresh_pose() is None:  # otherwise the clock ticks with each pose
             self._supervisor.deliver(events.Tick(0.0, None))
@@ -221,8 +243,8 @@ class MissionNode(Part):
     def _tell_problems(self) -> None:
         problems = self._senses.problems()
         if not self._settings.mission.dry_run:
-            problems += self._base.problems()
-        self._supervisor.set_problems(problems)
+            problems += self._base.problems() + self._watchdog.problems()
+        self._supervisor.set_problems(tuple(dict.fromkeys(problems)))
 
     def _halt(self) -> None:
         if self._base.driving:  # if not, any goal is somebody else's
@@ -231,6 +253,8 @@ class MissionNode(Part):
     def _beat(self) -> None:
         supervisor = self._supervisor
         may_drive = supervisor.running and not self._settings.mission.dry_run
+        if not (may_drive or self._base.driving):
+            self._marks.driver = None
         self._heart.beat(
             supervisor.problems,
             _summary(supervisor.status),
@@ -244,7 +268,7 @@ class MissionNode(Part):
 
 
 def _summary(status: Status) -> str:
-    return f"{status.outcome or status.state}: {status.reason}".rstrip(": ")
+    return status.account if status.outcome else f"{status.state}: {status.reason}".rstrip(": ")
 
 
 def _keepout_mask(node: Node, settings: Settings) -> "KeepoutMask | None":

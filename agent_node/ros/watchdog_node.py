@@ -5,6 +5,7 @@ import sys
 from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
 
+from agent_node.recording.marks import Marks, marks_folder
 from agent_node.ros.base import connect_base
 from sightline import topics
 from sightline.geometry import Pose
@@ -12,7 +13,7 @@ from sightline.ros.convert import planar_pose
 from sightline.ros.heartbeat import Heart, Peer
 from sightline.ros.process import Part, every, run_node
 from sightline.runtime import nodes
-from sightline.runtime.liveness import Heartbeat
+from sightline.runtime.guard import Guard
 from sightline.settings import Settings
 
 
@@ -20,33 +21,27 @@ class Watchdog(Part):
     def __init__(self, node: Node, settings: Settings) -> None:
         self._log = node.get_logger()
         self._base = connect_base(node, settings, lambda *_: None)
-        self._mission = Peer(node, nodes.MISSION, settings.graph.stale_s, self._on_beat)
+        marks = Marks(marks_folder(node.context.get_domain_id(), node.get_namespace()))
+        self._guard = Guard(self._stop, settings.graph.stale_s, marks.driver)
+        Peer(node, nodes.MISSION, settings.graph.stale_s, self._guard.hear)
         self._heart = Heart(node, nodes.WATCHDOG)
-        self._guarded: int | None = None  # the process whose goal the base may hold
         self._pose: Pose | None = None
         if settings.robot.kind == "panorama":
             node.create_subscription(PoseStamped, topics.relative(topics.POSE), self._on_pose, 1)
         every(node, 0.2, self._check)
 
     def may_close(self) -> bool:
-        return self._guarded is None and not self._base.driving
+        return self._guard.driver is None and not self._base.driving
 
     def _on_pose(self, message: PoseStamped) -> None:
         self._pose = planar_pose(message.pose)
 
-    def _on_beat(self, beat: Heartbeat) -> None:
-        if self._guarded not in (None, beat.process):
-            self._stop("was restarted, or has a twin,")
-        self._guarded = beat.process if beat.driving else None
-
     def _check(self) -> None:
         self._base.check(self._pose)
-        if self._mission.silent() and self._guarded is not None:
-            self._stop("fell silent")
+        self._guard.check()
         self._heart.beat(self._base.problems())
 
     def _stop(self, what_happened: str) -> None:
-        self._guarded = None
         self._base.halt()
         self._log.error(f"The mission node {what_happened} during a mission: stopping the robot.")
 

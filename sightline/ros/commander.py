@@ -1,10 +1,12 @@
 """Give a robot instructions from Python. It needs neither `rclpy.init` nor any spinning.
 
 with Commander() as robot:
-    if robot.run("Is there a cup on the table?").answer.yes:
+    asked = robot.run("Is there a cup on the table?")
+    if asked.success and asked.answer.yes:
         robot.run("Go to the table.")
 """
 
+import contextlib
 import math
 import threading
 import time
@@ -19,13 +21,14 @@ from sightline.ros.mission_link import MissionLink
 from sightline.ros.operator import ANSWER_S, Client
 from sightline.runtime import nodes
 from sightline.runtime.following import Followed
+from sightline.runtime.signals import before_dying
 
 _POLL_S = 0.02
 _CONFIRM_S = 5.0  # for a cancel, a pause, or a run folder
 
 
 class RefusedError(InputError):
-    """The sentence was not understood. The robot carries on as it was."""
+    """The sentence was not understood. The robot carries on as it was, unless it may mean stop."""
 
 
 class Result(Status):
@@ -82,7 +85,10 @@ class Task:
 
 
 class Commander:
-    """It has a ROS context and a thread of its own. Closing it cancels what it has running."""
+    """It has a ROS context and a thread of its own. Closing it cancels what it has running.
+
+    If its program dies or is cut off first, the mission node does so when the lease lapses.
+    """
 
     def __init__(
         self, namespace: str = "", domain: int | None = None, wait_s: float = 20.0
@@ -94,14 +100,17 @@ class Commander:
         self._services = {n: node.create_client(Trigger, n) for n in (nodes.PAUSE, nodes.RESUME)}
         self._tasks: list[Task] = []
         self._closing = threading.Event()
+        self._entered = contextlib.ExitStack()
         self._thread = threading.Thread(target=self._spin, name="sightline commander", daemon=True)
         self._thread.start()
 
     def __enter__(self) -> "Commander":
+        self._entered.enter_context(before_dying(self.close))
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.close()
+        with self._entered:
+            self.close()
 
     def start(self, text: str) -> Task:
         """Returns once the sentence is understood, and has replaced any running mission."""

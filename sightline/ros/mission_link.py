@@ -7,9 +7,11 @@ from sightline import topics
 from sightline.errors import SightlineError
 from sightline.ros.heartbeat import Peer
 from sightline.ros.link import listen
+from sightline.ros.process import every
 from sightline.ros.qos import latched
 from sightline.runtime import nodes
 from sightline.runtime.following import Command, Followed, Following
+from sightline.runtime.liveness import RENEW_S
 from sightline.runtime.receipt import Receipt
 
 GONE_S = 10.0
@@ -22,6 +24,8 @@ class MissionLink:
         self.mission_node = Peer(node, nodes.MISSION, GONE_S)
         self._following = Following()
         self._commands = node.create_publisher(String, nodes.COMMAND, 10)
+        self._leases = node.create_publisher(String, nodes.LEASE, 10)
+        every(node, RENEW_S, self._renew)
         listen(node, (topics.STEP, topics.STATUS), self._following.take)
         node.create_subscription(String, nodes.RECEIPT, self._take_receipt, latched(10))
 
@@ -40,13 +44,20 @@ class MissionLink:
             "`ros2 launch sightline robot.launch.py`, and check the namespace and ROS_DOMAIN_ID"
         )
 
-    def start(self, text: str, followed: Followed, read_first: bool = True) -> None:
+    def start(
+        self, text: str, followed: Followed, read_first: bool = True, leased: bool = True
+    ) -> None:
+        """A leased sentence is withdrawn if this node stops spinning, or can no longer be heard."""
         ticket = self._following.add(followed).ticket
-        self._send(Command(ticket=ticket, instruction=text, read_first=read_first))
+        self._send(Command(ticket=ticket, instruction=text, read_first=read_first, leased=leased))
 
     def cancel(self, followed: Followed) -> None:
         """Somebody else's mission is left alone."""
         self._send(Command(ticket=followed.ticket, verb="cancel"))
+
+    def _renew(self) -> None:
+        for ticket in self._following.open_tickets:
+            self._leases.publish(String(data=ticket))
 
     def _send(self, command: Command) -> None:
         self._commands.publish(String(data=command.model_dump_json()))

@@ -103,12 +103,15 @@ class Operator:
         if not self._client.wait(self._link.is_connected, limit_s):
             raise self._link.nobody_listens()
 
-    def send(self, text: str) -> None:
-        """Returns when its mission has started, or the receipt says why none has."""
+    def send(self, text: str, leased: bool = False) -> None:
+        """Returns when its mission has started, or the receipt says why none has.
+
+        With `leased`, the mission lasts only while the client is spun.
+        """
         self.connect()
         on_output, self._followed.on_output = self._followed.on_output, None
         self._followed, self._process = Followed(on_output), self._link.process
-        self._link.start(text, self._followed, read_first=False)
+        self._link.start(text, self._followed, read_first=False, leased=leased)
 
         def taken() -> object:
             return self.status or (self.receipt and self.receipt.state != "started")

@@ -17,6 +17,7 @@ from rclpy.signals import SignalHandlerOptions
 from sightline.errors import InputError, SightlineError
 from sightline.ros.parameters import read_settings
 from sightline.runtime.nodes import NodeSpec
+from sightline.runtime.signals import ending_signals
 from sightline.settings import Settings
 
 LAST_WORD_S = 3.0  # the time allowed for shutting down; `ros2 launch` sends SIGTERM after 5 s
@@ -42,9 +43,8 @@ def run_node(
     """Spin until SIGINT, SIGTERM or SIGHUP, and give the exit status."""
     # rclpy's own handlers would shut the context down, after which no cancel could be sent.
     signals: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
-            signal.signal(number, lambda caught, _: signals.append(caught))
+    for number in ending_signals():
+        signal.signal(number, lambda caught, _: signals.append(caught))
     gc.freeze()  # the libraries need no collecting, which would pause a callback and slow the exit
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node = Node(spec.name, automatically_declare_parameters_from_overrides=True)

@@ -19,6 +19,7 @@ class Command(Record):
     verb: Literal["start", "cancel"] = "start"
     instruction: str = ""
     read_first: bool = True  # or else, on an idle robot, a mission starts before it is understood
+    leased: bool = False  # it is withdrawn unless its ticket keeps coming on `nodes.LEASE`
 
 
 @dataclass(eq=False)
@@ -38,7 +39,7 @@ class Followed:
 
     @property
     def is_decided(self) -> bool:
-        """Whether it has started a mission, stopped one, or been refused."""
+        """Whether it has started a mission, been obeyed, or been refused."""
         return self.receipt is not None and self.receipt.state != "reading"
 
     @property
@@ -63,6 +64,10 @@ class Following:
         self._followed: dict[str, Followed] = {}
         # Each kind of record has its own topic, so a status can overtake its mission's receipt.
         self._early: deque[Step | Status] = deque(maxlen=_EARLY_KEPT)
+
+    @property
+    def open_tickets(self) -> list[str]:
+        return [ticket for ticket, one in list(self._followed.items()) if not one.has_ended]
 
     def add(self, followed: Followed) -> Followed:
         self._followed = {t: one for t, one in self._followed.items() if not one.has_ended}

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from sightline.records import Record
 
+LEASE_S, RENEW_S = 3.0, 0.5
 _LONGEST_GAP_S = 0.5
 
 
@@ -41,6 +42,29 @@ class Silence:
         self._age += min(now - self._asked, _LONGEST_GAP_S)
         self._asked = now
         return self._age > self._limit_s
+
+
+class Leases:
+    """The tickets whose senders must keep saying that they are there."""
+
+    def __init__(self, limit_s: float, clock: Callable[[], float] = time.monotonic) -> None:
+        self._limit_s, self._clock = limit_s, clock
+        self._silences: dict[str, Silence] = {}
+
+    def grant(self, ticket: str) -> None:
+        self._silences[ticket] = Silence(self._limit_s, self._clock)
+        self.renew(ticket)
+
+    def renew(self, ticket: str) -> None:
+        if silence := self._silences.get(ticket):
+            silence.heard()
+
+    def lapsed(self) -> list[str]:
+        """Each is given once. Ask at least twice a second."""
+        tickets = [ticket for ticket, silence in self._silences.items() if silence.too_long()]
+        for ticket in tickets:
+            del self._silences[ticket]
+        return tickets
 
 
 class Every:

@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from sightline.records import Record, Status
+from sightline.records import Outcome, Record, Status
 
-Fate = Literal["reading", "started", "stopped", "refused"]
+Fate = Literal["reading", "started", "stopped", "paused", "resumed", "refused"]
 
 
 class Receipt(Record):
@@ -16,8 +16,16 @@ class Receipt(Record):
     reason: str = ""
     ticket: str = ""  # its sender's, if it came in a `Command`
     run_dir: str = ""  # if it has started
+    halted: bool = False  # it could not be read at once and may mean stop, so the robot was stopped
+    dropped: bool = False  # it is refused because something overtook it, and not for its wording
+
+    @property
+    def is_obeyed(self) -> bool:
+        """It was "stop", "pause" or "resume", which need no mission."""
+        return self.state in ("stopped", "paused", "resumed")
 
     def as_status(self) -> Status:
-        """The result of "Stop.", which has no mission to give one."""
+        """The result of a sentence that has no mission to give one."""
         said = self.model_dump(include={"mission", "instruction", "reason"})
-        return Status(**said, state="ended", outcome="completed")
+        refused: Outcome = "cancelled" if self.dropped else "failed"
+        return Status(**said, state="ended", outcome="completed" if self.is_obeyed else refused)

@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from agent_node.hosting import HaltAny
+from agent_node.recording.marks import Marks
 from agent_node.recording.recorded_mission import RunFolders
 from agent_node.supervisor import Supervisor
 from sightline.bags.recording import read_events
@@ -9,7 +11,7 @@ from sightline.bags.run_folder import read_run
 from sightline.events import Capture, Halt, Health, Parsed, Tick
 from sightline.geometry import Pose
 from sightline.grammar import parse
-from sightline.records import ModelReply, ParseRequest, ParseResult
+from sightline.records import Counted, ModelReply, ParseRequest, ParseResult
 from sightline.settings.load import load_settings
 
 CHAIR, BED = "Go to the chair.", "Go to the bed."
@@ -18,14 +20,14 @@ HERE = Tick(0.0, Pose(0.0, 0.0, 0.0))
 
 
 class Host:
-    def __init__(self, runs, first_folder=""):
+    def __init__(self, runs, first_folder="", marks=None):
         self.time, self.outputs, self.statuses, self.complaints = 100.0, [], [], []
         self.obey, self.report = self.outputs.append, self.statuses.append
         self.receipts = []
         self.acknowledge = self.receipts.append
         settings = load_settings((), {"runs_dir": str(runs)})
         self.folders = RunFolders(settings, self.complaints.append, first_folder)
-        self.supervisor = Supervisor(settings, self, self.folders)
+        self.supervisor = Supervisor(settings, self, self.folders, marks=marks)
         self.supervisor.set_problems(())
 
     def now(self):
@@ -235,3 +237,78 @@ def test_an_idle_robot_can_be_told_to_understand_before_it_starts(host):
     host.supervisor.start(FOREIGN, "mine", read_first=True)
     host.model_reads(None)
     assert (host.receipts[-1].state, host.statuses) == ("refused", [])
+
+
+@pytest.mark.parametrize("how", ["cancel", "pause", "E-stop", "hold on", "Pause.", "Stay put."])
+def test_a_stop_is_for_the_base_even_with_no_mission(host, how):
+    (host.supervisor.control if how.isalpha() else host.supervisor.start)(how)
+    assert host.sent(HaltAny)
+
+
+def test_pause_and_resume_as_sentences_act_as_the_services_do(host):
+    for text in (CHAIR, "pause", "Resume, please."):
+        host.supervisor.start(text)
+    assert [status.state for status in host.statuses] == ["running", "paused", "running"]
+    assert [(one.state, one.reason) for one in host.receipts[1:]] == [
+        ("paused", "the mission is paused"),
+        ("resumed", "the mission is running"),
+    ]
+
+
+def test_a_models_reading_cannot_free_a_held_robot(host):
+    host.supervisor.control("pause")
+    host.supervisor.start("Mach schon!")
+    host.model_reads("Resume.")
+    assert host.supervisor.paused and host.receipts[-1].state == "refused"
+
+
+@pytest.mark.parametrize("give", ["start", "take_question"])
+@pytest.mark.parametrize(
+    "text",
+    ["Go to the sofa. No, stop!", "Why won't you stop?", CHAIR * 200 + " I said stop"],
+    ids=len,
+)
+def test_an_unreadable_sentence_that_may_mean_stop_cancels_before_any_answer(host, give, text):
+    host.supervisor.start(CHAIR)
+    getattr(host.supervisor, give)(text)
+    assert host.sent(HaltAny) and not host.supervisor.running
+    if host.supervisor.reading:
+        host.model_reads(None)
+    assert host.receipts[-1].state == "refused"
+    assert host.receipts[-1].reason.endswith("so the robot was stopped")
+
+
+def test_stop_not_that_one_stops_though_there_is_nothing_to_rule_out(host):
+    host.supervisor.start(CHAIR)
+    host.supervisor.start("Stop! Not that one!")
+    assert not host.supervisor.running
+
+
+def test_the_robot_stands_while_the_model_reads_any_new_sentence(host):
+    host.supervisor.start(CHAIR)
+    host.supervisor.start(FOREIGN)
+    assert host.supervisor.status.state == "waiting"
+    host.model_reads(None)
+    assert (host.supervisor.status.state, host.supervisor.status.instruction) == ("running", CHAIR)
+
+
+def test_a_stop_on_the_question_topic_is_never_ignored_as_a_repeat(host):
+    for _ in range(2):
+        host.supervisor.start(CHAIR)
+        host.supervisor.take_question("Stop.")
+        assert not host.supervisor.running
+
+
+def test_a_guess_for_the_challenge_is_in_the_run_folder_as_a_guess(host):
+    host.supervisor.take_question("How many chairs are there?")
+    host.close()
+    run = read_run(Path(host.folders.newest))
+    assert (run.answer, run.guess, run.success) == (None, Counted(count=0), False)
+
+
+def test_a_hold_that_cannot_be_stored_still_holds_and_is_complained_of(tmp_path):
+    (tmp_path / "file").touch()
+    complaints = []
+    host = Host(tmp_path, marks=Marks(tmp_path / "file" / "marks", complaints.append))
+    host.supervisor.control("pause")
+    assert host.supervisor.paused and "set ROS_HOME" in complaints[0]

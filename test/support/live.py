@@ -56,9 +56,13 @@ def finished(live):
 
 def command(client, *arguments):
     """`sightline ...` as a process in the client's domain."""
+    return python(client, "-m", "sightline_cli", *arguments)
+
+
+def python(client, *arguments):
     domain = str(client.node.context.get_domain_id())
     return subprocess.Popen(
-        [sys.executable, "-m", "sightline_cli", *arguments],
+        [sys.executable, *arguments],
         env={**os.environ, **LOOPBACK, "ROS_DOMAIN_ID": domain},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

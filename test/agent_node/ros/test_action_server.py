@@ -82,17 +82,26 @@ def test_a_goal_gives_feedback_and_a_result_whose_run_folder_is_whole(live):
 def test_a_question_has_its_answer_and_an_unseen_keep_out_is_not_done(live):
     answer = ending(live, send(live, "Is there a chair?"))[1].answer
     assert (answer.kind, answer.yes) == (Answer.YES_OR_NO, True)
-    status, result = ending(
-        live, send(live, "Go to the chair, avoiding the piano.", require_done=True)
-    )
+    text = "Go to the chair, avoiding the piano."
+    status, result = ending(live, send(live, text))
     assert (status, result.error_code) == (GoalStatus.STATUS_ABORTED, Result.NOT_DONE)
     assert [one.state for one in result.keep_outs] == ["unseen"]
+    assert result.error_msg.startswith("not done (") and not result.success
+    status, result = ending(live, send(live, text, require_done=False))
+    assert (status, result.error_code, result.success) == (GoalStatus.STATUS_SUCCEEDED, 0, False)
 
 
-def test_rejection_pre_emption_and_cancel_are_as_in_nav2(live):
+def refusal(live, text):
+    handle = send(live, text)
+    status, result = ending(live, handle)
+    return handle.accepted, status, result.error_code, bool(result.error_msg)
+
+
+def test_a_refusal_is_an_abort_and_pre_emption_and_cancel_are_as_in_nav2(live):
+    not_understood = (True, GoalStatus.STATUS_ABORTED, Result.NOT_UNDERSTOOD, True)
     first = send(live, LONG)
     for text in ("Blorp the wug sideways", "Fetch me a beer.", ""):
-        assert not send(live, text).accepted
+        assert refusal(live, text) == not_understood
     second = send(live, LONG)
     status, result = ending(live, first)
     assert (status, result.reason) == (GoalStatus.STATUS_ABORTED, "a new instruction replaced it")
@@ -100,7 +109,7 @@ def test_rejection_pre_emption_and_cancel_are_as_in_nav2(live):
     assert done(live, second.cancel_goal_async()).goals_canceling
     status, result = ending(live, second)
     assert (status, result.error_code) == (GoalStatus.STATUS_CANCELED, Result.CANCELLED)
-    assert not send(live, "Blorp the wug sideways").accepted  # by an idle robot too
+    assert refusal(live, "Blorp the wug sideways") == not_understood  # by an idle robot too
 
 
 def test_stop_succeeds_and_aborts_what_was_running(live):
@@ -135,6 +144,17 @@ def test_closing_a_commander_cancels_its_mission(robot):
     task = robot.start(LONG)
     robot.close()
     assert task.result().outcome == "cancelled"
+
+
+def test_the_mission_of_an_action_client_that_has_gone_is_cancelled(live):
+    send(live, LONG)
+    until(live, lambda: live.operator.mission_node.last.driving)
+    live.action.destroy()
+    try:
+        until(live, lambda: not live.operator.mission_node.last.driving)
+    finally:
+        live.action = ActionClient(live.client.node, FollowInstruction, nodes.FOLLOW_INSTRUCTION)
+    assert "cancelled: its sender has gone" in live.processes.log(nodes.MISSION)
 
 
 def test_a_low_disk_is_warned_of_and_holds_nothing_up(live):

@@ -3,12 +3,25 @@
 import math
 import signal
 import time
+from pathlib import Path
 
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
+from nav2_msgs.action import NavigateToPose
 from nav_msgs.msg import OccupancyGrid
+from rclpy.action import ActionClient
 from sensor_msgs.msg import Image
-from support.live import FakeNav2, command, finished, outcome_of, room_graph, run_folder, until
+from std_msgs.msg import String
+from support.live import (
+    FakeNav2,
+    command,
+    finished,
+    outcome_of,
+    python,
+    room_graph,
+    run_folder,
+    until,
+)
 from visualization_msgs.msg import MarkerArray
 
 from sightline.bags.recording import read_events
@@ -20,6 +33,11 @@ from sightline.ros.qos import latched
 from sightline.runtime import nodes
 
 TEXT = "Go to the chair."
+COMMANDER = f"""
+from sightline.ros.commander import Commander
+with Commander("robot1") as robot:
+    robot.run("{TEXT}")
+"""
 
 
 @pytest.fixture(scope="module")
@@ -32,8 +50,7 @@ def shared(tmp_path_factory):
 @pytest.fixture
 def live(shared):
     """A mission whose goal Nav2 is holding."""
-    if nodes.MISSION not in shared.processes.running:
-        shared.start(nodes.MISSION)
+    shared.start(*(spec for spec in nodes.ROBOT_NODES if spec not in shared.processes.running))
     shared.wait_until_ready()
     until(shared, lambda: not shared.operator.mission_node.last.driving)
     shared.nav2.cancels, shared.nav2.succeeds = 0, False
@@ -148,6 +165,84 @@ def test_ctrl_c_on_send_cancels_the_mission(live):
     assert (status, "cancelled" in output, "Run folder" in output) == (130, True, True)
     assert first not in output
     until(live, lambda: not live.nav2.held)
+
+
+@pytest.mark.parametrize(
+    ("program", "number", "reason"),
+    [
+        ("send", signal.SIGHUP, "asked by its sender"),
+        ("send", signal.SIGKILL, "its sender has gone"),
+        ("commander", signal.SIGTERM, "asked by its sender"),
+        ("commander", signal.SIGSTOP, "its sender has gone"),  # as silent as a lost network
+    ],
+)
+def test_a_mission_does_not_outlive_the_program_that_waits_on_it(live, program, number, reason):
+    if program == "send":
+        process = command(live.client, "send", TEXT, "--namespace", "robot1")
+    else:
+        process = python(live.client, "-c", COMMANDER)
+    try:
+        until(live, lambda: live.operator.ended() and live.nav2.cancels and live.nav2.held)
+        old = str(run_folder(live))
+        until(live, lambda: live.operator.mission_node.last.run_dir != old)
+        folder = Path(live.operator.mission_node.last.run_dir)
+        process.send_signal(number)
+        until(live, lambda: not live.nav2.held and (folder / "run.json").exists())
+        if number == signal.SIGTERM:
+            assert outcome_of(live.client, process)[0] == -number  # it dies as it would have
+    finally:
+        process.kill()
+        process.wait()
+    assert (read_run(folder).outcome, read_run(folder).reason) == ("cancelled", reason)
+
+
+@pytest.mark.parametrize("how", [nodes.CANCEL, nodes.PAUSE, nodes.INSTRUCTION, nodes.COMMAND])
+def test_a_stop_cancels_a_goal_that_no_mission_knows_of(live, how):
+    node = live.client.node
+    live.operator.call(nodes.CANCEL)
+    until(live, lambda: not (live.nav2.held or live.operator.mission_node.last.driving))
+    navigator = ActionClient(node, NavigateToPose, "navigate_to_pose")
+    until(live, navigator.server_is_ready)
+    navigator.send_goal_async(NavigateToPose.Goal())
+    until(live, lambda: live.nav2.held)
+    if how in (nodes.CANCEL, nodes.PAUSE):
+        live.operator.call(how)
+    else:
+        topic = node.create_publisher(String, how, 1)
+        until(live, topic.get_subscription_count)
+        topic.publish(String(data="E-stop"))  # which is no command's JSON, either
+    until(live, lambda: not live.nav2.held)
+    live.operator.call(nodes.RESUME)
+    navigator.destroy()
+
+
+def test_a_mission_waits_for_a_dead_watchdog(live):
+    live.processes.stop(nodes.WATCHDOG, how=signal.SIGKILL)
+    until(
+        live, lambda: "watchdog node is not" in live.operator.status.reason and not live.nav2.held
+    )
+    live.start(nodes.WATCHDOG)
+    until(live, lambda: live.nav2.held)
+
+
+@pytest.mark.parametrize("first", [nodes.MISSION, nodes.WATCHDOG], ids=lambda spec: spec.name)
+def test_when_both_nodes_are_killed_the_first_to_return_cancels_the_goal(live, first):
+    live.processes.stop(nodes.MISSION, nodes.WATCHDOG, how=signal.SIGKILL)
+    live.start(first)
+    assert live.nav2.held
+    until(live, lambda: not live.nav2.held)
+
+
+def test_a_pause_outlives_both_nodes(live):
+    live.operator.send("pause")
+    until(live, lambda: not live.nav2.held)
+    live.processes.stop(nodes.MISSION, nodes.WATCHDOG, how=signal.SIGKILL)
+    live.start(nodes.MISSION, nodes.WATCHDOG)
+    live.wait_until_ready()
+    live.operator.send(TEXT)
+    assert live.operator.status.state == "paused" and not live.wait(lambda: live.nav2.held, 1.0)
+    assert live.operator.call(nodes.RESUME)
+    until(live, lambda: live.nav2.held)
 
 
 def signalled(live, number):

@@ -1,0 +1,247 @@
+"""In any order of events, no goal is live while the robot is held or has no mission.
+
+The supervisor, the mission, the watchdog's guard, the marks on disk and the simulated robot are
+real. `STOPPING_EXAMPLES=2000 pytest` on this file searches for longer, with random seeds.
+"""
+
+import os
+import tempfile
+from contextlib import ExitStack
+from itertools import count
+from pathlib import Path
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+from support.sim_worlds import block, room
+
+from agent_node.hosting import HaltAny
+from agent_node.recording.marks import Marks
+from agent_node.supervisor import Supervisor
+from sightline.events import BaseResult, Control, Goto, Halt, Parsed
+from sightline.grammar import parse
+from sightline.records import ModelReply, ParseRequest, ParseResult
+from sightline.runtime.guard import Guard
+from sightline.runtime.liveness import Heartbeat
+from sightline.settings.load import load_settings
+from sightline_sim.running.inprocess import TICK_S, _Loop
+from sightline_sim.running.model_link import ModelLink
+from sightline_sim.running.robots import build
+
+WORLD = room(block("chair", 2.4, 0.0), half=3.0)
+SETTINGS = load_settings((), {"sim.noise": "none", "camera.picture_format": "png"})
+STALE_S = 0.5
+ERRANDS = st.sampled_from(
+    ["Go to the chair.", "Turn around.", "Go forward 1 m.", "Is there a bed?"]
+)
+STOPS = st.sampled_from(["Stop.", "E-stop", "whoa whoa", "停下", "Why won't you stop?"])
+UNREADABLE = st.sampled_from(["Geh zum Stuhl.", "Fetch me a beer.", "Not that one.", ""])
+READINGS = st.sampled_from([None, "Turn around.", "Stop.", "Pause.", "Resume."])
+WAYS = st.sampled_from(["service", "topic", "question"])
+
+
+class Robot(_Loop):
+    """As on the graph, a goal outlives the mission node, whose own halts cancel only its own."""
+
+    def __init__(self, stack):
+        self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        self.body, stand_in = build(WORLD, SETTINGS)
+        super().__init__(self.body, ModelLink(stack, stand_in, SETTINGS), None, None)
+        self.names, self.readings, self.late = count(), [], []
+        self.goal = self.guard = None
+        self.forbidden = lambda: False
+        self.start_node()
+
+    def start_node(self):
+        self.marks, self.driving = Marks(self.folder), False
+        self.node = self._supervisor = Supervisor(SETTINGS, self, self, marks=self.marks)
+        self.node.recover()
+
+    def start_watchdog(self):
+        driver = Marks(self.folder).driver
+        self.guard = Guard(lambda _: self.halt(), STALE_S, driver, lambda: self._now)
+
+    def halt(self):
+        self.goal, self.driving = None, False
+        self.body.halt(self._now)
+
+    def tick(self, answers=True):
+        if not answers:
+            self.late, self._replies[:] = self.late + self._replies, []
+        self._sense()
+        self._move()
+        if self.node and not (self.node.running or self.driving):
+            self.marks.driver = None
+        if self.node and self.guard:
+            self.guard.hear(Heartbeat(process=os.getpid(), driving=self.node.running))
+        if self.guard:
+            self.guard.check()
+
+    def obey(self, output):
+        if isinstance(output, Goto):
+            assert not self.forbidden(), "a goal was sent, if only for a moment"
+            self.goal, self.driving = output.goal, True
+        if isinstance(output, ParseRequest):
+            self.readings.append(output)
+        elif not isinstance(output, Halt):
+            super().obey(output)
+        elif self.driving or isinstance(output, HaltAny):
+            self.halt()
+
+    def new_name(self):
+        return f"mission-{next(self.names)}"
+
+    def _deliver(self, event):
+        if self.node:
+            super()._deliver(event)
+
+    def close(self, status):
+        pass
+
+    def acknowledge(self, receipt):
+        pass
+
+
+alive = precondition(lambda self: self.robot.node)
+
+
+class Stopping(RuleBasedStateMachine):
+    """`held` and `stopped` are what the operator has asked for, and not what the code believes."""
+
+    def __init__(self):
+        super().__init__()
+        self.stack = ExitStack()
+        self.robot = Robot(self.stack)
+        self.robot.forbidden = lambda: self.held or self.stopped or self.problems
+        self.held, self.stopped, self.trouble = False, True, ()
+        self.doubted = None  # the request for a reading of the last stop, if it needed one
+        self.watched_s = 0.0  # for which a watchdog has run with no mission node
+        self.robot.start_watchdog()
+        self.tell_problems()
+
+    @property
+    def problems(self):
+        return self.trouble + (() if self.robot.guard else ("the watchdog is not running",))
+
+    def tell_problems(self):
+        if self.robot.node:
+            self.robot.node.set_problems(self.problems)
+
+    def give(self, text, way):
+        if way == "question" and text != self.robot.node._question:
+            self.robot.node.take_question(text)
+        else:
+            self.robot.node.start(text, "ticket", read_first=way == "service")
+
+    def teardown(self):
+        self.stack.close()
+
+    @initialize(text=ERRANDS)
+    def begin_with_a_live_goal(self, text):
+        self.errand(text, "topic")
+        self.drive()
+        assert self.robot.goal
+
+    @alive
+    @rule(text=ERRANDS | UNREADABLE, way=WAYS)
+    def errand(self, text, way):
+        self.stopped = False
+        self.give(text, way)
+
+    @alive
+    @rule(text=STOPS, way=WAYS)
+    def stop(self, text, way):
+        self.stopped = True
+        self.robot.node.control("cancel") if way == "service" else self.give(text, way)
+        assert not self.robot.goal
+        asked = [one.id for one in self.robot.readings if one.text == text]
+        self.doubted = asked[-1] if asked else None
+
+    @alive
+    @rule(verb=st.sampled_from(["pause", "resume"]), way=WAYS)
+    def hold_or_free(self, verb, way):
+        self.held = verb == "pause"
+        self.robot.node.control(verb) if way == "service" else self.give(verb, way)
+
+    @alive
+    @rule()
+    def sender_goes(self):
+        self.robot.node.withdraw("ticket")
+
+    @rule(trouble=st.sampled_from([(), ("the camera is stale",)]))
+    def health(self, trouble):
+        self.trouble = trouble
+        self.tell_problems()
+
+    @rule(kill=st.booleans(), start=st.booleans())
+    def mission_node(self, kill, start):
+        if kill and self.robot.node:
+            self.robot.node, self.stopped, self.watched_s = None, True, 0.0
+        if start and not self.robot.node:
+            self.robot.start_node()
+            self.tell_problems()
+
+    @rule(start=st.booleans())
+    def kill_watchdog(self, start):
+        self.robot.guard, self.watched_s = None, 0.0
+        if start:
+            self.robot.start_watchdog()
+        self.tell_problems()
+
+    @rule(ticks=st.integers(1, 10), answers=st.booleans())
+    def time_passes(self, ticks, answers):
+        for _ in range(ticks):
+            self.robot.tick(answers)
+            self.watched_s += TICK_S * bool(self.robot.guard)
+            self.no_goal_is_live_unless_it_may_be()
+
+    @rule()
+    def drive(self):
+        for _ in range(100):
+            if self.robot.goal or not (self.robot.node and self.robot.node.running):
+                break
+            self.time_passes(1, answers=True)
+
+    @precondition(lambda self: self.robot.node and self.robot.readings)
+    @rule(which=st.integers(0, 3), reading=READINGS)
+    def the_model_reads(self, which, reading):
+        asked = self.robot.readings.pop(which % len(self.robot.readings))
+        result = ParseResult(request_id=asked.id, instruction=reading and parse(reading))
+        reply = ModelReply(request_id=asked.id, model="m")
+        if reading == "Turn around." and asked.id == self.doubted:
+            self.stopped = False  # it was an errand after all
+        self.robot.node.deliver(Parsed(0.0, reply, result))
+        self.held |= reading == "Pause." and self.robot.node.paused
+
+    @alive
+    @rule(goal=st.integers(1, 3), how=st.sampled_from(["succeeded", "aborted", "cancelled"]))
+    def late_answers(self, goal, how):
+        late, self.robot.late = self.robot.late, []
+        for event in (*late, BaseResult(0.0, goal, how)):
+            self.robot.node.deliver(event)
+
+    @alive
+    @rule()
+    def mission_fails(self):
+        self.robot.node.deliver(Control(0.0, "fail", "a fault"))
+
+    @invariant()
+    def no_goal_is_live_unless_it_may_be(self):
+        node = self.robot.node
+        if node is None:
+            assert not (self.robot.goal and self.watched_s > STALE_S + 2.5 * TICK_S)
+        else:
+            assert node.paused == self.held
+            if self.robot.goal:
+                assert node.running and not (node.reading or self.robot.forbidden())
+
+
+_EXAMPLES = int(os.environ.get("STOPPING_EXAMPLES", 0))
+TestStopping = Stopping.TestCase
+TestStopping.settings = settings(
+    max_examples=_EXAMPLES or 100,
+    stateful_step_count=30,
+    derandomize=not _EXAMPLES,
+    deadline=None,
+    database=None,
+)
