@@ -52,6 +52,10 @@ def names_a_thing(word: str) -> bool:
     return singular(word, keep=frozenset()) in _HEADS
 
 
+def is_in_lexicon(word: str) -> bool:
+    return singular(word, keep=frozenset()) in _KNOWN
+
+
 def covering_keys(noun: str) -> Iterator[str]:
     """The `name_key` of each name that is true of the noun, the most specific first.
 

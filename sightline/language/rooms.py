@@ -40,6 +40,7 @@ attic, loft
 """
 _LINES = [line.split(", ") for line in _NAMES.strip().splitlines()]
 _KIND_OF = {name_key(name): names[0] for names in _LINES for name in names}
+ROOM_WORDS = frozenset(_NAMES.replace(",", " ").split())
 ROOM_KINDS = tuple(dict.fromkeys(_KIND_OF.values()))
 
 # Before "room", these pick one out and say nothing of its use.

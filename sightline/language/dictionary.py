@@ -1,0 +1,17 @@
+"""What is an English word, and of what sort: LemmInflect's dictionary, and the lexicon."""
+
+from lemminflect import getAllLemmas
+
+from sightline.language.labels import is_in_lexicon
+from sightline.language.rooms import ROOM_WORDS
+
+
+def is_english(word: str) -> bool:
+    """Of a lower-case word. The dictionary leaves out small ones, such as "the" and "of"."""
+    return bool(getAllLemmas(word)) or is_in_lexicon(word) or word in ROOM_WORDS
+
+
+def is_only_a_verb(word: str) -> bool:
+    """Whether it can be an order and nothing else: "flee" is, and "mounted" and "saw" are not."""
+    sorts = getAllLemmas(word)
+    return set(sorts) == {"VERB"} and word in sorts["VERB"] and not is_in_lexicon(word)
