@@ -30,7 +30,10 @@ Kind = Literal[
 QUESTIONS: tuple[Kind, ...] = ("find", "count", "exists")  # each is an instruction's only leg
 
 # "supports" is "with X on it". "between" has two anchors, and the rest have one.
-RelationKind = Literal["near", "on", "supports", "above", "below", "between", "closest", "farthest"]
+# The anchor of "in" is always a user's name.
+RelationKind = Literal[
+    "near", "on", "supports", "above", "below", "between", "closest", "farthest", "in"
+]
 
 _FROM_ROBOT: dict[str, RelationKind] = {
     "nearest": "closest",

@@ -15,11 +15,13 @@ from agent_node.objects.memory import Memory
 from agent_node.objects.track import BELIEVED
 from agent_node.place import fading
 from agent_node.place.packing import floor_of
+from agent_node.resolving.named import shape_of
 from agent_node.rooms.layout import Room, find_rooms
 from sightline.errors import InputError
 from sightline.place import Name, Place
 
 _SPOTS_LISTED = 5  # for each noun
+_OFF_THE_MAP_M, _CELL_STRIDE = 1.0, 7
 _MOST_LABELS = 250  # beyond that, things are drawn as dots alone
 _INCHES_PER_M, _INCHES = 0.8, (6.0, 30.0)
 _NAME_COLOUR, _THING_COLOUR = "#b3261e", "#1f4e9c"
@@ -41,6 +43,17 @@ class PlaceView:
         memory.recall_others(self._things)
         return find_rooms(self._floor, memory, [(w.xy, w.kind) for w in self._place.rooms])
 
+    def off_the_map(self, name: Name) -> float:
+        """How far it is from the mapped floor, or 0 if it is near it, or there is no map."""
+        _, apart = self._known.query_nearest(shape_of(name), return_distance=True)
+        metres = float(apart.max(initial=0.0))
+        return metres if metres > _OFF_THE_MAP_M else 0.0
+
+    @cached_property
+    def _known(self) -> shapely.STRtree:
+        cells = self._floor.grid.points(self._floor.known) if self._floor else np.empty((0, 2))
+        return shapely.STRtree(np.asarray(shapely.points(cells[::_CELL_STRIDE])))
+
     def as_json(self) -> dict[str, Any]:
         return {
             "floor_m2": round(self._area, 1),
@@ -58,7 +71,9 @@ class PlaceView:
     def lines(self) -> Iterator[str]:
         yield f"Map: {self._area:.0f} m2 of floor"
         yield f"Names: {len(self._place.names)}"
-        yield from (f"  {describe(name)}" for name in self._place.names)
+        for name in self._place.names:
+            off = self.off_the_map(name)
+            yield f"  {describe(name)}" + f", which is {off:.1f} m off the map" * bool(off)
         yield f"Rooms: {len(self.rooms)}"
         for room in self.rooms:
             inside = room.outline.representative_point()

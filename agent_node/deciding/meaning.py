@@ -2,29 +2,42 @@
 
 from dataclasses import replace
 
+import numpy as np
+import shapely
+
 from agent_node.deciding import remembering
 from agent_node.deciding.ctx import Ctx
 from agent_node.deciding.rounds import still_to_visit
-from agent_node.resolving.choice import Choice
+from agent_node.deciding.strategies.full import Posterior
+from agent_node.resolving import named
+from agent_node.resolving.choice import Choice, Option
 from agent_node.resolving.clauses import Clauses
 from agent_node.resolving.doorways import choose_doorway, is_about_a_doorway
 from agent_node.resolving.moves import MOVES, choose_move
 from agent_node.resolving.room_words import is_about_a_room
 from agent_node.resolving.unseen import Unseen
-from sightline.instruction import Constraint
+from sightline.geometry import Pose, bearing
+from sightline.instruction import Constraint, Phrase
+from sightline.place import Name
+
+_AT_A_NAME = ("goto", "pass_near", "avoid_near")
 
 
 def choose(ctx: Ctx, unseen: Unseen, constraint: Constraint) -> Choice:
     """What it may mean, given all that is known. It may be a later leg, or a keep-out."""
-    if named := remembering.named_choice(ctx, constraint):
-        return named
+    names = {phrase: ctx.recall.named(phrase) for phrase in constraint.walk() if phrase.is_named}
+    if constraint.kind in _AT_A_NAME and (name := names.get(constraint.phrases[0])):
+        return _named_choice(ctx, constraint, name)
     if is_about_a_room(constraint):  # whatever the policy: the baseline has no way of its own
         start = ctx.leg_state.trail[0]
         return Clauses(ctx.memory, unseen, start, layout=ctx.layout).choose(constraint)
     course, current = ctx.leg_state.course, constraint == ctx.leg
     if constraint.kind in MOVES:  # a later one depends on where the legs before it end
         return choose_move(constraint, course, ctx.errand_start) if course and current else Choice()
-    choice = ctx.strategies.resolver.choose(ctx, unseen, constraint)
+    resolver = Posterior() if names else ctx.strategies.resolver  # nor has it any for a name
+    choice = resolver.choose(ctx, unseen, constraint)
+    if names and constraint.kind in ("count", "exists", "visit_each"):
+        choice = _with_floor_out_of_reach(ctx, unseen, constraint.phrases[0], choice)
     if constraint.kind in ("count", "exists"):
         return replace(choice, options=[], instances=choice.options)
     if current and constraint.kind == "visit_each":
@@ -32,6 +45,30 @@ def choose(ctx: Ctx, unseen: Unseen, constraint: Constraint) -> Choice:
     if current and course and is_about_a_doorway(constraint):
         held = ctx.leg_state.binding if ctx.leg_state.tries["drive", ()] else None
         return choose_doorway(constraint, unseen.terrain, course.leg, choice, held)
+    return choice
+
+
+def _named_choice(ctx: Ctx, constraint: Constraint, name: Name) -> Choice:
+    start, shape = ctx.leg_state.trail[0], named.shape_of(name)
+    region, pose = None if name.position else shape, None
+    if name.position and constraint.kind == "avoid_near":
+        region = shape.buffer(ctx.settings.mission.keep_out_m)
+        if named.is_a_rooms(name):
+            room = named.floor_of(name, ctx.layout(), whole_room=True)
+            # Until its walls are mapped, a room runs on into the one that the robot is in.
+            region = region if shapely.contains_xy(room, *ctx.track[0]) else region | room
+    elif name.position:
+        yaw = name.yaw if constraint.kind == "goto" else None
+        pose = Pose(*name.position, bearing(start, name.position) if yaw is None else yaw)
+    return Choice([Option((), 1.0, 1.0, 1.0, pose=pose, region=region, label=name.name)])
+
+
+def _with_floor_out_of_reach(ctx: Ctx, unseen: Unseen, phrase: Phrase, choice: Choice) -> Choice:
+    """A named room that the robot cannot get into may hold anything."""
+    for region in named.containers(phrase, ctx.layout()):
+        x, y = region.centroid.coords[0]
+        row = (x, y, x, y, named.out_of_reach(region, unseen))
+        choice = replace(choice, elsewhere=np.vstack([choice.elsewhere, row]))
     return choice
 
 

@@ -5,16 +5,13 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-import shapely
-
 from agent_node.objects.recalled import RecalledTrack
 from agent_node.place.packing import pack, unpack
 from agent_node.place.recall import Learnt
 from agent_node.place.searches import restore_searches, with_searches
 from agent_node.place.things import moves_by_itself, recall_things, with_things
-from agent_node.resolving.choice import Choice, Option
-from sightline.geometry import Pose, bearing
-from sightline.instruction import Constraint
+from agent_node.resolving.choice import Option
+from sightline.geometry import Pose
 from sightline.place import Arrival, Errand, Place, RoomWord
 
 if TYPE_CHECKING:
@@ -40,19 +37,6 @@ def take_up(ctx: Ctx) -> None:
         restore_searches(ctx.coverage, place.searches, ctx.asked, now)
         living = [name for name, phrase in ctx.asked.items() if moves_by_itself(phrase.noun)]
         ctx.coverage.forget([*sorted(barred & ctx.asked.keys()), *crowded, *living])
-
-
-def named_choice(ctx: Ctx, constraint: Constraint) -> Choice | None:
-    """What it means, if it is a name that the user has given."""
-    if (name := ctx.recall.named(constraint)) is None:
-        return None
-    region, pose = shapely.Polygon(name.region) if name.region else None, None
-    if name.position and constraint.kind == "avoid_near":
-        region = shapely.Point(name.position).buffer(ctx.settings.mission.keep_out_m)
-    elif name.position:
-        onward = bearing(ctx.leg_state.trail[0], name.position)
-        pose = Pose(*name.position, onward if name.yaw is None else name.yaw)
-    return Choice([Option((), 1.0, 1.0, 1.0, pose=pose, region=region, label=name.name)])
 
 
 def knows_the_floor(ctx: Ctx) -> bool:

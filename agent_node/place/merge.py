@@ -3,8 +3,8 @@
 from collections.abc import Callable, Hashable, Iterable
 from typing import TypeVar
 
-from agent_node.place.names import name_key
 from agent_node.place.packing import overlay, pack, unpack
+from sightline.grammar.spelling import as_written
 from sightline.place import Place
 
 T = TypeVar("T")
@@ -24,7 +24,7 @@ def merge(base: Place, mine: Place, theirs: Place) -> Place:
         things=_merged(base.things, mine.things, theirs.things, lambda t: (t.noun, t.position)),
         searches=_merged(base.searches, mine.searches, theirs.searches, lambda s: s.name),
         rooms=_merged(base.rooms, mine.rooms, theirs.rooms, lambda word: word.xy),
-        names=_merged(base.names, mine.names, theirs.names, lambda n: name_key(n.name)),
+        names=_merged(base.names, mine.names, theirs.names, lambda n: as_written(n.name)),
         ruled_out=_merged(base.ruled_out, mine.ruled_out, theirs.ruled_out, lambda one: one),
         errand=theirs.errand if mine.errand == base.errand else mine.errand,
     )

@@ -1,94 +1,120 @@
-"""A user's names for poses and regions, and finding them in a sentence."""
+"""A user's names for poses and regions, and reading a sentence that may use them."""
 
-import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 
 from sightline.errors import InputError
-from sightline.grammar import ParseError, parse
-from sightline.grammar.interjections import interjection_in
+from sightline.grammar import ParseError, UnsupportedError, parse, parse_phrase
+from sightline.grammar.names import LONGEST, Names
+from sightline.grammar.spelling import (
+    as_written,
+    joined,
+    plain_words,
+    without_area,
+    without_label,
+)
 from sightline.instruction import Constraint, Instruction, Phrase
+from sightline.language.labels import names_a_thing, same_name
+from sightline.language.rooms import ANY_ROOM, room_kind
 from sightline.place import Name
-
-_KINDS = ("goto", "find", "pass_near", "avoid_near")  # of the constraints that a name can settle
-_LONGEST = 80
-_STAND_IN = "xyzzy"  # then letters for the name's number: a noun that the grammar has never met
-
-
-def name_key(name: str) -> str:
-    """The same for "The Dock" and "dock"."""
-    return " ".join(_plain(name).casefold().split()).removeprefix("the ")
 
 
 def checked_name(words: str) -> str:
     """The name with plain spacing, or an InputError if no sentence could use it."""
     name = " ".join(words.split())
-    if not (name.isprintable() and len(name) <= _LONGEST and any(map(str.isalnum, name))):
-        raise InputError(f"{name!r:.90} is no name: it needs 1 to {_LONGEST} printable characters")
+    if not (name.isprintable() and len(name) <= LONGEST and any(map(str.isalnum, name))):
+        raise InputError(f"{name!r:.90} is no name: it needs 1 to {LONGEST} printable characters")
     try:
         legs = parse(name).legs
     except ParseError:
         return name
     # A ward may be called "emergency". Said alone it stops the robot, but one can go to it.
-    alarm = legs[0].kind == "stop" and name_key(name) != "stop"
+    alarm = legs[0].kind == "stop" and as_written(name) != "stop"
     if not (alarm or all(leg.phrases for leg in legs)):
         raise InputError(f'"{name}" cannot be a name, since it is an instruction')
     return name
 
 
-def find_name(names: Iterable[Name], constraint: Constraint) -> Name | None:
-    if constraint.kind not in _KINDS or len(constraint.phrases) != 1:
-        return None
-    key = name_key(constraint.phrases[0].text)
-    return next((name for name in names if name_key(name.name) == key), None)
-
-
-def mark_names(instruction: Instruction, names: Sequence[Name]) -> Instruction:
-    """With each phrase that is a name marked as one, so that no model is asked for it."""
-
-    def marked(constraint: Constraint) -> Constraint:
-        if (name := find_name(names, constraint)) is None:
-            return constraint
-        phrase = Phrase(text=constraint.phrases[0].text, noun=name_key(name.name), is_named=True)
-        kind = "goto" if constraint.kind == "find" else constraint.kind  # a name has no box
-        return constraint.model_copy(update={"phrases": (phrase,), "kind": kind})
-
-    parts = {"legs": instruction.legs, "keep_outs": instruction.keep_outs}
-    return instruction.model_copy(update={k: tuple(map(marked, v)) for k, v in parts.items()})
+def find_name(names: Iterable[Name], phrase: Phrase) -> Name:
+    """Of a phrase that `is_named`."""
+    if name := next((name for name in names if as_written(name.name) == phrase.noun), None):
+        return name
+    raise InputError(f'the place no longer has the name "{phrase.noun}"')
 
 
 def parse_with_names(text: str, names: Iterable[Name]) -> Instruction:
-    """As `parse`, but a name is one place, whatever its words: "shipping and receiving"."""
-    if interjection_in(text):  # no name hides a stop
-        return parse(text)
-    masked = _plain(text)
-    meant: dict[str, str] = {}
-    for name in sorted(names, key=lambda name: -len(name.name)):
-        word = _STAND_IN + "".join(chr(ord("a") + int(digit)) for digit in f"{len(meant):03}")
-        words = r"\s+".join(map(re.escape, name_key(name.name).split()))
-        masked, count = re.subn(rf"(?i)(?<![\w'])(the\s+)?{words}(?![\w'])", f"the {word}", masked)
-        if count:
-            meant[word] = name.name
+    """As `parse`, but a name is one place, whatever its words, and none is guessed at."""
+    return parse(text, Names(name.name for name in names))
+
+
+def mark_names(instruction: Instruction, names: Sequence[Name]) -> Instruction:
+    """With the names that its reader, a model, did not know; and with each that it may bar."""
+    known = Names(name.name for name in names)
+
+    def marked(constraint: Constraint) -> Constraint:
+        if constraint.kind in ("count", "exists", "visit_each"):
+            phrases = tuple(_marked(phrase, known, things=True) for phrase in constraint.phrases)
+            return constraint.model_copy(update={"phrases": phrases})
+        phrases = tuple(_marked(phrase, known) for phrase in constraint.phrases)
+        found = constraint.kind == "find" and phrases[0].is_named  # a name has no box
+        change = {"phrases": phrases, "kind": "goto" if found else constraint.kind}
+        return constraint.model_copy(update=change)
+
+    legs, keep_outs = (tuple(map(marked, cs)) for cs in (instruction.legs, instruction.keep_outs))
+    visited = {phrase.noun for leg in legs for phrase in leg.phrases if phrase.is_named}
+    others = [name for name in names if as_written(name.name) not in visited]
+    barred = {
+        (one.kind, one.phrases): one
+        for keep_out in keep_outs
+        for one in (keep_out, *_namesakes(keep_out, others))
+    }
+    return instruction.model_copy(update={"legs": legs, "keep_outs": tuple(barred.values())})
+
+
+def _marked(phrase: Phrase, names: Names, things: bool = False) -> Phrase:
+    if any(part.is_named for part in phrase.walk()):
+        return phrase
     try:
-        read = parse(masked) if meant else None
-    except ParseError:
-        read = None
-    if read:
-        legs, keep_outs = ([_unmasked(c, meant) for c in cs] for cs in (read.legs, read.keep_outs))
-        read = read.model_copy(update={"text": text, "legs": (*legs,), "keep_outs": (*keep_outs,)})
-    # Anywhere else, a name's words are ordinary ones: "the kitchen table".
-    return read if read and _STAND_IN not in read.model_dump_json() else parse(text)
+        read = parse_phrase(phrase.text, names, things)
+    except UnsupportedError:
+        raise
+    except ParseError:  # it refers to an earlier phrase: "the lamp next to it"
+        relations = tuple(
+            one.model_copy(update={"anchors": tuple(_marked(a, names) for a in one.anchors)})
+            for one in phrase.relations
+        )
+        return phrase.model_copy(update={"relations": relations})
+    is_named = any(part.is_named for part in read.walk())
+    return read.model_copy(update={"plural": phrase.plural}) if is_named else phrase
 
 
-def _unmasked(constraint: Constraint, meant: dict[str, str]) -> Constraint:
-    word = name_key(constraint.phrases[0].text) if len(constraint.phrases) == 1 else ""
-    if word not in meant or constraint.kind not in _KINDS:
-        return constraint
-    name = meant[word]
-    phrase = Phrase(text=name, noun=name_key(name))
-    text = constraint.text.replace(f"the {word}", name)
-    return constraint.model_copy(update={"phrases": (phrase,), "text": text})
+def _namesakes(keep_out: Constraint, names: Sequence[Name]) -> list[Constraint]:
+    """What else its words may mean. "The rugs" are the one that has a name, and all the rest."""
+    if keep_out.kind != "avoid_near":
+        return []
+    (phrase,) = keep_out.phrases
+    if phrase.is_named and not phrase.plural:
+        return []
+    phrases = [
+        Phrase(text=name.name, noun=as_written(name.name), is_named=True)
+        for name in names
+        if _may_mean(phrase, name)
+        and not (phrase.is_named and as_written(name.name) == phrase.noun)
+    ]
+    if phrase.is_named and " " not in phrase.noun and names_a_thing(phrase.noun):
+        phrases.append(Phrase(text=phrase.text, noun=plain_words(phrase.noun)[0], plural=True))
+    return [
+        Constraint(kind="avoid_near", phrases=(one,), text=f"{keep_out.text} ({one.noun})")
+        for one in phrases
+    ]
 
 
-def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).replace("\u2019", "'")
+def _may_mean(phrase: Phrase, name: Name) -> bool:
+    """As "the labs" may mean lab 2, and "the busy loading bay" the loading bay."""
+    stem = without_area(without_label(plain_words(name.name)))
+    said = without_area(plain_words(" ".join((*phrase.attributes, phrase.noun))))
+    kind = room_kind(" ".join(stem))
+    if not (stem and kind != ANY_ROOM and (phrase.plural or name.region or kind)):
+        return False
+    same_room = phrase.is_room and kind is not None and kind == room_kind(phrase.noun)
+    ends_so = any(joined(said[start:]) == joined(stem) for start in range(len(said)))
+    return ends_so or same_room or same_name(" ".join(stem), phrase.noun)

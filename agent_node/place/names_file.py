@@ -1,46 +1,50 @@
-"""Names from a YAML file.
+"""Names from a YAML file, and back.
 
 the dock: [1.5, -2.0, 3.14]               # x and y in metres, and perhaps a heading in radians
 Anna's desk: {x: 4.2, y: 0.8, yaw_deg: 90}
 the lab: [[0, 0], [4, 0], [4, 3], [0, 3]]  # a region's corners
+
+The file is read as nodes, so that a name such as "No" or "101" stays text, and no twin is dropped.
 """
 
-import math
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import shapely
 import yaml
 
-from agent_node.place.names import checked_name, name_key
+from agent_node.place import poses
+from agent_node.place.names import checked_name
 from sightline.errors import InputError
-from sightline.formats.text_files import number, read_text
-from sightline.geometry import MAX_COORDINATE_M, Point, wrap
+from sightline.formats.yaml_files import read_yaml_nodes
+from sightline.grammar.spelling import name_key
 from sightline.place import Name
 
 _MAX_MEGABYTES = 1
-_FORMS = "write [x, y], [x, y, yaw], {x: .., y: .., yaw: ..} or a list of three or more corners"
-_RADIANS, _DEGREES = ("yaw", "theta", "heading"), "yaw_deg"
-_WRAPPERS = ("pose", "position", "region", "polygon", "corners")
+_GROUP = r".*s|semantic_map"  # "locations", "named_poses", "ros__parameters"
+_NAME_KEYS = ("name", "label", "id")
+_EXPECTED = "expected lines of `name: [x, y]`, with a space after the colon"
+
+
+class _LineError(InputError):
+    """Its message begins with the line."""
 
 
 def read_names(path: Path) -> list[Name]:
     """All of them, or an InputError that names the line."""
-    text = read_text(path, _MAX_MEGABYTES).expandtabs(4)
     names: dict[str, Name] = {}
+    documents = [one for one in read_yaml_nodes(path, _MAX_MEGABYTES) if one.value]
     try:
-        # As nodes, so that a name such as "No" or "101" stays text, and none is dropped as a twin.
-        documents = [one for one in yaml.compose_all(text, yaml.BaseLoader) if one.value]
-        for key, value in (entry for document in documents for entry in _entries(document, path)):
-            try:
-                name = named_at(key.value, yaml.BaseLoader("").construct_document(value))
-                if names.setdefault(name_key(name.name), name) is not name:
-                    raise InputError(f'"{name.name}" is there twice')
-            except InputError as error:
-                raise InputError(f"{path}: line {key.start_mark.line + 1}: {error}") from None
-    except (yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"{path}: bad YAML: {' '.join(str(error).split()):.200}") from None
+        for words, node in (entry for document in documents for entry in _entries(document)):
+            with _at(words):
+                name = named_at(words.value, _value(node))
+                if (twin := names.setdefault(name_key(name.name), name)) is not name:
+                    raise InputError(f'"{name.name}" is there twice: it is also "{twin.name}"')
+    except _LineError as error:
+        raise InputError(f"{path}: {error}") from None
     if not names:
         raise InputError(f"{path}: holds no names")
     return list(names.values())
@@ -49,54 +53,86 @@ def read_names(path: Path) -> list[Name]:
 def named_at(words: str, where: Any) -> Name:
     """`where` has one of the file's forms, with its numbers as text."""
     name = checked_name(words)
-    while isinstance(where, dict) and len(where) == 1 and next(iter(where)).lower() in _WRAPPERS:
-        (where,) = where.values()
-    if isinstance(where, list) and where and not isinstance(where[0], str):
-        corners = [_spot(name, corner)[0] for corner in where]
-        if len(corners) < 3 or not shapely.Polygon(corners).is_valid:
-            raise InputError(f'"{name}": a region needs three or more corners, in order round it')
-        return Name(name=name, region=tuple(corners))
-    xy, yaw = _spot(name, where)
+    try:
+        if region := poses.read_region(where):
+            return Name(name=name, region=region)
+        xy, yaw = poses.read_pose(where)
+    except InputError as error:
+        raise InputError(f'"{name}": {error}') from None
     return Name(name=name, position=xy, yaw=yaw)
 
 
-def _entries(document: yaml.Node, path: Path) -> Iterator[tuple[yaml.Node, yaml.Node]]:
-    pairs = document.value if isinstance(document, yaml.MappingNode) else []
-    if not pairs or not all(isinstance(key, yaml.ScalarNode) for key, _ in pairs):
-        raise InputError(f"{path}: expected lines of `name: [x, y]`, with a space after the colon")
-    for key, value in pairs:
-        if key.value.lower() in ("names", "places") and isinstance(value, yaml.MappingNode):
-            yield from _entries(value, path)
-        else:
-            yield key, value
+def as_yaml(names: Iterable[Name]) -> str:
+    """What `read_names` reads back."""
+    places = {
+        name.name: [*name.position, *([] if name.yaw is None else [name.yaw])]
+        if name.position
+        else [list(corner) for corner in name.region]
+        for name in names
+    }
+    return yaml.safe_dump(places, allow_unicode=True, default_flow_style=None, sort_keys=False)
 
 
-def _spot(name: str, where: Any) -> tuple[Point, float | None]:
-    if isinstance(where, str):
-        where = where.strip("()").replace(",", " ").split()
-    if isinstance(where, list) and len(where) in (2, 3):
-        where = dict(zip(("x", "y", "yaw"), where, strict=False))
-    fields = {key.lower(): cell for key, cell in where.items()} if isinstance(where, dict) else {}
-    headings = [key for key in fields if key in (*_RADIANS, _DEGREES)]
-    if fields.keys() - {"z", *headings[:1]} != {"x", "y"}:
-        raise InputError(f'"{name}": {_FORMS}')
-    x, y, *yaws = _numbers(name, [fields[key] for key in ("x", "y", *headings)])
-    if not yaws:
-        return (x, y), None
-    if headings == [_DEGREES]:
-        return (x, y), wrap(math.radians(yaws[0]))
-    if abs(yaws[0]) > round(math.tau, 1):
-        raise InputError(
-            f'"{name}": {yaws[0]:g} is no heading in radians: for degrees, use yaw_deg'
-        )
-    return (x, y), wrap(yaws[0])
+def _entries(group: yaml.Node) -> Iterator[tuple[yaml.Node, yaml.Node]]:
+    """Each name and its place, from a mapping, or from a list of places that have a `name`."""
+    if isinstance(group, yaml.SequenceNode):
+        for item in group.value:
+            fields = {key.value.lower(): value for key, value in _pairs(item)}
+            name = next((fields[key] for key in _NAME_KEYS if key in fields), None)
+            yield from [(name, item)] if isinstance(name, yaml.ScalarNode) else _entries(item)
+        return
+    for key, value in _pairs(group):
+        with _at(key):
+            is_text = isinstance(value, yaml.ScalarNode) and not re.search(r"\d[, ]", value.value)
+            if is_text and poses.is_remark(key.value, value.value):
+                continue
+            if is_text and poses.is_part_of_a_pose(key.value):
+                raise InputError("this pose has no name")
+        yield from _entries(value) if _is_a_group(key.value, value) else [(key, value)]
 
 
-def _numbers(name: str, cells: Sequence[Any]) -> list[float]:
+def _is_a_group(key: str, node: yaml.Node) -> bool:
+    """Of places, as under `locations:`. Any other may be a floor, with a map of its own."""
+    if isinstance(node, yaml.SequenceNode):  # and not a region's corners
+        items = [item for item in node.value if isinstance(item, yaml.MappingNode)]
+        return any(k.value.lower() in _NAME_KEYS for item in items for k, _ in _pairs(item))
+    keys = [k.value for k, _ in _pairs(node)] if isinstance(node, yaml.MappingNode) else ["x"]
+    is_named_so = re.fullmatch(_GROUP, key.lower()) or "ros__parameters" in keys
+    return bool(is_named_so) and not any(map(poses.is_part_of_a_pose, keys))
+
+
+def _pairs(node: yaml.Node) -> list[tuple[yaml.Node, yaml.Node]]:
+    with _at(node):
+        if not isinstance(node, yaml.MappingNode) or not all(
+            isinstance(key, yaml.ScalarNode) for key, _ in node.value
+        ):
+            raise InputError(_EXPECTED)
+    return list(node.value)
+
+
+def _value(node: yaml.Node) -> Any:
+    """As lists, dictionaries and text."""
+    if isinstance(node, yaml.ScalarNode):
+        return node.value
+    if isinstance(node, yaml.SequenceNode):
+        cells = [_value(item) for item in node.value]
+        gaps = (after.start_mark.index - one.end_mark.index for one, after in pairwise(node.value))
+        poses.refuse_decimal_commas([str(cell) for cell in cells], [gap == 1 for gap in gaps])
+        return cells
+    fields: dict[str, Any] = {}
+    for key, value in _pairs(node):
+        if key.value in fields:
+            raise InputError(f"{key.value} is given twice")
+        fields[key.value] = _value(value)
+    inherited = fields.pop("<<") if isinstance(fields.get("<<"), dict) else {}
+    return inherited | fields
+
+
+@contextmanager
+def _at(node: yaml.Node) -> Iterator[None]:
     try:
-        values = [number(cell) for cell in cells]
-    except (ValueError, TypeError, AttributeError):
-        values = [math.nan]
-    if not all(abs(value) < MAX_COORDINATE_M for value in values):
-        raise InputError(f'"{name}": {", ".join(map(str, cells)):.60} are not all usable numbers')
-    return values
+        yield
+    except _LineError:
+        raise
+    except InputError as error:
+        raise _LineError(f"line {node.start_mark.line + 1}: {error}") from None

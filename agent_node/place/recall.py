@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 from agent_node.place import fading
 from agent_node.place.fit import Fit, Sensed
-from agent_node.place.names import find_name, name_key
+from agent_node.place.names import find_name
 from sightline.errors import SightlineError
 from sightline.events import Recalled
 from sightline.geometry import Point3
-from sightline.instruction import Constraint, Instruction
+from sightline.grammar.spelling import as_written
+from sightline.instruction import Constraint, Instruction, Phrase
 from sightline.place import Name, Place, RuledOut
 
 NOTHING_TO_RULE_OUT = "there is nothing to rule out: the robot has not just gone to a thing"
@@ -81,10 +82,12 @@ class Recall:
             return ""
         return f"the remembered map {why}, so that place is neither used nor changed"
 
-    def named(self, constraint: Constraint) -> Name | None:
-        name = find_name(self.names, constraint)
-        if name and (doubt := self.doubt(ended=False)):
-            raise SightlineError(f'"{name.name}" cannot be placed: {doubt}')
+    def named(self, phrase: Phrase) -> Name:
+        """Of a phrase that `is_named`. On a map that does not fit, the mission cannot go on."""
+        name = find_name(self.names, phrase)
+        if doubt := self.doubt(ended=False):
+            cure = "if that map is wrong, `sightline place DIR forget --map` drops it alone"
+            raise SightlineError(f'"{name.name}" cannot be placed: {doubt}; {cure}')
         return name
 
     def not_meant_by(self, constraint: Constraint) -> list[Point3]:
@@ -112,4 +115,4 @@ class Recall:
 
 
 def _words(constraint: Constraint) -> str:
-    return " and ".join(name_key(phrase.text) for phrase in constraint.phrases)
+    return " and ".join(as_written(phrase.text) for phrase in constraint.phrases)

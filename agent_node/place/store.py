@@ -59,6 +59,7 @@ class Store:
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
         try:
             with contextlib.closing(sqlite3.connect(self.path, _BUSY_S)) as database, database:
+                database.execute("PRAGMA secure_delete = ON")  # what is forgotten leaves the file
                 database.execute(begin)
                 yield database
         except sqlite3.OperationalError as error:  # full, locked or read-only

@@ -16,7 +16,7 @@ _ANY = frozenset({"a", "an", "any"})
 
 def is_about_a_room(constraint: Constraint) -> bool:
     """Whether its answer is a region, and not a thing."""
-    return constraint.kind == "leave_room" or any(phrase.is_room for phrase in constraint.phrases)
+    return constraint.kind == "leave_room" or not all(p.is_thing for p in constraint.phrases)
 
 
 def kind_of(phrase: Phrase) -> str:
@@ -30,7 +30,7 @@ def kind_of(phrase: Phrase) -> str:
 def to_box(constraint: Constraint) -> list[Phrase]:
     """Its things, then those that tell its rooms. A room itself cannot be boxed."""
     kinds = [kind for phrase in constraint.walk() if (kind := kind_of(phrase))]
-    if constraint.kind == "leave_room":
+    if constraint.kind == "leave_room" and not any(p.is_named for p in constraint.phrases):
         kinds.append(ANY_ROOM)
     nouns = dict.fromkeys(noun for kind in kinds for noun in telling_nouns(kind))
     things = [phrase for phrase in constraint.walk() if phrase.is_thing]

@@ -14,9 +14,11 @@ from dataclasses import replace
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
+from shapely.ops import substring
 
 from agent_node.objects.track import Track
-from agent_node.resolving import room_words
+from agent_node.place.names import find_name
+from agent_node.resolving import named, room_words
 from agent_node.resolving.choice import Choice, Option
 from agent_node.resolving.room_words import kind_of
 from agent_node.resolving.unseen import Unseen
@@ -35,6 +37,9 @@ _NEAR_M = 2.5  # from a room's edge, where "near" is even odds
 _BETWEEN_M = 1.0  # the floor between two rooms reaches this far into each
 _PART_EDGE_M = 0.5  # round one part of an open-plan room
 _NAMES_SHOWN = 3
+_GAP_M, _BARRED_GAP_M = 0.5, 0.15  # to each side of the line between two named places
+_OFF_THE_LINE = 2.5  # a thing is "between" them within a distance this many times less than "near"
+_BEYOND_M = 3.0  # how far the floor outside a named region is taken to reach
 
 
 class Rooms:
@@ -49,10 +54,13 @@ class Rooms:
     def choose(self, constraint: Constraint) -> Choice:
         """For a constraint that `is_about_a_room`."""
         phrases = constraint.phrases
+        is_named = any(phrase.is_named for phrase in phrases)
+        if constraint.kind == "leave_room" and is_named:
+            return self._out_of(phrases[0])
         if constraint.kind == "leave_room":
             return self._way_out(kind_of(phrases[0]) if phrases else ANY_ROOM)
         if len(phrases) == 2:
-            return self._between(*phrases)
+            return self._between(constraint)
         choice = self._resolve(phrases[0])
         if constraint.kind == "avoid_near":  # there may be another, and it is barred too
             kind = kind_of(phrases[0])
@@ -69,6 +77,24 @@ class Rooms:
         barred = here & room_words.means_another_room(phrase)
         return np.asarray(self._layout.chance_at(kind_of(phrase), xy) * ~barred)
 
+    def likelihood(self, relation: Relation, tracks: list[Track]) -> tuple[Array, float]:
+        """Of a clause about a room or a name, by track and then patch, and the confidence in it."""
+        xy = np.vstack([*(track.centre for track in tracks), self._unseen.patch_xy])
+        first = relation.anchors[0]
+        if first.is_named and relation.kind not in ("near", "between"):
+            region = self._floor_of(first, whole_room=relation.kind == "in")
+            return named.inside(region, tracks, self._unseen), 1.0
+        sides = [self._resolve(anchor).best for anchor in relation.anchors]
+        if not all(sides):
+            return np.ones(len(xy)), 0.0
+        shapes, points = [_shape(side) for side in sides if side], shapely.points(xy)
+        if len(shapes) == 2 and any(anchor.is_named for anchor in relation.anchors):
+            apart = [_OFF_THE_LINE * shapely.distance(shapely.shortest_line(*shapes), points)]
+        else:
+            apart = [shapely.distance(shape, points) for shape in shapes]
+        sure = np.prod([side.confidence for side in sides if side])
+        return np.prod(nearness(np.array(apart)), axis=0), float(sure)
+
     def distances(self, anchor: Phrase, xy: Array) -> tuple[Array, float]:
         """From each point to what a phrase most likely means, and the confidence in that."""
         if (best := self._resolve(anchor).best) is None:
@@ -84,6 +110,9 @@ class Rooms:
                 self._look_for(choice, kind, doubt * (1 - found) * self._hidden(kind))
 
     def _resolve(self, phrase: Phrase) -> Choice:
+        if phrase.is_named:
+            name = find_name(self._layout.names, phrase)
+            return _sure_of(named.shape_of(name), name.name)
         if not phrase.is_room:
             return self._thing(phrase)
         kind, fit = kind_of(phrase), self._fit(phrase)
@@ -127,7 +156,7 @@ class Rooms:
             spot = front_of(option.things[0]) if option.things else option.position[:2]
             inside = rivals == plan.at(spot)
             apart = shapely.distance(_shape(option), outlines) + ~inside * _PART_EDGE_M
-            itself = inside & (option.region is not None)
+            itself = inside & (option.region is not None and not relation.anchors[0].is_named)
             if relation.is_superlative:
                 order = np.where(itself, np.inf, -apart if relation.kind == "farthest" else apart)
                 holds = option.confidence * (order == order.min())
@@ -165,18 +194,27 @@ class Rooms:
             beyond = [plan.outline(here)]  # it is outside already
         if (region := shapely.union_all(beyond)).is_empty:
             return self._look_for(Choice(), ANY_ROOM, self._hidden(ANY_ROOM))
-        return Choice([Option((), 1.0, 1.0, 1.0, region=region, label=f"outside the {kind}")])
+        return _sure_of(region, f"outside the {kind}")
 
-    def _between(self, *phrases: Phrase) -> Choice:
+    def _floor_of(self, phrase: Phrase, whole_room: bool) -> BaseGeometry:
+        return named.floor_of(find_name(self._layout.names, phrase), self._layout, whole_room)
+
+    def _out_of(self, phrase: Phrase) -> Choice:
+        """The floor round a named region, and under a robot that is outside it already."""
+        region = self._floor_of(phrase, whole_room=True)
+        around = (region | shapely.Point(self._start)).convex_hull.buffer(_BEYOND_M)
+        return _sure_of(around - region, f"outside {phrase.text}")
+
+    def _between(self, constraint: Constraint) -> Choice:
         """The floor where two rooms meet, or that parts them."""
+        phrases = constraint.phrases
         choice, sides = Choice(), [self._resolve(phrase) for phrase in phrases]
         for side in sides:
             _add_stakes(choice, side, 1.0)
         one = sides[0].best
         other = next((o for o in sides[1].options if one and o.position != one.position), None)
         if one and other:
-            reach = _shape(one).distance(_shape(other)) + _BETWEEN_M
-            region = _shape(one).buffer(reach) & _shape(other).buffer(reach)
+            region = _gap(_shape(one), _shape(other), constraint)
             sure, fit = one.confidence * other.confidence, one.fit * other.fit
             label = f"the floor between {phrases[0].text} and {phrases[1].text}"
             choice.options.append(Option((), sure, sure, fit, region=region, label=label))
@@ -210,6 +248,21 @@ class Rooms:
 def nearness(metres: Array) -> Array:
     """The likelihood of "near" a room, so far from its edge."""
     return np.asarray(1 / (1 + (metres / _NEAR_M) ** 4))
+
+
+def _gap(one: BaseGeometry, other: BaseGeometry, constraint: Constraint) -> BaseGeometry:
+    """Rooms face each other along a wall. A named spot has only the line to the other side."""
+    line = shapely.shortest_line(one, other)
+    if (one.area and other.area) or not line.length:
+        reach = line.length + _BETWEEN_M
+        return one.buffer(reach) & other.buffer(reach)
+    if constraint.kind == "avoid_between":
+        return line.buffer(_BARRED_GAP_M)
+    return substring(line, 0.25, 0.75, normalized=True).buffer(_GAP_M)
+
+
+def _sure_of(region: BaseGeometry, label: str) -> Choice:
+    return Choice([Option((), 1.0, 1.0, 1.0, region=region, label=label)])
 
 
 def _shape(option: Option) -> BaseGeometry:

@@ -17,6 +17,7 @@ from agent_node.rooms.floor_plan import FloorPlan, largest_part
 from agent_node.rooms.usual import HOLDS, KINDS, PRIOR, row_of
 from sightline.geometry import Array, Point, ahead, bearing
 from sightline.language.rooms import ANY_ROOM, room_kind
+from sightline.place import Name
 
 NAMED = 0.5  # the probability at which a room is called by a kind
 _FRONT_M = 0.3  # a thing is in the room that is this far towards where it was seen from
@@ -44,9 +45,13 @@ class Layout:
     """`words` are where the robot stood, and what the model called the room there."""
 
     def __init__(
-        self, plan: FloorPlan, clues: Mapping[Track, Clue], words: Iterable[tuple[Point, str]] = ()
+        self,
+        plan: FloorPlan,
+        clues: Mapping[Track, Clue],
+        words: Iterable[tuple[Point, str]] = (),
+        names: Sequence[Name] = (),
     ) -> None:
-        self.plan, self._things = plan, list(clues)
+        self.plan, self.names, self._things = plan, names, list(clues)
         table = np.fromiter(chain.from_iterable(clues.values()), float).reshape(-1, 4)
         self._rows, self._beliefs = table[:, 0].astype(int), table[:, 1]
         self._xy = table[:, 2:]
@@ -153,7 +158,8 @@ class Layout:
 class Surveyor:
     """Keeps a layout until the floor has changed, or there has been another look."""
 
-    def __init__(self) -> None:
+    def __init__(self, names: Sequence[Name] = ()) -> None:
+        self._names = names
         self._layout: Layout | None = None
         self._floor: tuple[Occupancy, int] | None = None  # with its revision
         self._clues: dict[Track, Clue] = {}
@@ -178,7 +184,7 @@ class Surveyor:
             if (row := row_of(thing.name)) is not None
         }
         self._floor, self._looks = (floor, floor.revision), len(looks)
-        self._layout = Layout(plan, self._clues, looks)
+        self._layout = Layout(plan, self._clues, looks, self._names)
         return self._layout
 
 

@@ -7,6 +7,7 @@ no keep-out is dropped in silence.
 from sightline.grammar.clauses import read_clauses
 from sightline.grammar.cursor import Cursor, ParseError, UnsupportedError
 from sightline.grammar.interjections import interjection_in
+from sightline.grammar.names import Names
 from sightline.grammar.order import driving_order
 from sightline.grammar.phrases import PhraseReader
 from sightline.grammar.questions import as_found, read_question
@@ -17,11 +18,14 @@ __all__ = ["ParseError", "UnsupportedError", "assemble", "parse", "parse_phrase"
 MAX_CONSTRAINTS = 40
 
 
-def parse(text: str) -> Instruction:
-    """Read an instruction, or raise `ParseError`."""
+def parse(text: str, names: Names | None = None) -> Instruction:
+    """Read an instruction, or raise `ParseError`.
+
+    With `names`, even if there are none, what is like a name and is not among them is refused.
+    """
     if interjection := interjection_in(text):  # first, since no limit may refuse a stop
         return assemble(text, [interjection], [])
-    cursor = Cursor(text)
+    cursor = Cursor(text, names)
     if question := read_question(cursor):
         return assemble(text, [question], [])
     clauses = read_clauses(cursor)
@@ -29,10 +33,10 @@ def parse(text: str) -> Instruction:
     return assemble(text, as_found(driving_order(clauses), cursor), keep_outs)
 
 
-def parse_phrase(text: str) -> Phrase:
+def parse_phrase(text: str, names: Names | None = None, things: bool = False) -> Phrase:
     """Read one referring phrase, such as "the chair closest to the window"."""
-    cursor = Cursor(text)
-    phrase = PhraseReader(cursor).target(joins=True)
+    cursor = Cursor(text, names)
+    phrase = PhraseReader(cursor).target(joins=True, things=things)
     cursor.take(r"\.")
     if not cursor.at_end:
         raise cursor.stuck()

@@ -2,11 +2,12 @@
 
 from sightline.grammar import patterns
 from sightline.grammar.cursor import Cursor
-from sightline.grammar.joints import Clause, is_participle, read_joints, read_postscript
+from sightline.grammar.joints import DEPENDENT, Clause, is_participle, read_joints, read_postscript
 from sightline.grammar.moves import read_heading, read_move, read_stay
 from sightline.grammar.places import PlaceReader, Route, Verb
 from sightline.grammar.refusals import refuse_deed, refuse_question
-from sightline.grammar.verbless import DEPENDENT, read_verbless
+from sightline.grammar.remarks import refuse_advice, refuse_remark
+from sightline.grammar.verbless import read_verbless
 
 _VERBS: tuple[tuple[Verb, str], ...] = (
     ("avoid", patterns.AVOID),
@@ -61,6 +62,8 @@ class _ClauseReader:
         while True:
             start = cursor.at
             joints = read_joints(cursor)
+            refuse_remark(cursor, joints, self._last, start)
+            joints -= {"caution", "remark"}
             if cursor.at_end:
                 if joints & (DEPENDENT | {"or", "but", "earlier"}):
                     raise cursor.stuck(start=start)
@@ -192,7 +195,8 @@ class _ClauseReader:
             if clause.keep_out:
                 clause.constraints.append(places.keep_out(route, start))
             else:
-                cursor.take(patterns.LIST_OPENING)
+                refuse_advice(cursor, clause, self._last, start)
+                clause.announces_list = bool(cursor.take(patterns.LIST_OPENING))
                 clause.constraints.append(places.leg(clause.verb, route, start))
         if not clause.keep_out:
             if clause.constraints[0].kind in ("turn", "wait"):

@@ -5,9 +5,13 @@ import unicodedata
 from bisect import bisect_left
 from functools import cache
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
 from sightline.errors import InputError
 from sightline.grammar.words import FUNCTION_WORDS
+
+if TYPE_CHECKING:
+    from sightline.grammar.names import Names
 
 MAX_CHARACTERS = 2000
 
@@ -55,12 +59,13 @@ class Cursor:
     a word does.
     """
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, names: "Names | None" = None) -> None:
+        """With no `names`, nobody knows what the place has, and any words are read as a noun."""
         if len(text) > MAX_CHARACTERS:
             raise UnsupportedError(
                 f"the instruction has {len(text)} characters, and the limit is {MAX_CHARACTERS}"
             )
-        self._text = _clean(text)
+        self.names, self._text = names, _clean(text)
         self.words: list[str] = []
         self._spans: list[tuple[int, int]] = []
         for token in _tokens(self._text):
@@ -98,6 +103,10 @@ class Cursor:
         if last < start:
             return ""
         return " ".join(self._text[self._spans[start][0] : self._spans[last][1]].split())
+
+    def mark_before(self, start: int) -> str:
+        """The punctuation before that word, as it was typed. A line break is ""."""
+        return self.said(start - 1, start) if start and self.words[start - 1] in ",." else ""
 
     def clause(self) -> str:
         """The words from here to the next punctuation or connective, as they were typed."""
@@ -139,6 +148,7 @@ def _clean(text: str) -> str:
     """Undo what editors and chat programs do: curly apostrophes, wide letters, unseen marks."""
     text = unicodedata.normalize("NFKC", re.sub("[\u2018\u2019\u02bc\u00b4]", "'", text))
     text = re.sub(r"\b([Tt])\.([Vv])\b\.?", r"\1\2", text)
+    text = re.sub(r"(?i)(?<=\w )no\. ?(?=\d)", "number ", text)
     return "".join(c for c in text if c.isspace() or not unicodedata.category(c).startswith("C"))
 
 

@@ -7,6 +7,8 @@ from sightline.grammar.cursor import Cursor
 from sightline.grammar.places import Verb
 from sightline.instruction import Constraint
 
+DEPENDENT = {"before", "after", "toward", "while"}
+
 
 @dataclass
 class Clause:
@@ -15,6 +17,7 @@ class Clause:
     keep_out: bool
     participle: bool  # "passing the table", "via the door": it describes another leg
     constraints: list[Constraint]
+    announces_list: bool = False  # "visit the following:", so that a line can be an item
 
 
 def read_joints(cursor: Cursor) -> set[str]:

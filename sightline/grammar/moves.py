@@ -7,6 +7,7 @@ from typing import Any
 from sightline.grammar import patterns
 from sightline.grammar.amounts import METRES, RADIANS, SECONDS, read_amount
 from sightline.grammar.cursor import Cursor
+from sightline.grammar.nouns import sees_name
 from sightline.instruction import Constraint
 
 MAX_METRES = 100.0
@@ -92,6 +93,8 @@ def _go_back(cursor: Cursor, verb: Callable[[str], str]) -> list[Fields]:
     if not (said or alone):
         return []
     back = cursor.take(rf"(({patterns.MANNER}|right|on|all the way) )*back")
+    if sees_name(cursor, after="to|at"):  # a user may have a "start" of their own
+        return []
     for back_to, place in (("start", _START), ("previous", _PREVIOUS)):
         if cursor.take(rf"((to|at) )?({place})(?= ($|({_AFTER_BACK}) ))"):
             return [{"kind": "go_back", "back_to": back_to}]

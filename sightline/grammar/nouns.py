@@ -11,11 +11,15 @@ from typing import NamedTuple
 from sightline.grammar import patterns, words
 from sightline.grammar.amounts import value
 from sightline.grammar.cursor import Cursor
+from sightline.grammar.names import LONGEST
+from sightline.grammar.spelling import as_written
+from sightline.language.dictionary import is_only_a_verb
 from sightline.language.labels import names_a_thing
 from sightline.language.plurals import ALWAYS_PLURAL, singular
 from sightline.language.rooms import room_kind
 
 MAX_NOUN_WORDS = 5
+_MOST_NAME_WORDS = 24  # with its punctuation
 
 _SUPERLATIVES = r"closest|nearest|farthest|furthest"
 _COMPARATIVES = {
@@ -24,14 +28,14 @@ _COMPARATIVES = {
     "farther": "farthest",
     "further": "furthest",
 }
-_NOUN_END = (
-    rf"{patterns.CLAUSE_START}|{patterns.NEAR}|{patterns.SIDE}|{patterns.FARTHEST}"
-    rf"|{patterns.CLOSEST}"
+_CLAUSE = (
+    rf"{patterns.NEAR}|{patterns.SIDE}|{patterns.FARTHEST}|{patterns.CLOSEST}"
     rf"|{patterns.WHEREABOUTS}|{patterns.QUALIFYING}|{patterns.ON}|{patterns.ABOVE}"
     rf"|{patterns.BELOW}|{patterns.BETWEEN}|{patterns.WITH}|holding|supporting|topped"
     rf"|({patterns.LINK}) ({patterns.NEAR}|{patterns.SIDE}|{patterns.ON}|{patterns.ABOVE}"
     rf"|{patterns.BELOW}|{patterns.BETWEEN}|{_SUPERLATIVES}|in|at|against|opposite|to)"
 )
+_NOUN_END = rf"{patterns.CLAUSE_START}|{_CLAUSE}"
 _START = r"start|beginning|origin|(start|starting|original|initial) (point|position|spot|location)"
 _LABEL = r" (\w|\w?\d[\w.-]*)$"
 _NUMBERED = r"[a-z]+ [a-z]?\d+[a-z]?"  # "Bay 7"
@@ -48,14 +52,59 @@ class Core(NamedTuple):
     superlative: str  # "closest" in "the closest chair to the TV"
     number: int | None = None  # of "the two lamps"
     indefinite: bool = False  # "a chair", "one of the chairs"
+    is_named: bool = False  # the noun is a user's name
 
     @property
     def is_room(self) -> bool:
         """A number or a letter may follow a room's name: "Lab 3"."""
-        return " of " not in self.noun and room_kind(re.sub(_LABEL, "", self.noun)) is not None
+        plain = not self.is_named and " of " not in self.noun
+        return plain and room_kind(re.sub(_LABEL, "", self.noun)) is not None
+
+
+def read_name(cursor: Cursor) -> Core | None:
+    """A user's name, if it is the whole of the noun here. "The kitchen table" is a table."""
+    start, names = cursor.at, cursor.names
+    if names is None:
+        return None
+    cursor.take(patterns.DETERMINER)
+    _read_run(cursor, determined=cursor.at > start)
+    least, cursor.at = max(cursor.at, start + 1), start
+    firsts = (start, start + 1) if cursor.sees("my|our|your|this|that") else (start,)
+    for end in range(min(start + _MOST_NAME_WORDS, len(cursor.words)), least - 1, -1):
+        cursor.at = end
+        if cursor.words[end - 1] in ",." or not _ends_noun(cursor, cursor.words[end - 1], False):
+            continue
+        for said in (cursor.said(first) for first in firsts):
+            name = names.meant_by(said) if len(said) < 2 * LONGEST else None
+            if name and set(re.findall(r"[.,;!?](?= )", said)) <= set(name):
+                plural = singular(cursor.words[end - 1]) != cursor.words[end - 1]
+                return Core((), as_written(name), plural, "", is_named=True)
+    cursor.at = start
+    return None
+
+
+def sees_name(cursor: Cursor, after: str = "") -> bool:
+    """Whether a user's name comes next, perhaps after some other words."""
+    start = cursor.at
+    found = (not after or cursor.take(after)) and read_name(cursor)
+    cursor.at = start
+    return bool(found)
 
 
 def read_core(cursor: Cursor) -> Core:
+    """As ordinary words. Those that only a name could settle are refused, if names are known."""
+    start = cursor.at
+    core = _read_core(cursor)
+    if cursor.names and core.noun != "one":
+        while cursor.word == "_" and cursor.take(r"_ \w+"):
+            pass
+        said, described = cursor.said(start), " ".join((*core.attributes, core.noun))
+        picked = core.plural or core.indefinite or core.superlative or cursor.sees(_CLAUSE)
+        cursor.names.refuse_a_guess(said, described, is_bare=not picked)
+    return core
+
+
+def _read_core(cursor: Cursor) -> Core:
     start = cursor.at
     if anyone := cursor.take(_ANYONE):
         return Core((), "person", not anyone.startswith("some"), "", indefinite=True)
@@ -87,7 +136,9 @@ def read_core(cursor: Cursor) -> Core:
     name = " ".join([*noun[:-1], head])
     if run[-3:] == ["chest", "of", "drawers"]:
         name, plural = " ".join(noun), False
-    elif cursor.sees(rf"of(?! ({patterns.DETERMINER}|{patterns.COUNT}) )"):
+    elif cursor.sees(rf"of(?! ({patterns.DETERMINER}|{patterns.COUNT}) )") and not sees_name(
+        cursor, "of"
+    ):
         cursor.take("of")
         name = " ".join([name, "of", *_contents(cursor)])
     number = round(value(counted)) if counted and not counted.endswith(" of") else None
@@ -110,6 +161,8 @@ def _one_of(cursor: Cursor, superlative: str) -> Core | None:
 
 def is_surely_a_name(cursor: Cursor) -> bool:
     """Whether the words here name a place even with no verb: "sofa" does, and "hello" does not."""
+    if sees_name(cursor):
+        return True
     start = cursor.at
     determined = cursor.take("the|my|our")
     run = _read_run(cursor, bool(determined))
@@ -194,13 +247,15 @@ def _split(run: list[str]) -> tuple[list[str], list[str]]:
 
 
 def _hides_clause(noun: list[str]) -> bool:
-    """Signs of a verb that no list has: "sofa hugging walls", "sofa aviod rug"."""
+    """Signs of a verb that no list has: "sofa hugging walls", "sofa aviod rug", "sofa stairs"."""
     for index, word in enumerate(noun):
         if is_misspelt_warning(word):
             return True
         if index == 0:
             continue
         if re.fullmatch(r"\w{2,}ing", word) and word not in words.ING_NOUNS:
+            return True
+        if is_only_a_verb(word) or (word in words.PITFALLS and noun[index - 1] in words.THINGS):
             return True
         if word.endswith("ly") and word not in words.LY_NOUNS:
             return True

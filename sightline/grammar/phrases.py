@@ -10,9 +10,11 @@ from dataclasses import dataclass, field
 from sightline.grammar import patterns, words
 from sightline.grammar.amounts import WHOLE
 from sightline.grammar.cursor import Cursor, ParseError, UnsupportedError
-from sightline.grammar.nouns import Core, is_everyday, read_core
+from sightline.grammar.names import is_a_thing
+from sightline.grammar.nouns import Core, is_everyday, read_core, read_name, sees_name
+from sightline.grammar.spelling import plain_words
 from sightline.instruction import Phrase, Relation, RelationKind
-from sightline.language.rooms import ANY_ROOM, room_kind
+from sightline.language.rooms import ANY_ROOM, ROOM_WORDS, room_kind
 
 MAX_NESTING = 6
 
@@ -22,6 +24,7 @@ _ANOTHER_FLOOR = (
     rf"(\w+ )*?(level|floor) ({WHOLE})|.*\b(first|second|third|fourth|fifth|last|top|bottom"
     r"|upper|lower|main|current|ground|\d\w\w) (level|floor|storey|story|step|stair)"
 )
+_WITHIN = r"in|inside( of)?|within"
 _ASIDE = r", the one|,(?= (which|that is|that's) )"
 
 
@@ -46,9 +49,12 @@ class PhraseReader:
         self._depth = 0
         self._open_withs = 0
 
-    def target(self, joins: bool = False) -> Phrase:
-        """A constraint's object. With `joins`, "and near X" says more about that same object."""
-        self._previous = self._phrase(joins)
+    def target(self, joins: bool = False, things: bool = False) -> Phrase:
+        """A constraint's object. With `joins`, "and near X" says more about that same object.
+
+        With `things`, it is a kind of thing, as in a count, though a user's name may be the same.
+        """
+        self._previous = self._ordinary(joins) if things else self._phrase(joins)
         return self._previous
 
     def pair(self) -> tuple[Phrase, Phrase]:
@@ -70,6 +76,8 @@ class PhraseReader:
     def _pair_sharing_a_noun(self) -> tuple[Phrase, Phrase] | None:
         """Such as "the red and the blue chair"."""
         cursor, start = self._cursor, self._cursor.at
+        if sees_name(cursor):
+            return None
         cursor.take(patterns.DETERMINER)
         attribute = cursor.take(r"\S+")
         if attribute in words.COLOURS | words.SIZES | {"left", "right"} and cursor.take("and"):
@@ -81,6 +89,32 @@ class PhraseReader:
         return None
 
     def _phrase(self, joins: bool = False) -> Phrase:
+        return self._named(joins) or self._ordinary(joins)
+
+    def _named(self, joins: bool) -> Phrase | None:
+        """A name needs no clause. So "the sofa by the door" is any sofa, though one has a name."""
+        cursor, start = self._cursor, self._cursor.at
+        if self._depth > MAX_NESTING or not (core := read_name(cursor)):
+            return None
+        phrase, end = _bare(core, cursor.said(start)), cursor.at
+        if is_a_thing(plain_words(core.noun)) or _is_a_kind_of_room(core.noun):
+            described = self._clauses(_Clauses(), joins)
+            cursor.at = start if described else end
+            return None if described else phrase
+        # Inside a phrase, a clause after a name says more about the thing before the name.
+        if not self._depth and self._clauses(_Clauses(), joins):
+            return _bare(core, cursor.said(start))
+        return phrase
+
+    def _clauses(self, found: _Clauses, joins: bool) -> bool:
+        start = self._cursor.at
+        self._depth += 1
+        while self._clause(found, joins):
+            pass
+        self._depth -= 1
+        return self._cursor.at > start
+
+    def _ordinary(self, joins: bool) -> Phrase:
         cursor, start = self._cursor, self._cursor.at
         if self._depth > MAX_NESTING:
             raise UnsupportedError(f"a phrase is nested more than {MAX_NESTING} deep")
@@ -97,21 +131,15 @@ class PhraseReader:
         found = _Clauses()
         self._depth += 1
         attributes = (*self._superlative(core, found), *core.attributes)
-        while self._clause(found, joins):
-            pass
         self._depth -= 1
-        return Phrase(
-            text=cursor.said(start),
-            noun=core.noun,
-            attributes=attributes,
-            qualifier=" ".join(found.qualifiers),
-            plural=core.plural,
-            indefinite=core.indefinite,
-            count=core.number,
-            relations=tuple(found.relations),
-            is_room=core.is_room,
-            room=found.room,
-        )
+        self._clauses(found, joins)
+        described = {
+            "attributes": attributes,
+            "qualifier": " ".join(found.qualifiers),
+            "relations": tuple(found.relations),
+            "room": found.room,
+        }
+        return _bare(core, cursor.said(start)).model_copy(update=described)
 
     def _core(self) -> Core:
         start = self._cursor.at
@@ -120,6 +148,8 @@ class PhraseReader:
             return core
         if self._previous is None:
             raise self._cursor.stuck('nothing says what "one" is', start)
+        if self._previous.is_named:
+            raise self._cursor.stuck("a name is of one place", start)
         return core._replace(noun=self._previous.noun)
 
     def _superlative(self, core: Core, found: _Clauses) -> tuple[str, ...]:
@@ -175,7 +205,7 @@ class PhraseReader:
         cursor.at = first
         thing = self._simple()
         found.qualifiers.append(cursor.said(start).lower())
-        if is_everyday(thing.noun):
+        if thing.is_named or is_everyday(thing.noun):
             found.relate("near", thing)
         return True
 
@@ -204,6 +234,12 @@ class PhraseReader:
     def _qualifier(self, found: _Clauses) -> bool:
         """Words for the model to judge, such as "in the kitchen"."""
         cursor, start = self._cursor, self._cursor.at
+        if sees_name(cursor, after=_WITHIN):
+            cursor.take(_WITHIN)
+            found.relate("in", self._simple())
+            return True
+        if sees_name(cursor, after="at|on"):  # "at the front", where that is a name
+            return False
         if cursor.take(patterns.SIDE + "(?! (you|me) )"):
             # Which side is the model's to judge, but geometry can tell that it is near.
             found.relate("near", self._simple())
@@ -213,6 +249,11 @@ class PhraseReader:
             return False
         elif link := cursor.take(patterns.QUALIFYING):
             place = self._simple()
+            if place.is_named and link == "of" and found.qualifiers:  # "in the corner of the lab"
+                found.relate("in", place)
+                return True
+            if place.is_named:  # "opposite the dock"
+                found.relate("near", place)
             kind = room_kind(place.noun) if place.is_room and link.startswith("in") else None
             if kind and kind != ANY_ROOM and not found.room:
                 found.room = kind
@@ -228,16 +269,25 @@ class PhraseReader:
         start = self._cursor.at
         if self._previous and self._cursor.take(patterns.PRONOUN):
             return self._previous
-        core = self._core()
-        return Phrase(
-            text=self._cursor.said(start),
-            noun=core.noun,
-            attributes=core.attributes,
-            plural=core.plural,
-            indefinite=core.indefinite,
-            count=core.number,
-            is_room=core.is_room,
-        )
+        return _bare(read_name(self._cursor) or self._core(), self._cursor.said(start))
+
+
+def _bare(core: Core, text: str) -> Phrase:
+    return Phrase(
+        text=text,
+        noun=core.noun,
+        attributes=core.attributes,
+        plural=core.plural,
+        indefinite=core.indefinite,
+        count=core.number,
+        is_room=core.is_room,
+        is_named=core.is_named,
+    )
+
+
+def _is_a_kind_of_room(name: str) -> bool:
+    """As "the bedroom" is, and "bedroom 2" and "Anna's bedroom" are not."""
+    return room_kind(name) is not None and ROOM_WORDS.issuperset(name.split())
 
 
 def _says_which(room: Phrase) -> bool:

@@ -5,9 +5,10 @@ from typing import Literal
 
 from sightline.grammar import patterns
 from sightline.grammar.cursor import Cursor
-from sightline.grammar.nouns import is_everyday
+from sightline.grammar.nouns import is_everyday, sees_name
 from sightline.grammar.phrases import PhraseReader
 from sightline.instruction import Constraint, Kind, Phrase
+from sightline.language.plurals import UNNUMBERED
 
 # "Turn" and "step" are the verbs of `moves`, which take no place.
 Verb = Literal[
@@ -23,6 +24,7 @@ _PREPOSITIONS: dict[Verb, tuple[tuple[Route, str], ...]] = {
     "pass": (*_PASSING, ("past", rf"{patterns.NEAR}|{patterns.SIDE}")),
 }
 _EVERY = r"(all|both|each|every one)( of)?|every( single)?"
+_SEVERAL = r"an?|some\w*|these|those"
 
 
 class PlaceReader:
@@ -59,13 +61,13 @@ class PlaceReader:
         if route == "between":
             pair = self.phrases.pair()
             return Constraint(kind="avoid_between", phrases=pair, text=cursor.said(start))
-        every = cursor.take(rf"{_EVERY}|(any|either)( of)?") or cursor.sees(r"an?|some\w*")
+        every = cursor.take(rf"{_EVERY}|(any|either)( of)?") or cursor.sees(_SEVERAL)
         cursor.take(patterns.BESIDE)
         phrase = self.phrases.target()
-        if every:
-            phrase = phrase.model_copy(update={"plural": True})
-        elif bare:
+        if bare and not every:
             self._require_a_thing(first, phrase, start)
+        if every or phrase.noun.rpartition(" ")[2] in UNNUMBERED:
+            phrase = phrase.model_copy(update={"plural": True})
         return Constraint(kind="avoid_near", phrases=(phrase,), text=cursor.said(start))
 
     def leg(self, verb: Verb, route: Route, start: int, bare: bool = False) -> Constraint:
@@ -82,7 +84,7 @@ class PlaceReader:
         cursor.take(patterns.BESIDE)
         indefinite = not cursor.sees(patterns.DETERMINER)
         phrase = self.phrases.target(
-            route == "to" and not re.search(rf"\b({patterns.NEAR})$", lead)
+            route == "to" and not re.search(rf"\b({patterns.NEAR})$", lead), things=every
         )
         if bare and not every:
             self._require_a_thing(first, phrase, start)
@@ -90,10 +92,12 @@ class PlaceReader:
             return self._each(phrase, start)
         if phrase.count and (indefinite or phrase.is_room or phrase.is_doorway):
             raise cursor.stuck('say which, or "every"', start)
-        if verb == "stop" and phrase.is_room and phrase.relations and lead.endswith(" in"):
+        placed = re.search(rf" ({patterns.NEAR}|{patterns.SIDE}) ", phrase.text.lower())
+        within = (phrase.is_room and phrase.relations) or (phrase.is_named and placed)
+        if verb == "stop" and within and lead.endswith(" in"):
             raise cursor.stuck('name the thing first, as in "by the sink in the kitchen"', start)
         through = route == "through" or (phrase.is_doorway and _goes_in(lead, phrase))
-        if route == "through" and not (phrase.is_room or "through" in lead or bare):
+        if route == "through" and phrase.is_thing and not ("through" in lead or bare):
             raise cursor.stuck("only a room can be crossed", start)
         kind = "goto" if route == "to" and not through else "pass_near"
         return Constraint(kind=kind, phrases=(phrase,), text=cursor.said(start), through=through)
@@ -102,7 +106,8 @@ class PlaceReader:
         """What follows "leave" or "go out of": a room, a doorway, or nothing."""
         cursor = self._cursor
         named: tuple[Phrase, ...] = ()
-        unnamed = cursor.take(r"((the|this|your)( current)? )?room|here") or cursor.at_end
+        this_room = r"((the|this|your)( current)? )?room(?! \d)|here"
+        unnamed = not sees_name(cursor) and (cursor.take(this_room) or cursor.at_end)
         if not (unnamed or cursor.sees(rf"{patterns.JOINT_WORDS}|through|via|(in)?to")):
             named = (self.phrases.target(),)
         text = cursor.said(start)
@@ -110,7 +115,7 @@ class PlaceReader:
             return Constraint(kind="pass_near", phrases=named, text=text, through=True)
         if named and " by " in named[0].text.lower():
             raise cursor.stuck('say "through", or "next to"', start)
-        if named and not named[0].is_room:
+        if named and named[0].is_thing:
             raise cursor.stuck("only a room can be left", start)
         return Constraint(kind="leave_room", phrases=named, text=text)
 
@@ -123,7 +128,7 @@ class PlaceReader:
         return Constraint(kind="visit_each", phrases=(phrase,), text=cursor.said(start))
 
     def _require_a_thing(self, first: int, phrase: Phrase, start: int) -> None:
-        plain = is_everyday(phrase.noun) or phrase.is_room or phrase.noun == "person"
+        plain = is_everyday(phrase.noun) or not phrase.is_thing or phrase.noun == "person"
         if not (plain or re.fullmatch(patterns.DETERMINER, self._cursor.words[first])):
             raise self._cursor.stuck(start=start)
 

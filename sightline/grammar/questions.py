@@ -39,17 +39,17 @@ def read_question(cursor: Cursor) -> Constraint | None:
         if not cursor.take(_POLITE):
             cursor.at = 0
             return None
-    words = _EVERYWHERE.sub("", " ".join(["", *cursor.words[cursor.at :]])).strip()
-    phrase = _phrase(_without_verb(words) if kind == "count" else words, cursor)
+    words = _without_everywhere(cursor)
+    phrase = _phrase(_without_verb(words) if kind == "count" else words, kind, cursor)
     text = cursor.said(start, len(cursor.words)).strip(" .,!")
     if phrase.is_room and kind != "find":
         raise UnsupportedError(f'cannot answer "{text}": only things are counted, and not rooms')
-    return Constraint(kind="goto" if phrase.is_room else kind, phrases=(phrase,), text=text)
+    return Constraint(kind=kind if phrase.is_thing else "goto", phrases=(phrase,), text=text)
 
 
 def as_found(legs: list[Constraint], cursor: Cursor) -> list[Constraint]:
     """A lone leg to a thing is a question too, if it was said as "find the X" or just "the X"."""
-    if len(legs) != 1 or legs[0].kind != "goto" or legs[0].phrases[0].is_room:
+    if len(legs) != 1 or legs[0].kind != "goto" or not legs[0].phrases[0].is_thing:
         return legs
     (leg,) = legs
     said, phrase = leg.text.lower(), leg.phrases[0].text.lower()
@@ -58,6 +58,15 @@ def as_found(legs: list[Constraint], cursor: Cursor) -> list[Constraint]:
     if bare or (re.fullmatch(rf"({_FINDS}) {re.escape(phrase)}", said) and not goes_to_it):
         return [leg.model_copy(update={"kind": "find"})]
     return legs
+
+
+def _without_everywhere(cursor: Cursor) -> str:
+    """The rest of the sentence. "In the flat" narrows nothing, unless "the flat" is a name."""
+    rest = " ".join(["", *cursor.words[cursor.at :]])
+    words = _EVERYWHERE.sub("", rest)
+    place = re.search(r" in (the \w+)", rest[len(words) :])
+    is_named = place and cursor.names and cursor.names.meant_by(place[1])
+    return (words + place[0] if place and is_named else words).strip().replace(" _ ", "_")
 
 
 def _without_verb(words: str) -> str:
@@ -71,13 +80,13 @@ def _without_verb(words: str) -> str:
     return split["thing"] + link + (split["rest"] or "")
 
 
-def _phrase(words: str, sentence: Cursor) -> Phrase:
+def _phrase(words: str, kind: Kind, sentence: Cursor) -> Phrase:
     if not words or re.search(
-        r"\b(no|not|or|more|fewer|less|only|exactly|things|objects|items)\b", words
+        r"\b(no(?![- ]go)|not|or|more|fewer|less|only|exactly|things|objects|items)\b", words
     ):
         raise sentence.stuck("ask about one kind of thing")
-    cursor = Cursor(re.sub(r"\bin the room\b", "in this room", words))
-    phrase = PhraseReader(cursor).target(joins=True)
+    cursor = Cursor(re.sub(r"\bin the room\b(?! \d)", "in this room", words), sentence.names)
+    phrase = PhraseReader(cursor).target(joins=True, things=kind != "find")
     if not cursor.at_end:
         raise ParseError(f"{cursor.stuck()}: a question must be the whole sentence")
     return phrase

@@ -1,4 +1,8 @@
-"""Reads a model's rewriting of a sentence, and holds it against the original where it can."""
+"""Reads a model's rewriting of a sentence, and holds it against the original.
+
+English is checked word by word. Of another language, what can be checked is its numbers, its
+negations, and the words that it shares with the English.
+"""
 
 import re
 
@@ -6,26 +10,37 @@ from sightline.grammar import parse, words
 from sightline.grammar.amounts import WHOLE, value
 from sightline.grammar.audit import borne_out
 from sightline.grammar.cursor import Cursor, ParseError
-from sightline.instruction import Instruction
+from sightline.grammar.negations import negation_in
+from sightline.grammar.remarks import is_a_hazard
+from sightline.grammar.spelling import plain_words
+from sightline.instruction import Constraint, Instruction
+from sightline.language.dictionary import is_english
 
-# Words that are seldom anything but English, and the share of them that makes a sentence so.
-_ENGLISH = (words.FUNCTION_WORDS | words.ACTIONS | words.DIRECTIONS | {"avoid", "don't"}) - {
-    *("a", "an", "am", "as", "at", "by", "do", "i", "in", "is", "me", "of", "on", "so", "us"),
-    *("was", "we", "via", "also", "her", "will", "all", "for", "are", "has", "come", "place"),
-}
-_ENGLISH_SHARE = 0.34
 _DIGITS = r"\d+(?:[.,]\d+)?"
+_SHORT = 2  # letters: so short a word is in many languages
+_CHAT = {"pls", "plz", "thx", "okay", "hey", "gonna", "wanna", "yeah", "nope", "sightline"}
+_CORRECTS = {"not", "no", "nope", "wrong", "other", "another", "different", "else", "next"}
+_CLAUSE_BREAK = r"[,.;:!?()\n\u060c\u3001\u3002\uff01\uff0c\uff1b]"
 
 
 def read_rewriting(text: str, english: str) -> Instruction:
     """What the grammar makes of `english`, or a `ParseError` if `text` does not bear it out.
 
-    Of another language, only the numbers can be checked. The instruction's text is the English.
+    The instruction's text is the English.
     """
     instruction, said = parse(english), Cursor(text).words
-    if instruction.legs[0].kind in ("stop", "not_that") and not words.THINGS.intersection(said):
+    kind, foreign = instruction.legs[0].kind, _is_foreign(said)
+    if kind in ("stop", "pause"):  # to stand still is safe, whatever was meant
         return instruction
-    if _is_english(said):
+    if kind == "resume":
+        raise ParseError('only "resume" itself frees a robot that is held')
+    if kind == "not_that":
+        if words.THINGS.intersection(said) or not (foreign or _CORRECTS.intersection(said)):
+            raise ParseError("the sentence does not say that it is the wrong one")
+        return instruction
+    if foreign:
+        _check_warnings(text, instruction)
+    else:
         _, keep_outs = borne_out(text, instruction.constraints)
         if {one.phrases for one in keep_outs} != {one.phrases for one in instruction.keep_outs}:
             raise ParseError("it bars one thing where the sentence bars them all")
@@ -37,8 +52,36 @@ def read_rewriting(text: str, english: str) -> Instruction:
     return instruction
 
 
-def _is_english(said: list[str]) -> bool:
-    spoken = [word for word in said if word[0].isalpha()]
-    return "the" in spoken or sum(word in _ENGLISH for word in spoken) > _ENGLISH_SHARE * len(
-        spoken
-    )
+def _is_foreign(said: list[str]) -> bool:
+    """Whether at least half of its words are not English. In doubt, it is English."""
+    spoken = [w for w in said if w[0].isalpha() and (len(w) > _SHORT or not w.isascii())]
+    strange = [word for word in spoken if not _is_english(word)]
+    return "the" not in said and bool(strange) and 2 * len(strange) >= len(spoken)
+
+
+def _is_english(word: str) -> bool:
+    small = word in words.FUNCTION_WORDS or word in _CHAT or re.fullmatch(words.WARNINGS, word)
+    return bool(small) or all(map(is_english, word.removesuffix("'s").split("-")))
+
+
+def _check_warnings(text: str, instruction: Instruction) -> None:
+    """Each negation must have become a keep-out, and nothing that it may forbid a leg."""
+    clauses = [clause for clause in re.split(_CLAUSE_BREAK, text) if clause.strip()]
+    negations = [*filter(None, map(negation_in, clauses))]
+    if len(negations) > len(instruction.keep_outs):
+        raise ParseError(f'it has no keep-out for "{negations[-1].word}"')
+    forbidden = {word for negation in negations for word in plain_words(negation.rest)}
+    for leg in instruction.legs:
+        if _nouns(leg) & forbidden:
+            raise ParseError(f'"{leg.text}" may be what the sentence forbids')
+        alone = len(instruction.constraints) == len(clauses) == 1 and len(text.split()) > 2
+        if any(map(is_a_hazard, leg.phrases)) and not alone:
+            raise ParseError(f'"{leg.text}" may have been a warning')
+    wanted = {word for c in clauses if not negation_in(c) for word in plain_words(c)} - forbidden
+    for keep_out in instruction.keep_outs if negations else ():
+        if _nouns(keep_out) & wanted:
+            raise ParseError(f'"{keep_out.text}" is not what the sentence forbids')
+
+
+def _nouns(constraint: Constraint) -> set[str]:
+    return {word for noun in constraint.nouns for word in plain_words(noun)[-1:]}

@@ -4,12 +4,11 @@ import re
 
 from sightline.grammar import patterns
 from sightline.grammar.cursor import Cursor
-from sightline.grammar.joints import Clause
+from sightline.grammar.joints import DEPENDENT, Clause
 from sightline.grammar.nouns import is_everyday, is_surely_a_name
 from sightline.grammar.places import PlaceReader
+from sightline.grammar.remarks import refuse_aside, refuse_warning
 from sightline.instruction import Constraint
-
-DEPENDENT = {"before", "after", "toward", "while"}
 
 _VIA = r"via|by way of"
 PASSING = rf"{patterns.PAST}|{patterns.THROUGH}|{patterns.BETWEEN}"
@@ -93,6 +92,7 @@ def _bare_noun(cursor: Cursor, places: PlaceReader, joints: set[str]) -> Clause:
     leg = places.leg("move", "to", start)
     if not (cursor.sees(patterns.AFTER_BARE_NOUN) or cursor.at_end):
         raise cursor.stuck(start=start)
+    refuse_warning(cursor, leg, start)
     return Clause(joints, "move", False, False, [leg])
 
 
@@ -107,6 +107,8 @@ def _next_item(
     item = places.leg(last.verb, route or places.route, start, bare=not route)
     if joints == {"and"} and not route and _may_describe(item, last):
         raise cursor.stuck('this may be a landmark or a place to go: say "then"', start - 1)
+    if not route:
+        refuse_aside(cursor, item, joints, last, start)
     phrase = item.phrases[0]
     if joints & DEPENDENT:
         clause = "while" in joints or (" " in phrase.noun and not is_everyday(phrase.noun))
@@ -121,7 +123,7 @@ def _next_item(
         return None
     if last.participle and len(clauses) > 1 and item.kind != "goto":
         raise cursor.stuck("this may be a place to pass or a destination", start)
-    return Clause(joints, last.verb, False, False, [item])
+    return Clause(joints, last.verb, False, False, [item], last.announces_list)
 
 
 def _may_describe(item: Constraint, last: Clause) -> bool:

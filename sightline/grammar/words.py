@@ -77,6 +77,13 @@ WARNINGS = (
     r"|(off|no|keep|out|stay)-\S+|keep|keeping|staying|distance|far (from|away)|refus\w+|other than"
 )
 
+# People call these out to warn of them. With no verb, they are never somewhere to go.
+PITFALLS = _words("stairs stair staircase stairway stairwell escalator hole pit puddle spill")
+HAZARDS = PITFALLS | _words("""
+    steps step drop ledge edge kerb curb ramp floor water oil ice glass fire smoke cable cord wire
+    wall obstacle person man woman child kid baby toddler dog cat pet car truck forklift traffic""")
+ALARMING = _words("wet slippery hot broken loose sharp")
+
 # Verbs that the robot cannot act on. As a noun's later word they would hide a second clause.
 ACTIONS = _words("""
     pick grab fetch bring carry put push pull drop give tell say look see check turn spin rotate
