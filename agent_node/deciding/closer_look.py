@@ -1,7 +1,8 @@
 """The looks and crop checks that make sure of a thing, once the leg is taken to mean it."""
 
+from agent_node.deciding.grounds import BEYOND_DOUBT, SURE
 from agent_node.deciding.leg import Attempt
-from agent_node.deciding.moment import BEYOND_DOUBT, LIKELY, MOST_EXTRA_LOOKS, SURE, Moment
+from agent_node.deciding.moment import LIKELY, MOST_EXTRA_LOOKS, Moment
 from agent_node.deciding.plan import Await, Check, Look, Travel
 from agent_node.deciding.search import next_best_view
 from agent_node.deciding.view_gain import Interests
@@ -72,6 +73,9 @@ def _try(
     moment: Moment, option: Option, attempt: Attempt, interests: Interests, reason: str
 ) -> Look | Travel | Await | None:
     moment.leg.tries[attempt, option.things] += 1
-    if attempt != "confirm" and moment.leg.tries[attempt, option.things] > MOST_EXTRA_LOOKS:
+    if (
+        attempt != "confirm"
+        and moment.leg.tries[attempt, option.things] > MOST_EXTRA_LOOKS[attempt]
+    ):
         return None
     return next_best_view(moment, interests, reason, exact=True)

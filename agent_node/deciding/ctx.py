@@ -81,7 +81,8 @@ class Ctx:
         self.strategies = choose_strategies(settings.mission, instruction)
         self.done: list[LegReport] = []  # the last is `active` while it is left open
         self.left_open: LegState | None = None
-        self.answer: Finding | None = None  # of a question's leg, once it has closed
+        self.answer: Finding | None = None  # of a question's leg, if it closed with one
+        self.guess: Finding | None = None  # the best answer so far, however little it rests on
         self.avoid: list[KeepOut] = []
         self.passed_unseen: dict[Constraint, float] = {}  # as of the last leg to close
         # All the rest is tied to the map's frame, and goes with the bearings.
@@ -104,7 +105,9 @@ class Ctx:
     def lose_bearings(self, xy: Point) -> None:
         """Start again with nothing placed, as after a jump in localisation."""
         self.floor, self.memory, self.coverage = self._empty_maps(xy)
-        self.leg_state, self._rough = self._new_leg(xy), None
+        waits_until = self.leg_state.waits_until  # time does not hang on the bearings
+        self.leg_state, self._rough, self.guess = self._new_leg(xy), None, None
+        self.leg_state.waits_until = waits_until
         self.track, self.visited, self.failed_goals, self.crossed = [xy], [], [], []
         self.sightings, self._depthless, self.refusals, self.arrival = [], [], [], None
         remembering.take_up(self)

@@ -37,7 +37,7 @@ class LegState:
     waits_until: float | None = None  # the mission's time at which a `wait` is over
     visits: dict[Track, LegReport] = field(default_factory=dict)  # of a `visit_each`
     answer: Finding | None = None  # to a question, as things stand
-    account: str = ""  # that answer in words, with how much was searched
+    account: str = ""  # a question's best answer so far, in words, with how much was searched
     hurried: bool = False  # its time is up, so it goes for its best guess
     passes: int = 0  # drives through its gap that reached their end
     tries: Counter[tuple[Attempt, tuple[Track, ...]]] = field(default_factory=Counter)

@@ -3,27 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from agent_node.deciding import grounds
 from agent_node.deciding.budget import Spent
 from agent_node.deciding.ctx import Ctx
-from agent_node.deciding.leg import LegState
+from agent_node.deciding.grounds import SURE, Lack
+from agent_node.deciding.leg import Attempt, LegState
 from agent_node.deciding.plan import Await
 from agent_node.deciding.situation import Situation
 from agent_node.deciding.tally import Tally
 from agent_node.deciding.view_gain import Interests
 from agent_node.objects.extent import ENOUGH_SIDES, sides_seen
-from agent_node.objects.track import BELIEVED, Track
+from agent_node.objects.track import Track
 from agent_node.resolving.choice import Option
 from sightline.views import View
 
-SURE = 0.85  # the confidence at which to stop searching
-LIKELY = 0.5  # and at which to drive up and look
-BEYOND_DOUBT = 0.97  # and at which no crop is asked about
+LIKELY = 0.5  # the confidence at which to drive up and look
 _ANCHOR_STAKE = 0.25  # the share of the answer that makes a landmark worth a crop
-_DECISIVE_STAKE, _TIGHT_FIT = 0.5, 0.9
-_CLEAR_BOXES = 2
-# Rechecks or measures of one thing. The last is still wanted during the drive to it, so a thing is
-# given up only when one more has been refused.
-MOST_EXTRA_LOOKS = 3
+# For one thing or gap. The last is still wanted during the drive to it, so a thing is given up
+# only when one more has been refused.
+MOST_EXTRA_LOOKS: dict[Attempt, int] = {"recheck": 6, "measure": 3}
 _WORTH_A_WAIT = 0.04  # the share of a settled answer that pictures on their way could change
 
 
@@ -57,105 +55,58 @@ class Moment:
     def seconds_in_hand(self) -> float:
         return self.now.in_hand(self.spent)[0]
 
+    def lacks(self, option: Option) -> list[Lack]:
+        """All the evidence that is wanting before the leg can be claimed at it."""
+        of_landmarks = grounds.of_landmarks(self.now) if len(option.things) == 1 else []
+        return grounds.of_option(self.now, option) + of_landmarks
+
     def unconfirmed(self, option: Option) -> list[Track]:
         """Its things that need a close look: for this leg's own sake, or to get a crop."""
         unasked = [t for t in self.unchecked(option) if not self._has_asked_about(t)]
-        return [thing for thing in option.things if not self.now.trusted(thing) or thing in unasked]
+        unseen = grounds.wanting(grounds.of_option(self.now, option), "close look")
+        return [thing for thing in option.things if thing in unseen or thing in unasked]
 
     def unchecked(self, option: Option) -> list[Track]:
         """Its things that are in doubt, and that the model has not been asked about directly."""
-        if option.is_gap or not self.ctx.strategies.checks_crops:
-            return []
-        return [
-            thing
-            for thing in option.things
-            if not thing.is_checked and (option.confidence < BEYOND_DOUBT or thing.belief < SURE)
-        ]
+        return grounds.wanting(grounds.of_option(self.now, option), "crop")
 
     def unchecked_anchors(self, below: float) -> list[Track]:
         """The landmarks on which a share of the answer rests, and that have had no crop check.
 
-        From a confidence of `below`, only those boxed just once, which may be a box on nothing.
+        From a confidence of `below`, only those that the claim needs, and those boxed just once,
+        which may be a box on nothing.
         """
         ctx, best = self.ctx, self.leg.binding
         if best is None or not ctx.strategies.checks_crops:
             return []
         targets = set() if best.is_gap else {phrase.name for phrase in ctx.leg.phrases}
+        needed = grounds.wanting(self.lacks(best), "crop") if best.confidence >= LIKELY else []
         return [
             track
             for track, stake in self.now.choice(ctx.leg).stakes.items()
             if track.name not in targets and stake > _ANCHOR_STAKE and not track.is_checked
-            if best.confidence < below or len(track.pictures) == 1
-        ]
-
-    def landmarks(self, option: Option) -> list[Track]:
-        """The things that make its clauses true."""
-        ctx = self.ctx
-        if len(option.things) != 1 or not ctx.strategies.checks_crops:
-            return []
-        targets = {phrase.name for phrase in ctx.leg.phrases}
-        stakes = self.now.choice(ctx.leg).stakes
-        return [t for t in stakes if t.name not in targets and stakes[t] > _DECISIVE_STAKE]
-
-    def weak_landmarks(self, option: Option) -> list[Track]:
-        """Those that are believed too little for `done`.
-
-        No look makes a small thing sure, so it is enough that it has shown every time.
-        """
-        least = self.ctx.settings.sensor.done_belief
-        return [t for t in self.landmarks(option) if t.belief < least and not _always_shown(t)]
-
-    def seen_once(self, option: Option) -> list[Track]:
-        """Its thing and its landmarks, if one clear box is too little to go by.
-
-        A lookalike that happens to stand in the right place makes a false sentence seem true. It
-        seldom passes twice from close by. It is suspected if the fit is loose or a clear look
-        has missed it, and a landmark also if it has a namesake elsewhere. With no haste, the thing
-        itself always is.
-        """
-        ctx = self.ctx
-        in_haste = ctx.settings.mission.ask_while_driving
-        doubted = option.confidence < BEYOND_DOUBT or not in_haste
-        if len(option.things) != 1 or not (doubted and ctx.strategies.checks_crops):
-            return []
-        anchors = self.landmarks(option)
-        return [
-            thing
-            for thing in (*option.things, *anchors)
-            if thing.evidence.clear_looks(boxed=True) + bool(thing.records) < _CLEAR_BOXES
-            if option.confidence < _TIGHT_FIT
-            or (thing in option.things and not in_haste)
-            or thing.evidence.clear_looks(boxed=False)
-            or (
-                thing in anchors and sum(t.belief > BELIEVED for t in ctx.memory.of(thing.name)) > 1
-            )
+            if best.confidence < below or len(track.pictures) == 1 or track in needed
         ]
 
     def to_recheck(self, option: Option) -> list[Track]:
-        spent = self.leg.tries["recheck", option.things] > MOST_EXTRA_LOOKS
-        if spent or self.leg.hurried:
+        """Its thing and its landmarks, while they need another look or have no crop to show."""
+        if self._is_spent("recheck", option):
             return []
-        doubted = (*self.seen_once(option), *self.weak_landmarks(option), *self._faded(option))
-        return [*dict.fromkeys(doubted)]
-
-    def _faded(self, option: Option) -> list[Track]:
-        """Its remembered things that have shown again, but are believed too little for `done`.
-
-        The drive straight to one gives fewer boxes than a search would have.
-        """
-        least = self.ctx.settings.sensor.done_belief
-        return [
+        lacks = self.lacks(option)
+        uncropped = (
             thing
-            for thing in option.things
-            if thing.records and thing.belief < least and self.now.trusted(thing)
-            if thing.evidence.verdict is None or thing.evidence.verdict.fits
-        ]
+            for thing in grounds.wanting(lacks, "crop")
+            if thing not in option.things and self.needs_a_picture_to_crop(thing)
+        )
+        return [*dict.fromkeys([*grounds.wanting(lacks, "second look"), *uncropped])]
 
     def to_measure(self, option: Option) -> list[Track]:
         """The thing of a `find`, until it has been seen from enough sides to give its box."""
-        leg, wanted = self.leg, self.ctx.leg.kind == "find"
-        spent = leg.hurried or leg.tries["measure", option.things] > MOST_EXTRA_LOOKS
-        return [t for t in option.things if wanted and not spent and sides_seen(t) < ENOUGH_SIDES]
+        wanted = self.ctx.leg.kind == "find" and not self._is_spent("measure", option)
+        return [thing for thing in option.things if wanted and sides_seen(thing) < ENOUGH_SIDES]
+
+    def _is_spent(self, look: Attempt, option: Option) -> bool:
+        return self.leg.hurried or self.leg.tries[look, option.things] > MOST_EXTRA_LOOKS[look]
 
     def unchecked_keep_outs(self) -> list[Track]:
         """The doubted things of located keep-outs. A false one can bar the only way."""
@@ -173,6 +124,9 @@ class Moment:
             return reading.pixels >= least or reading.close
         # Long furniture seldom fits in a picture, and a broad part of it will do.
         return reading.pixels * (reading.aspect if reading.detection.cut else 1.0) >= least
+
+    def needs_a_picture_to_crop(self, thing: Track) -> bool:
+        return not (self._has_asked_about(thing) or self.has_crop_of(thing, clear=False))
 
     def _has_asked_about(self, thing: Track) -> bool:
         return bool(self.leg.tries["check", (thing,)]) or self.ctx.awaited.has_crop_of([thing])
@@ -234,9 +188,3 @@ class Moment:
             f"the {t.name} at ({t.centre[0]:.1f}, {t.centre[1]:.1f})" for t in best.things
         )
         return f"{best.confidence:.0%} sure of {things}"
-
-
-def _always_shown(thing: Track) -> bool:
-    """Whether it was boxed from each spot that it was looked at from, and from two at least."""
-    boxed = [vote.boxed for vote in thing.evidence.votes] + [True] * bool(thing.records)
-    return all(boxed) and len(boxed) > 1

@@ -13,7 +13,7 @@ from agent_node.deciding.view_gain import BEARINGS, Interests
 from agent_node.objects.track import Track
 from agent_node.routing.route_map import cut_route
 from sightline.geometry import Array
-from sightline.records import LegReport
+from sightline.records import Finding, LegReport
 
 WORTH_A_PICTURE = 0.015  # the least gain, as a share of the answer
 _ALL_ROUND_GAP_BEARINGS = 1.5  # a look all round leaves no wider gap than this
@@ -127,6 +127,7 @@ class CloseLeg(_Plan):
     """End the leg, with this report."""
 
     report: LegReport
+    answer: Finding | None = None  # to a question, if it is more than a guess
 
     @property
     def action(self) -> str:

@@ -4,6 +4,7 @@ What differs between `full` and `baseline` is in `strategies`.
 """
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 
 from agent_node.deciding import answering, closer_look, verdict
@@ -12,8 +13,9 @@ from agent_node.deciding.caution import resumed
 from agent_node.deciding.ctx import Ctx
 from agent_node.deciding.goals import goal_of
 from agent_node.deciding.going_on import may_go_on
+from agent_node.deciding.grounds import SURE
 from agent_node.deciding.meaning import names_things
-from agent_node.deciding.moment import LIKELY, SURE, Moment
+from agent_node.deciding.moment import LIKELY, Moment
 from agent_node.deciding.patience import wait_for_the_way
 from agent_node.deciding.plan import Await, Check, CloseLeg, Decision, GoOn, Look, Travel, TurnBack
 from agent_node.deciding.rounds import after_visit
@@ -39,10 +41,14 @@ class Policy:
         self._resolver, self._searcher = chosen.resolver, chosen.searcher
         self._schedule, self._router = chosen.schedule, chosen.router
         self._course: Course | None = None
-        self._tries_before = ctx.leg_state.tries.copy()  # the last decision
+        self._last_leg = ctx.leg_state  # that the last decision was for
+        self._tries_before = ctx.leg_state.tries.copy()  # that decision
 
     def set_out(self, pose: Pose) -> None:
-        """Note where the robot stands and faces, before a look turns it."""
+        """At the start, and after each interruption: note where the robot stands and faces."""
+        leg = self._ctx.leg_state
+        if leg is self._last_leg:  # what was interrupted is no failed try, but a turn has begun
+            leg.tries &= self._tries_before | Counter({("turn", ()): 1})
         if self._ctx.leg_state.course is None:
             self._course = self._course.after_jump(pose) if self._course else Course(pose, pose)
             self._ctx.leg_state.course = self._course
@@ -59,8 +65,8 @@ class Policy:
         ctx.avoid, leg.binding = now.keep_outs, now.choice(ctx.leg).best
         leg.hurried = leg.hurried or self._schedule.out_of_time(now, spent, leg.binding)
         moment = Moment(now, spent, in_hand)
-        answering.note_answer(moment)
-        self._tries_before = leg.tries.copy()
+        answering.note_guess(moment)
+        self._last_leg, self._tries_before = leg, leg.tries.copy()
         plan: Decision | GoOn = self._plan(moment)
         if isinstance(plan, Await):
             leg.tries = self._tries_before
@@ -83,10 +89,11 @@ class Policy:
         if isinstance(plan, CloseLeg | GoOn):
             if leg.course:
                 self._course = leg.course.after(ctx.leg, leg.binding, [*leg.trail, now.pose.xy])
-            ctx.answer, ctx.passed_unseen = leg.answer, now.hazards.passed_unseen(ctx.track)
+            ctx.passed_unseen = now.hazards.passed_unseen(ctx.track)
             if isinstance(plan, GoOn):
                 ctx.leave_open(now.pose)
             else:
+                ctx.answer = plan.answer
                 ctx.finish_leg(plan.report)
             ctx.leg_state.course = self._course
             ctx.failed_goals.clear()  # what was in the way may have moved

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from agent_node.deciding import searched
 from agent_node.deciding.plan import CloseLeg, Stand
 from agent_node.objects.track import BELIEVED, Track
 from agent_node.resolving.choice import Choice, Option
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 _WORTH_A_VISIT = 0.4  # the probability that it is one of them
 _SAME_THING_M = 0.25
 _STAY_S = 1.0
-_LITTLE_UNSEEN = 0.5  # the expected number left unseen, above which the count is in doubt
 
 
 def still_to_visit(every: Choice, visits: dict[Track, LegReport], terrain: Terrain) -> Choice:
@@ -59,21 +59,19 @@ def _reached(moment: Moment) -> list[Track]:
 def _report(moment: Moment) -> LegReport:
     leg, visits, reached = moment.ctx.leg, moment.leg.visits, _reached(moment)
     phrase, found = leg.phrases[0], [thing for thing in visits if thing.belief > BELIEVED]
-    unseen = float(moment.now.choice(leg).elsewhere[:, -1].sum())
     counted = len(reached) == phrase.count
     faults = {
         "none was seen": not found,
         f"{len(found) - len(reached)} could not be reached": len(reached) < len(found),
         f"{phrase.count} were asked for": len(reached) < (phrase.count or 0),
-        "time ran short": moment.leg.hurried and not counted,
+        searched.cut_short(moment): moment.leg.hurried and not counted,
     }
     # Boxes with no depth are placed where their bearings cross, as those of two things may.
     unsure = sum(visits[t].state == "unsure" or t.latest.lift.inferred for t in reached)
-    doubts = {
-        f"{unsure} of them in doubt": unsure > 0,
-        "there may be more where it could not look": unseen > _LITTLE_UNSEEN and not counted,
-    }
-    missed, why = ([text for text, holds in one.items() if holds] for one in (faults, doubts))
+    missed = [fault for fault, holds in faults.items() if holds]
+    why = [f"{unsure} of them in doubt"] * (unsure > 0) + (
+        [] if counted else searched.doubts(moment)
+    )
     places = ", ".join(f"({thing.centre[0]:.1f}, {thing.centre[1]:.1f})" for thing in reached)
     count = f'visited {len(reached)} of the {len(found)} found for "{phrase.name}"'
     return LegReport(

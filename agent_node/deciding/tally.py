@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
+from agent_node.deciding import grounds
+from agent_node.deciding.grounds import Lack
 from agent_node.deciding.view_gain import Interests
 from agent_node.objects.distinct import Individual
 from agent_node.objects.extent import sides_seen
@@ -16,9 +19,7 @@ if TYPE_CHECKING:
 
 _COUNTED = 0.5  # the probability from which a thing is in the count
 _POSSIBLE = 0.15  # and from which it is worth a closer look
-_SETTLED_BELIEF = 0.85
-_BOXES_FOR_A_MISS = 4  # a lookalike is boxed now and then, and may pass its crop too
-_MOST_LOOKS = 5  # that are made for the sake of one thing
+_MOST_LOOKS = 6  # that are made for the sake of one thing
 _LANDMARK_STAKE, _LANDMARK_SIDES = 0.5, 4
 
 
@@ -31,7 +32,7 @@ class Tally:
     def of(cls, moment: Moment) -> Tally:
         return cls(moment, moment.now.choice(moment.ctx.leg))
 
-    @property
+    @cached_property
     def counted(self) -> list[Individual]:
         """Only what this mission has boxed. A remembered thing may have gone."""
         ctx = self.moment.ctx
@@ -44,38 +45,55 @@ class Tally:
         """Of each thing that is counted."""
         return [one.track for one in self.counted]
 
-    @property
-    def unseen(self) -> float:
-        """The expected number that no picture has shown."""
-        return float(self.choice.elsewhere[:, -1].sum())
+    def lacks(self, thing: Track) -> list[Lack]:
+        """The evidence that an arrival at it would still need."""
+        option = next(o for o in self.choice.instances if o.things[0] is thing)
+        return grounds.of_option(self.moment.now, option)
 
-    def is_settled(self, thing: Track) -> bool:
-        """Whether it has been boxed from close by, from a second spot, and in most clear looks."""
-        boxes, clear = sum(vote.boxed for vote in thing.evidence.votes), thing.evidence.clear_looks
-        if clear(boxed=True) < _BOXES_FOR_A_MISS * clear(boxed=False):
-            return False
-        return self.moment.now.trusted(thing) and thing.belief > _SETTLED_BELIEF and boxes > 1
-
-    def doubted(self) -> list[Track]:
-        """Those that may be in it or not, and that have had few looks of their own."""
-        possible = (o.things[0] for o in self.choice.instances if o.chance > _POSSIBLE)
-        return [t for t in possible if not self.is_settled(t) and self._looks_left(t)]
-
-    def landmarks(self) -> list[Track]:
-        """What the things are on or by. Its far side may hide another, so it is gone round."""
-        target = self.moment.ctx.leg.phrases[0]
-        names = {anchor.name for relation in target.relations for anchor in relation.anchors}
+    def undecided(self) -> list[Track]:
+        """Those that are not counted, though nothing has shown that they should not be."""
+        ctx, counted = self.moment.ctx, self.tracks
+        apart = {one.track for one in ctx.memory.distinct(ctx.leg.phrases[0].name)}
         return [
             thing
-            for thing, stake in self.choice.stakes.items()
-            if thing.name in names and thing.name != target.name and stake > _LANDMARK_STAKE
+            for thing in self._possible()
+            if thing not in counted and (thing in apart or not thing.pictures)
+            if thing.evidence.lead >= 0 and self.lacks(thing)
+        ]
+
+    def all_lacks(self) -> list[Lack]:
+        """Of each thing that may be in the count, and of the landmarks."""
+        lacks = [lack for thing in self._possible() for lack in self.lacks(thing)]
+        return lacks + (grounds.of_landmarks(self.moment.now) if self._possible() else [])
+
+    def doubted(self) -> list[Track]:
+        """Those that a look would help, and that have had few looks of their own."""
+        moment = self.moment
+        wanting = (
+            lack.thing
+            for lack in self.all_lacks()
+            if lack.remedy and (lack.remedy != "crop" or moment.needs_a_picture_to_crop(lack.thing))
+        )
+        return [thing for thing in dict.fromkeys(wanting) if self._looks_left(thing)]
+
+    def to_go_round(self) -> list[Track]:
+        """What the things are on or by. Its far side may hide another."""
+        return [
+            thing
+            for thing in grounds.landmarks(self.moment.now)
+            if self.choice.stakes[thing] > _LANDMARK_STAKE
             if sides_seen(thing) < _LANDMARK_SIDES and self._looks_left(thing)
         ]
 
     def add_doubts(self, interests: Interests) -> Interests:
         doubted, trusted = self.doubted(), self.moment.now.trusted
         interests.confirm(thing for thing in doubted if not trusted(thing))
-        return interests.go_round([*filter(trusted, doubted), *self.landmarks()])
+        return interests.recheck(filter(trusted, doubted)).go_round(self.to_go_round())
+
+    def _possible(self) -> list[Track]:
+        things = (option.things[0] for option in self.choice.instances if option.chance > _POSSIBLE)
+        counted = self.tracks
+        return [thing for thing in things if thing in counted or not grounds.is_refuted(thing)]
 
     def _looks_left(self, thing: Track) -> bool:
         return self.moment.leg.tries["recheck", (thing,)] < _MOST_LOOKS

@@ -1,19 +1,17 @@
 """How a leg ends: `done`, `unsure` with its doubts, or `missed`."""
 
-import math
 from typing import Literal
 
 import shapely
 
+from agent_node.deciding import grounds, searched
 from agent_node.deciding.goals.goal import Goal
 from agent_node.deciding.moment import Moment
 from agent_node.deciding.plan import CloseLeg
 from agent_node.objects.track import Reading
 from agent_node.resolving.choice import Option
 from agent_node.resolving.instead import found_instead
-from agent_node.resolving.room_words import is_about_a_room, kind_of, rooms_found, to_box
-from agent_node.routing.barriers import narrows
-from sightline.geometry import Point
+from agent_node.resolving.room_words import is_about_a_room, kind_of, rooms_found
 from sightline.records import LegReport, Pictured
 
 _HOPELESS = 0.15  # a confidence too low to call the leg driven
@@ -32,7 +30,7 @@ def not_found(moment: Moment) -> CloseLeg:
         what = "no way out of the room was found"
     elif is_about_a_room(moment.ctx.leg):
         what = f"no such room was seen ({rooms_found(moment.ctx.layout())})"
-    return missed(moment, f"{what}, and {search_account(moment)}")
+    return missed(moment, f"{what}, and {searched.account(moment)}")
 
 
 def blocked(moment: Moment, option: Option, why: str) -> CloseLeg:
@@ -43,7 +41,7 @@ def blocked(moment: Moment, option: Option, why: str) -> CloseLeg:
     zones = (zone for zone in moment.ctx.avoid if zone.firm and zone.region.intersects(line))
     if zone := next(zones, None):
         why += f', as the keep-out "{zone.constraint.text}" is in the way'
-    return missed(moment, why + _too_narrow(moment, option.position[:2]))
+    return missed(moment, why + searched.too_narrow(moment, option.position[:2]))
 
 
 def is_hopeless(option: Option) -> bool:
@@ -57,17 +55,16 @@ def reached(goal: Goal) -> CloseLeg:
     if is_hopeless(option):
         return missed(moment, _poor_guess(moment, option))
     doubts = {
-        "it had no close look": not all(map(moment.now.trusted, option.things)),
         "it may not be the one meant": option.confidence < _DONE_CONFIDENCE,
         "it fits the words poorly": option.fit < _DONE_FIT,
     }
-    for thing in moment.seen_once(option):
-        missed_up_close = thing.evidence.clear_looks(boxed=False) > 0
-        doubts[f"the {thing.name} did not show in a second clear look"] = missed_up_close
-    for landmark in moment.weak_landmarks(option):
-        doubts[f"the {landmark.name} is only {landmark.belief:.0%} likely to be one"] = True
-    why = [doubt for doubt, holds in doubts.items() if holds] + goal.doubts()
-    reason = "; ".join([moment.summary(), *why, *goal.notes(), *unjudged(moment)])
+    why = [doubt for doubt, holds in doubts.items() if holds]
+    why += [lack.doubt for lack in moment.lacks(option)]
+    if why and (cause := searched.cut_short(moment)):
+        why.append(f"the robot stopped looking when {cause}")
+    why += grounds.unjudged(moment.now, [*option.things, *grounds.landmarks(moment.now)])
+    why += goal.doubts()
+    reason = "; ".join([moment.summary(), *why, *goal.notes()])
     return _close(moment, "unsure" if why else "done", reason)
 
 
@@ -77,41 +74,8 @@ def _poor_guess(moment: Moment, option: Option) -> str:
         found = [rooms_found(moment.ctx.layout())]
     if option.things and option.is_false and any(found):
         instead = "; ".join(dict.fromkeys(filter(None, found)))
-        return f"nothing that was seen fits the words: {instead}; {search_account(moment)}"
+        return f"nothing that was seen fits the words: {instead}; {searched.account(moment)}"
     return f"went to a poor guess: {moment.summary()}"
-
-
-def search_account(moment: Moment) -> str:
-    """How far the search got, and why it went no further."""
-    names = [phrase.name for phrase in to_box(moment.ctx.leg)]
-    share = min((moment.now.unseen.searched_share(name) for name in names), default=0.0)
-    searched = f"about {math.floor(share * 20) / 20:.0%} of what is in reach was searched"
-    if not moment.may_call:
-        return f"{searched} before the cap on model calls was reached"
-    if moment.leg.hurried:
-        return f"{searched} before time ran short"
-    return searched + _too_narrow(moment)
-
-
-def _too_narrow(moment: Moment, to: Point | None = None) -> str:
-    """A note on any gap that keeps the robot from that point, or from more floor."""
-    gap = narrows(moment.now.terrain, to)
-    if gap is None:
-        return ""
-    (x, y), robot_m = gap.xy, 2 * moment.ctx.settings.robot.radius_m
-    where = f"the gap at ({x:.1f}, {y:.1f})"
-    return f"; {where} is about {gap.width_m:.1f} m wide, too tight for a robot of {robot_m:.2f} m"
-
-
-def unjudged(moment: Moment) -> list[str]:
-    """A note for each phrase with words, such as "red", that the model said nothing about."""
-    memory = moment.ctx.memory
-    return [
-        f'the model did not judge "{phrase.name}", so any {phrase.noun} would do'
-        for phrase in dict.fromkeys(moment.ctx.leg.walk())
-        if phrase.is_thing and (memory.of(phrase.name) or not phrase.is_doorway)
-        if phrase.name != phrase.noun and not any(t.judged for t in memory.of(phrase.name))
-    ]
 
 
 def pictures_of(option: Option | None) -> tuple[Pictured, ...]:

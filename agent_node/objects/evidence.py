@@ -11,13 +11,16 @@ discounted less, as each is from a side of its own. What earlier missions saw co
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
+from agent_node.sensor_model import UNCLEAR_WORTH
 from sightline.geometry import Point, bearing, wrap
 from sightline.records import Verdict
 from sightline.settings.sensor import SensorModel
 
 _CLEAR_WORTH = 0.9
+_UNCLEAR_BOXES = 3  # count for one clear box, in the lead
 
 
 class Vote(NamedTuple):
@@ -31,6 +34,7 @@ class Evidence:
     def __init__(self, sensor: SensorModel) -> None:
         self._sensor = sensor
         self.votes: list[Vote] = []
+        self.looks: list[Vote] = []  # one for each spot, however many missed it from one side
         self.missed_from: list[Point] = []
         self.verdict: Verdict | None = None  # the model's word on a crop of the thing
         self.recalled: float | None = None  # the log odds that earlier missions add
@@ -55,6 +59,20 @@ class Evidence:
         looks = sum(vote.worth for vote in self.votes) + (self._recalled is not None)
         return 1 / (1 + self._sensor.correlation * (max(looks, 1.0) - 1))
 
+    @property
+    def lead(self) -> float:
+        """How far its boxes outnumber its misses, in clear looks.
+
+        The odds level off, however often it is boxed or missed. This does not, so that more looks
+        can tell a thing that nearly always shows from a lookalike that shows now and then.
+        """
+        clear = sum(vote.boxed and vote.worth > _CLEAR_WORTH for vote in self.looks)
+        unclear = sum(vote.boxed for vote in self.looks) - clear
+        misses = sum(min(v.worth / UNCLEAR_WORTH, 1.0) for v in self.looks if not v.boxed)
+        clear_log_odds = self._sensor.hit_log_odds + self._sensor.clear_hit_log_odds
+        earlier = max(self.recalled or 0.0, 0.0) / max(clear_log_odds, 1e-6)
+        return earlier + clear + unclear / _UNCLEAR_BOXES - misses
+
     def clear_looks(self, boxed: bool) -> int:
         """From how many spots it was large in the picture, and was boxed, or was not."""
         return sum(vote.boxed is boxed and vote.worth > _CLEAR_WORTH for vote in self.votes)
@@ -69,22 +87,32 @@ class Evidence:
         """A spot keeps one vote: its best box, else its strongest miss. A side keeps one miss."""
         if not new.boxed:
             self.missed_from.append(new.spot)
-        for index, old in enumerate(self.votes):
+
+        def same_spot(old: Vote) -> bool:
+            return math.dist(old.spot, new.spot) < self._sensor.same_spot_m
+
+        def same_miss(old: Vote) -> bool:
             turn = abs(wrap(bearing(thing, old.spot) - bearing(thing, new.spot)))
-            same_miss = not (old.boxed or new.boxed) and turn < self._sensor.side_rad
-            if same_miss or math.dist(old.spot, new.spot) < self._sensor.same_spot_m:
-                if _rank(new) > _rank(old):
-                    self.votes[index] = new._replace(spot=old.spot)
-                return
-        self.votes.append(new)
+            return not (old.boxed or new.boxed) and turn < self._sensor.side_rad
+
+        _cast(self.looks, new, same_spot)
+        _cast(self.votes, new, lambda old: same_spot(old) or same_miss(old))
 
     def absorb(self, other: "Evidence", thing: Point) -> None:
-        for vote in other.votes:
+        for vote in other.looks:
             self.add(vote, thing)
         if other.verdict and not (self.verdict and self.verdict.fits):
             self.verdict = other.verdict
         if other.recalled is not None and (self.recalled is None or other.recalled > self.recalled):
             self.recalled = other.recalled
+
+
+def _cast(votes: list[Vote], new: Vote, repeats: Callable[[Vote], bool]) -> None:
+    for index, old in enumerate(votes):
+        if repeats(old):
+            votes[index] = max(old, new._replace(spot=old.spot), key=_rank)
+            return
+    votes.append(new)
 
 
 def _rank(vote: Vote) -> tuple[bool, float]:

@@ -135,7 +135,7 @@ class Fitter:
         if any(anchor.is_room for anchor in relation.anchors):
             return self._by_room(node, relation)
         anchors = [self.fit(anchor) for anchor in relation.anchors]
-        if presupposed and len(anchors) == 1 and _is_definite(relation.anchors[0]):
+        if presupposed and len(anchors) == 1 and is_definite(relation.anchors[0]):
             anchors[0].take_for_granted()
         if relation.kind == "between":
             self._between(node, *anchors)
@@ -185,7 +185,7 @@ class Fitter:
         return Pairs(things.sites, anchors.sites, self._unseen.terrain)
 
 
-def _is_definite(phrase: Phrase) -> bool:
+def is_definite(phrase: Phrase) -> bool:
     return not phrase.plural and phrase.text.lower().startswith("the ")
 
 

@@ -64,20 +64,12 @@ class ThingGoal(Goal):
     def doubts(self) -> list[str]:
         now, thing = self.moment.now, self.thing
         distance = approach.distance_from(thing, now.pose.xy)
-        belief, said = thing.belief, thing.evidence.verdict
         short = {
             f"the robot got no nearer than {distance:.1f} m": distance > now.terrain.reach.done,
             "a wall may be in the way": not now.ctx.strategies.router.is_beside(now, thing),
         }
-        doubts = ({} if self._need_not_go or self._has_been_there else short) | {
-            f"it is only {belief:.0%} likely to be a {thing.name}": (
-                belief < now.ctx.settings.sensor.done_belief
-            ),
-            "the model was not shown a crop of it": bool(self.moment.unchecked(self.option)),
-        }
-        if said and not said.fits:
-            doubts[f'shown a crop of it, the model saw "{said.what or "something else"}"'] = True
-        return [doubt for doubt, holds in doubts.items() if holds]
+        excused = self._need_not_go or self._has_been_there
+        return [doubt for doubt, holds in short.items() if holds and not excused]
 
     def notes(self) -> list[str]:
         now = self.moment.now

@@ -6,8 +6,8 @@ import pytest
 from support.missions import Trial
 from support.sim_worlds import block, room
 
-from agent_node.deciding.moment import Moment
 from agent_node.deciding.view_gain import Interests
+from agent_node.objects.evidence import Evidence
 from agent_node.place.keeper import Keeper
 
 WORLD = room(block("chair", 3, 0, (0.5, 0.5, 0.9)), half=6)
@@ -23,12 +23,12 @@ def actions_after_drives(trial, purpose):
 
 @pytest.fixture
 def never_clear(monkeypatch):
-    monkeypatch.setattr(Moment, "seen_once", lambda _, option: list(option.things))
+    monkeypatch.setattr(Evidence, "lead", 0.0)
 
 
 def test_each_drive_for_a_second_look_ends_in_one(never_clear):
     trial = Trial(WORLD, "Go to the chair.", ask_while_driving=False)
-    assert actions_after_drives(trial, "second clear look") == ["look"] * 3
+    assert actions_after_drives(trial, "second clear look") == ["look"] * 6
 
 
 def test_each_drive_to_measure_a_thing_ends_in_a_look(monkeypatch):
