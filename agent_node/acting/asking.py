@@ -5,10 +5,12 @@ from agent_node.acting.robot_io import Activity, Body
 from agent_node.deciding.awaited import Asked
 from agent_node.deciding.ctx import Ctx
 from agent_node.objects.track import Track
+from sightline.errors import SightlineError
 from sightline.events import Input
 from sightline.records import Grounding
 
 _QUEUE_FACTOR = 1.5  # the most questions unanswered, for each call that can be in flight
+_MOST_BLANK = 12  # pictures in a row that show nothing: two or three looks all round
 
 
 class Asker:
@@ -18,6 +20,7 @@ class Asker:
         self._body, self._ctx, self._calls = body, ctx, calls
         self._in_flight: dict[Asked, Activity[None]] = {}
         self._news: list[str] = []
+        self._blank = 0
         self.answers = 0  # calls that have ended, well or badly
         self.newest = ""  # the id of the last look answered
 
@@ -101,6 +104,17 @@ class Asker:
         else:
             self._ctx.learn(asked.request, answer, asked.sights)
             self.newest = asked.request.id
+            self._count_blank(asked, answer)
+
+    def _count_blank(self, asked: Asked, answer: Grounding) -> None:
+        if answer.blank:
+            self._news.append(answer.notes[0])  # the first notes say why
+        all_blank = len(answer.blank) == len(asked.sights)
+        self._blank = self._blank + len(answer.blank) if all_blank else 0
+        if self._blank >= _MOST_BLANK:
+            raise SightlineError(
+                f"the camera cannot see: {self._blank} times in a row, {answer.notes[0]}"
+            )
 
     def _take_verdicts(self, asked: Asked, answer: Grounding) -> None:
         for thing, verdict in zip(asked.things, answer.verdicts, strict=True):

@@ -252,6 +252,9 @@ class Ctx:
 
         It counts for the leg that asked, which may be over by now.
         """
+        self.coverage.note_blank([s for s in sights if s.view.image_index in answer.blank])
+        if not (sights := [s for s in sights if s.view.image_index not in answer.blank]):
+            return
         retention, leg = self.strategies.retention, request.step
         self.visited.append(Visit(sights[-1].view.base.xy, leg, answer.here, answer.room))
         self.last_request = self.awaited.held[request.look] = request

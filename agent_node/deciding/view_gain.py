@@ -223,8 +223,9 @@ class Interests:
         return float(self.weights @ (1 - left))
 
     def fresh_gain(self, origins: Array, shares: Array) -> Array:
-        """Those shares, less the ones that would repeat an awaited picture from its own spot."""
-        shares, xy = shares.copy(), self.xy
+        """Those shares, less the ones that would repeat an awaited or a blank picture."""
+        xy = self.xy
+        shares = shares * ~self._unseen.coverage.was_blank(origins, xy)
         for request, sight in self._awaited:
             same = np.linalg.norm(origins - sight.view.origin, axis=1) < self._sensor.same_spot_m
             if request.step == self._leg_number:

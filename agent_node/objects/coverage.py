@@ -77,6 +77,7 @@ class Coverage:
         self.detectability = {name: detectability_of(prior) for name, prior in priors.items()}
         self.habits = self.detectability  # its released name
         self._taken: dict[str, list[_Wedge]] = {}
+        self._blank: list[_Wedge] = []  # the pictures that showed nothing
         self._sides = {name: Sides(grid, name, sensor) for name in (*priors, IN_PASSING)}
         self._earlier, self._kept = Saved((0, 0), {}), 1.0
 
@@ -146,13 +147,24 @@ class Coverage:
 
     def repeats(self, name: str, origins: Array, points: Array) -> Array:
         """(origins, points): whether a picture from that spot has already shown that direction."""
-        repeated = np.zeros((len(origins), len(points)), bool)
-        taken = np.array(self._taken.get(name, [])).reshape(-1, 4)
+        return self._faced(self._taken.get(name, []), origins, points)
+
+    def note_blank(self, sights: Iterable[Sight]) -> None:
+        """A picture that shows nothing searches nothing, and is not worth taking again."""
+        self._blank += [(*sight.view.origin, *_wedge(sight.view)[1:]) for sight in sights]
+
+    def was_blank(self, origins: Array, points: Array) -> Array:
+        """(origins, points): whether a picture from that spot, in that direction, was blank."""
+        return self._faced(self._blank, origins, points)
+
+    def _faced(self, wedges: Sequence[_Wedge], origins: Array, points: Array) -> Array:
+        faced = np.zeros((len(origins), len(points)), bool)
+        taken = np.array(wedges).reshape(-1, 4)
         apart = np.linalg.norm(origins[:, None] - taken[:, :2], axis=-1)
         for origin, picture in zip(*np.nonzero(apart < self.sensor.same_spot_m), strict=True):
             x, y, heading, half = taken[picture]
-            repeated[origin] |= _inside(points, (x, y), heading, half)
-        return repeated
+            faced[origin] |= _inside(points, (x, y), heading, half)
+        return faced
 
     def pictured_from(self, name: str, point: Point, within_m: float) -> Array:
         """The different spots, within that distance, whose pictures for this name faced it."""

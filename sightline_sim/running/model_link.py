@@ -4,7 +4,7 @@ import time
 from contextlib import ExitStack
 
 from grounding_node.detectors import open_detector
-from grounding_node.grounder import ground, read_parse
+from grounding_node.grounder import detect, ground, read_parse
 from sightline.events import Answer, Parsed
 from sightline.records import GroundingRequest, ModelReply, ParseRequest
 from sightline.settings import Settings
@@ -35,7 +35,7 @@ class ModelLink:
         stack.callback(self._detector.close)
 
     def ground(self, now: float, request: GroundingRequest, views: list[View]) -> Answer:
-        reply = self._noted(now, self._detector.detect(request, views))
+        reply = self._noted(now, detect(self._detector, request, views, self.settings))
         return Answer(now + reply.latency_s, reply, ground(request, views, reply, self.settings))
 
     def parse(self, now: float, request: ParseRequest) -> Parsed:
