@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from agent_node.objects.evidence import ENOUGH_LEAD
 from agent_node.objects.track import Track
 from agent_node.resolving.choice import Option
 from agent_node.resolving.room_words import means_another_room, means_this_room, says_which
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 
 SURE = 0.85  # the confidence at which to stop searching
 BEYOND_DOUBT = 0.97  # and at which no crop is asked about
-_CLEAR_BOXES = 2  # the lead that boxes need over misses. With misses as far ahead, it is refuted.
 _DECISIVE_STAKE, _SOME_STAKE = 0.5, 0.25  # shares of the answer
 
 Remedy = Literal["close look", "second look", "crop"]
@@ -62,7 +62,7 @@ def wanting(lacks: Iterable[Lack], remedy: Remedy) -> list[Track]:
 def is_refuted(thing: Track) -> bool:
     """Whether so much speaks against it that no further look is worth taking."""
     evidence = thing.evidence
-    return evidence.lead <= -_CLEAR_BOXES or bool(evidence.verdict and not evidence.verdict.fits)
+    return evidence.lead <= -ENOUGH_LEAD or bool(evidence.verdict and not evidence.verdict.fits)
 
 
 def unjudged(now: Situation, things: Iterable[Track]) -> list[str]:
@@ -103,7 +103,7 @@ def _of_thing(now: Situation, thing: Track, confidence: float = 1.0) -> Iterator
     look: Remedy | None = "second look" if has_memory and not is_refuted(thing) else None
     if thing.belief < ctx.settings.sensor.done_belief:
         yield Lack(thing, f"the {name} is only {thing.belief:.0%} likely to be one", look)
-    if has_memory and evidence.lead < _CLEAR_BOXES:
+    if has_memory and evidence.lead < ENOUGH_LEAD:
         boxed = sum(vote.boxed for vote in evidence.looks)
         doubt = f"the {name} had no second clear look"
         if boxed < len(evidence.looks):

@@ -1,5 +1,7 @@
 """What one more look at a remembered thing would settle."""
 
+import math
+from collections.abc import Sequence
 from enum import Flag, auto
 
 import numpy as np
@@ -7,11 +9,12 @@ from scipy.spatial.distance import cdist
 
 from agent_node.deciding.eye import Eye
 from agent_node.objects.coverage import Coverage
+from agent_node.objects.evidence import ENOUGH_LEAD, lead_of
 from agent_node.objects.extent import new_side
 from agent_node.objects.track import Track
 from agent_node.routing.route_map import Terrain
-from agent_node.sensor_model import apparent_size, chance_of_noticing, clarity
-from sightline.geometry import Array
+from agent_node.sensor_model import apparent_size, chance_of_noticing, clarity, hit_worth
+from sightline.geometry import Array, Point
 
 NEW_SPOT_MARGIN_M = 0.1  # on top of `sensor.same_spot_m`, as a base stops short
 NEAREST_M = 0.1
@@ -55,6 +58,18 @@ def hope_left(track: Track, coverage: Coverage, terrain: Terrain) -> float:
     walled = terrain.grid.crosses(terrain.walls, spots, np.array(track.front), SURFACE_M)
     looks = int((~walled).sum())
     return _LEFT_BY_A_CLOSE_LOOK ** max(looks - 1, 0)
+
+
+def would_corroborate(track: Track, origins: Sequence[Point]) -> bool:
+    """Whether a box from each of these would give it the lead that a claim needs."""
+    sensor = track.best.sensor
+    spots: list[Point] = []
+    for origin in origins:
+        if all(math.dist(origin, spot) > sensor.same_spot_m for spot in spots):
+            spots.append(origin)
+    ranges = (max(math.dist(spot, track.best.lift.position[:2]), NEAREST_M) for spot in spots)
+    worths = [hit_worth(apparent_size(track.size, metres, sensor), sensor) for metres in ranges]
+    return bool(spots) and track.evidence.lead + lead_of(worths) >= ENOUGH_LEAD
 
 
 def gain_bound(track: Track, need: Need, origins: Array, eye: Eye, coverage: Coverage) -> Array:

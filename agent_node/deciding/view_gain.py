@@ -243,6 +243,7 @@ class Interests:
         left, floor = np.ones(len(self._all_stakes)), sum(map(len, self._weights))
         if len(self._left) == len(left):
             return self._left
+        shown_from: list[tuple[Point, Array]] = []
         for request, sight in self._awaited:
             settled = [
                 self._unseen.coverage.settled_by(name, sight, self._terrain.xy[places])
@@ -252,6 +253,11 @@ class Interests:
             if request.step == self._leg_number:  # or else it confirms nothing
                 shown = self._visible_from(sight.view.origin) * _frames(sight.view, self.xy)
                 left[floor:] *= shown[floor:] < _AWAITED_SHARE
+                shown_from.append((sight.view.origin, shown))
+        for index, (track, need) in enumerate(self._tracks.items(), start=floor):
+            if Need.CLEAR in need and not (Need.CLOSE in need and left[index]):
+                origins = [origin for origin, shown in shown_from if shown[index]]
+                left[index] = not thing_gain.would_corroborate(track, origins)
         self._left = left
         return left
 

@@ -11,7 +11,7 @@ discounted less, as each is from a side of its own. What earlier missions saw co
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from agent_node.sensor_model import UNCLEAR_WORTH
@@ -20,6 +20,7 @@ from sightline.records import Verdict
 from sightline.settings.sensor import SensorModel
 
 _CLEAR_WORTH = 0.9
+ENOUGH_LEAD = 2.0  # for a claim
 _UNCLEAR_BOXES = 3  # count for one clear box, in the lead
 
 
@@ -66,12 +67,10 @@ class Evidence:
         The odds level off, however often it is boxed or missed. This does not, so that more looks
         can tell a thing that nearly always shows from a lookalike that shows now and then.
         """
-        clear = sum(vote.boxed and vote.worth > _CLEAR_WORTH for vote in self.looks)
-        unclear = sum(vote.boxed for vote in self.looks) - clear
         misses = sum(min(v.worth / UNCLEAR_WORTH, 1.0) for v in self.looks if not v.boxed)
         clear_log_odds = self._sensor.hit_log_odds + self._sensor.clear_hit_log_odds
         earlier = max(self.recalled or 0.0, 0.0) / max(clear_log_odds, 1e-6)
-        return earlier + clear + unclear / _UNCLEAR_BOXES - misses
+        return earlier + lead_of([vote.worth for vote in self.looks if vote.boxed]) - misses
 
     def clear_looks(self, boxed: bool) -> int:
         """From how many spots it was large in the picture, and was boxed, or was not."""
@@ -105,6 +104,12 @@ class Evidence:
             self.verdict = other.verdict
         if other.recalled is not None and (self.recalled is None or other.recalled > self.recalled):
             self.recalled = other.recalled
+
+
+def lead_of(worths: Sequence[float]) -> float:
+    """What boxes add to a thing's lead, each from its own spot and with its `Vote.worth`."""
+    clear = sum(worth > _CLEAR_WORTH for worth in worths)
+    return clear + (len(worths) - clear) / _UNCLEAR_BOXES
 
 
 def _cast(votes: list[Vote], new: Vote, repeats: Callable[[Vote], bool]) -> None:

@@ -64,9 +64,9 @@ def test_is_there(text, yes):
 @pytest.mark.parametrize(
     "cut", [{"mission.time_limit_s": 40}, {"meddle": at(25, lambda t: Control(t, "cancel"))}]
 )
-def test_an_answer_that_is_cut_short_says_how_much_was_searched(cut):
+def test_a_count_that_is_cut_short_says_how_much_was_searched(cut):
     trial = Trial(room(block("chair", 2, 0), half=9), "How many chairs are there?", **cut)
-    assert (answer(trial), trial.states != ["done"]) == ({"count": 1}, True)
+    assert trial.states != ["done"] and "1 " in trial.status.reason
     assert "of what is in reach was searched" in trial.status.reason
 
 

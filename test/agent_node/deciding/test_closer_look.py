@@ -48,7 +48,7 @@ def test_from_a_viewpoint_that_shows_nothing_it_tries_the_next_before_it_goes_ba
     monkeypatch.setattr(Interests, "gain_of", lambda *_: 0.0)
     trial = Trial(WORLD, "Go to the chair.", ask_while_driving=False)
     after = actions_after_drives(trial, "second clear look")
-    assert after == ["explore", "explore", "approach"]
+    assert after == ["explore"] * 5 + ["approach"]
 
 
 @pytest.mark.parametrize(("done_belief", "looks_again"), [(0.8, False), (0.995, True)])

@@ -187,13 +187,18 @@ def test_the_challenges_base_is_brought_within_reach_despite_its_standoff():
     assert trial.sent(Halt)
 
 
+def show_twice(ctx):
+    for origin in (0.0, 0.0), (0.6, 0.0):
+        show(ctx, seen("sofa", 3.0, 0, 1.0, origin=origin))
+
+
 @pytest.mark.parametrize(
     ("x", "wall_y", "action"),
     [(1.45, 0.35, "arrive"), (1.45, 2.0, "approach"), (1, 0.35, "approach")],
 )
 def test_the_challenges_base_does_not_scrape_past_furniture_to_gain_a_little(x, wall_y, action):
     ctx = context("Go to the sofa.", **{"robot.kind": "panorama"}, radius_m=0.25, way_max_m=6)
-    show(ctx, seen("sofa", 3.0, 0, 1.0, origin=(0.6, 0)))
+    show_twice(ctx)
     build_wall(ctx, (0.8, wall_y), (1.6, wall_y), low=True)
     plan = Policy(searched(ctx)).decide(situation(ctx, x, 0), Spent(0.0, 0, 6.0), [])
     assert plan.action == action
@@ -208,7 +213,7 @@ def test_the_step_that_first_drives_at_a_confirmed_thing_shows_it_as_the_binding
 @pytest.mark.parametrize("radius", [0.2, 0.6])
 def test_the_robot_stops_with_its_rim_clear_of_the_thing_whatever_its_size(radius):
     ctx = context("Go to the sofa.", radius_m=radius)
-    show(ctx, seen("sofa", 3.0, 0, 1.0, origin=(0.6, 0)))
+    show_twice(ctx)
     policy, spent = Policy(searched(ctx)), Spent(0.0, 0, 6.0)
     end = policy.decide(situation(ctx), spent, []).route[-1]
     assert 2.5 - end[0] - radius == pytest.approx(0.3, abs=0.1)
