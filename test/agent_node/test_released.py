@@ -20,7 +20,8 @@ from sightline.geometry import Pose
 
 def test_a_programs_own_loop_reads_a_plans_kind_from_its_fields():
     ctx = context("Go to the sofa.")
-    show(ctx, seen("sofa", 2, 0, 0.9))
+    for origin in (0.0, 0.0), (0.0, 1.0):
+        show(ctx, seen("sofa", 2, 0, 0.9, origin=origin))
     policy, spent = Policy(searched(ctx)), Spent(0.0, 0, 6.0)
     plan = policy.decide(Situation(ctx, Pose(0, 0, 0), EYE), spent, [])
     assert (plan.action, plan.look, ctx.step, ctx.trail) == ("approach", None, 1, [(0, 0)])
