@@ -95,7 +95,7 @@ class Ctx:
         self.crossed: list[tuple[Point, Point]] = []
         self.sightings: list[Sighting] = []
         self._depthless: list[Bearing] = []
-        self._surveyor = Surveyor()
+        self._surveyor = Surveyor(self.recall.names)
         self._rough: tuple[Layout, int] | None = None  # with the number of looks when it was made
         self.arrival: Arrival | None = None  # the last thing that a leg ended at
         self.awaited = Awaited()

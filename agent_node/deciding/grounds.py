@@ -48,7 +48,7 @@ def landmarks(now: Situation) -> list[Track]:
     leg = now.ctx.leg
     stakes, targets = now.choice(leg).stakes, {phrase.name for phrase in leg.phrases}
     found: list[Track] = []
-    for name in dict.fromkeys(p.name for p in leg.walk() if p.name not in targets):
+    for name in dict.fromkeys(p.name for p in leg.walk() if p.is_thing and p.name not in targets):
         named = [thing for thing in stakes if thing.name == name and stakes[thing] > _SOME_STAKE]
         named.sort(key=lambda thing: -stakes[thing])
         found += named[:1] + [thing for thing in named[1:] if stakes[thing] > _DECISIVE_STAKE]
@@ -71,7 +71,8 @@ def unjudged(now: Situation, things: Iterable[Track]) -> list[str]:
     doubts = (
         f'nothing judged "{words}", so it may be any {phrase.noun}'
         for phrase in now.ctx.leg.walk()
-        if (phrase.is_room or phrase.name in names) and (words := _beyond_geometry(phrase))
+        if not phrase.is_named and (phrase.is_room or phrase.name in names)
+        if (words := _beyond_geometry(phrase))
     )
     return [*dict.fromkeys(doubts)]
 

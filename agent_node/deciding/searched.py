@@ -10,6 +10,7 @@ import numpy as np
 import shapely
 
 from agent_node.mapping.grid import CELL
+from agent_node.resolving import named
 from agent_node.resolving.phrase_fit import is_definite
 from agent_node.resolving.room_words import kind_of, means_this_room, to_box
 from agent_node.rooms.layout import NAMED
@@ -98,6 +99,8 @@ def _may_hold(moment: Moment, phrase: Phrase, xy: Array) -> Array:
     ctx, may = moment.ctx, np.ones(len(xy), bool)
     if means_this_room(phrase):
         may &= ctx.layout().plan.at(xy) == ctx.layout().plan.at(moment.leg.trail[0])
+    for region in named.containers(phrase, ctx.layout()):
+        may &= shapely.contains_xy(region, *xy.T)
     clauses = (relation for relation in phrase.relations if not relation.is_superlative)
     for anchor in (a for clause in clauses for a in clause.anchors if is_definite(a)):
         found = [t.footprint for t in ctx.memory.of(anchor.name) if t.belief > _FOUND_BELIEF]

@@ -19,13 +19,13 @@ _OVER_M, _ON_M, _OFF_THE_FLOOR_M = 0.4, 0.25, 0.2
 
 def found_instead(phrase: Phrase, memory: Memory) -> str:
     """Such as "the only kettle is on the counter, 3.1 m from the dining table"."""
-    if lacking := [p.name for p in dict.fromkeys(phrase.walk()) if not _found(p, memory)]:
+    if lacking := [p.name for p in phrase.walk() if not (p.is_named or _found(p, memory))]:
         return f"no {' and no '.join(dict.fromkeys(lacking))} was found"
     told = (
         _tell(p, relation, memory)
         for p in phrase.walk()
         for relation in p.relations
-        if not relation.is_superlative
+        if not (relation.is_superlative or any(anchor.is_named for anchor in relation.anchors))
     )
     return "; ".join(told)
 

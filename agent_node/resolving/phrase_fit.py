@@ -24,7 +24,7 @@ from agent_node.objects.track import Track
 from agent_node.resolving import relation_model
 from agent_node.resolving.relation_model import Pairs, Sites
 from agent_node.resolving.room_words import kind_of
-from agent_node.resolving.rooms import Rooms, nearness
+from agent_node.resolving.rooms import Rooms
 from agent_node.resolving.unseen import Unseen
 from agent_node.rooms.layout import NAMED
 from sightline.geometry import Array, Point
@@ -132,7 +132,7 @@ class Fitter:
     def _apply(self, node: Fit, relation: Relation, presupposed: bool) -> None:
         if _is_about_height(relation):
             return _by_height(node, relation)
-        if any(anchor.is_room for anchor in relation.anchors):
+        if not all(anchor.is_thing for anchor in relation.anchors):
             return self._by_room(node, relation)
         anchors = [self.fit(anchor) for anchor in relation.anchors]
         if presupposed and len(anchors) == 1 and is_definite(relation.anchors[0]):
@@ -149,16 +149,15 @@ class Fitter:
             node.add_anchor(anchors[0], support)
 
     def _by_room(self, node: Fit, relation: Relation) -> None:
-        """A clause that has a room for an anchor is judged by the distance from its edge."""
-        for anchor in relation.anchors:
-            apart, found = self._rooms().distances(anchor, node.sites.xy)
-            node.grounded = node.grounded * found
-            if relation.kind in ("closest", "farthest"):
-                wins = _wins(node.fit[:, None], apart[:, None], relation.kind == "farthest")
-                node.rank(wins[:, 0])
-                node.holds = node.holds * found
-            else:
-                node.multiply(nearness(apart), nearness(apart) * found)
+        """A clause that has a room or a user's name for an anchor."""
+        if relation.is_superlative:
+            apart, found = self._rooms().distances(relation.anchors[0], node.sites.xy)
+            node.rank(_wins(node.fit[:, None], apart[:, None], relation.kind == "farthest")[:, 0])
+            node.holds = node.holds * found
+        else:
+            likelihood, found = self._rooms().likelihood(relation, node.sites.tracks)
+            node.multiply(likelihood, likelihood * found)
+        node.grounded = node.grounded * found
 
     def _between(self, node: Fit, one: Fit, other: Fit) -> None:
         lined_up = np.zeros(len(node.fit))

@@ -45,7 +45,7 @@ class KeepLastLook:
     spans_legs = counts_misses = False
 
     def to_sight(self, later_leg: Constraint, asked: Collection[str]) -> Sequence[Phrase]:
-        return [phrase for phrase in later_leg.phrases if not phrase.is_room]
+        return [phrase for phrase in later_leg.phrases if phrase.is_thing]
 
     def before_answer(self, ctx: Ctx) -> None:
         binding = ctx.leg_state.binding
