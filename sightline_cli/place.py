@@ -157,10 +157,13 @@ def _name(stored: Place, text: str, at: str, last: bool, room: bool, namespace: 
     if not room:
         return name
     spot = shapely.Point(name.position or ())
-    parts = [part for one in PlaceView(stored).rooms for part in shapely.get_parts(one.outline)]
+    rooms = PlaceView(stored).rooms
+    parts = {part: one for one in rooms for part in shapely.get_parts(one.outline)}
     nearest = min(parts, key=spot.distance, default=None)
     if nearest is None or nearest.distance(spot) > _BY_A_ROOM_M:
         raise InputError(f"the place knows no room at ({spot.x:.1f}, {spot.y:.1f})")
+    if parts[nearest].open_ended:
+        say("Warning: that room runs on into floor that is not mapped, which the name leaves out")
     return Name(name=name.name, region=tuple(nearest.exterior.coords[:-1]))
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from agent_node.deciding import remembering
 from agent_node.deciding.ctx import Ctx
@@ -36,8 +37,9 @@ def choose(ctx: Ctx, unseen: Unseen, constraint: Constraint) -> Choice:
         return choose_move(constraint, course, ctx.errand_start) if course and current else Choice()
     resolver = Posterior() if names else ctx.strategies.resolver  # nor has it any for a name
     choice = resolver.choose(ctx, unseen, constraint)
-    if names and constraint.kind in ("count", "exists", "visit_each"):
-        choice = _with_floor_out_of_reach(ctx, unseen, constraint.phrases[0], choice)
+    for phrase in constraint.phrases if names else ():
+        for region in named.containers(phrase, ctx.layout()):
+            _confine(choice, constraint, phrase, region, unseen)
     if constraint.kind in ("count", "exists"):
         return replace(choice, options=[], instances=choice.options)
     if current and constraint.kind == "visit_each":
@@ -63,13 +65,15 @@ def _named_choice(ctx: Ctx, constraint: Constraint, name: Name) -> Choice:
     return Choice([Option((), 1.0, 1.0, 1.0, pose=pose, region=region, label=name.name)])
 
 
-def _with_floor_out_of_reach(ctx: Ctx, unseen: Unseen, phrase: Phrase, choice: Choice) -> Choice:
-    """A named room that the robot cannot get into may hold anything."""
-    for region in named.containers(phrase, ctx.layout()):
-        x, y = region.centroid.coords[0]
-        row = (x, y, x, y, named.out_of_reach(region, unseen))
-        choice = replace(choice, elsewhere=np.vstack([choice.elsewhere, row]))
-    return choice
+def _confine(
+    choice: Choice, constraint: Constraint, phrase: Phrase, region: BaseGeometry, unseen: Unseen
+) -> None:
+    """Only that floor is worth searching. What cannot be reached of it may hold anything."""
+    if phrase.name in choice.unseen:
+        choice.unseen[phrase.name] *= named.places_in(region, unseen.terrain)
+    if constraint.kind in ("count", "exists", "visit_each"):
+        row = (*region.centroid.coords[0] * 2, named.out_of_reach(region, unseen))
+        choice.elsewhere = np.vstack([choice.elsewhere, row])
 
 
 def needs_a_look(ctx: Ctx) -> bool:

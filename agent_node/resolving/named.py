@@ -8,13 +8,14 @@ from agent_node.objects.track import Track
 from agent_node.place.names import find_name
 from agent_node.resolving.unseen import Unseen
 from agent_node.rooms.layout import Layout, front_of
-from sightline.geometry import Array, Point
+from agent_node.routing.route_map import Terrain
+from sightline.geometry import Array
 from sightline.instruction import Phrase
 from sightline.language.rooms import ANY_ROOM, room_kind
 from sightline.place import Name
 
 _AT_M = 1.5  # a spot is where the robot stands, and what it is named after is this near
-_AT_THE_EDGE_M = 0.35  # a thing whose middle is nearer an edge may be on either side of a wall
+_BY_A_WALL_M, _WELL_INSIDE_M = 0.6, 0.35  # of the middle of a thing
 _IN_REACH_M = 1.5  # floor further than this from any that the robot can reach is not searched
 _SAMPLES_A_SIDE = 12
 
@@ -44,13 +45,19 @@ def containers(phrase: Phrase, layout: Layout) -> list[BaseGeometry]:
     return [floor_of(find_name(layout.names, one), layout, whole_room=True) for one in anchors]
 
 
-def inside(region: BaseGeometry, tracks: list[Track], unseen: Unseen) -> Array:
-    """For each track, then each unseen patch, the share of it that is in the region."""
-    things = [_holds(region, track) for track in tracks]
-    places = np.asarray(shapely.contains_xy(region, *unseen.terrain.xy.T))
-    if not places.any():  # it lies beyond the map, so the search must lead towards it
-        places[np.argmin(shapely.distance(region, shapely.points(unseen.terrain.xy)))] = True
-    return np.concatenate([things, np.bincount(unseen.patch, places) / np.bincount(unseen.patch)])
+def inside(region: BaseGeometry, name: str, tracks: list[Track], unseen: Unseen) -> Array:
+    """For each track, then each patch's unseen things of that name, the share in the region."""
+    things = [_holds(region, track, unseen.terrain) for track in tracks]
+    expected = np.bincount(unseen.patch, unseen.in_places(name) * places_in(region, unseen.terrain))
+    return np.concatenate([things, expected / np.maximum(unseen.in_patches(name), 1e-12)])
+
+
+def places_in(region: BaseGeometry, terrain: Terrain) -> Array:
+    """If it lies beyond the map, the nearest stands for it, so that a search leads that way."""
+    places = np.asarray(shapely.contains_xy(region, *terrain.xy.T))
+    if not places.any():
+        places[np.argmin(shapely.distance(region, shapely.points(terrain.xy)))] = True
+    return places
 
 
 def out_of_reach(region: BaseGeometry, unseen: Unseen) -> float:
@@ -64,8 +71,10 @@ def out_of_reach(region: BaseGeometry, unseen: Unseen) -> float:
     return float(1 - np.mean(shapely.dwithin(shapely.multipoints(floor), points, _IN_REACH_M)))
 
 
-def _holds(region: BaseGeometry, thing: Track) -> bool:
-    """At an edge, a thing belongs to the side that it faces."""
-    centre: Point = thing.centre
-    at_the_edge = region.boundary.distance(shapely.Point(centre)) < _AT_THE_EDGE_M
-    return bool(shapely.contains_xy(region, *(front_of(thing) if at_the_edge else centre)))
+def _holds(region: BaseGeometry, thing: Track, terrain: Terrain) -> bool:
+    """By a wall, a thing belongs to the side that it faces. A room's outline may go round it."""
+    by_a_wall = terrain.derived.near("at a wall", terrain.walls, _BY_A_WALL_M)
+    if not by_a_wall[terrain.grid.cells(np.array(thing.centre))]:
+        return bool(shapely.contains_xy(region, *thing.centre))
+    well_inside = shapely.contains_xy(region.buffer(-_WELL_INSIDE_M), *thing.centre)
+    return bool(well_inside or shapely.contains_xy(region, *front_of(thing)))
