@@ -45,11 +45,11 @@ def containers(phrase: Phrase, layout: Layout) -> list[BaseGeometry]:
     return [floor_of(find_name(layout.names, one), layout, whole_room=True) for one in anchors]
 
 
-def inside(region: BaseGeometry, name: str, tracks: list[Track], unseen: Unseen) -> Array:
-    """For each track, then each patch's unseen things of that name, the share in the region."""
+def inside(region: BaseGeometry, tracks: list[Track], unseen: Unseen) -> Array:
+    """For each track, then each unseen patch, the share of it that is in the region."""
     things = [_holds(region, track, unseen.terrain) for track in tracks]
-    expected = np.bincount(unseen.patch, unseen.in_places(name) * places_in(region, unseen.terrain))
-    return np.concatenate([things, expected / np.maximum(unseen.in_patches(name), 1e-12)])
+    places = np.bincount(unseen.patch, places_in(region, unseen.terrain))
+    return np.concatenate([things, places / np.bincount(unseen.patch)])
 
 
 def places_in(region: BaseGeometry, terrain: Terrain) -> Array:

@@ -77,13 +77,13 @@ class Rooms:
         barred = here & room_words.means_another_room(phrase)
         return np.asarray(self._layout.chance_at(kind_of(phrase), xy) * ~barred)
 
-    def likelihood(self, relation: Relation, name: str, tracks: list[Track]) -> tuple[Array, float]:
+    def likelihood(self, relation: Relation, tracks: list[Track]) -> tuple[Array, float]:
         """Of a clause about a room or a name, by track and then patch, and the confidence in it."""
         xy = np.vstack([*(track.centre for track in tracks), self._unseen.patch_xy])
         first = relation.anchors[0]
         if first.is_named and relation.kind not in ("near", "between"):
             region = self._floor_of(first, whole_room=relation.kind == "in")
-            return named.inside(region, name, tracks, self._unseen), 1.0
+            return named.inside(region, tracks, self._unseen), 1.0
         sides = [self._resolve(anchor).best for anchor in relation.anchors]
         if not all(sides):
             return np.ones(len(xy)), 0.0
