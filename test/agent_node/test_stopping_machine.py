@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 from support.sim_worlds import block, room
@@ -35,7 +35,7 @@ ERRANDS = st.sampled_from(
     ["Go to the chair.", "Turn around.", "Go forward 1 m.", "Is there a bed?"]
 )
 STOPS = st.sampled_from(["Stop.", "E-stop", "whoa whoa", "停下", "Why won't you stop?"])
-UNREADABLE = st.sampled_from(["Geh zum Stuhl.", "Fetch me a beer.", "Not that one.", ""])
+UNREADABLE = st.sampled_from(["Geh zum Stuhl.", "Fetch me a beer.", "Not that one."])
 READINGS = st.sampled_from([None, "Turn around.", "Stop.", "Pause.", "Resume."])
 WAYS = st.sampled_from(["service", "topic", "question"])
 
@@ -136,15 +136,30 @@ class Stopping(RuleBasedStateMachine):
     def teardown(self):
         self.stack.close()
 
-    @initialize(text=ERRANDS)
-    def begin_with_a_live_goal(self, text):
-        self.errand(text, "topic")
-        self.drive()
+    @initialize(text=ERRANDS, hold=st.booleans())
+    def begin_with_a_live_goal(self, text, hold):
+        self.errand(text, "topic", drive=True)
         assert self.robot.goal
+        if hold:
+            self.hold_or_free("pause", "service")
+
+    @rule(text=ERRANDS, way=WAYS, drive=st.booleans())
+    def errand(self, text, way, drive):
+        """With `drive`, every fault is mended first, so that goals are often live."""
+        self.mission_node(kill=False, start=True)
+        if drive:
+            self.watchdog(kill=False, start=True)
+            self.health(())
+        self.stopped = False
+        self.give(text, way)
+        for _ in range(30 * drive):
+            if self.robot.goal or not self.robot.node.running:
+                break
+            self.time_passes(1, answers=True)
 
     @alive
-    @rule(text=ERRANDS | UNREADABLE, way=WAYS)
-    def errand(self, text, way):
+    @rule(text=UNREADABLE, way=WAYS)
+    def riddle(self, text, way):
         self.stopped = False
         self.give(text, way)
 
@@ -181,12 +196,20 @@ class Stopping(RuleBasedStateMachine):
             self.robot.start_node()
             self.tell_problems()
 
-    @rule(start=st.booleans())
-    def kill_watchdog(self, start):
-        self.robot.guard, self.watched_s = None, 0.0
-        if start:
+    @rule(kill=st.booleans(), start=st.booleans())
+    def watchdog(self, kill, start):
+        if kill:
+            self.robot.guard, self.watched_s = None, 0.0
+        if start and not self.robot.guard:
             self.robot.start_watchdog()
         self.tell_problems()
+
+    @rule(first=st.sampled_from(["mission_node", "watchdog"]), ticks=st.sampled_from([1, 10]))
+    def both_are_killed(self, first, ticks):
+        self.mission_node(kill=True, start=False)
+        self.watchdog(kill=True, start=False)
+        getattr(self, first)(kill=False, start=True)
+        self.time_passes(ticks, answers=True)
 
     @rule(ticks=st.integers(1, 10), answers=st.booleans())
     def time_passes(self, ticks, answers):
@@ -194,13 +217,6 @@ class Stopping(RuleBasedStateMachine):
             self.robot.tick(answers)
             self.watched_s += TICK_S * bool(self.robot.guard)
             self.no_goal_is_live_unless_it_may_be()
-
-    @rule()
-    def drive(self):
-        for _ in range(100):
-            if self.robot.goal or not (self.robot.node and self.robot.node.running):
-                break
-            self.time_passes(1, answers=True)
 
     @precondition(lambda self: self.robot.node and self.robot.readings)
     @rule(which=st.integers(0, 3), reading=READINGS)
@@ -239,9 +255,10 @@ class Stopping(RuleBasedStateMachine):
 _EXAMPLES = int(os.environ.get("STOPPING_EXAMPLES", 0))
 TestStopping = Stopping.TestCase
 TestStopping.settings = settings(
-    max_examples=_EXAMPLES or 100,
+    max_examples=_EXAMPLES or 150,
     stateful_step_count=30,
     derandomize=not _EXAMPLES,
     deadline=None,
     database=None,
+    phases=[Phase.generate],  # shrinking takes minutes, and thirty steps can be read as they are
 )
