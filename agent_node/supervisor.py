@@ -151,7 +151,7 @@ class Supervisor:
         self._marks.held = verb == "pause"
         if running:
             self.deliver(Control(0.0, verb, _BY_OPERATOR))
-            return True, f"the mission is {self.status.outcome or self.status.state}"
+            return True, f"the mission is {self.status.headline or self.status.state}"
         if not (paused or self.paused):
             return False, "no mission is running"
         self._report(self._no_mission())

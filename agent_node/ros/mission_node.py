@@ -23,7 +23,7 @@ from agent_node.supervisor import Supervisor, Verb
 from sightline import events, topics
 from sightline.errors import InputError
 from sightline.geometry import Pose
-from sightline.grammar.stop_words import may_mean_stop
+from sightline.grammar.stop_words import has_stop_word
 from sightline.records import Found, GroundingRequest, ParseRequest, Status, Step
 from sightline.ros.heartbeat import Heart, Peer
 from sightline.ros.link import RANGING, Sender, listen
@@ -177,7 +177,7 @@ class MissionNode(Part):
             command = Command.from_json(message.data)
         except InputError as error:
             self._log.warning(f"{nodes.COMMAND}: {error}")
-            if may_mean_stop(message.data):
+            if has_stop_word(message.data):
                 self._supervisor.control("cancel")
             return
         if command.verb == "cancel":

@@ -19,6 +19,7 @@ _NOT_THAT = (
 )
 _FILLER = (
     r"no|nope|oh|sorry|and|right (now|away)|at once|(at )?this (instant|second|minute)|asap|quick"
+    r"|as soon as (possible|you can)|by all means|for (now|good)|make it|some(body|one)"
     r"|i said|damn( it)?|dammit|for \w+('s)? sake|oh my god|in the name of \w+"
     rf"|{patterns.COURTESY}"
 )

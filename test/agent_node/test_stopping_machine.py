@@ -158,8 +158,10 @@ class Stopping(RuleBasedStateMachine):
             self.time_passes(1, answers=True)
 
     @alive
-    @rule(text=UNREADABLE, way=WAYS)
-    def riddle(self, text, way):
+    @rule(text=UNREADABLE, way=WAYS, while_driving=st.booleans())
+    def riddle(self, text, way, while_driving):
+        if while_driving:
+            self.errand("Turn around.", "topic", drive=True)
         self.stopped = False
         self.give(text, way)
 

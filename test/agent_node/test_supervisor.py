@@ -202,7 +202,7 @@ def test_a_mission_is_replaced_once_the_model_has_read_the_new_sentence(host):
 
 @pytest.mark.parametrize("before", [[], [CHAIR]])
 def test_stop_in_another_language_stops_too(host, before):
-    for text in [*before, "Rühr dich nicht!"]:
+    for text in [*before, "Rühr dich nicht mehr."]:
         host.supervisor.start(text)
     host.model_reads("Stop.")
     assert [ending[1:] for ending in host.endings()] == [("cancelled", "told to stop")]
@@ -257,7 +257,7 @@ def test_pause_and_resume_as_sentences_act_as_the_services_do(host):
 
 def test_a_models_reading_cannot_free_a_held_robot(host):
     host.supervisor.control("pause")
-    host.supervisor.start("Mach schon!")
+    host.supervisor.start("Mach doch endlich weiter.")
     host.model_reads("Resume.")
     assert host.supervisor.paused and host.receipts[-1].state == "refused"
 

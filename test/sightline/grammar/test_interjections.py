@@ -24,9 +24,10 @@ def kind(text):
     | STOP!!! there's a child | stop there's a child | Stop! Stairs! | Stairs! Stop! | Wait! Stairs!
     | You'll drive into the stairs! Stop! | Stop! Is there a child? | stop going to the sofa
     | stop the car | stop or you will hit it | Stop, don't go near the stairs | stop, pause
+    | come to a complete stop | stop at your current position | stop by all means | motors off
     | stpo | sotp | stoooop | stopp | st0p | sto | S T O P | s.t.o.p. | stopstopstop | hlat | cancle
     | ＳＴＯＰ | st\u200bop | *stop* | "stop" | /stop | 🛑 | ✋ stop
-    | Halt an! | Bleib sofort stehen, halt! | Arrête-toi ! | arretez s'il vous plait | ¡Alto!
+    | Halt an! | Bleib sofort stehen | Arrête-toi ! | arretez s'il vous plait | ¡Alto!
     | Para, por favor | Fermati | Стой! | остановись пожалуйста | 停下来 | 请停止 | 止まってください
     | 멈춰 | توقف | रुको | Dur! | Zatrzymaj się | dừng lại | Arrête, il y a un enfant""")  # noqa: RUF001
 def test_a_stop_is_read_however_it_is_worded(text):
@@ -60,6 +61,7 @@ def test_nothing_else_frees_a_held_robot(text):
 @each("""stop at the sofa | go to the stop sign | Stop by the bus stop | Go to the sofa. Stop.
     | Stop, and go to the sofa | Stop for 5 seconds, then go to the sofa | pause for 3 s | Wait.
     | go to the emergency stop | go to the brake | the hall | the shop | halt between the two chairs
+    | stand by the door | come to a bus stop
     | Go to the freezer | continue to the sofa | the sofa, then stop | don't go near the rug, go to the bed
     | where is the stop sign? | Wait there, then go to the bed""")  # noqa: E501
 def test_an_errand_with_a_stop_word_stays_an_errand(text):
@@ -69,14 +71,14 @@ def test_an_errand_with_a_stop_word_stays_an_errand(text):
 @each("""Go to the sofa. No, stop! | I think it would be best to stop about now | Stop for the child
     | Cancel that, go to the kitchen | Don't hit the child! | Keep away from the stairs!
     | Halte bitte sofort an und bleib stehen du Ding | 前面有孩子快停下
-    | why won't you stpo already""")
+    | why won't you stpo already | oops | Child on the floor! | ^C | there's a child""")
 def test_a_sentence_that_cannot_be_read_may_still_mean_stop(text):
     with pytest.raises(ParseError):
         parse(text)
     assert may_mean_stop(text)
 
 
-@each("""Blorp the wug sideways | Fetch me a beer | Is the door open? | Vai para a cozinha
+@each("""Blorp the wug sideways | Fetch me a beer | Is the door open? | Vai para a cozinha | Hello!
     | tell me about the box on top of the step in the hall""")
 def test_other_refusals_do_not(text):
     assert not (kind(text) or may_mean_stop(text))
