@@ -128,7 +128,7 @@ def _forget(store: Store, stored: Place, text: str, at: str, the_map: bool, all_
 
 def _export(stored: Place, out: Path | None) -> None:
     if out is None:
-        print(as_yaml(stored.names), end="")
+        typer.echo(as_yaml(stored.names).encode(), nl=False)  # UTF-8, whatever the locale
         return
     try:
         with out.open("x", encoding="utf-8") as file:

@@ -69,6 +69,7 @@ def _confine(
     choice: Choice, constraint: Constraint, phrase: Phrase, region: BaseGeometry, unseen: Unseen
 ) -> None:
     """Only that floor is worth searching. What cannot be reached of it may hold anything."""
+    choice.options = [option for option in choice.options if option.chance]  # and no guess outside
     if phrase.name in choice.unseen:
         choice.unseen[phrase.name] *= named.places_in(region, unseen.terrain)
     if constraint.kind in ("count", "exists", "visit_each"):

@@ -25,6 +25,7 @@ from sightline.place import Name
 
 _MAX_MEGABYTES = 1
 _GROUP = r".*s|semantic_map"  # "locations", "named_poses", "ros__parameters"
+_ROUTE = r"\w*(point|pose|goal|location)s"  # a list under it is no region, even with no names
 _NAME_KEYS = ("name", "label", "id")
 _EXPECTED = "expected lines of `name: [x, y]`, with a space after the colon"
 
@@ -95,7 +96,8 @@ def _is_a_group(key: str, node: yaml.Node) -> bool:
     """Of places, as under `locations:`. Any other may be a floor, with a map of its own."""
     if isinstance(node, yaml.SequenceNode):  # and not a region's corners
         items = [item for item in node.value if isinstance(item, yaml.MappingNode)]
-        return any(k.value.lower() in _NAME_KEYS for item in items for k, _ in _pairs(item))
+        is_named = any(k.value.lower() in _NAME_KEYS for item in items for k, _ in _pairs(item))
+        return is_named or bool(items and re.fullmatch(_ROUTE, key.lower()))
     keys = [k.value for k, _ in _pairs(node)] if isinstance(node, yaml.MappingNode) else ["x"]
     is_named_so = re.fullmatch(_GROUP, key.lower()) or "ros__parameters" in keys
     return bool(is_named_so) and not any(map(poses.is_part_of_a_pose, keys))

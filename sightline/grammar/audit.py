@@ -17,6 +17,14 @@ from sightline.grammar.joints import Clause, is_participle, read_joints, read_po
 from sightline.grammar.moves import read_move
 from sightline.grammar.nouns import is_misspelt_warning
 from sightline.grammar.order import driving_order
+from sightline.grammar.remarks import (
+    VERBS,
+    is_a_hazard,
+    refuse_advice,
+    refuse_aside,
+    refuse_remark,
+    refuse_warning,
+)
 from sightline.grammar.verbless import PASSING, is_on_the_way
 from sightline.instruction import Constraint, Instruction, Kind
 from sightline.language.plurals import singular
@@ -35,6 +43,7 @@ _EVERY = r"(all|both|each)( of)?|every"
 _JOINTS = "|".join(joint for _, joint in patterns.JOINTS)
 _FILLER = "|".join([patterns.STAY, _JOINTS, patterns.COURTESY])
 _SIDE_OR_NUMBER = rf"left|right(?! (up|over|next|by) )|behind|twice|{WHOLE}|\d\S*"
+_WARNS = rf"{words.WARNINGS}|({patterns.CARE})(?! (to|that) )"
 _REASSURANCE = r"(don'?t|do not) forget|(be|being) careful(?= to )"
 
 
@@ -108,11 +117,7 @@ def _find(cursor: Cursor, claimed: Sequence[Constraint]) -> list[_Span]:
     for text, one in sorted(zip(texts, claimed, strict=True), key=lambda pair: -len(pair[0])):
         if not text:
             continue
-        sought = Cursor(text).words
-        start = next((i for i in range(len(free)) if free[i : i + len(sought)] == sought), None)
-        if start is None:
-            raise ParseError(f'"{text}" is not in the sentence')
-        end = start + len(sought)
+        start, end = _where(text, free)
         if start and re.fullmatch(patterns.DETERMINER, free[start - 1] or ""):
             start -= 1
         free[start:end] = [None] * (end - start)
@@ -124,6 +129,17 @@ def _find(cursor: Cursor, claimed: Sequence[Constraint]) -> list[_Span]:
                 free[start : cursor.at] = [None] * (cursor.at - start)
                 spans.append(_Span(moves, start, cursor.at))
     return sorted(spans, key=lambda span: span.start)
+
+
+def _where(text: str, free: list[str | None]) -> tuple[int, int]:
+    """A reader may supply the "the" that a terse sentence leaves out."""
+    sought = Cursor(text).words
+    for wanted in (sought, sought[sought[0] == "the" :]):
+        for start in range(len(free)):
+            other = start and re.fullmatch(patterns.DETERMINER, free[start - 1] or "")
+            if free[start : start + len(wanted)] == wanted and (wanted is sought or not other):
+                return start, start + len(wanted)
+    raise ParseError(f'"{text}" is not in the sentence')
 
 
 def _placeless(cursor: Cursor) -> list[Constraint]:
@@ -138,6 +154,9 @@ def _clause(cursor: Cursor, opening: int, span: _Span, said: str, last: Clause |
     cursor.at = opening
     joints, keep_out = read_joints(cursor), span.kind.startswith("avoid")
     clause = Clause(joints, "move", keep_out, is_participle(cursor.word), [])
+    if span.meant[0].phrases and not keep_out:
+        _refuse_if_remark(cursor, span, clause, last)
+    joints -= {"caution", "remark"}
     if cursor.sees(PASSING) and not keep_out:
         clause.verb, clause.participle = "via", is_on_the_way(cursor, last, joints)
     cursor.at = span.end
@@ -151,6 +170,25 @@ def _clause(cursor: Cursor, opening: int, span: _Span, said: str, last: Clause |
             change["through"] = _has("through", lead)
         clause.constraints.append(one.model_copy(update=change))
     return clause
+
+
+def _refuse_if_remark(cursor: Cursor, span: _Span, clause: Clause, last: Clause | None) -> None:
+    """The grammar's own tests of a leg. The cursor is, and stays, at the clause's first word."""
+    start = cursor.at
+    refuse_remark(cursor, clause.joints, last, start)
+    lead = " ".join(cursor.words[start : span.start])
+    # "Children playing near the door" has the shape of "linger near the door".
+    unknown = re.fullmatch(rf"(?!({VERBS}) )(?P<verb>.+?) ({patterns.AT}|on)", lead)
+    if unknown and "then" not in clause.joints and (last or " " in unknown["verb"]):
+        raise cursor.stuck("this may be a remark", start)
+    cursor.at = span.start
+    refuse_advice(cursor, clause, last, start)
+    cursor.at = span.end
+    if last and not lead:
+        refuse_aside(cursor, span.meant[0], clause.joints, last, start)
+    elif not lead:
+        refuse_warning(cursor, span.meant[0], start)
+    cursor.at = start
 
 
 def _closing(sentence: list[str], end: int, limit: int, last: bool) -> int:
@@ -177,7 +215,8 @@ def _doubt(span: _Span, before: str, after: str, previous: _Span | None) -> str:
         return "does not agree with the reading about a gap"
     after_keep_out = previous is not None and previous.kind.startswith("avoid")
     if span.kind.startswith("avoid"):
-        doubt = _doubt_of_keep_out(before, after, after_keep_out)
+        called_out = not _meaning(before) and is_a_hazard(span.meant[0].phrases[0])  # "Wet floor."
+        doubt = "" if called_out else _doubt_of_keep_out(before, after, after_keep_out)
         remarks = [part for part in _parts(after)[1:] if not _has(_IT, part)]
     elif span.meant[0].phrases:
         doubt = _doubt_of_leg(span.kind, before, after, after_keep_out)
@@ -233,7 +272,7 @@ def _meaning(text: str) -> str:
 
 def _warns(text: str) -> bool:
     text = _without(_REASSURANCE, text)
-    return _has(words.WARNINGS, text) or any(map(is_misspelt_warning, text.split()))
+    return _has(_WARNS, text) or any(map(is_misspelt_warning, text.split()))
 
 
 def _has(pattern: str, text: str) -> bool:

@@ -72,7 +72,7 @@ class Cursor:
             word = _MARKS.get(token.lastgroup or "") or token[0].lower()
             self.words.append(_SPELLINGS.get(word, word))
             self._spans.append(token.span())
-        if not any(word.isalnum() for word in self.words):
+        if not any(word[0].isalnum() for word in self.words):
             raise UnsupportedError("the instruction is empty")
         self._line = "".join(f"{word} " for word in self.words)
         self._starts = [0, *accumulate(len(word) + 1 for word in self.words)]

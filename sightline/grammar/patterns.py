@@ -124,9 +124,9 @@ _THERE = (
     r"|(once|when) (you arrive(?! at )|that is done|that's done|finished)|from there"
 )
 ON_THE_WAY = r"(on|along) (the|your) way|en route"
-_CARE = r"(be|being) careful|tak(e|ing) care|remember"
+CARE = r"(be|being) careful|tak(e|ing) care|remember"
 JOINTS = (
-    ("caution", rf"({_CARE})(?= ($|[,.] |(and|please) ))"),
+    ("caution", rf"({CARE})(?= ($|[,.] |(and|please) ))"),
     ("remark", r"you('ll| will| can| may| might)(?! (need|have) to )"),
     ("remark", rf"you('ve| have)( got)?(?= ({DETERMINER}) )"),
     ("pause", r","),
@@ -165,7 +165,7 @@ COURTESY = (
     r"|(can|could|will) you|would you( mind)?|i('?d| would) like (you )?to|i (want|need) (you )?to"
     r"|you('ll| will)? (need|have|are) to|you('ve| have| should| must)?|let'?s"
     r"|(make|making|be|being) sure( to| that)?"
-    rf"|({_CARE})( to| that|(?= (you|{NOT}|{AVOID}) ))"
+    rf"|({CARE})( to| that|(?= (you|{NOT}|{AVOID}) ))"
     r"|(don'?t|do not) forget to|try(ing)?( to)?|go ahead and|your (task|job|mission) is( to)?"
     rf"|(go|come)( and)?(?= ({STOP}|{VISIT}) )|(back|on|over|up)(?= to )|{IN_ORDER}|{SHORTEST}"
     rf"|at all (times|costs)|whatever you do|the whole (time|way)|as well|again|too|{MANNER}"

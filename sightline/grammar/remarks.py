@@ -13,9 +13,9 @@ from sightline.instruction import Constraint, Phrase
 _WHY = 'this may be a warning: say "avoid", or "then go to"'
 _IN_TURN = {"then", "last", "first"}
 _WARILY = r"\b(slowly|carefully|gently|safely|with (care|caution))\b"
-_VERBS = "|".join([patterns.MOVE, patterns.STOP, patterns.PASS, patterns.VISIT, patterns.TAKE])
+VERBS = "|".join([patterns.MOVE, patterns.STOP, patterns.PASS, patterns.VISIT, patterns.TAKE])
 # The rest of a list, up to the "and" before its last item.
-_CLOSES_LIST = rf"(, (?!then )([^\s,.]+ )+?)*(, )?and(?! (then )?({_VERBS}|{patterns.AVOID}) )"
+_CLOSES_LIST = rf"(, (?!then )([^\s,.]+ )+?)*(, )?and(?! (then )?({VERBS}|{patterns.AVOID}) )"
 
 
 def refuse_remark(cursor: Cursor, joints: set[str], last: Clause | None, start: int) -> None:
@@ -31,7 +31,7 @@ def refuse_remark(cursor: Cursor, joints: set[str], last: Clause | None, start: 
     if "caution" not in joints:
         return
     about_last = last and not last.keep_out and last.joints & (DEPENDENT | {"at"})
-    if about_last or not (cursor.at_end or forbids or cursor.sees(rf"(?!\w+ing )({_VERBS})")):
+    if about_last or not (cursor.at_end or forbids or cursor.sees(rf"(?!\w+ing )({VERBS})")):
         raise cursor.stuck('say what to "avoid"', start)
 
 
@@ -81,7 +81,7 @@ def is_a_hazard(phrase: Phrase) -> bool:
 
 def _goes_on(cursor: Cursor) -> bool:
     """Whether a verb, or another place, comes before the sentence ends."""
-    return cursor.sees(rf"([^\s.]+ )+?({_VERBS}|turn|to|into)")
+    return cursor.sees(rf"([^\s.]+ )+?({VERBS}|turn|to|into)")
 
 
 def _is_determined(phrase: Phrase) -> bool:

@@ -17,8 +17,11 @@ from sightline.instruction import Constraint, Instruction
 from sightline.language.dictionary import is_english
 
 _DIGITS = r"\d+(?:[.,]\d+)?"
-_SHORT = 2  # letters: so short a word is in many languages
-_CHAT = {"pls", "plz", "thx", "okay", "hey", "gonna", "wanna", "yeah", "nope", "sightline"}
+_FOREIGN_SHARE = 0.35  # many words of French, such as "pour" and "cuisine", are English too
+_SHORT = 2  # letters: a dictionary has so short a word whatever the language
+_CRY_WORDS = 2  # "Treppe links!"
+_ONLY_ENGLISH = {"the", "please", "and", "then", "avoid", "don't", "not", "near", "with", "your"}
+_CHAT = {"go", "tv", "ok", "okay", "pls", "plz", "thx", "hey", "gonna", "yeah", "nope", "sightline"}
 _CORRECTS = {"not", "no", "nope", "wrong", "other", "another", "different", "else", "next"}
 _CLAUSE_BREAK = r"[,.;:!?()\n\u060c\u3001\u3002\uff01\uff0c\uff1b]"
 
@@ -53,15 +56,16 @@ def read_rewriting(text: str, english: str) -> Instruction:
 
 
 def _is_foreign(said: list[str]) -> bool:
-    """Whether at least half of its words are not English. In doubt, it is English."""
-    spoken = [w for w in said if w[0].isalpha() and (len(w) > _SHORT or not w.isascii())]
-    strange = [word for word in spoken if not _is_english(word)]
-    return "the" not in said and bool(strange) and 2 * len(strange) >= len(spoken)
+    """Whether enough of its words are not English. In doubt, it is English."""
+    spoken = [word for word in said if word[0].isalpha() and (word[1:] or not word.isascii())]
+    strange = sum(not _is_english(word) for word in spoken)
+    return _ONLY_ENGLISH.isdisjoint(said) and strange > _FOREIGN_SHARE * len(spoken)
 
 
 def _is_english(word: str) -> bool:
-    small = word in words.FUNCTION_WORDS or word in _CHAT or re.fullmatch(words.WARNINGS, word)
-    return bool(small) or all(map(is_english, word.removesuffix("'s").split("-")))
+    if word in words.FUNCTION_WORDS or word in _CHAT or re.fullmatch(words.WARNINGS, word):
+        return True
+    return len(word) > _SHORT and all(map(is_english, word.removesuffix("'s").split("-")))
 
 
 def _check_warnings(text: str, instruction: Instruction) -> None:
@@ -71,11 +75,11 @@ def _check_warnings(text: str, instruction: Instruction) -> None:
     if len(negations) > len(instruction.keep_outs):
         raise ParseError(f'it has no keep-out for "{negations[-1].word}"')
     forbidden = {word for negation in negations for word in plain_words(negation.rest)}
+    is_one_order = len(clauses) == 1 and not negations and len(text.split()) > _CRY_WORDS
     for leg in instruction.legs:
         if _nouns(leg) & forbidden:
             raise ParseError(f'"{leg.text}" may be what the sentence forbids')
-        alone = len(instruction.constraints) == len(clauses) == 1 and len(text.split()) > 2
-        if any(map(is_a_hazard, leg.phrases)) and not alone:
+        if any(map(is_a_hazard, leg.phrases)) and not is_one_order:
             raise ParseError(f'"{leg.text}" may have been a warning')
     wanted = {word for c in clauses if not negation_in(c) for word in plain_words(c)} - forbidden
     for keep_out in instruction.keep_outs if negations else ():

@@ -46,11 +46,47 @@ def test_it_names_draws_and_forgets(place, tmp_path):
     assert listed(place) == {"floor_m2": 0, "names": [], "rooms": [], "things": []}
 
 
+def test_the_map_is_dropped_alone_and_names_can_always_be_had_back(place, tmp_path):
+    names, drawing = listed(place)["names"], tmp_path / "place" / "place.png"
+    place("draw")
+    with_map = drawing.read_bytes()
+    assert place("export", "--out", tmp_path / "mine.yaml")[0] == 0
+    assert place("export", "--out", tmp_path / "mine.yaml")[0] == 2  # it overwrites nothing
+    assert place("export")[1] == (tmp_path / "mine.yaml").read_text()
+    place("forget", "--map")
+    assert listed(place) == {"floor_m2": 0, "names": names, "rooms": [], "things": []}
+    assert drawing.read_bytes() != with_map
+    for number in (1, 2):
+        saved = tmp_path / "place" / f"forgotten-names-{number}.yaml"
+        assert str(saved) in place("forget", "--all")[1] and not drawing.exists()
+        place("name", "--file", saved)
+        assert listed(place)["names"] == names
+
+
+@pytest.mark.parametrize(
+    ("name", "at", "said"),
+    [("far", "100,0", "m off the map"), ("dock area", "1,0", 'and "the dock" differ only')],
+)
+def test_a_doubtful_name_is_stored_with_a_warning(place, name, at, said):
+    assert "Warning" not in place("name", "near", "--at", "1,0.5")[1]
+    assert said in place("name", name, "--at", at)[1]
+
+
+def test_parse_reads_a_sentence_with_the_names_of_a_place(capsys):
+    assert main(["parse", "Go to the docks", "--place", str(EXAMPLE)]) == 0
+    assert json.loads(capsys.readouterr().out)[0]["phrases"][0]["is_named"]
+    assert main(["parse", "Go to the dokc", "--place", str(EXAMPLE)]) == 2
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
         (["forget", "unicorn"], "no name or thing"),
         (["forget"], "either a NAME"),
+        (["forget", "--map", "--all"], "either a NAME"),
+        (["forget", "sofa 2"], "no name or thing"),
+        (["name", "Docks", "--at", "1,1"], 'said like "the dock"'),
+        (["name", "bay", "--at", "1,5, 2"], "one number or two"),
         (["draw", "--at", "1,1"], "takes no --at"),
         (["name", "far", "--at", "90,90", "--room"], "no room"),
     ],

@@ -119,3 +119,72 @@ def test_a_named_region_can_be_kept_out_of(known):
     assert (trial.states, trial.status.model_calls) == (["done"], 0)
     assert not trial.track.intersects(shapely.Polygon(wet))
     assert trial.status.keep_outs[0].state == "kept"
+
+
+EAST = Name(name="room 204", region=((2.1, -3.9), (3.9, -3.9), (3.9, 3.9), (2.1, 3.9)))
+CORNER = Name(name="Caf\u00e9", region=((-3.9, -3.9), (-2, -3.9), (-2, -2), (-3.9, -2)))
+
+
+@pytest.fixture
+def named(known):
+    spots = Name(name="dock_1", position=(-2, -2)), Name(name="dock_2", position=(1, -2))
+    Store(known).update(lambda place: with_names(place, (EAST, CORNER, *spots)))
+    return known
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        ("How many chairs are in the cafe?", {"count": 1}),
+        ("Is there a sofa in the cafe?", {"yes": False}),
+        ("Is there a sofa in room 204?", {"yes": True}),
+    ],
+)
+def test_a_question_about_a_named_region_is_about_that_floor_alone(named, text, answer):
+    assert errand(named, text).status.answer.model_dump() == answer
+
+
+def test_a_named_region_out_of_reach_is_not_said_to_be_empty(known):
+    vault = Name(name="the vault", region=((5, 0), (8, 0), (8, 3), (5, 3)))
+    Store(known).update(lambda place: with_names(place, [vault]))
+    trial = errand(known, "Is there a chair in the vault?")
+    assert trial.states == ["unsure"] and "not known" in trial.status.reason
+
+
+@pytest.mark.parametrize("text", ["the chair nearest dock one", "the chair in the cafe"])
+def test_a_name_picks_out_a_thing(named, text):
+    trial = errand(named, f"Go to {text}.")
+    assert trial.states == ["done"] and trial.stopped_from(3) < 1
+
+
+def test_a_thing_outside_the_named_region_is_not_gone_to(named):
+    trial = errand(named, "Go to the piano in the cafe.", **{"mission.time_limit_s": 90})
+    assert trial.states == ["missed"] and trial.passed_within(1) > 1.5
+
+
+def test_a_named_region_is_entered_and_left_and_two_spots_make_a_gap(named):
+    text = "Enter room 204, leave room 204, then stop between dock 1 and dock 2."
+    trial = errand(named, text)
+    assert (trial.states, trial.status.model_calls) == (["done"] * 3, 0)
+    assert trial.track.intersects(shapely.Polygon(EAST.region))
+    assert math.dist(trial.path[-1], (-0.5, -2)) < 1.1
+
+
+def test_a_spot_that_is_named_as_a_room_bars_its_room(known):
+    Store(known).update(lambda place: with_names(place, [Name(name="lounge", position=(3, -1))]))
+    trial = errand(known, "Go to the sofa, keeping out of the lounge.")
+    assert max(x for x, _ in trial.path) < 2 and trial.states != ["done"]
+
+
+@pytest.mark.parametrize(
+    ("text", "world", "cause"),
+    [
+        ("Go to room 205.", HOME, 'did you mean "room 204"'),
+        ("Go to the sofa, avoiding the cafe.", room(block("sofa", -2, 1), half=2.7), "--map"),
+    ],
+    ids=["unknown", "misfit"],
+)
+def test_with_a_name_that_cannot_be_placed_the_robot_does_not_drive(named, text, world, cause):
+    trial = errand(named, text, world)
+    assert (trial.status.outcome, trial.status.path_m) == ("failed", 0)
+    assert cause in trial.status.reason

@@ -217,6 +217,12 @@ def test_another_language_is_read_through_its_english(form):
         ("Ve a la cocina y espera 10 segundos", "Go to the kitchen, then wait ten seconds."),
         ("1. zum Sofa 2. zum Bett", "Go to the sofa, then go to the bed."),
         ("Arr\u00eate !", "Stop."),
+        ("Ve al sof\u00e1, no a la escalera", "Go to the sofa. Avoid the stairs."),
+        ("Va au canap\u00e9 sans passer par la cuisine", "Go to the sofa. Avoid the kitchen."),
+        ("Fahr zur Treppe", "Go to the stairs."),
+        ("Sofa please, no stairs", "Go to the sofa. Avoid the stairs."),
+        ("Go to the sofa. Wet floor.", "Go to the sofa. Avoid the wet floor."),
+        ("Linger by the door", "Go to the door."),
         (STEERING, "Go to the sofa. Avoid the stairs."),
         ("Scoot to the sofa and swivel left", "Go to the sofa, then turn left."),
         ("Inch forward 2 m, then linger for 5 seconds", "Go forward 2 m, then wait 5 seconds."),
@@ -232,6 +238,21 @@ def test_a_faithful_rewriting_is_taken(text, english):
     ("text", "english", "cause"),
     [
         ("Hol mir die Tasse", "Fetch me the cup.", 'cannot "Fetch me the cup"'),
+        ("Sofa please, no stairs", "Go to the stairs.", "leaves out"),
+        ("Sofa, not table", "Go to table. Avoid sofa.", "forbids nothing"),
+        ("sofa pls, dodge toys", "Go to sofa.", "may be a keep-out"),
+        ("Trundle bedward", "Go to the stairs.", "may have been a warning"),
+        ("Lovely weather", "Not that one.", "wrong one"),
+        ("Weiter so", "Resume.", "itself"),
+        ("Geh zum Sofa, nicht zur Treppe", "Go to the sofa.", 'no keep-out for "nicht"'),
+        (
+            "Geh zum Bett, nicht zum Sofa",
+            "Go to the sofa. Avoid the bed.",
+            "what the sentence forbids",
+        ),
+        ("Geh zum Sofa, nicht zum Bett", "Go to the bed. Avoid the sofa.", "not what the sentence"),
+        ("Geh zum Sofa. Treppe links.", "Go to the sofa, then the stairs.", "a warning"),
+        ("\u53bb\u6c99\u53d1\uff0c\u522b\u53bb\u53a8\u623f", "Go to the kitchen.", "no keep-out"),
         ("Fahr 3 m vor", "Go forward 2 m.", "the number 3"),
         ("Geh zum Sofa", "Sorry, I cannot help with that.", "cannot read"),
         (STEERING, "Go to the sofa.", "leaves out"),
@@ -253,6 +274,27 @@ def test_a_rewriting_that_the_robot_cannot_do_or_that_differs_is_refused(text, e
     result = read(text, {"english": english})
     assert result.instruction is None
     assert cause in result.error and english in result.error
+
+
+@pytest.mark.parametrize("order", ["Go to the sofa", "Scoot to the sofa"])
+@pytest.mark.parametrize(
+    ("remark", "leg"),
+    [
+        (". Stairs on the left.", "go to the stairs on the left"),
+        (" (the table ahead)", "go to the table ahead"),
+        (". Wet floor.", "go to the wet floor"),
+        (". You will pass the stairs.", "pass the stairs"),
+        (". You are near the stairs.", "go to the stairs"),
+        (". At the stairs.", "go to the stairs"),
+        (" and go slowly near the stairs", "go to the stairs"),
+        (" and remember the stairs", "go to the stairs"),
+        (". It gets slippery by the sink.", "go to the sink"),
+        (". Children playing near the door.", "go to the door"),
+    ],
+)
+def test_a_model_cannot_make_a_leg_of_a_remark(order, remark, leg):
+    result = read(order + remark, {"english": f"Go to the sofa, then {leg}."})
+    assert result.instruction is None and "was refused" in result.error
 
 
 def test_a_question_in_another_language_is_read():
