@@ -15,7 +15,7 @@ from sightline.settings.sensor import SensorModel
 
 DEFAULT_SENSOR = SensorModel()
 
-UNCLEAR_WORTH = 0.4  # of a clear look
+_UNCLEAR_WORTH = 0.4
 _SUREST_SCORE = 0.99
 
 _Metres = TypeVar("_Metres", float, Array)
@@ -41,7 +41,7 @@ def hit_worth(pixels: float, sensor: SensorModel, score: float | None = None) ->
     """The share of a clear look that a box counts for. A score has already allowed for its size."""
     if score is not None:
         return 1.0
-    return UNCLEAR_WORTH + (1 - UNCLEAR_WORTH) * float(clarity(pixels, sensor))
+    return _UNCLEAR_WORTH + (1 - _UNCLEAR_WORTH) * float(clarity(pixels, sensor))
 
 
 def miss_worth(pixels: float, sensor: SensorModel) -> float:

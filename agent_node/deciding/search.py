@@ -70,7 +70,8 @@ def next_best_view(
 ) -> Look | Travel | Await | None:
     """Look from here, or drive to a better place. None if no look is worth its time.
 
-    An `exact` look, as a close one at a thing, can be spoilt by a base that stops short.
+    An `exact` look is one that a thing needs. Haste does not skip it, and a base that stops short
+    can spoil it.
     """
     now, held, schedule = moment.now, moment.leg.binding, moment.ctx.strategies.schedule
     stops = now.stops & away_from(moment.leg.fruitless, now.terrain.xy, _FRUITLESS_M)
@@ -79,7 +80,7 @@ def next_best_view(
     heading_for, yaw = moment.leg.heading_for, now.pose.yaw if counts_turns else None
     view = best_viewpoint(interests, now.terrain, stops, speed, look_s, heading_for, yaw, exact)
     if is_fair(held):
-        in_haste = moment.ctx.settings.mission.ask_while_driving
+        in_haste = moment.ctx.settings.mission.ask_while_driving and not exact
         least_rate = _WORTH_A_SECOND * (_haste(held) if held and in_haste else 1.0)
     else:
         least_rate = _WORTH_A_SECOND * (interests.searched_share >= _WELL_SEARCHED)

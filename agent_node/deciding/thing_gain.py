@@ -27,7 +27,7 @@ _LEFT_BY_A_CLOSE_LOOK = 0.5  # of the hope that the next one does better
 _CLOSE_M = 3.0
 _RANGES_M, _GAINS = (0.4, 0.7, _CLOSE_M, 5.0), (0.0, 1.0, 1.0, 0.0)
 _UNCLEAR_GAIN = 0.3  # where a lookalike would pass
-_UNCLEAR_RANGES_M, _UNCLEAR_GAINS = (1.0, 3.5), (1.0, 0.2)  # times that, if a clear look is wanted
+_UNCLEAR_RANGES_M, _UNCLEAR_GAINS = (1.0, 3.5), (1.0, 0.5)  # times that, if a clear look is wanted
 _FRAMED_SHARE = 0.4  # of its height must be in the picture,
 _FRAME_SHARE = 0.9  # or rather in this much of it
 # A close look is planned with margins, so that it still counts when the base stops short.

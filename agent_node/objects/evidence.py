@@ -14,13 +14,13 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from agent_node.sensor_model import UNCLEAR_WORTH
 from sightline.geometry import Point, bearing, wrap
 from sightline.records import Verdict
 from sightline.settings.sensor import SensorModel
 
 _CLEAR_WORTH = 0.9
 ENOUGH_LEAD = 2.0  # for a claim
+_FULL_MISS_WORTH = 0.6  # a miss from so good a view undoes a clear box, and a poorer one less
 _UNCLEAR_BOXES = 3  # count for one clear box, in the lead
 
 
@@ -67,7 +67,7 @@ class Evidence:
         The odds level off, however often it is boxed or missed. This does not, so that more looks
         can tell a thing that nearly always shows from a lookalike that shows now and then.
         """
-        misses = sum(min(v.worth / UNCLEAR_WORTH, 1.0) for v in self.looks if not v.boxed)
+        misses = sum(min(v.worth / _FULL_MISS_WORTH, 1.0) for v in self.looks if not v.boxed)
         clear_log_odds = self._sensor.hit_log_odds + self._sensor.clear_hit_log_odds
         earlier = max(self.recalled or 0.0, 0.0) / max(clear_log_odds, 1e-6)
         return earlier + lead_of([vote.worth for vote in self.looks if vote.boxed]) - misses

@@ -16,6 +16,7 @@ from functools import cached_property
 
 import numpy as np
 import shapely
+from scipy.spatial.distance import cdist
 from shapely.geometry.base import BaseGeometry
 
 from agent_node.objects.memory import Memory
@@ -43,6 +44,7 @@ _BARRED_M, _BARRED_FACTOR = 0.3, 0.1  # nobody sends a robot to what it is to ke
 _UNGROUNDED_SHARE = 0.05  # of the posterior, kept to rank guesses when no anchor is ever found
 _LEAST_GAP_CHANCE = 1e-5  # a pair with less is no option
 _GAP_SAMPLES = 300
+_WILL_DO_FIT, _OUT_OF_REACH_COST = 0.6, 1000.0  # where any one will do; in metres of driving
 _ASKED_ABOUT = 1.5  # the prior number of things that suit a question
 _SEARCHED_SHARE, _LEAST_STAKE = 0.7, 0.4  # until so much is searched, so much is at stake
 
@@ -81,6 +83,9 @@ class Clauses:
             self._fitter.fit(_with_tie_break(p) if constraint.kind == "find" else p)
             for p in phrases
         ]
+        if len(fits) == 1:
+            self._discount_barred(fits[0])
+        self._settle_for_any(phrases, fits)
         choice = self._choose_thing(*fits) if len(fits) == 1 else self._choose_gap(*fits)
         choice.options.sort(key=lambda option: -option.confidence)
         if any(map(kind_of, constraint.walk())):
@@ -114,10 +119,31 @@ class Clauses:
         fit *= max(_ASKED_ABOUT / max(before_any_look, TINY), 1.0)
         np.minimum(fit, MOST_PATCH_FIT, out=fit)
 
-    def _choose_thing(self, target: Fit) -> Choice:
+    def _discount_barred(self, target: Fit) -> None:
         for i, track in enumerate(target.sites.tracks):
             if self._barred.distance(track.footprint) < _BARRED_M:
                 target.fit[i] *= _BARRED_FACTOR
+
+    def _settle_for_any(self, phrases: Sequence[Phrase], fits: Sequence[Fit]) -> None:
+        """Where any one will do, take the nearest of those that fit and that can be reached."""
+        free = [n for n, phrase in enumerate(phrases) if phrase.indefinite and not fits[n].ranked]
+        if not (free and all(one.sites.tracks for one in fits)):
+            return
+        terrain, first = self._unseen.terrain, fits[0].sites
+        fit, *others = (one.fit * one.grounded for one in fits)
+        fit = fit[:, None]
+        if others:
+            fit = fit * others[0] * Pairs(first, fits[1].sites, terrain).gap()
+        fit = fit[first.seen, fits[1].sites.seen if others else slice(None)]
+        apart = cdist(first.of_tracks("front"), terrain.xy)
+        cost = terrain.cost[apart.argmin(axis=1)] + apart.min(axis=1)
+        cost += _OUT_OF_REACH_COST * (apart.min(axis=1) > terrain.reach.done)
+        will_do = fit >= min(_WILL_DO_FIT, fit.max())
+        best = np.unravel_index(np.where(will_do, cost[:, None] - fit, np.inf).argmin(), fit.shape)
+        for n in free:
+            fits[n].settle_for(int(best[n]))
+
+    def _choose_thing(self, target: Fit) -> Choice:
         posterior, holds = target.posterior(), target.holds.tolist()
         confidence = _confidence(posterior, target.grounded) * target.is_true()
         fit = target.fit * target.grounded

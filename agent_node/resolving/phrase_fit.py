@@ -81,6 +81,13 @@ class Fit:
         likeliest = max(posterior[self.sites.seen].max(initial=0.0), _LEAST_GRANTED)
         self.fit = np.minimum(posterior / likeliest, _SUREST_RIVAL)
 
+    def settle_for(self, site: int) -> None:
+        """For "a chair": no other is its rival, and unseen ones matter only if it may not do."""
+        kept, unseen = self.fit[site], self.sites.unseen
+        self.fit[self.sites.seen] = 0.0
+        self.fit[unseen] *= (1 - kept) / max(self.fit[unseen].sum(), 1.0)
+        self.fit[site] = kept
+
     def is_true(self) -> float:
         """The probability that anything suits the phrase."""
         return truth_of(odds_of(self.fit)) if self.truth is None else self.truth

@@ -28,7 +28,7 @@ def never_clear(monkeypatch):
 
 def test_each_drive_for_a_second_look_ends_in_one(never_clear):
     trial = Trial(WORLD, "Go to the chair.", ask_while_driving=False)
-    assert actions_after_drives(trial, "second clear look") == ["look"] * 6
+    assert actions_after_drives(trial, "second clear look") == ["look"] * 8
 
 
 def test_each_drive_to_measure_a_thing_ends_in_a_look(monkeypatch):
@@ -48,7 +48,7 @@ def test_from_a_viewpoint_that_shows_nothing_it_tries_the_next_before_it_goes_ba
     monkeypatch.setattr(Interests, "gain_of", lambda *_: 0.0)
     trial = Trial(WORLD, "Go to the chair.", ask_while_driving=False)
     after = actions_after_drives(trial, "second clear look")
-    assert after == ["explore"] * 5 + ["approach"]
+    assert after == ["explore"] * 7 + ["approach"]
 
 
 @pytest.mark.parametrize(("done_belief", "looks_again"), [(0.8, False), (0.995, True)])
