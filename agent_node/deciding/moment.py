@@ -144,8 +144,10 @@ class Moment:
 
     def lacks_a_look(self, option: Option) -> bool:
         """Whether it needs a look that is not among those on their way to the model."""
-        wanted = (*self.unconfirmed(option), *self.to_recheck(option))
-        return not all(self.awaits_news_of([thing]) for thing in wanted)
+        if not all(self.awaits_news_of([thing]) for thing in self.unconfirmed(option)):
+            return True
+        doubted = self.to_recheck(option)
+        return not all(self.now.interests().recheck([thing]).awaited_gain for thing in doubted)
 
     def awaits_news(self) -> bool:
         """Whether an answer is on its way that could change how this leg ends."""

@@ -219,11 +219,13 @@ class Policy:
 
 
 def _has_yet_to_look(moment: Moment, option: Option) -> bool:
-    """Whether it is on its way to a viewpoint, or stands at one that had nothing to show."""
+    """Whether the looks so far cannot be enough, so that it is too soon to go back to the thing."""
     leg = moment.leg
-    return leg.heading_for is not None or (
-        leg.fruitless[-1:] == [moment.now.pose.xy] and not moment.awaits_news_of(option.things)
-    )
+    if leg.heading_for is not None or (
+        moment.lacks_a_look(option) and not verdict.is_hopeless(option)
+    ):
+        return True
+    return leg.fruitless[-1:] == [moment.now.pose.xy] and not moment.awaits_news_of(option.things)
 
 
 def _far_off(xy: Point | Array, option: Option, metres: float = _FAR_OFF_M) -> bool:

@@ -14,14 +14,16 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from sightline.geometry import Point, bearing, wrap
 from sightline.records import Verdict
 from sightline.settings.sensor import SensorModel
 
-_CLEAR_WORTH = 0.9
+_HALF_CLEAR_WORTH, _CLEAR_WORTH = 0.7, 0.9
 ENOUGH_LEAD = 2.0  # for a claim
 _FULL_MISS_WORTH = 0.6  # a miss from so good a view undoes a clear box, and a poorer one less
-_UNCLEAR_BOXES = 3  # count for one clear box, in the lead
+_UNCLEAR_LEAD = 1 / 3  # of a box that is no more than half clear
 
 
 class Vote(NamedTuple):
@@ -70,7 +72,8 @@ class Evidence:
         misses = sum(min(v.worth / _FULL_MISS_WORTH, 1.0) for v in self.looks if not v.boxed)
         clear_log_odds = self._sensor.hit_log_odds + self._sensor.clear_hit_log_odds
         earlier = max(self.recalled or 0.0, 0.0) / max(clear_log_odds, 1e-6)
-        return earlier + lead_of([vote.worth for vote in self.looks if vote.boxed]) - misses
+        boxes = lead_of([vote.worth for vote in self.looks if vote.boxed])
+        return round(earlier + boxes - misses, 2)  # so that thirds add up
 
     def clear_looks(self, boxed: bool) -> int:
         """From how many spots it was large in the picture, and was boxed, or was not."""
@@ -108,8 +111,7 @@ class Evidence:
 
 def lead_of(worths: Sequence[float]) -> float:
     """What boxes add to a thing's lead, each from its own spot and with its `Vote.worth`."""
-    clear = sum(worth > _CLEAR_WORTH for worth in worths)
-    return clear + (len(worths) - clear) / _UNCLEAR_BOXES
+    return float(np.interp(worths, (_HALF_CLEAR_WORTH, _CLEAR_WORTH), (_UNCLEAR_LEAD, 1.0)).sum())
 
 
 def _cast(votes: list[Vote], new: Vote, repeats: Callable[[Vote], bool]) -> None:
