@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from rapidfuzz.distance import OSA
+from rapidfuzz.process import extract
 
 from sightline.grammar import words
 from sightline.grammar.cursor import UnsupportedError
@@ -72,19 +73,34 @@ class Names:
         They are `is_bare` if they mean one place, and nothing else says which: "the station".
         """
         spoken = plain_words(described)
-        near = [name for name in self._names if _is_a_slip(spoken, plain_words(name))]
+        near = self._slips(spoken)
         if near or _is_name_like(said, spoken):
             near = near or self._resembling(spoken)
-        elif not ((is_bare or is_an_area(spoken)) and (near := self._numbered(spoken))):
+        elif not ((is_bare or is_an_area(spoken)) and (near := self._in_full(spoken))):
             return
         advice = f": did you mean {_either(near)}?" if near else ": see `sightline place --help`"
         raise UnknownNameError(f'the robot knows no name "{said}", and will not guess{advice}')
 
-    def _numbered(self, spoken: Words) -> list[str]:
-        """For "the station", where there are a station A and a station B. A table can be seen."""
+    def _slips(self, spoken: Words) -> list[str]:
+        """A duck is no slip for the dock. "Dokc" is, and so is "front disk" for the front desk."""
+        key = joined(without_area(spoken))
+        if all(map(_is_a_word, spoken)):
+            most = int(len(without_area(spoken)) > 1 and not is_a_thing(spoken))
+        else:
+            most = 1 + (len(key) >= _TWO_SLIPS_FROM)
+        close = extract(key, list(self._by_area), scorer=OSA.distance, score_cutoff=most)
+        return [name for other, slips, _ in close if slips for name in self._by_area[other]]
+
+    def _in_full(self, spoken: Words) -> list[str]:
+        """For "the station" of station A, or "the bay" of the loading bay. A table can be seen."""
         if words.THINGS.issuperset(spoken) or room_kind(" ".join(spoken)):
             return []
-        return [name for name in self._names if without_label(plain_words(name)) == spoken]
+        return [
+            name
+            for name in self._names
+            if without_label(plain_words(name)) == spoken
+            or (set(spoken) < set(plain_words(name)) and not is_a_thing(spoken))
+        ]
 
     def _resembling(self, spoken: Words) -> list[str]:
         """Those that share a word with it, the most alike first."""
@@ -114,16 +130,6 @@ def _is_name_like(said: str, spoken: Words) -> bool:
 def _is_an_owner(word: str) -> bool:
     """The "Bobs" of "Bobs desk", and the "James'" of "James' desk"."""
     return word.endswith("s") and (singular(word) != word or not _is_a_word(word))
-
-
-def _is_a_slip(spoken: Words, name: Words) -> bool:
-    """A duck is no slip for the dock, but "dokc" is, and so is "front disk" for the front desk."""
-    if all(map(_is_a_word, spoken)):
-        most = int(len(spoken) > 1 and not is_a_thing(spoken))
-    else:
-        most = 1 + (len(joined(name)) >= _TWO_SLIPS_FROM)
-    pairs = ((spoken, name), (without_area(spoken), without_area(name)))
-    return any(0 < OSA.distance(joined(one), joined(other)) <= most for one, other in pairs)
 
 
 def _is_a_word(word: str) -> bool:

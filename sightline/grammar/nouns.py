@@ -42,6 +42,7 @@ _NUMBERED = r"[a-z]+ [a-z]?\d+[a-z]?"  # "Bay 7"
 _VERBS = rf"exit|enter|face|see|make|meet|{patterns.GO}"
 _ANYONE = r"(any|every|some)(one|body)"
 _ONE_OF = r"((any|either) )?one of(?= the )|(any|either) of(?= the )"
+_BEFORE_A_NAME = r"the ((whole|entire) )?(area|floor) of|the (whole|entire)|my|our|your|this|that"
 _SHADES = words.ATTRIBUTES | {"light", "and"}
 
 
@@ -69,7 +70,7 @@ def read_name(cursor: Cursor) -> Core | None:
     cursor.take(patterns.DETERMINER)
     _read_run(cursor, determined=cursor.at > start)
     least, cursor.at = max(cursor.at, start + 1), start
-    firsts = (start, start + 1) if cursor.sees("my|our|your|this|that") else (start,)
+    firsts = (start, cursor.at) if cursor.take(_BEFORE_A_NAME) else (start,)
     for end in range(min(start + _MOST_NAME_WORDS, len(cursor.words)), least - 1, -1):
         cursor.at = end
         if cursor.words[end - 1] in ",." or not _ends_noun(cursor, cursor.words[end - 1], False):

@@ -10,7 +10,8 @@ from sightline.language.plurals import singular
 
 Words = tuple[str, ...]
 
-_AREAS = {"area", "zone", "region", "section", "space", "spot", "point", "location", "position"}
+_AREAS = {"area", "zone", "region", "section", "space", "floor"}
+_AREAS |= {"spot", "point", "location", "position"}
 _APOSTROPHES = "'\u2018\u2019\u02bc\u00b4`"
 _ACCENTS = re.compile("[\u0300-\u036f]")  # other scripts' marks are letters in their own right
 _STROKED = str.maketrans(

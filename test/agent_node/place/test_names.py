@@ -31,7 +31,7 @@ def test_what_no_sentence_could_use_is_no_name(name):
 @pytest.mark.parametrize(
     ("name", "spellings"),
     {
-        "lab": "the labs|the lab area|LAB",
+        "lab": "the labs|the lab area|LAB|the whole lab|the floor of the lab",
         "caf\u00e9": "the cafe|the CAFE\u0301",
         "zone a": "zone-A|Zone A|zone_a",
         "room 204": "room two oh four|room two hundred and four|room #204|room no. 204|Room204",
@@ -107,6 +107,7 @@ def test_ordinary_words_stay_ordinary_beside_names(things):
         ("the dokc", "the dock"),
         ("the lba area", "the lab"),
         ("the front disk", "front_desk"),
+        ("the loading", "loading bay"),
         ("the station", 'Station A" or "Station B'),
     ],
 )
