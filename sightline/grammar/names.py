@@ -99,7 +99,7 @@ class Names:
             name
             for name in self._names
             if without_label(plain_words(name)) == spoken
-            or (set(spoken) < set(plain_words(name)) and not is_a_thing(spoken))
+            or (set(spoken) < set(plain_words(name)) and not all(map(is_in_lexicon, spoken)))
         ]
 
     def _resembling(self, spoken: Words) -> list[str]:

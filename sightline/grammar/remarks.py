@@ -60,9 +60,11 @@ def refuse_aside(
 ) -> None:
     """After a noun with no verb of its own. It is a leg only after "then", or in a plain list."""
     phrase, mark = item.phrases[0], cursor.mark_before(start)
-    if joints & (_IN_TURN | DEPENDENT):
+    if joints & (DEPENDENT | {"then"}):
         return
-    if "stop" in joints:
+    if joints & _IN_TURN:
+        listed = True
+    elif "stop" in joints:
         listed = last.announces_list and mark not in (".", "!", "?")
     elif "and" in joints:
         listed = True
