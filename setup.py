@@ -67,9 +67,9 @@ setup(
     install_requires=[
         # It has no wheel for ARM Linux, where the robot runs and worlds of boxes do too.
         'embreex>=4.4; platform_machine != "aarch64"',
-        "beautifulsoup4>=4.13",  # for UnicodeDammit
         "jinja2>=3.0",
         "matplotlib>=3.6",
+        "lemminflect>=0.2.3",  # an English dictionary, for plurals and verbs
         "lz4>=4",
         "mcap>=1.6",
         "numpy>=1.26",
@@ -86,6 +86,7 @@ setup(
         "shapely>=2.1",
         "trimesh>=4.6",
         "typer>=0.29",
+        "webencodings>=0.5.1",  # UTF-8, or UTF-16 by its byte-order mark
         "zstandard>=0.22",
     ],
     extras_require={

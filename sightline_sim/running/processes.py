@@ -60,6 +60,7 @@ class Processes:
             **os.environ,
             **LOOPBACK,
             "ROS_DOMAIN_ID": str(domain),
+            "ROS_HOME": str(folder),  # which keeps a pause, and must not be the real robot's
             "ROS_LOG_DIR": str(folder),
         }
         self.running: dict[NodeSpec, subprocess.Popen[bytes]] = {}
