@@ -12,6 +12,7 @@ from agent_node.acting.request_count import RequestCount
 from agent_node.acting.robot_io import Activity, Body
 from agent_node.deciding import remembering
 from agent_node.deciding.ctx import Ctx
+from agent_node.deciding.time_limit import time_limit_s
 from agent_node.pilot import Pilot
 from agent_node.place.fit import Sensed
 from agent_node.place.names import mark_names, parse_with_names
@@ -122,6 +123,12 @@ class Mission:
         )
 
     @property
+    def time_limit_s(self) -> float:
+        """It grows as each wait that the instruction asks for begins."""
+        begun = self._ctx.instruction.legs[: self._ctx.leg_number] if self._ctx else ()
+        return time_limit_s(self._settings.mission, begun)
+
+    @property
     def arrival(self) -> Arrival | None:
         """What "not that one" would be about."""
         return remembering.last_arrival(self._ctx) if self._ctx else None
@@ -183,6 +190,8 @@ class Mission:
                 self._ctx.floor.add_terrain(event)
         elif isinstance(event, events.BaseResult):
             body.take_result(event)
+        elif isinstance(event, events.BasePlan):
+            body.take_plan(event)
         elif isinstance(event, events.Answer):
             self._calls.charge(event.grounding.request_id, event.reply)
         elif isinstance(event, events.Parsed):
@@ -267,8 +276,8 @@ class Mission:
     def _act(self, event: Input) -> None:
         limits = self._settings.mission
         early = min(_STOP_EARLY_S, _STOP_EARLY_SHARE * limits.time_limit_s)
-        if self._body.seconds >= limits.time_limit_s - early:
-            self._finish("timed_out", f"the {limits.time_limit_s:.0f} s for a mission ran out")
+        if self._body.seconds >= self.time_limit_s - early:
+            self._finish("timed_out", f"the {self.time_limit_s:.0f} s for a mission ran out")
         elif self._waited > limits.wait_limit_s:
             self._finish(
                 "failed", f"{self._wait_reason}, after {limits.wait_limit_s:.0f} s of waiting"

@@ -6,6 +6,7 @@ from agent_node.acting.asking import Asker
 from agent_node.acting.calls import Calls
 from agent_node.acting.drive import Drive
 from agent_node.acting.edge_up import EdgeUp
+from agent_node.acting.guard import Guard, firm_zones
 from agent_node.acting.lead import Lead
 from agent_node.acting.look import take_pictures, turn_news
 from agent_node.acting.robot_io import Activity, Body
@@ -32,7 +33,7 @@ from agent_node.deciding.situation import Situation
 from agent_node.routing.challenge_base import has_challenge_base
 from agent_node.routing.keep_out_audit import KeepOutAudit
 from sightline.errors import SightlineError
-from sightline.events import KeepOuts
+from sightline.events import Captured, Cloud, KeepOuts
 from sightline.geometry import Pose
 from sightline.instruction import QUESTIONS
 from sightline.records import KeepOutReport, Outcome, Step, Thing, Zone
@@ -54,13 +55,16 @@ class Pilot:
 
     def run(self) -> Activity[tuple[Outcome, str]]:
         """Start, or carry on after an interruption, from wherever the robot stands."""
-        steps = self._take_steps()
+        steps, guard = self._take_steps(), Guard(self._body, self._ctx)
         try:
             next(steps)
             while True:
                 if self._body.coasting:  # the next step is no drive, and takes time
                     self._body.halt("the drive is over")
                 event = yield
+                guard.check(event)
+                if isinstance(event, Captured | Cloud):  # it may have shown a drop
+                    self._announce_zones()
                 self._asker.handle(event)
                 steps.send(event)
         except StopIteration as end:
@@ -217,6 +221,12 @@ class Pilot:
             return Lead(body, ctx, plan)
         return Drive(body, ctx, plan, self._asker if self._overlaps else None)
 
+    def _announce_zones(self) -> None:
+        zones = tuple(outline for zone in firm_zones(self._ctx) for outline in zone.outlines())
+        if zones != self.zones:
+            self.zones = zones
+            self._body.outbox.append(KeepOuts(zones, self._body.pose.xy))
+
     def _record(
         self,
         leg_number: int,
@@ -226,10 +236,7 @@ class Pilot:
         things: tuple[Thing, ...],
     ) -> None:
         body = self._body
-        zones = tuple(zone.zone() for zone in self._ctx.avoid if zone.firm)
-        if zones != self.zones:
-            self.zones = zones
-            body.outbox.append(KeepOuts(zones, body.pose.xy))
+        self._announce_zones()
         route, way_point = [], None
         if isinstance(plan, Travel):
             route = [*plan.route[:-1:_ROUTE_STRIDE], plan.route[-1]]
@@ -247,7 +254,7 @@ class Pilot:
                 route=tuple((round(x, 3), round(y, 3)) for x, y in route),
                 way_point=way_point,
                 things=things,
-                zones=zones,
+                zones=self.zones,
             )
         )
 

@@ -1,7 +1,7 @@
 # The CMU VLN Challenge's robot. Its topics are the defaults of the `camera` and `graph` groups.
 robot:
   kind: panorama
-  radius_m: 0.3  # its local planner keeps at least this much room
+  radius_m: 0.25
   step_m: 0.07  # lower obstacles, from 0.05 m, come from its terrain map: the lidar is too noisy
   speed_m_s: 0.7
 mission:

@@ -1,6 +1,7 @@
 # Merge these lines into your Nav2 parameters, and Nav2 itself keeps out of Sightline's zones.
 # If a costmap has filters already, add these two to its list. In a namespace, put it in front of
-# the topic. Before Nav2 1.3.10, a new zone takes effect only where the costmap changes anyway.
+# the topic. From Kilted on, Nav2's stock filter is fed too, and none of this is needed.
+# docs/keep_outs.md says which releases apply a new zone at once.
 global_costmap:
   global_costmap:
     ros__parameters:

@@ -22,7 +22,7 @@ class RecentViews:
         self._views: deque[View] = deque(maxlen=VIEWS_KEPT)
 
     def add(self, views: Iterable[View]) -> None:
-        self._views.extend(views)
+        self._views.extend(view for view in views if not view.is_glance)
 
     def for_request(self, request: GroundingRequest) -> list[View] | None:
         """In order, or None if any is missing."""

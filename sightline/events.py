@@ -143,6 +143,21 @@ class BaseResult:
 
 
 @dataclass(frozen=True)
+class BasePlan:
+    """The path that the base has planned to its way point, in the map frame."""
+
+    time: float
+    points: tuple[Point, ...]
+
+
+@dataclass(frozen=True)
+class BaseRecovery:
+    """The base is stuck, and has begun a recovery, such as backing up."""
+
+    time: float
+
+
+@dataclass(frozen=True)
 class Goto:
     """A way point. It takes over from the one before, with no stop between them."""
 
@@ -188,5 +203,7 @@ Input = (
     | Answer
     | Parsed
     | BaseResult
+    | BasePlan
+    | BaseRecovery
 )
 Output = Goto | Halt | Capture | GroundingRequest | ParseRequest | KeepOuts | Step | Status

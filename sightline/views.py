@@ -8,6 +8,8 @@ import numpy as np
 
 from sightline.geometry import Array, Point, Pose
 
+GLANCE = "glance"  # ends the name of a look that is only for the map, and is shown to no model
+
 
 class Pinhole(NamedTuple):
     """An undistorted camera. Pixel (u, v) looks along ((u - cx) / fx, (v - cy) / fy, 1)."""
@@ -39,6 +41,10 @@ class View:
     map_from_camera: Array  # float64 (4, 4), for the optical frame: x right, y down, z forward
     base: Pose
     floor_z: float = 0.0  # the height of the floor under the robot, in the map frame
+
+    @property
+    def is_glance(self) -> bool:
+        return self.look.endswith(GLANCE)
 
     @property
     def origin(self) -> Point:

@@ -23,8 +23,8 @@ def sdf(
     if source.is_file() and source.name.lower() not in ("world.txt", "world.glb"):
         world = read_sdf(source)
     else:
-        _, world = load_scene(source.parent if source.is_file() else source)
-    text = with_robot(world, settings.sim)
+        _, world = load_scene(source.parent if source.is_file() else source, settings.robot)
+    text = with_robot(world, settings.sim, robot=settings.robot)
     if out is None:
         print(text, end="")
         return

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from agent_node.acting.asking import Asker
+from agent_node.acting.footing import COURSE_M, find_floor, first_unseen, glance_ahead
 from agent_node.acting.look import gain_facing
-from agent_node.acting.robot_io import Activity, Body
+from agent_node.acting.robot_io import Activity, Body, Breach
 from agent_node.acting.stillness import Stillness
 from agent_node.deciding.ctx import Ctx
 from agent_node.deciding.plan import Travel
@@ -32,6 +33,7 @@ _STALL_S, _PROGRESS_M = 10.0, 0.25  # the base has stalled if it gains less in t
 _STALE_SUCCESS_S = 1.2
 _PARKED_S = 1.5  # MPPI can stand just outside its tolerance, beside its goal, until it times out
 _BUMP_AHEAD_M = 0.3  # where an unseen obstacle is marked, past the robot's rim
+_SHORTEST_REACH_M = 0.6  # a way point that led the base astray is halved, down to this
 
 # Pictures on the move.
 
@@ -42,6 +44,7 @@ _WORTH_A_CALL_NEAR_END, _NEAR_END_M = 0.12, 3.5  # and such a one, near the end 
 _FINISH_FIRST_M = 1.5  # with less left, it drives on though the call is full
 
 _NO_WAY_POINT = "no way point could be found"
+UNDERMINED = "the floor ahead turned out to be missing or in doubt"
 
 
 @dataclass(frozen=True)
@@ -75,19 +78,40 @@ class Drive:
 
     def run(self) -> Activity[str]:
         """Returns what went wrong, in words for the next step's reason. There may be none."""
-        body, end = self._body, self._start()
+        body, end = self._body, (yield from self._start())
         while end is None:
             yield
-            if body.result and body.result.status == "rejected":
+            if body.breach:
+                end = (yield from self._mend(body.breach)) or (yield from self._start())
+            elif body.result and body.result.status == "rejected":
                 yield from body.wait_out_refusal()
-                self._last_progress = (body.seconds, self._ways.progress)
-                end = self._start()
+                end = yield from self._start()
             else:
                 end = self._follow()
         return end.problem or ""
 
-    def _start(self) -> _End | None:
-        self._ways.advance(self._body.pose.xy)
+    def _mend(self, breach: Breach) -> Activity[_End | None]:
+        """The guard has stopped the base. None if the drive can go on."""
+        body, ways = self._body, self._ways
+        if breach.unseen:
+            found = yield from find_floor(body, self._ctx.floor.ground, breach.unseen)
+            return None if found and not ways.undermined() else _End(breach.reason)
+        if ways.undermined():
+            return _End(UNDERMINED)
+        if (reach := min(ways.reach_m, math.dist(body.pose.xy, self._sent.xy))) > _SHORTEST_REACH_M:
+            ways.reach_m = max(reach / 2, _SHORTEST_REACH_M)
+            return None
+        self._ctx.refusals.append(self._sent.xy)
+        self._ctx.failed_goals.append(self._sent.xy)
+        return _End(breach.reason)
+
+    def _start(self) -> Activity[_End | None]:
+        body, ground = self._body, self._ctx.floor.ground
+        self._ways.advance(body.pose.xy)
+        spot = first_unseen(body, ground, self._ways.ahead(COURSE_M))
+        if spot and (not (yield from find_floor(body, ground, spot)) or self._ways.undermined()):
+            return self._stop(UNDERMINED)
+        self._last_progress = (body.seconds, self._ways.progress)
         aim = self._ways.next(self._body.pose.xy)
         if aim is None:
             return _End(_NO_WAY_POINT)
@@ -101,6 +125,8 @@ class Drive:
             self._revision = self._ctx.floor.revision
             if ways.blocked():
                 return self._stop("the route turned out to be blocked")
+            if ways.undermined():
+                return self._stop(UNDERMINED)
         if math.dist(body.pose.xy, self._end) < self._plan.halt_within:
             body.halt("it has gone far enough")
             return _End()
@@ -108,6 +134,7 @@ class Drive:
             self._steered_at = body.pose.xy
             self._hand_over()
             self._snap()
+        glance_ahead(body, self._ctx.floor.ground, ways.ahead(COURSE_M))
         if self._asker:
             self._send_pictures(self._asker)
         elif self._snaps > 0 and self._call_is_full() and ways.remaining > _FINISH_FIRST_M:

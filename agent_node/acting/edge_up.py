@@ -48,6 +48,8 @@ class EdgeUp:
                 body.goto(self.first_way_point())
             last = distance
             yield from body.wait(_CHECK_EVERY_S)
+            if body.breach:
+                return body.breach.reason
         body.halt("it has edged as near as it can")
         return ""
 

@@ -3,11 +3,14 @@
 import math
 
 from agent_node.acting.back_out import back_out
+from agent_node.acting.drive import UNDERMINED
+from agent_node.acting.footing import find_floor
 from agent_node.acting.robot_io import Activity, Body
 from agent_node.acting.stillness import STILL_M, Stillness
 from agent_node.deciding.ctx import Ctx
 from agent_node.deciding.plan import Travel
 from agent_node.routing.challenge_base import UNMOVED_FROM_M, is_pressed
+from agent_node.routing.fit import room_needed
 from agent_node.routing.leading import Leader
 from sightline.geometry import Point, Pose, bearing
 
@@ -51,8 +54,19 @@ class Lead:
         while (problem := self._follow()) is None:
             yield
         body = self._body
+        if self._sent and body.breach:
+            if body.breach.unseen:
+                yield from find_floor(body, self._ctx.floor.ground, body.breach.unseen)
+            else:
+                self._note_refusal()
+            return problem
         unmoved = math.dist(body.pose.xy, self._plan.route[0]) < _PROGRESS_M
-        if problem and self._sent and (unmoved or self._is_still()) and problem != _BLOCKED:
+        if (
+            problem
+            and self._sent
+            and (unmoved or self._is_still())
+            and problem not in (_BLOCKED, UNDERMINED)
+        ):
             yield from back_out(body, self._ctx)
         if not problem and math.dist(body.pose.xy, self._plan.route[0]) < STILL_M:
             self._ctx.failed_goals.append(self._end)  # the base takes it as reached from here
@@ -64,12 +78,16 @@ class Lead:
     def _follow(self) -> str | None:
         body, ways = self._body, self._ways
         ways.advance(body.pose.xy)
+        if self._sent and body.breach:
+            return body.breach.reason
         if self._has_arrived():
             return ""
         if self._revision != self._ctx.floor.revision:
             self._revision = self._ctx.floor.revision
             if ways.blocked():
                 return _BLOCKED
+        if ways.undermined():
+            return UNDERMINED
         if problem := self._fault():
             return problem
         if body.seconds - self._aimed_at >= _AIM_EVERY_S and not self._must_keep_on():
@@ -124,7 +142,11 @@ class Lead:
         strayed = math.dist(body.pose.xy, ways.point_at(0.0)) > _STRAYED_M
         if not (strayed or self._is_still() or body.seconds - self._last_progress[0] > _STALL_S):
             return None
-        self._ctx.refusals.append(ways.point_at(_BUMP_AHEAD_M + body.settings.robot.radius_m))
+        self._note_refusal()
+        return "the base left its route" if strayed else "the base made no progress"
+
+    def _note_refusal(self) -> None:
+        ways, radius = self._ways, room_needed(self._body.settings.robot)
+        self._ctx.refusals.append(ways.point_at(_BUMP_AHEAD_M + radius))
         if ways.remaining < _ROUTE_LEFT_M:
             self._ctx.failed_goals.append(self._end)
-        return "the base left its route" if strayed else "the base made no progress"

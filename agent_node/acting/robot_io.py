@@ -7,14 +7,27 @@ wait has a limit, and dropping the generator abandons it cleanly.
 import math
 from collections import deque
 from collections.abc import Callable, Generator
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
+
+import numpy as np
 
 from agent_node.deciding.eye import Eye
 from agent_node.mapping.coarse_depth import Sight
 from sightline.errors import SightlineError
-from sightline.events import BaseResult, Capture, Captured, Goto, Halt, Input, Output, Terrain
-from sightline.geometry import Pose
+from sightline.events import (
+    BasePlan,
+    BaseResult,
+    Capture,
+    Captured,
+    Goto,
+    Halt,
+    Input,
+    Output,
+    Terrain,
+)
+from sightline.geometry import Array, Point, Pose
 from sightline.settings import Settings
+from sightline.views import GLANCE
 
 T = TypeVar("T")
 Activity = Generator[None, Input, T]
@@ -24,6 +37,13 @@ _VIEWS_TO_ASK_AGAIN = 24  # the newest. The grounding node holds more, for calls
 _RETRY_S = 1.0
 _MOST_ABORTS = 12  # in a row, each within `_UNMOVED_M` of where its goal was sent
 _UNMOVED_M = 0.1
+
+
+class Breach(NamedTuple):
+    """Why the guard stopped the base."""
+
+    reason: str
+    unseen: Point | None = None  # floor that it was about to drive onto
 
 
 class Body:
@@ -40,16 +60,25 @@ class Body:
         self.turn_shortfall = 0.0  # radians by which the base has been ending its turns short
         self.unturned_looks: set[str] = set()  # those in which the base did not make a turn
         self.result: BaseResult | None = None  # of the newest goal
+        self.plan: Array | None = None  # the base's own path (n, 2) to that goal
+        self.breach: Breach | None = None  # if that goal was overruled
+        self.has_goal = False  # the base may be acting on one
+        self.pictured_from = self.pose  # where the camera was last asked for anything
         self.sights: list[Sight] = []  # the pictures of the current look
         self.coasting = False  # the base still has the goal of a drive that is over
         self.recent_looks: deque[str] = deque(maxlen=_VIEWS_TO_ASK_AGAIN)  # one for each view
         self._goal = self._aborts = 0
-        self._looks = 1
+        self._looks, self._glances = 1, 0
+        self._glance_until = -math.inf  # the newest glance is awaited
         self._refused_since: float | None = None
 
     @property
     def look(self) -> str:
         return f"{self.mission}/look-{self._looks}"
+
+    @property
+    def is_glancing(self) -> bool:
+        return self.seconds < self._glance_until
 
     def new_look(self) -> None:
         self._looks += 1
@@ -58,18 +87,28 @@ class Body:
     def goto(self, pose: Pose) -> None:
         self._goal += 1
         self.result, self._sent_from, self.coasting = None, self.pose.xy, False
+        self.plan, self.breach, self.has_goal = None, None, True
         self.outbox.append(Goto(self._goal, pose))
 
     def halt(self, reason: str) -> None:
-        self.coasting = False
+        self.coasting = self.has_goal = False
         if self._goal > 0:  # a base that this mission never drove is not its to stop
             self.outbox.append(Halt(reason))
 
+    def overrule(self, breach: Breach) -> None:
+        """Stop the base. To whatever sent its goal, that goal has been cancelled."""
+        self.halt(breach.reason)
+        self.breach, self.result = breach, BaseResult(self.clock, self._goal, "cancelled")
+
+    def take_plan(self, plan: BasePlan) -> None:
+        self.plan = np.array(plan.points) if plan.points else None
+
     def take_result(self, result: BaseResult) -> None:
         # A goal that another took over from ends as aborted, which says nothing of the new one.
-        if result.goal != self._goal:
+        if result.goal != self._goal or self.breach:
             return
         self.result = result
+        self.has_goal &= result.status != "succeeded"  # after an abort, Nav2 can drive on
         if result.status != "rejected":
             self._refused_since = None
         stuck = result.status == "aborted" and math.dist(self.pose.xy, self._sent_from) < _UNMOVED_M
@@ -81,8 +120,13 @@ class Body:
             )
 
     def take_views(self, captured: Captured) -> list[Sight]:
-        """Keep the views if they are the ones awaited, and return those kept."""
+        """Keep the views if they are the ones awaited, and return those that are for the map."""
         views = captured.views
+        if views and views[0].is_glance:
+            if views[0].look != self._glance:
+                return []
+            self._glance_until = -math.inf
+            return [Sight(view) for view in views]
         self.recent_looks.extend(view.look for view in views)
         if not views or (views[0].look, views[0].image_index) != (self.look, len(self.sights)):
             return []
@@ -92,13 +136,33 @@ class Body:
         return new
 
     def ask_for_picture(self) -> None:
-        self.outbox.append(Capture(self.look, len(self.sights), self.clock))
+        self._capture(self.look, len(self.sights))
+
+    def ask_for_glance(self) -> None:
+        self._glances += 1
+        self._capture(self._glance, 0)
+        self._glance_until = self.seconds + _CAPTURE_S
 
     def picture(self) -> Activity[None]:
-        count, limit = len(self.sights), self.settings.mission.wait_limit_s
+        count = len(self.sights)
+        yield from self._insist(self.ask_for_picture, lambda: len(self.sights) > count)
+
+    def glance(self) -> Activity[None]:
+        yield from self._insist(self.ask_for_glance, lambda: self._glance_until == -math.inf)
+
+    @property
+    def _glance(self) -> str:
+        return f"{self.mission}/{self._glances}-{GLANCE}"
+
+    def _capture(self, look: str, image_index: int) -> None:
+        self.pictured_from, self._glance_until = self.pose, -math.inf  # the camera holds only one
+        self.outbox.append(Capture(look, image_index, self.clock))
+
+    def _insist(self, ask: Callable[[], None], has_come: Callable[[], bool]) -> Activity[None]:
+        limit = self.settings.mission.wait_limit_s
         for _ in range(math.ceil(limit / _CAPTURE_S)):
-            self.ask_for_picture()
-            if (yield from self.until(lambda: len(self.sights) > count, _CAPTURE_S)):
+            ask()
+            if (yield from self.until(has_come, _CAPTURE_S)):
                 return
         raise SightlineError(f"the camera gave no view for {limit:.0f} s")
 

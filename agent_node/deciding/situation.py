@@ -10,6 +10,7 @@ from agent_node.deciding.ctx import Ctx
 from agent_node.deciding.eye import Eye
 from agent_node.deciding.hazards import Hazards
 from agent_node.deciding.meaning import choose
+from agent_node.deciding.time_limit import time_limit_s
 from agent_node.deciding.view_gain import Interests
 from agent_node.deciding.zones import locate_keep_outs
 from agent_node.objects.track import BELIEVED, Track
@@ -62,7 +63,9 @@ class Situation:
             for leg in ctx.later_legs
         )
         reserve = budget.reserve_for(len(ctx.later_legs) - found, found)
-        terms = spent, ctx.leg_state.spent_before or spent, reserve, ctx.settings.mission
+        limit_s = time_limit_s(ctx.settings.mission, ctx.instruction.legs[: ctx.leg_number])
+        limits = ctx.settings.mission.model_copy(update={"time_limit_s": limit_s})
+        terms = spent, ctx.leg_state.spent_before or spent, reserve, limits
         return budget.seconds_in_hand(*terms), budget.calls_in_hand(*terms)
 
     def interests(self) -> Interests:
@@ -72,10 +75,6 @@ class Situation:
     def hazards(self) -> Hazards:
         choices = {keep_out: self.choice(keep_out) for keep_out in self.ctx.watched_keep_outs}
         return Hazards(choices, self.unseen, self.ctx.settings.mission.keep_out_m)
-
-    def safe_length(self, route: Array) -> float:
-        """How far the route can be driven before it may well meet a keep-out not yet seen."""
-        return self.hazards.safe_length(route)
 
     def all_doubts(self) -> Interests:
         """Everything that a picture could settle."""

@@ -7,6 +7,7 @@ from dataclasses import replace
 from agent_node.deciding.ctx import Ctx
 from agent_node.objects.track import BELIEVED, Track
 from agent_node.resolving.choice import Choice, Option
+from agent_node.routing.drops import drop_zones
 from agent_node.routing.keep_outs import KeepOut, bars_all
 from sightline.instruction import Constraint
 
@@ -21,6 +22,7 @@ _OUT_OF_RANGE_M = 15.0  # of the sensors
 
 def locate_keep_outs(ctx: Ctx, choice: Callable[[Constraint], Choice]) -> list[KeepOut]:
     """A located keep-out stays, unless a closer look shows that its objects are not there."""
+    robot = ctx.settings.robot
     zones = [
         _zone(ctx, zone.constraint, zone.things, 1.0) if zone.things else zone
         for zone in ctx.avoid
@@ -35,13 +37,15 @@ def locate_keep_outs(ctx: Ctx, choice: Callable[[Constraint], Choice]) -> list[K
             possible = min(option.chance + _RIVAL_FIT_SHARE * option.fit, _MOST_CHANCE)
             chance = 1.0 if firm else round(possible, 2)
             if option.region:
-                zones.append(KeepOut.of_room(constraint, option.region, chance, ctx.track))
+                zones.append(
+                    KeepOut.of_room(constraint, option.region, chance, ctx.track, robot.radius_m)
+                )
             elif chance > _LEAST_CHANCE and not any(_same(option, zone) for zone in own):
                 zone = _zone(ctx, constraint, option.things, chance)
                 if option.chance > _UNLIKELY or not _bars_destination(ctx, zone):
                     zones.append(zone)
                     own.append(zone)
-    return zones
+    return [*zones, *drop_zones(ctx.floor.ground, robot)]
 
 
 def _zone(ctx: Ctx, constraint: Constraint, things: tuple[Track, ...], chance: float) -> KeepOut:

@@ -73,7 +73,11 @@ class Grid:
 
     def part(self, points: Array, margin: float = 0.0) -> "Grid":
         """That box as a grid of its own, which shares these layers until this grid grows."""
-        return _Part(self, self.box(points, margin))
+        return self.cut(self.box(points, margin))
+
+    def cut(self, window: Window) -> "Grid":
+        """As `part`, for a window."""
+        return _Part(self, window)
 
     def mask(self, points: Array) -> Array:
         """The cells that hold `points`."""

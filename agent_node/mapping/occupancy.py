@@ -10,8 +10,10 @@ from agent_node.mapping import sweeps
 from agent_node.mapping.coarse_depth import Sight
 from agent_node.mapping.derived import Derived
 from agent_node.mapping.derived import distance_to as distance_to
+from agent_node.mapping.floor_reading import FloorReading
 from agent_node.mapping.given_map import GivenMap
 from agent_node.mapping.grid import CELL, Grid, grown
+from agent_node.mapping.ground import Ground
 from agent_node.mapping.layers import Layers
 from agent_node.mapping.marks import Marks
 from agent_node.mapping.newcomers import NEAR_M, Newcomers
@@ -63,6 +65,7 @@ class Occupancy(Layers):
         self.grid.window(start, _AROUND_M)
         self._marks = Marks()
         self.newcomers = Newcomers(self.grid, robot.radius_m, self._marks)
+        self.ground = Ground(self)
         self.revision = 0
         self.derived = Derived()
         self._tiles: tuple[object, dict[Point, tuple[Grid, Array]]] = (None, {})
@@ -81,7 +84,7 @@ class Occupancy(Layers):
         passing = self.passing
         arrays["scanned"][passing & (self._scanned > 0)] = -1
         arrays["raised"][passing] = arrays["seen_over"][passing] = 0
-        return Saved.of(self.grid, arrays)
+        return Saved.of(self.grid, arrays | {"footing": self.ground.to_keep()})
 
     def restore(self, saved: Saved) -> None:
         """Take a saved map's word for the cells of which this one knows nothing yet."""
@@ -92,6 +95,8 @@ class Occupancy(Layers):
             for name, layer in self._lasting().items():
                 open_to_it = (layer[window] == 0) & ~gone
                 layer[window][open_to_it] = saved.arrays[name][open_to_it]
+            if "footing" in saved.arrays:
+                self.ground.recall(self.grid.cut(window), saved.arrays["footing"])
             self.revision += 1
 
     def clearance_at(self, points: Array) -> Array:
@@ -158,6 +163,8 @@ class Occupancy(Layers):
 
     def add_cloud(self, cloud: Cloud) -> None:
         origin = cloud.origin[:2]
+        # A lidar that leans forward shows new floor as it turns, so no sweep is skipped for this.
+        self.ground.add(FloorReading.of_cloud(cloud, self._robot.radius_m, self._robot.step_m))
         if self._repeats_last_sweep(cloud.time, origin):
             return
         offsets, heights = cloud.points[:, :2] - origin, cloud.points[:, 2]
@@ -174,7 +181,9 @@ class Occupancy(Layers):
 
     def add_sight(self, sight: Sight) -> None:
         self._fade(sight.view.stamp)
-        origin = sight.view.origin
+        origin, robot = sight.view.origin, self._robot
+        if robot.kind == "rgbd":  # a panorama's depth is only its lidar's, drawn again
+            self.ground.add(FloorReading.of_view(sight.view, robot.radius_m, robot.step_m))
         window = self.grid.window(origin, self._sensor.search_range_m)
         xy = self.grid.window_centres(window)
         margin = free_margin(np.sum((xy - origin) ** 2, axis=-1), self._sensor)

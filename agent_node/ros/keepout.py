@@ -1,36 +1,29 @@
-"""Feeds Nav2's keepout filter. A second guard: the mission's way points avoid the zones anyway."""
+"""Feeds Nav2's keepout filters. The mission's way points and its guard avoid the zones anyway."""
 
-import array
+from dataclasses import replace
 
 from nav2_msgs.msg import CostmapFilterInfo
 from nav_msgs.msg import OccupancyGrid
 from rclpy.node import Node
 
+from agent_node.ros.mask_messages import filter_info, mask_message
+from agent_node.ros.stock_filter import StockFilter
 from agent_node.routing.keepout_mask import draw_mask, is_inside
 from sightline.events import KeepOuts, Map
 from sightline.geometry import Point, Pose
 from sightline.records import Zone
-from sightline.ros.convert import header, pose_message
 from sightline.ros.qos import latched
 from sightline.runtime import nodes
 from sightline.settings import Settings
-
-KEEPOUT_FILTER = 0
 
 
 class KeepoutMask:
     def __init__(self, node: Node, settings: Settings) -> None:
         self._frame, self._radius_m = settings.graph.map_frame, settings.robot.radius_m
         self._masks = node.create_publisher(OccupancyGrid, nodes.KEEPOUT_MASK, latched())
-        node.create_publisher(CostmapFilterInfo, nodes.KEEPOUT_INFO, latched()).publish(
-            CostmapFilterInfo(
-                header=header(0.0, self._frame),
-                type=KEEPOUT_FILTER,
-                filter_mask_topic=self._masks.topic_name,  # absolute: costmaps have namespaces
-                base=0.0,
-                multiplier=1.0,
-            )
-        )
+        info = filter_info(self._frame, self._masks.topic_name)
+        node.create_publisher(CostmapFilterInfo, nodes.KEEPOUT_INFO, latched()).publish(info)
+        self._stock = StockFilter(node, settings.graph)
         self._grid: Map | None = None
         self._zones: list[Zone] = []
         self._withheld: list[Zone] = []  # Nav2 cannot drive a robot out of a zone that it is in
@@ -52,16 +45,11 @@ class KeepoutMask:
             self._publish()
 
     def _publish(self) -> None:
-        grid = self._grid
-        if grid is None:
-            return
         zones = [zone for zone in self._zones if zone not in self._withheld]
-        mask = OccupancyGrid(header=header(0.0, self._frame))
-        mask.info.resolution = float(grid.resolution)
-        mask.info.height, mask.info.width = grid.cells.shape
-        mask.info.origin = pose_message(grid.origin._replace(yaw=0.0))  # Nav2 ignores a rotation
-        mask.data = array.array("b", draw_mask(zones, grid, self._radius_m).tobytes())
-        self._masks.publish(mask)
+        self._stock.update(zones, self._grid)
+        if grid := self._grid:
+            mask = replace(grid, cells=draw_mask(zones, grid, self._radius_m))
+            self._masks.publish(mask_message(mask, self._frame))
 
 
 def _layout(grid: Map) -> tuple[Pose, float, tuple[int, ...]]:

@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 from geometry_msgs.msg import PoseStamped
-from nav_msgs.msg import OccupancyGrid
+from nav_msgs.msg import OccupancyGrid, Path
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import PointCloud2
 
 from sightline import topics
 from sightline.errors import InputError
-from sightline.events import Map, Terrain
+from sightline.events import BasePlan, Map, Terrain
 from sightline.geometry import Pose
 from sightline.ros.convert import planar_pose
 from sightline.ros.heartbeat import Peer
@@ -19,7 +19,14 @@ from sightline.ros.matched import Matched
 from sightline.runtime import nodes
 from sightline.runtime.liveness import Every
 from sightline.settings import Settings
-from sightline.spatial.sensor_events import cloud_points, map_event, stamp_of, terrain_event
+from sightline.spatial.sensor_events import (
+    cloud_points,
+    frame_of,
+    map_event,
+    plan_event,
+    stamp_of,
+    terrain_event,
+)
 from sightline.spatial.transforms import TransformBuffer
 
 _TERRAIN_PERIOD_S = 0.4
@@ -62,6 +69,18 @@ class Senses:
             on_terrain(terrain_event(points, self.pose.xy, 0.0))
 
         Matched(self._node, PointCloud2, self._names.terrain_topic, receive, True, depth=1)
+
+    def follow_plan(self, on_plan: Callable[[BasePlan], None]) -> None:
+        """Nav2 publishes each path that it plans, for as long as anybody listens."""
+
+        def receive(message: Path) -> None:
+            if frame_of(message) not in ("", self._names.map_frame):
+                self._warn(f"The plan on {self._names.plan_topic} is not in graph.map_frame")
+            elif message.poses:
+                points = [(p.pose.position.x, p.pose.position.y) for p in message.poses]
+                on_plan(plan_event(np.array(points), 0.0))
+
+        self._node.create_subscription(Path, self._names.plan_topic, receive, 1)
 
     def now(self) -> float:
         return float(self._node.get_clock().now().nanoseconds) / 1e9

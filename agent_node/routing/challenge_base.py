@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from agent_node.mapping.occupancy import Occupancy
+from agent_node.routing.fit import room_needed
 from sightline.events import Terrain
 from sightline.geometry import Array, Point
 from sightline.settings.mission import RobotSettings
@@ -29,7 +30,7 @@ def standoff_for(robot: RobotSettings) -> float:
 
 def is_pressed(xy: Point, floor: Occupancy, robot: RobotSettings) -> bool:
     """Whether it is so near an obstacle that it may touch as it sets off, still turning."""
-    return bool(floor.clearance_at(np.array([xy]))[0] - robot.radius_m < _PRESSED_M)
+    return bool(floor.clearance_at(np.array([xy]))[0] - room_needed(robot) < _PRESSED_M)
 
 
 def roomy_floor(terrain: Terrain) -> Array:

@@ -7,13 +7,19 @@ from agent_node.mapping.grid import CELL
 from sightline.geometry import Array
 from sightline.settings.mission import RobotSettings
 
+_CHALLENGE_BASE_ROOM_M = 0.3  # its local planner keeps at least this much
 _CELL_SLACK_M = 0.4 * CELL
 _LEVEL_M, _FALLING_M = 0.2 * CELL, 0.7 * CELL  # of clearance, from one cell to the next
 
 
+def room_needed(robot: RobotSettings) -> float:
+    """From the robot's centre to an obstacle: its radius, or more if its base keeps more."""
+    return max(robot.radius_m, _CHALLENGE_BASE_ROOM_M if robot.kind == "panorama" else 0.0)
+
+
 def least_clearance(robot: RobotSettings) -> float:
     """From the robot's centre to an obstacle cell's centre, which may lie inside the obstacle."""
-    return robot.radius_m + _CELL_SLACK_M
+    return room_needed(robot) + _CELL_SLACK_M
 
 
 def room_in(occupied: Array) -> Array:

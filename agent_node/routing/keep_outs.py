@@ -24,7 +24,7 @@ _USUAL_DEPTH_SHARE, _MOST_HIDDEN_M = 0.5, 0.7  # of its length; and what that ma
 _SQUARE_UP_TO_M = 1.1
 _MOST_MISSING_M = 0.3  # is added to the radius of a thing that has only been glimpsed
 _SAME_OBSTACLE_M = 0.35  # one that reaches further out of the circle round a thing is more than it
-_ROOM_MARGIN_M = 0.15  # so that the robot does not stand in its doorway
+_ROOM_MARGIN_M = 0.15  # beyond the robot's radius, so that none of its body is in the room
 _WAY_OUT_M = 0.8  # to each side of the track that led into a room
 _OUTLINE_TOLERANCE_M = 0.02
 _ON_THE_LINE_M = 1.5 * CELL
@@ -51,6 +51,7 @@ class KeepOut:
     firm: bool = False  # located, so never entered. Any other is avoided if there is a way round.
     way_out: BaseGeometry | None = None  # of a room: the floor by which a robot in it may leave
     redrawn: bool = False  # at every step, as a room is, and so not kept
+    least_m: float = CELL  # from the core: a robot that is in the region comes no nearer
 
     def __post_init__(self) -> None:
         if self.chance >= 1:  # as released, that alone made it firm
@@ -81,15 +82,20 @@ class KeepOut:
 
     @classmethod
     def of_room(
-        cls, constraint: Constraint, room: BaseGeometry, chance: float, track: Sequence[Point]
+        cls,
+        constraint: Constraint,
+        room: BaseGeometry,
+        chance: float,
+        track: Sequence[Point],
+        radius_m: float,
     ) -> "KeepOut":
         """A robot in it leaves by the way that it came, or by any if it began there."""
-        region = room.buffer(_ROOM_MARGIN_M, quad_segs=2)
+        region = room.buffer(radius_m + _ROOM_MARGIN_M, quad_segs=4)
         outside = np.flatnonzero(~shapely.contains_xy(region, *np.transpose(track)))
         way_out = region
         if len(outside):
             way_out = shapely.multipoints(track[outside[-1] :]).buffer(_WAY_OUT_M, quad_segs=2)
-        return cls(constraint, (), region, region, chance, way_out=way_out, redrawn=True)
+        return cls(constraint, (), room, region, chance, way_out=way_out, redrawn=True)
 
     def carried(self, old: Pose, new: Pose) -> "KeepOut":
         """The zone moved rigidly with the robot, from pose `old` to pose `new`.
@@ -105,9 +111,19 @@ class KeepOut:
         way_out = self.way_out and region
         return replace(self, things=(), core=core, region=region, way_out=way_out, redrawn=False)
 
-    def zone(self) -> Zone:
-        rim = shapely.get_coordinates(self.region.simplify(_OUTLINE_TOLERANCE_M))[:-1]
-        return Zone(text=self.constraint.text, polygon=tuple(map(tuple, rim.round(3).tolist())))
+    @property
+    def name(self) -> str:
+        """For a sentence."""
+        text = self.constraint.text
+        return f'the keep-out "{text}"' if self.constraint.phrases else text
+
+    def outlines(self) -> list[Zone]:
+        """A `Zone` has no holes, so a drop all round the robot is several."""
+        rims = (
+            shapely.get_coordinates(piece)[:-1].round(3).tolist()
+            for piece in _without_holes(self.region.simplify(_OUTLINE_TOLERANCE_M))
+        )
+        return [Zone(text=self.constraint.text, polygon=tuple(map(tuple, rim))) for rim in rims]
 
     def barred(self, robot: Point) -> BaseGeometry:
         """A robot that finds itself inside may leave, but go no deeper and never across."""
@@ -119,7 +135,15 @@ class KeepOut:
         depth = self.core.distance(here)
         if depth < _ON_THE_LINE_M:  # either way off it will do
             return (self.region & self.core.buffer(CELL)) - here.buffer(3 * CELL)
-        return self.region & self.core.buffer(max(depth - CELL, CELL))
+        return self.region & self.core.buffer(max(depth - CELL, min(depth, self.least_m)))
+
+
+def _without_holes(region: BaseGeometry) -> list[BaseGeometry]:
+    pieces: list[BaseGeometry] = []
+    for part in shapely.get_parts(region):
+        solid = shapely.constrained_delaunay_triangles(part) if part.interiors else part
+        pieces.extend(shapely.get_parts(solid))
+    return pieces
 
 
 def _missing_radius(thing: Track) -> float:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from agent_node.routing.fit import room_needed
 from sightline.settings.mission import RobotSettings
 
 # From the robot's rim to the thing's edge.
@@ -27,7 +28,7 @@ class Reach:
 
     @classmethod
     def of(cls, robot: RobotSettings) -> "Reach":
-        radius = robot.radius_m
+        radius = room_needed(robot)
         return cls(
             stand_off=radius + _STAND_OFF_M,
             at=radius + _AT_M,

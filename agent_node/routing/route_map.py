@@ -14,8 +14,9 @@ from agent_node.mapping.grid import CELL, Cells
 from agent_node.mapping.occupancy import CLEARANCE_M, Occupancy
 from agent_node.routing.blocks import Blocks
 from agent_node.routing.challenge_base import standoff_for
+from agent_node.routing.drops import doubted_floor
 from agent_node.routing.fit import least_clearance as least_clearance
-from agent_node.routing.fit import room_in
+from agent_node.routing.fit import room_in, room_needed
 from agent_node.routing.keep_outs import KeepOut
 from agent_node.routing.places import Places, trace
 from agent_node.routing.reach import Reach
@@ -35,6 +36,7 @@ _SQUEEZE_COST = 30.0  # where only the very middle of a gap has room, and the ba
 _NO_STOP_COST = 1.0  # the challenge's base cannot be steered from there
 _CROSSED_M, _CROSSED_COST = 0.15, 5.0  # a gap that was taken is not taken back, if there is a way
 _REFUSED_M, _REFUSED_COST = 0.5, 4.0  # for each time that the base would not go that way
+_DOUBTED_FLOOR_COST = 4.0  # it gave no depth, and is more likely shiny than missing
 _POSSIBLE_ZONE_COST = 400.0  # times its chance
 # A zone's place is an estimate and a base cuts corners, so keep wide where there is room.
 _BERTH_M, _BERTH_COST, _BERTH_COST_PER_CHANCE = 0.3, 5.0, 40
@@ -83,6 +85,7 @@ class Terrain:
             self._tolls[self.grid.cells_in(line)] += _CROSSED_COST
         for spot in refusals:
             self._tolls[self.grid.cells_in(shapely.Point(spot).buffer(_REFUSED_M))] += _REFUSED_COST
+        self._tolls[self.grid.cells_in(doubted_floor(floor.ground, robot))] += _DOUBTED_FLOOR_COST
         inside = np.zeros(self.grid.shape, bool)
         self.barred = np.zeros(self.grid.shape, bool)  # by firm keep-outs
         for zone in zones:
@@ -93,7 +96,7 @@ class Terrain:
             self._tolls[berth] += min(_BERTH_COST, _BERTH_COST_PER_CHANCE * zone.chance)
             cells = self.grid.cells_in(zone.region)
             inside[cells] |= zone.chance > _NO_STOP_CHANCE
-            self._tolls[cells] += _INSIDE_COST * (zone.firm and len(zone.things) == 1)
+            self._tolls[cells] += _INSIDE_COST * (zone.firm and len(zone.things) < 2)
         passable &= ~self.barred
         passable[here] = True
         self.in_reach = joined_to(passable, here)
@@ -194,7 +197,7 @@ class Terrain:
         clearance, robot = self.clearance[cells], self.robot
         cost = np.where(self.known[cells], 1.0, UNKNOWN_COST) + self._tolls[cells]
         cost += _COST_PER_METRE_TIGHT * np.maximum(
-            robot.radius_m + self._comfort_m - clearance, 0.0
+            room_needed(robot) + self._comfort_m - clearance, 0.0
         )
         cost += _SQUEEZE_COST * ((clearance < least_clearance(robot)) & ~self.trodden[cells])
         cost += _NO_STOP_COST * (clearance < standoff_for(robot))

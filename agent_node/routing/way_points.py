@@ -9,6 +9,7 @@ import shapely
 
 from agent_node.mapping.occupancy import Occupancy
 from agent_node.routing.challenge_base import has_challenge_base, predict_targets, standoff_for
+from agent_node.routing.drops import doubted_floor, drop_zones
 from agent_node.routing.keep_outs import KeepOut
 from agent_node.routing.route_map import least_clearance
 from sightline.geometry import Array, Point, distance_to_segment
@@ -54,6 +55,8 @@ class WayPoints:
         # Where the route was already tight when it was planned, that is no news.
         needed = np.minimum(self._room(route), least_clearance(settings.robot))
         self._needed = needed - _CLEARANCE_NOISE_M
+        self._footing = self._footing_now()
+        self.reach_m = settings.mission.way_max_m - _CAP_MARGIN_M  # of a way point, from the robot
 
     @property
     def progress(self) -> float:
@@ -65,17 +68,24 @@ class WayPoints:
 
     def advance(self, xy: Point) -> None:
         """Follow the robot along the route, never skipping a stretch that doubles back."""
-        ahead = self._route[self._at : self._index(_FOLLOW_M) + 1]
-        self._at += int(np.linalg.norm(ahead - xy, axis=1).argmin())
+        self._at += int(np.linalg.norm(self.ahead(_FOLLOW_M) - xy, axis=1).argmin())
 
     def blocked(self) -> bool:
         """Whether something has turned up on the rest of the route."""
         start = self._index(_UNDERFOOT_M)
         return bool((self._room(self._route[start:]) < self._needed[start:]).any())
 
+    def undermined(self) -> bool:
+        """Whether the floor under the rest of the route has turned out worse than was thought."""
+        return bool((self._footing_now() > self._footing)[self._index(_UNDERFOOT_M) :].any())
+
+    def ahead(self, metres: float) -> Array:
+        """The route's next points."""
+        return self._route[self._at : self._index(metres) + 1]
+
     def next(self, xy: Point) -> Aim | None:
         """The furthest good way point, if there is one."""
-        cap = self._settings.mission.way_max_m - _CAP_MARGIN_M
+        cap = self.reach_m
         indices = np.arange(self._at, self._index(_WINDING_FACTOR * cap) + 1)
         points = self._route[indices]
         allowed = np.linalg.norm(points - xy, axis=1) <= cap
@@ -95,6 +105,14 @@ class WayPoints:
         behind, beyond = np.searchsorted(self._along, stretch)
         x, y = self._route[min(beyond, len(self._route) - 1)] - self._route[behind]
         return math.atan2(y, x)
+
+    def _footing_now(self) -> Array:
+        """For each point of the route: 1 if its floor is in doubt, and 2 if it is by a drop."""
+        ground, robot, (x, y) = self._floor.ground, self._settings.robot, self._route.T
+        footing = shapely.contains_xy(doubted_floor(ground, robot), x, y).astype(int)
+        for zone in drop_zones(ground, robot):
+            footing[shapely.contains_xy(zone.region, x, y)] = 2
+        return np.asarray(footing)
 
     def _on_route(self, index: int) -> Aim:
         return Aim(tuple(self._route[index].tolist()), float(self._along[index]))

@@ -1,21 +1,35 @@
 """What `sightline doctor` can tell from Nav2's parameters."""
 
+import json
 import math
 from collections.abc import Callable
 from typing import Any
 
 from grounding_node.checks.camera_checks import Finding
+from sightline.runtime import nodes
+from sightline.settings import Settings
+from sightline.settings.graph import GraphSettings
+from sightline.settings.mission import RobotSettings
 
 LEAST_SERVER_TIMEOUT_MS = 200
 TIGHT_YAW_RAD = 0.35  # up to this, a look-around needs one goal for a turn
 LOOSEST_YAW_RAD = 2.0  # beyond this, even a goal straight behind hardly turns the base
+SAME_RADIUS_M = 0.03
+
+_COSTMAPS = ("global_costmap", "local_costmap")
 
 # The value of a node's parameter, or None if the node or the parameter is not there.
 Read = Callable[[str, str], Any]
 
 
-def check_parameters(read: Read) -> list[Finding]:
-    return [*_goal_checkers(read), *_planners(read), *_patience(read), *_filters(read)]
+def check_parameters(read: Read, settings: Settings) -> list[Finding]:
+    turns = [*_goal_checkers(read), *_planners(read)]
+    return [
+        *turns,
+        *_patience(read),
+        *_filters(read, settings.graph),
+        *_sizes(read, settings.robot),
+    ]
 
 
 def _goal_checkers(read: Read) -> list[Finding]:
@@ -69,15 +83,47 @@ def _patience(read: Read) -> list[Finding]:
     return [Finding("Nav2's patience", True, detail, fix)]
 
 
-def _filters(read: Read) -> list[Finding]:
+def _filters(read: Read, names: GraphSettings) -> list[Finding]:
     """The planner uses the global costmap; the controller and the recoveries, the local one."""
-    lacking = []
-    for costmap in ("global_costmap", "local_costmap"):
-        filters = read(f"{costmap}/{costmap}", "filters")
-        if filters is not None and "sightline_keepout" not in filters:
-            lacking.append(costmap)
+    fed, lacking = (nodes.KEEPOUT_INFO, names.keepout_info_topic.lstrip("/")), []
+    for costmap in _COSTMAPS:
+        node = f"{costmap}/{costmap}"
+        if (filters := read(node, "filters")) is not None:
+            enabled = [name for name in filters if read(node, f"{name}.enabled") is not False]
+            if not any((read(node, f"{n}.filter_info_topic") or "").endswith(fed) for n in enabled):
+                lacking.append(costmap)
     if not lacking:
         return []
-    detail = f"{' and '.join(lacking)}: no filter reads Sightline's mask, so Nav2 may cross a zone"
-    fix = "merge config/nav2_keepout.yaml into the parameters of Nav2, 1.3.10 or later"
-    return [Finding("keep-outs", True, detail, fix)]
+    detail = (
+        f"{' and '.join(lacking)}: no filter reads Sightline's mask, so it has to stop Nav2 "
+        "whenever that heads for a keep-out or a drop"
+    )
+    return [
+        Finding("keep-outs", True, detail, "merge config/nav2_keepout.yaml into Nav2's parameters")
+    ]
+
+
+def _sizes(read: Read, robot: RobotSettings) -> list[Finding]:
+    """The margins round keep-outs and drops are reckoned from `robot.radius_m`."""
+    radii = [r for name in _COSTMAPS if (r := _radius(read, f"{name}/{name}")) is not None]
+    if not radii:
+        return []
+    radius = math.ceil(round(max(radii) * 100, 3)) / 100
+    detail = f"robot.radius_m is {robot.radius_m:g} m, and Nav2's robot reaches {radius:g} m"
+    if radius > robot.radius_m + SAME_RADIUS_M:
+        return [Finding("size", False, detail, f"set robot.radius_m to {radius:g}")]
+    if radius < robot.radius_m - SAME_RADIUS_M:
+        return [Finding("size", True, detail, "if the robot is that large, tell Nav2's costmaps")]
+    return [Finding("size", True, detail)]
+
+
+def _radius(read: Read, node: str) -> float | None:
+    """A footprint of three corners or more wins over the radius, as it does in Nav2."""
+    try:
+        corners = json.loads(read(node, "footprint") or "[]")
+        if len(corners) >= 3:
+            return max(math.hypot(x, y) for x, y in corners)
+    except (ValueError, TypeError):
+        pass
+    radius: float | None = read(node, "robot_radius")
+    return radius

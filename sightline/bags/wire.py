@@ -36,6 +36,8 @@ _KINDS: dict[str, tuple[type[Event], str]] = {
     "map": (events.Map, topics.EVENT),
     "terrain": (events.Terrain, topics.EVENT),
     "base_result": (events.BaseResult, topics.EVENT),
+    "base_plan": (events.BasePlan, topics.EVENT),
+    "base_recovery": (events.BaseRecovery, topics.EVENT),
     "goto": (events.Goto, topics.EVENT),
     "halt": (events.Halt, topics.EVENT),
     "keep_outs": (events.KeepOuts, topics.EVENT),

@@ -32,6 +32,16 @@ class GraphSettings(Group):
     navigate_action: str = Field(
         default="navigate_to_pose", min_length=1, description="Nav2's NavigateToPose action."
     )
+    plan_topic: str = Field(
+        default="plan",
+        min_length=1,
+        description="Nav2's planned path, which is watched for keep-outs and drops.",
+    )
+    keepout_info_topic: str = Field(
+        default="keepout_costmap_filter_info",
+        min_length=1,
+        description="What Nav2's stock keepout filter listens to, from Kilted on.",
+    )
     behavior_tree: str = Field(
         default="", description="The tree that each goal names. Empty for Nav2's default."
     )

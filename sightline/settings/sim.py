@@ -30,6 +30,9 @@ class SimSettings(Group):
         pattern=r"^(.+=\d{1,9})?$",
         description="NOUN=ID makes that object the noun's lookalike, at any noise level.",
     )
+    shiny_floor: float = Field(
+        default=0.0, ge=0, le=1, description="The share of the floor, in patches, with no depth."
+    )
     give_map: bool = Field(
         default=False, description="The robot is given a true map of the walls and furniture."
     )

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from sightline.errors import InputError
-from sightline.events import Cloud, Map, Scan, Terrain
+from sightline.events import BasePlan, Cloud, Map, Scan, Terrain
 from sightline.geometry import Array, Point, Pose
 from sightline.spatial.rotations import pose_from_matrix, yaw_from_quaternion
 from sightline.spatial.transforms import TransformBuffer, TransformError
@@ -18,6 +18,7 @@ from sightline.spatial.transforms import TransformBuffer, TransformError
 CLOUD_VOXEL_M = 0.1
 MAX_CLOUD_POINTS = 20_000
 TRANSFORM_SLACK_S = 0.02  # a degree, for a robot that turns at 1 rad/s
+_PLAN_SPACING_M = 0.1
 _TERRAIN_REACH_M, _TERRAIN_OBSTACLE_M = 5.0, 0.05
 _FIELD_TYPES = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 8: "f8"}
 
@@ -93,6 +94,13 @@ def terrain_event(points: Array, robot: Point, time: float) -> Terrain:
     cells[rows[solid], columns[solid]] = 100
     x, y = (corner * CLOUD_VOXEL_M).tolist()
     return Terrain(time, Pose(x, y, 0.0), CLOUD_VOXEL_M, cells)
+
+
+def plan_event(points: Array, time: float) -> BasePlan:
+    """From a path's points (n, 2), of which only as many are kept as a zone's edge can tell."""
+    along = np.concatenate([[0.0], np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()])
+    _, kept = np.unique(along // _PLAN_SPACING_M, return_index=True)
+    return BasePlan(time, tuple(map(tuple, points[[*kept, -1]].round(3).tolist())))
 
 
 def map_points(message: Any, transforms: TransformBuffer, map_frame: str) -> Array | None:

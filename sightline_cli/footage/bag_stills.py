@@ -86,7 +86,8 @@ def _recorded_views(recording: Recording, choice: Choice) -> list[Still]:
 
     def views(depth: bool) -> Iterator[View]:
         events = recording.events(depth)
-        return (view for event in events if isinstance(event, Captured) for view in event.views)
+        taken = (view for event in events if isinstance(event, Captured) for view in event.views)
+        return (view for view in taken if not view.is_glance)
 
     times = [view.stamp for view in views(depth=False)]
     if not times:

@@ -12,6 +12,7 @@ from rclpy.parameter import parameter_value_to_python
 from grounding_node.checks.camera_checks import Finding
 from grounding_node.checks.nav2_checks import LEAST_SERVER_TIMEOUT_MS, check_parameters
 from sightline.ros.operator import Client
+from sightline.settings import Settings
 from sightline.settings.graph import GraphSettings
 
 __all__ = ["ANSWER_S", "LEAST_SERVER_TIMEOUT_MS", "check_nav2", "check_way_points"]
@@ -31,8 +32,9 @@ def check_way_points(client: Client, names: GraphSettings) -> list[Finding]:
     return [Finding("base", False, f"nothing listens to {topic}", "start the challenge's system")]
 
 
-def check_nav2(client: Client, names: GraphSettings) -> list[Finding]:
+def check_nav2(client: Client, settings: Settings) -> list[Finding]:
     """It sends no goal, and cancels none."""
+    names = settings.graph
     if find_spec("nav2_msgs") is None:
         return [Finding("Nav2", False, "nav2_msgs is not installed here", "install it, from apt")]
     action = client.node.create_client(CancelGoal, f"{names.navigate_action}/_action/cancel_goal")
@@ -40,7 +42,7 @@ def check_nav2(client: Client, names: GraphSettings) -> list[Finding]:
         fix = "start Nav2, or check the namespace and graph.navigate_action"
         return [Finding("Nav2", False, f"nothing serves {names.navigate_action}", fix)]
     servers = _Servers(client, "".join(names.navigate_action.rpartition("/")[:2]))
-    return [_check_states(servers, names), *check_parameters(servers.parameter)]
+    return [_check_states(servers, names), *check_parameters(servers.parameter, settings)]
 
 
 def _check_states(servers: "_Servers", names: GraphSettings) -> Finding:

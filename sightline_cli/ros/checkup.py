@@ -49,7 +49,7 @@ def check_robot(
         yield from check_way_points(client, names)
         return
     yield from _check_surroundings(rehearsal, settings)
-    yield from check_nav2(client, names)
+    yield from check_nav2(client, settings)
 
 
 def _check_streams(client: Client, rehearsal: Rehearsal, settings: Settings) -> list[Finding]:

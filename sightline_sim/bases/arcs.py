@@ -30,11 +30,11 @@ _SIDE = round(2 * _HALF_M / _CELL_M)
 _CELLS = (np.floor((_POINTS + _HALF_M) / _CELL_M) @ (1, _SIDE)).astype(np.int32)
 
 
-def choose_arc(robot: Point, goal: Point, obstacles: Array) -> Array | None:
-    """Its points (n, 2), or None if every arc is blocked."""
+def choose_arc(robot: Point, goal: Point, obstacles: Array, wider_m: float = 0.0) -> Array | None:
+    """Its points (n, 2), or None if every arc is blocked. A wider body needs that much more."""
     heading, to_goal = bearing(robot, goal), math.dist(robot, goal)
     turns = np.flatnonzero(np.cos(_TURNS - heading) >= math.cos(MOST_OFF_RAD))
-    clearance = _clearance(obstacles - robot, to_goal + _PAST_GOAL_M)
+    clearance = _clearance(obstacles - robot, to_goal + _PAST_GOAL_M + wider_m) - wider_m
     room = clearance.take(_CELLS[turns])
     here = clearance[_SIDE // 2, _SIDE // 2] - _CELL_M / 2
     room[(_RADII < _LEAVING_M) & (room >= here)] = np.inf

@@ -1,10 +1,12 @@
-"""The robot's body: a differential drive that cannot pass through the true world."""
+"""The robot's body: a differential drive that cannot pass through the true world, or fly."""
 
 import math
 
+import numpy as np
+
 from sightline.geometry import Array, Pose, wrap
 from sightline_sim.bases.drift import Drift
-from sightline_sim.worlds.world import RADIUS_M, World
+from sightline_sim.worlds.world import World
 
 SPEED_M_S = 0.5
 TURN_RAD_S = 1.0
@@ -21,14 +23,16 @@ class Body:
         world: World,
         speed_m_s: float = SPEED_M_S,
         drift: Drift | None = None,
-        radius_m: float = RADIUS_M,
+        least_radius_m: float = 0.0,
     ) -> None:
-        self._radius_m = min(radius_m, max(world.clearance((0.0, 0.0)), RADIUS_M))  # it must start
+        """It has the size of the world's robot, or `least_radius_m` where that can start."""
+        self._radius_m = max(world.radius_m, min(least_radius_m, world.clearance((0.0, 0.0))))
         self._world, self._speed_m_s, self._drift = world, speed_m_s, drift
         self._revision = world.revision
         self.pose = Pose(0.0, 0.0, 0.0)
         self.velocity = (0.0, 0.0)  # forward and turning, as achieved
         self.collisions = 0
+        self.fallen = False  # which is a collision, and the last
         self._touching = False
         self._measured_at, self._room = self.pose.xy, -math.inf
 
@@ -50,7 +54,7 @@ class Body:
             self._drift.advance(before, self.pose, seconds)
 
     def _move(self, forward: float, turn: float, seconds: float) -> None:
-        if not (math.isfinite(forward) and math.isfinite(turn)):
+        if self.fallen or not (math.isfinite(forward) and math.isfinite(turn)):
             forward = turn = 0.0
         forward = max(-self._speed_m_s, min(self._speed_m_s, forward))
         turn = max(-TURN_RAD_S, min(TURN_RAD_S, turn))
@@ -67,6 +71,10 @@ class Body:
                 self._touching, self.velocity = True, (0.0, 0.0)
                 return
             self.pose = Pose(x, y, wrap(yaw + angle))
+            if length and not self._world.supports(np.array([(x, y)]))[0]:
+                self.collisions += 1
+                self.fallen, self.velocity = True, (0.0, 0.0)
+                return
 
     def _fits(self, x: float, y: float) -> bool:
         changed, self._revision = self._revision != self._world.revision, self._world.revision

@@ -7,17 +7,12 @@ import numpy as np
 
 from sightline.events import Map
 from sightline.geometry import Array, Point, Pose
-from sightline_sim.worlds.world import RADIUS_M, World
+from sightline_sim.worlds.world import World
 
 RESOLUTION_M = 0.05
-LETHAL_M = RADIUS_M + 0.04  # a mark is up to 0.035 m from the point that made it
-INFLATION_M = 0.8  # clearance is tracked this far
+_MARK_SLACK_M = 0.04  # a mark is up to 0.035 m from the point that made it
+_INFLATION_M = 0.6  # clearance is tracked this far past the robot's rim
 _MARGIN_M = 2.0
-
-_REACH = round(INFLATION_M / RESOLUTION_M)
-_STAMP = (np.hypot(*np.ogrid[-_REACH : _REACH + 1, -_REACH : _REACH + 1]) * RESOLUTION_M).astype(
-    np.float32
-)
 
 
 class Costmap:
@@ -28,8 +23,13 @@ class Costmap:
         self.origin = (float(math.floor(low[0])), float(math.floor(low[1])))
         columns, rows = (math.ceil((high[i] - self.origin[i]) / RESOLUTION_M) for i in (0, 1))
         self.shape = (rows, columns)
-        self._padded = np.full((rows + 2 * _REACH, columns + 2 * _REACH), INFLATION_M, np.float32)
-        self.clearance: Array = self._padded[_REACH:-_REACH, _REACH:-_REACH]
+        self.lethal_m = world.radius_m + _MARK_SLACK_M  # the robot keeps this far from a mark
+        reach = round((world.radius_m + _INFLATION_M) / RESOLUTION_M)
+        offsets = np.ogrid[-reach : reach + 1, -reach : reach + 1]
+        self._stamp = (np.hypot(*offsets) * RESOLUTION_M).astype(np.float32)
+        self._far_m = reach * RESOLUTION_M
+        self._padded = np.full((rows + 2 * reach, columns + 2 * reach), self._far_m, np.float32)
+        self.clearance: Array = self._padded[reach:-reach, reach:-reach]
         self.keep_out: Array = np.zeros(self.shape, bool)
         self.revision = 0  # goes up with every change
 
@@ -40,14 +40,14 @@ class Costmap:
         rows, columns = rows[inside], columns[inside]
         new = self.clearance[rows, columns] > 0
         for row, column in set(zip(rows[new].tolist(), columns[new].tolist(), strict=True)):
-            patch = self._padded[row : row + len(_STAMP), column : column + len(_STAMP)]
-            np.minimum(patch, _STAMP, out=patch)
+            patch = self._padded[row : row + len(self._stamp), column : column + len(self._stamp)]
+            np.minimum(patch, self._stamp, out=patch)
             self.revision += 1
 
     def unmark(self, cells: Array) -> None:
         """Take the marks off the cells of a mask."""
         rows, columns = np.nonzero((self.clearance == 0) & ~cells)
-        self._padded.fill(INFLATION_M)
+        self._padded.fill(self._far_m)
         self.mark(self.centres(rows, columns))
         self.revision += 1
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from sightline.geometry import Array, Point, Pose, bearing, wrap
 from sightline_sim.bases.body import TURN_RAD_S
-from sightline_sim.bases.costmap import LETHAL_M, Costmap
+from sightline_sim.bases.costmap import Costmap
 
 Velocity = tuple[float, float]  # forward in m/s, and turning in rad/s
 STILL: Velocity = (0.0, 0.0)
@@ -38,8 +38,8 @@ class Follower:
         self._revision = self._costmap.revision
         rest = self._rows[self._reached :], self._columns[self._reached :]
         now, planned = self._costmap.clearance[rest], self._planned[self._reached :]
-        blocked = (now < LETHAL_M) & (now < planned)
-        crowded = (now < LETHAL_M + 0.1) & (now < planned - 0.06)
+        blocked = (now < self._costmap.lethal_m) & (now < planned)
+        crowded = (now < self._costmap.lethal_m + 0.1) & (now < planned - 0.06)
         return bool((blocked | crowded | self._costmap.keep_out[rest]).any())
 
     def command(self, pose: Pose) -> Velocity:
@@ -47,8 +47,8 @@ class Follower:
         self._catch_up(pose.xy)
         rest = slice(self._reached, self._reached + 10)
         room = float(self._costmap.clearance[self._rows[rest], self._columns[rest]].min())
-        room = min(room, self._costmap.clearance_at(pose.xy))
-        cells_ahead, turn_first = (8, 0.6) if room > 0.36 else (5, 0.4) if room > 0.28 else (3, 0.2)
+        room = min(room, self._costmap.clearance_at(pose.xy)) - self._costmap.lethal_m
+        cells_ahead, turn_first = (8, 0.6) if room > 0.12 else (5, 0.4) if room > 0.04 else (3, 0.2)
         carrot = self._points[min(self._reached + cells_ahead, len(self._points) - 1)]
         error = wrap(bearing(pose.xy, carrot) - pose.yaw)
         if abs(error) > turn_first:

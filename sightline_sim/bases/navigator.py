@@ -12,7 +12,7 @@ from typing import Literal
 from sightline.events import BaseResult
 from sightline.geometry import Array, Point, Pose, ahead, wrap
 from sightline_sim.bases.body import SPEED_M_S, TURN_RAD_S
-from sightline_sim.bases.costmap import LETHAL_M, Costmap
+from sightline_sim.bases.costmap import Costmap
 from sightline_sim.bases.follower import NO_PATH, STILL, Follower, Velocity
 from sightline_sim.bases.planner import plan
 
@@ -59,6 +59,8 @@ class Navigator:
         self.faults = Faults()
         self._goal: _Goal | None = None
         self._results: list[BaseResult] = []
+        self._new_plan: Array | None = None
+        self.recoveries = 0  # begun so far, over all its goals
 
     @property
     def busy(self) -> bool:
@@ -106,6 +108,11 @@ class Navigator:
         results, self._results = self._results, []
         return results
 
+    def take_plan(self) -> Array | None:
+        """The path (n, 2), if it has planned one since the last call. Nav2 publishes each."""
+        path, self._new_plan = self._new_plan, None
+        return path
+
     def command(self, time: float, pose: Pose) -> Velocity:
         """The velocity for now. Call it at least ten times a second."""
         goal = self._goal
@@ -136,7 +143,10 @@ class Navigator:
     def _plan(self, pose: Pose, goal: Pose) -> Follower | None:
         margin = 0.0 if self.faults.zones_not_inflated else _ZONE_MARGIN_M
         path = plan(self.costmap, pose.xy, goal.xy, margin)
-        return None if path is None else Follower(self.costmap, path, SPEED_M_S)
+        if path is None:
+            return None
+        self._new_plan = path
+        return Follower(self.costmap, path, SPEED_M_S)
 
     def _follow(self, time: float, goal: _Goal, follower: Follower, pose: Pose) -> Velocity:
         if goal.progress is None or math.dist(pose.xy, goal.progress[1]) >= _PROGRESS_M:
@@ -144,7 +154,7 @@ class Navigator:
         if time - goal.progress[0] > _PROGRESS_S:
             return self._recover(time, goal, FAILED_TO_MAKE_PROGRESS)
         # The path hugs a zone that is not inflated, and the controller finds the body in it.
-        body = self.costmap.window(pose.xy, pose.xy, LETHAL_M)
+        body = self.costmap.window(pose.xy, pose.xy, self.costmap.lethal_m)
         if self.faults.zones_not_inflated and self.costmap.keep_out[body].any():
             return self._recover(time, goal, PATIENCE_EXCEEDED)
         return follower.command(pose)
@@ -156,13 +166,14 @@ class Navigator:
         else:
             goal.recovering_until = time + _RECOVERIES[goal.recoveries][1]
             goal.recoveries += 1
+            self.recoveries += 1
             goal.follower = goal.progress = None
         return STILL
 
     def _recovery_velocity(self, goal: _Goal, pose: Pose) -> Velocity:
         velocity = _RECOVERIES[goal.recoveries - 1][0]
         behind = self.costmap.clearance_at(ahead(pose.xy, pose.yaw, -0.1))
-        return STILL if velocity[0] < 0 and behind < LETHAL_M + 0.05 else velocity
+        return STILL if velocity[0] < 0 and behind < self.costmap.lethal_m + 0.05 else velocity
 
     def _end(
         self, time: float, status: Literal["succeeded", "aborted", "cancelled"], error_code: int = 0

@@ -30,6 +30,7 @@ class WayPointBase:
     def __init__(self, world: World, true_goal: Callable[[Pose], Pose] = lambda goal: goal) -> None:
         """`true_goal` says where a way point now truly lies, if the map frame drifts."""
         self._true_goal = true_goal
+        self._wider_m = max(world.radius_m - RADIUS_M, 0.0)  # than the challenge's vehicle
         self.terrain = TerrainMap(world)
         self.costmap = Costmap(world)  # the person's grid; the base plans on none
         self._way_point: Point | None = None
@@ -60,7 +61,7 @@ class WayPointBase:
         # Arrival is tested first at the way point as it was sent, which is what lets it be halted.
         if math.dist(pose.xy, way_point) > ARRIVAL_M and self._planned_at != self._sensed_at:
             self._planned_at, self._target = self._sensed_at, self._adjust(pose.xy, way_point)
-            self._arc = choose_arc(pose.xy, self._target, self.terrain.obstacles)
+            self._arc = choose_arc(pose.xy, self._target, self.terrain.obstacles, self._wider_m)
         if min(math.dist(pose.xy, way_point), math.dist(pose.xy, self._target)) <= ARRIVAL_M:
             self._way_point = None
             return STILL

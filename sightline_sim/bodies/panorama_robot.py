@@ -37,7 +37,8 @@ class PanoramaRobot:
         self.base = WayPointBase(world, self.body.true_goal)
         self.noise = SensorNoise(noise, seed)
         self.given_map = true_map(world) if settings.sim.give_map else None
-        self.lidar = Lidar(world, self.noise, stream(seed, "lidar"), DepthGaps(world, noise, seed))
+        gaps = DepthGaps(world, noise, seed, settings.sim.shiny_floor)
+        self.lidar = Lidar(world, self.noise, stream(seed, "lidar"), gaps)
         self._pitch = noise.pitch(seed)
         self._person = Person(world, self.base.costmap) if isinstance(world, VisitedWorld) else None
         self.field_of_view = CUT.field_of_view

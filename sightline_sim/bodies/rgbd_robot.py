@@ -7,7 +7,7 @@ import numpy as np
 from grounding_node.camera.floor import levelled
 from grounding_node.camera.images import encode_picture
 from sightline.events import BaseResult, Capture, Goto, KeepOuts, Scan
-from sightline.geometry import Pose, ahead
+from sightline.geometry import Array, Pose, ahead
 from sightline.settings import Settings
 from sightline.views import View
 from sightline_sim.bases.body import SPEED_M_S, Body
@@ -67,6 +67,13 @@ class RgbdRobot:
         self._mark(time)
         self.body.drive(*self.navigator.command(time, self.body.pose), seconds)
         return self.navigator.take_results()
+
+    def plan(self) -> Array | None:
+        """A path (n, 2) that the base has just planned, in the frame that the robot is told."""
+        path = self.navigator.take_plan()
+        if path is None:
+            return None
+        return self.body.told_points(np.column_stack([path, np.zeros(len(path))]))[:, :2]
 
     def drive(self, time: float, velocity: Velocity, seconds: float) -> None:
         pose = self.body.pose

@@ -13,7 +13,7 @@ from sightline_sim.bases.follower import Velocity
 from sightline_sim.bases.navigator import Navigator
 from sightline_sim.gazebo.server import Report, Shot, Sweep
 from sightline_sim.sensing.sensors import scan_points
-from sightline_sim.worlds.world import HEIGHT_M, STEP_M, World
+from sightline_sim.worlds.world import STEP_M, World
 
 DEPTH_MARK_RANGE_M = 2.5  # Nav2's stock `obstacle_max_range`
 SCAN_MARK_RANGE_M = 4.0  # Gazebo's lidar is 5 cm out at 8 m, and a mark is never cleared
@@ -25,7 +25,7 @@ class GazeboBase:
 
     def __init__(self, world: World, settings: SimSettings) -> None:
         self.navigator = Navigator(Costmap(world))
-        self._camera_height_m = settings.camera_height_m
+        self._camera_height_m, self._height_m = settings.camera_height_m, world.height_m
 
     def command(self, report: Report) -> Velocity:
         pose = report.motion.pose
@@ -46,7 +46,7 @@ class GazeboBase:
         height = self._camera_height_m + (cy - rows * _PIXEL_STEP) / fy * forward
         cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
         places = np.column_stack([forward * cos - left * sin, forward * sin + left * cos]) + pose.xy
-        self.navigator.costmap.mark(places[(height > STEP_M) & (height < HEIGHT_M)])
+        self.navigator.costmap.mark(places[(height > STEP_M) & (height < self._height_m)])
 
 
 def as_scan(sweep: Sweep, pose: Pose) -> Scan:

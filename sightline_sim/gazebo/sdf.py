@@ -11,16 +11,18 @@ import jinja2
 
 from sightline.errors import InputError
 from sightline.formats.text_files import read_text
+from sightline.settings.mission import RobotSettings
 from sightline.settings.sim import SimSettings
 from sightline.truth.scene import Box, find_world
 from sightline_sim.bases import body
 from sightline_sim.sensing import sensors
 from sightline_sim.worlds.palette import SKY, Palette
-from sightline_sim.worlds.world import HEIGHT_M, RADIUS_M, STEP_M, World, load_world
+from sightline_sim.worlds.world import STEP_M, World, load_world
 
 WORLD_NAME = "sightline"
 PHYSICS_STEP_S = 0.01
 SCAN_PERIOD_S = 0.5  # when stepped; a scan costs as much to render as a picture
+USUAL_ROBOT = RobotSettings()
 CAMERA_FRAME = "camera_optical"
 LIDAR_FRAME = "lidar"
 
@@ -32,9 +34,9 @@ _SYSTEMS = {"physics": "Physics", "contact": "Contact", "sensors": "Sensors"}
 _GUI_SYSTEMS = {"scene-broadcaster": "SceneBroadcaster", "user-commands": "UserCommands"}
 
 
-def load_scene(scene_dir: Path) -> tuple[World, Element]:
+def load_scene(scene_dir: Path, robot: RobotSettings = USUAL_ROBOT) -> tuple[World, Element]:
     """A scene, and its SDF. Gazebo reads a `world.glb` itself, from where it lies."""
-    world, path = load_world(scene_dir), find_world(scene_dir)
+    world, path = load_world(scene_dir).for_robot(robot), find_world(scene_dir)
     if path is None or type(world) is World:
         return world, scene_sdf(world)
     return world, _render("meshes.sdf.j2", glb=path.resolve(), masks=_MASKS)
@@ -60,7 +62,9 @@ def read_sdf(path: Path) -> Element:
     return sdf
 
 
-def with_robot(sdf: Element, settings: SimSettings, stepped: bool = False) -> str:
+def with_robot(
+    sdf: Element, settings: SimSettings, stepped: bool = False, robot: RobotSettings = USUAL_ROBOT
+) -> str:
     """Adds the robot at the origin, and the systems that it needs, and gives the whole as text.
 
     A `stepped` world runs as fast as it is told to, and takes a picture only when asked.
@@ -79,19 +83,19 @@ def with_robot(sdf: Element, settings: SimSettings, stepped: bool = False) -> st
         if system not in present:
             names = {"filename": f"gz-sim-{file}-system", "name": f"gz::sim::systems::{system}"}
             SubElement(world, "plugin", names)
-    world.append(_robot(settings, stepped))
+    world.append(_robot(settings, stepped, robot))
     ElementTree.indent(sdf)
     return f'<?xml version="1.0"?>\n{ElementTree.tostring(sdf, "unicode")}\n'
 
 
-def _robot(settings: SimSettings, stepped: bool) -> Element:
+def _robot(settings: SimSettings, stepped: bool, robot: RobotSettings) -> Element:
     return _render(
         "robot.sdf.j2",
         stepped=stepped,
         masks=_MASKS,
         odometry_hz=1000 if stepped else 50,  # odometry at every step tells when stepping is over
-        radius=RADIUS_M,
-        height=HEIGHT_M,
+        radius=robot.radius_m,
+        height=robot.height_m,
         clearance=STEP_M,
         speed=body.SPEED_M_S,
         turn=body.TURN_RAD_S,

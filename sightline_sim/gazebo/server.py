@@ -19,10 +19,17 @@ import numpy as np
 
 from sightline.errors import SightlineError
 from sightline.geometry import Array, Point3, Pose
+from sightline.settings.mission import RobotSettings
 from sightline.settings.sim import SimSettings
 from sightline.spatial.rotations import Quaternion, yaw_from_quaternion
 from sightline_sim.gazebo.install import LINK_SCRIPT, require_gazebo
-from sightline_sim.gazebo.sdf import PHYSICS_STEP_S, SCAN_PERIOD_S, WORLD_NAME, with_robot
+from sightline_sim.gazebo.sdf import (
+    PHYSICS_STEP_S,
+    SCAN_PERIOD_S,
+    USUAL_ROBOT,
+    WORLD_NAME,
+    with_robot,
+)
 
 
 @dataclass(frozen=True)
@@ -84,12 +91,20 @@ class Report:
 class GazeboServer:
     """Use it in a `with` block. Nothing of it outlives this process, even if that is killed."""
 
-    def __init__(self, sdf: Element, settings: SimSettings, models: Path | None = None) -> None:
+    def __init__(
+        self,
+        sdf: Element,
+        settings: SimSettings,
+        models: Path | None = None,
+        robot: RobotSettings = USUAL_ROBOT,
+    ) -> None:
         """`models` is where the world's relative paths start."""
         gazebo = require_gazebo()
         self._scratch = tempfile.TemporaryDirectory(prefix="sightline-gazebo-")
         home = Path(self._scratch.name)
-        (home / "world.sdf").write_text(with_robot(sdf, settings, stepped=True), encoding="utf-8")
+        (home / "world.sdf").write_text(
+            with_robot(sdf, settings, stepped=True, robot=robot), encoding="utf-8"
+        )
         self._log = home / "server.log"
         environment = gazebo.environment()
         environment.pop("GZ_RELAY", None)

@@ -10,6 +10,7 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 from geometry_msgs.msg import Twist
 from rclpy.node import Node
 
@@ -60,6 +61,7 @@ class GazeboNode(Part):
             self._closing = stack.pop_all()
         if settings.sim.give_map:
             self._host.publish_map(true_map(world))
+        self._world, self._fallen = world, False
         self._relay = Relay(node, settings)
         self._base = GazeboBase(world, settings.sim)
         self._velocity, self._action = STILL, None
@@ -67,7 +69,10 @@ class GazeboNode(Part):
             node.create_subscription(Twist, "cmd_vel", self._on_velocity, 1)
         else:
             now, pose = lambda: self._report.motion.stamp, lambda: self._report.motion.pose
-            self._action = NavigateServer(node, settings.graph, self._base.navigator, now, pose)
+            navigator = self._base.navigator
+            self._action = NavigateServer(
+                node, settings.graph, navigator, now, pose, navigator.take_plan
+            )
             Peer(node, nodes.MISSION, settings.graph.stale_s, self._hurry)
         self._base_pictures = Every(BASE_PICTURE_S)
         self._pictured_at, self._picture_after = -math.inf, math.inf
@@ -85,15 +90,19 @@ class GazeboNode(Part):
                 raise InputError(f"{own}: the stand-in model cannot read it: name a real model")
             if settings.sim.give_map:
                 raise InputError(f"{own}: sim.give_map needs a scene folder, and not an SDF file")
-            world, sdf, models = _OPEN_FLOOR, read_sdf(Path(own)), Path(own).parent
+            world = _OPEN_FLOOR.for_robot(settings.robot)
+            sdf, models = read_sdf(Path(own)), Path(own).parent
         else:
-            (world, sdf), models = load_scene(Path(text_parameter(node, SCENE))), None
+            (world, sdf), models = (
+                load_scene(Path(text_parameter(node, SCENE)), settings.robot),
+                None,
+            )
         self._viewpoints, self._palette = Viewpoints(), Palette(world)
         self._twin = Camera(world, self._palette, settings.sim) if settings.sim.stand_in else None
         field_of_view = math.radians(settings.sim.camera_fov_deg)
         stand_in = StandIn(world, self._palette, self._viewpoints, settings.sim, field_of_view)
         self._host = stack.enter_context(contextlib.closing(SimHost(node, settings, stand_in)))
-        self._server = stack.enter_context(GazeboServer(sdf, settings.sim, models))
+        self._server = stack.enter_context(GazeboServer(sdf, settings.sim, models, settings.robot))
         return world
 
     def _hurry(self, beat: Heartbeat) -> None:
@@ -107,11 +116,14 @@ class GazeboNode(Part):
         if self._action:
             self._velocity = self._base.command(self._report)
             self._action.report([])
-        report = self._report = self._server.step(*self._velocity, STEP_S, self._wants_picture())
+        velocity = STILL if self._fallen else self._velocity
+        report = self._report = self._server.step(*velocity, STEP_S, self._wants_picture())
+        # Its wheels run on one plane, so the world's own floor says when it would have fallen.
+        self._fallen |= not self._world.supports(np.array([report.motion.pose.xy]))[0]
         if report.shot:
             self._tell_stand_in(report.shot, report.motion.pose)
         self._host.set_time(report.motion.stamp)
-        self._host.set_collisions(report.collisions)
+        self._host.set_collisions(report.collisions + self._fallen)
         self._relay.publish(report)
 
     def _tell_stand_in(self, shot: Shot, pose: Pose) -> None:

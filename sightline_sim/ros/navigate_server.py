@@ -6,13 +6,14 @@ from typing import Any
 
 from action_msgs.srv import CancelGoal
 from nav2_msgs.action import NavigateToPose
+from nav_msgs.msg import Path
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.node import Node
 from rclpy.task import Future
 
 from sightline.events import BaseResult
-from sightline.geometry import Pose
-from sightline.ros.convert import planar_pose, pose_stamped
+from sightline.geometry import Array, Pose
+from sightline.ros.convert import header, planar_pose, pose_stamped
 from sightline.settings.graph import GraphSettings
 from sightline_sim.bases.navigator import Navigator
 
@@ -29,9 +30,11 @@ class NavigateServer:
         navigator: Navigator,
         now: Callable[[], float],
         pose: Callable[[], Pose],
+        new_plan: Callable[[], Array | None],
     ) -> None:
         self._node, self._names, self._navigator = node, names, navigator
-        self._now, self._pose = now, pose
+        self._now, self._pose, self._new_plan = now, pose, new_plan
+        self._plans = node.create_publisher(Path, names.plan_topic, 1)
         self._numbers = itertools.count(1)
         self._goals: dict[int, tuple[Any, Future]] = {}
         self._server = ActionServer(
@@ -53,6 +56,10 @@ class NavigateServer:
         for result in [*results, *self._navigator.take_results()]:
             if result.goal in self._goals:
                 self._goals.pop(result.goal)[1].set_result(result)
+        if (path := self._new_plan()) is not None:
+            time, frame = self._now(), self._names.map_frame
+            poses = [pose_stamped(time, frame, Pose(x, y, 0.0)) for x, y in path.tolist()]
+            self._plans.publish(Path(header=header(time, frame), poses=poses))
         for handle, _ in self._goals.values():
             remaining_m, recoveries = self._navigator.feedback
             feedback = NavigateToPose.Feedback(
@@ -68,6 +75,7 @@ class NavigateServer:
         self._stop()
         self._server.destroy()
         self._node.destroy_service(self._controller)
+        self._node.destroy_publisher(self._plans)
 
     def _judge(self, _request: Any) -> Any:
         return GoalResponse.REJECT if self._navigator.faults.inactive else GoalResponse.ACCEPT

@@ -77,7 +77,9 @@ class RgbdBody:
             self._server = None
         elif state != "off" and not self._server:
             clock, pose = lambda: self._host.elapsed, lambda: self._robot.body.told
-            self._server = NavigateServer(self._node, self._names, navigator, clock, pose)
+            self._server = NavigateServer(
+                self._node, self._names, navigator, clock, pose, self._robot.plan
+            )
         navigator.faults.inactive = state == "inactive"
         navigator.faults.spurious_aborts += state == "aborts"
 

@@ -18,9 +18,10 @@ from sightline.records import GroundingRequest, ParseRequest, Status
 from sightline.runtime.receipt import Receipt
 from sightline.runtime.signals import caught_signals
 from sightline.settings import Settings
-from sightline.spatial.sensor_events import terrain_event
+from sightline.spatial.sensor_events import plan_event, terrain_event
 from sightline.views import View
 from sightline_sim.bodies.panorama_robot import PanoramaRobot
+from sightline_sim.bodies.rgbd_robot import RgbdRobot
 from sightline_sim.running.model_link import ModelLink
 from sightline_sim.running.robots import Robot, build, with_picture_format
 from sightline_sim.running.runs import OnOutput, Run, finish_run
@@ -102,10 +103,11 @@ class _Loop(Host, Missions):
         self._camera = CaptureServer(self, self._take_views, lambda: self._now)
         self._replies: list[events.Answer | events.Parsed] = []
         self._requests = RequestQueue(self._ask, self._replies.append, lambda: self._now)
-        self._ticks, self._begun = 0, False
+        self._ticks, self._recoveries, self._begun = 0, 0, False
         self._clock = 0.0  # the time of the newest input
         self._captures: list[events.Capture] = []  # on their way to the camera, for one tick
         self._results: list[events.BaseResult] = []
+        self._mission: Mission | None = None
         self._ended: Status | None = None
         self.path = [robot.body.pose.xy]
 
@@ -115,7 +117,6 @@ class _Loop(Host, Missions):
 
     def run(self, text: str, signals: list[int]) -> Status:
         """Ctrl-C or SIGTERM, once it is in `signals`, cancels the mission."""
-        limit = self._link.settings.mission.time_limit_s + _OVERRUN_S
         self._supervisor.set_problems(())
         self._supervisor.start(text)
         self._begun = True
@@ -123,7 +124,7 @@ class _Loop(Host, Missions):
             self._sense()
             if signals:
                 self._deliver(events.Control(self._now, "cancel", "interrupted"))
-            elif self._now > limit:
+            elif self._mission and self._now > self._mission.time_limit_s + _OVERRUN_S:
                 self._deliver(events.Control(self._now, "fail", "it overran its time limit"))
             self._move()
         for _ in range(_SETTLE_TICKS):
@@ -134,7 +135,8 @@ class _Loop(Host, Missions):
         return self._ended
 
     def open(self, name: str) -> Mission:
-        return _Taped(self._link.settings, self._recorder)
+        self._mission = _Taped(self._link.settings, self._recorder)
+        return self._mission
 
     def close(self, status: Status) -> None:
         self._ended = status
@@ -150,7 +152,7 @@ class _Loop(Host, Missions):
             self._on_output(status)
 
     def acknowledge(self, receipt: Receipt) -> None:
-        if receipt.state == "stopped":
+        if receipt.is_obeyed:
             said = receipt.model_dump(include={"mission", "instruction", "reason"})
             self._ended = Status(**said, state="ended", outcome="cancelled")
 
@@ -185,6 +187,8 @@ class _Loop(Host, Missions):
         self._deliver(events.Tick(now, self._robot.body.told))
         for result in self._results:
             self._deliver(dataclasses.replace(result, time=now))
+        if isinstance(self._robot, RgbdRobot):
+            self._hear_nav2(self._robot)
         if self._ticks % _TICKS_PER_SWEEP == 0:
             self._deliver(self._robot.sweep(now))
             if isinstance(robot := self._robot, PanoramaRobot):
@@ -197,6 +201,13 @@ class _Loop(Host, Missions):
         for reply in [reply for reply in self._replies if reply.time <= now + 1e-6]:
             self._replies.remove(reply)
             self._deliver(dataclasses.replace(reply, time=now))
+
+    def _hear_nav2(self, robot: RgbdRobot) -> None:
+        if (path := robot.plan()) is not None:
+            self._deliver(plan_event(path, self._now))
+        if self._recoveries != robot.navigator.recoveries:
+            self._recoveries = robot.navigator.recoveries
+            self._deliver(events.BaseRecovery(self._now))
 
     def _take_views(self, captured: events.Captured) -> None:
         self._requests.add_views(captured.views)

@@ -26,6 +26,7 @@ def with_picture_format(world: World, settings: Settings) -> Settings:
 
 
 def build(world: World, settings: Settings) -> tuple[Robot, StandIn]:
+    world = world.for_robot(settings.robot)
     if LEVELS[settings.sim.noise].person:
         world = VisitedWorld(world)
     palette, viewpoints = Palette(world), Viewpoints()

@@ -77,7 +77,7 @@ class Camera:
         self._slopes = (self.pinhole.cy - np.arange(HEIGHT)) / focal
         noise = LEVELS[settings.noise]
         self.pitch = noise.pitch(settings.seed)
-        self._gaps = DepthGaps(world, noise, settings.seed)
+        self._gaps = DepthGaps(world, noise, settings.seed, settings.shiny_floor)
         self._blind_columns = round(noise.blind_left * WIDTH)
         # For each row, its rays' forward and upward parts.
         self._forward = math.cos(self.pitch) - self._slopes * math.sin(self.pitch)

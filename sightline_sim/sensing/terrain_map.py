@@ -34,6 +34,9 @@ class TerrainMap:
         for polygon in polygons:
             cv2.fillPoly(self._covered, [self._cells(polygon)], (1,))
         self._covered[tuple(self._cells(points).T[::-1])] = 1
+        cells = np.argwhere(self._covered == 0)  # nor is a hole in the floor
+        holes = ~world.supports((cells[:, ::-1] + 0.5) * FLOOR_CELL_M + self._corner)
+        self._covered[tuple(cells[holes].T)] = 1
         self._still: tuple[object, float] = None, 0.0  # the pose and the world, and since when
         self.obstacles: Array = np.empty((0, 2))
         self.floor: Array = np.empty((0, 2))

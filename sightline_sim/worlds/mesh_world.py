@@ -16,7 +16,7 @@ from sightline_sim.worlds import slab
 from sightline_sim.worlds.gltf import Part
 from sightline_sim.worlds.raycast import FACES, FAR_M, NOTHING, Hits, unit_vectors
 from sightline_sim.worlds.shading import Surfaces, finish
-from sightline_sim.worlds.world import HEIGHT_M, OUTLINE_SPACING_M, STEP_M, World
+from sightline_sim.worlds.world import OUTLINE_SPACING_M, STEP_M, World
 
 _DAYLIGHT = (214, 228, 242, 255)  # RGBA, where a ray meets nothing
 _MOST_LAYERS = 6  # of glass or cut-out leaves that a ray is followed through
@@ -71,7 +71,7 @@ class MeshWorld(World):
             return None
         for box in self.boxes:
             own = [part.vertices[part.faces] for part in self.parts if part.id == box.id]
-            edges = slab.edge_points(np.concatenate(own), STEP_M, HEIGHT_M)
+            edges = slab.edge_points(np.concatenate(own), STEP_M, self.height_m)
             if (np.hypot(*(edges[:, :2] - point).T) < radius_m).any():
                 return box
         above = self._trace((*point, STEP_M), np.array([(0, 0, 1)], np.float32))
@@ -96,7 +96,7 @@ class MeshWorld(World):
 
     @cached_property
     def _edges(self) -> Array:
-        return slab.edge_points(self._vertices.take(self._faces, axis=0), STEP_M, HEIGHT_M)
+        return slab.edge_points(self._vertices.take(self._faces, axis=0), STEP_M, self.height_m)
 
     @cached_property
     def _plan(self) -> Any:
@@ -113,11 +113,19 @@ class MeshWorld(World):
         centres = (cells + 0.5) * OUTLINE_SPACING_M
         return np.vstack([self._outline[:, :2], centres[self._covered(centres)]])
 
+    def _floor_under(self, points: Array) -> Array:
+        starts = np.column_stack([points, np.full(len(points), STEP_M)])
+        down = np.tile(np.array([0, 0, -1], np.float32), (len(points), 1))
+        return np.asarray(self._trace(starts, down)["tfar"] <= 2 * STEP_M + _PAST_M)
+
+    def _afresh(self) -> World:
+        return MeshWorld(self.parts)
+
     def _covered(self, places: Array) -> Array:
         """Whether a surface lies over each place (n, 2), at a height that the robot would touch."""
         starts = np.column_stack([places, np.full(len(places), STEP_M + _PAST_M)])
         up = np.tile(np.array([0, 0, 1], np.float32), (len(places), 1))
-        return np.asarray(self._trace(starts, up)["tfar"] < HEIGHT_M - STEP_M - 2 * _PAST_M)
+        return np.asarray(self._trace(starts, up)["tfar"] < self.height_m - STEP_M - 2 * _PAST_M)
 
     def _trace(self, origins: Point3 | Array, rays: Array) -> dict[str, Array]:
         """Embree's `primID`, `tfar` in lengths of the ray, and the barycentric `u` and `v`."""

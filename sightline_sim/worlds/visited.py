@@ -20,7 +20,8 @@ class VisitedWorld(World):
 
     def __init__(self, world: World) -> None:
         super().__init__(world.boxes)
-        self._world, self.textured = world, world.textured
+        self._world, self.textured, self.obstacles = world, world.textured, world.obstacles
+        self.radius_m, self.height_m = world.radius_m, world.height_m
         self.set_person(None)
 
     def set_person(self, pose: Pose | None) -> None:
@@ -64,6 +65,9 @@ class VisitedWorld(World):
 
     def clearance(self, point: Point) -> float:
         return min(world.clearance(point) for world in self._solid)
+
+    def supports(self, points: Array) -> Array:
+        return self._world.supports(points)
 
     def bounds(self, margin: float) -> tuple[Point, Point]:
         return self._world.bounds(margin)

@@ -1,9 +1,10 @@
 """A world of solid boxes, the body that the simulated robots share, and a scene's loading."""
 
+import copy
 import logging
 import math
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -12,12 +13,14 @@ import numpy as np
 from sightline.errors import InputError, SightlineError
 from sightline.formats.text_files import version
 from sightline.geometry import Array, Point, Point3
+from sightline.settings.mission import RobotSettings
 from sightline.truth.scene import Box, find_file, find_world, read_boxes
 from sightline_sim.worlds import raycast
 
 RADIUS_M = 0.2
 HEIGHT_M = 1.0
-STEP_M = 0.1  # the robot clears anything lower
+STEP_M = 0.1  # the robot clears anything lower, and falls down anything deeper
+_CRACK_M = 0.02  # a wheel rolls over a seam in the floor that is no wider
 
 MAX_BOXES = 4000
 MAX_REACH_M = 60.0  # from the origin, along either axis
@@ -35,6 +38,7 @@ class World:
 
     textured = False  # whether `photograph` gives a picture
     revision = 0  # goes up when anything in the world moves
+    radius_m, height_m = RADIUS_M, HEIGHT_M  # of the robot that meets it
 
     def __init__(self, boxes: Sequence[Box]) -> None:
         self.boxes = tuple(boxes)
@@ -44,7 +48,32 @@ class World:
         self.centre, self.half = centres[:, :2], halves[:, :2]
         self.bottom, self.top = centres[:, 2] - halves[:, 2], centres[:, 2] + halves[:, 2]
         self.cos, self.sin = np.cos(yaws), np.sin(yaws)
-        self.obstacles = np.flatnonzero((self.top > STEP_M) & (self.bottom < HEIGHT_M))
+
+    def for_robot(self, robot: RobotSettings) -> "World":
+        """The same world, as a robot of that size meets it. The robot must be able to start."""
+        world, size = self, (robot.radius_m, robot.height_m)
+        if size != (self.radius_m, self.height_m):
+            world = copy.copy(self) if robot.height_m == self.height_m else self._afresh()
+            world.radius_m, world.height_m = size
+        if met := world.touched_at((0.0, 0.0), robot.radius_m):
+            raise InputError(
+                f"a robot of radius {robot.radius_m:g} m and height {robot.height_m:g} m would "
+                f"start at the origin in object {met.id} ({met.label})"
+            )
+        return world
+
+    @cached_property
+    def obstacles(self) -> Array:
+        """The boxes that the robot can touch."""
+        return np.flatnonzero((self.top > STEP_M) & (self.bottom < self.height_m))
+
+    def supports(self, points: Array) -> Array:
+        """Whether there is floor under each of the points (n, 2)."""
+        held = self._floor_under(points)
+        for offset in _CRACK_M * np.array([(1, 0), (-1, 0), (0, 1), (0, -1)]):
+            if not held.all():
+                held[~held] = self._floor_under(points[~held] + offset)
+        return held
 
     def local(self, point: Point, which: Array) -> tuple[Array, Array]:
         """A point's x and y in the frames of the boxes `which`."""
@@ -78,7 +107,7 @@ class World:
 
     def in_sight(self, eye: Point3, points: Array) -> Array:
         """Whether nothing stands between the eye and each of an outline's `points` (n, 3)."""
-        low = np.flatnonzero((self.top > STEP_M) & (self.bottom < HEIGHT_M + 0.1))
+        low = np.flatnonzero((self.top > STEP_M) & (self.bottom < self.height_m + 0.1))
         furthest = np.hypot(*(points[:, :2] - eye[:2]).T).max(initial=0.0)
         return raycast.in_sight(self, low[self.distances(eye[:2], low) <= furthest], eye, points)
 
@@ -109,6 +138,20 @@ class World:
         low, high = points.min(axis=0) - margin, points.max(axis=0) + margin
         return (float(low[0]), float(low[1])), (float(high[0]), float(high[1]))
 
+    def _floor_under(self, points: Array) -> Array:
+        level = np.flatnonzero((self.top >= -STEP_M) & (self.bottom <= 0))
+        held = np.zeros(len(points), bool)
+        for box in level[np.argsort(-self.half[level].prod(axis=1))]:  # floors come first
+            x, y = self.local(tuple(points[~held].T), box)
+            held[~held] = (abs(x) <= self.half[box, 0]) & (abs(y) <= self.half[box, 1])
+            if held.all():
+                break
+        return held
+
+    def _afresh(self) -> "World":
+        """With nothing yet worked out from the robot's height."""
+        return World(self.boxes)
+
 
 def load_world(scene_dir: Path) -> World:
     """Read a scene's `world.glb`, or else its `world.txt`. The robot must be able to start."""
@@ -136,6 +179,8 @@ def load_world(scene_dir: Path) -> World:
             )
     if met := world.touched_at((0.0, 0.0), RADIUS_M):
         raise InputError(f"{path}: the robot starts at the origin, in {one} {met.id} ({met.label})")
+    if not world.supports(np.zeros((1, 2)))[0]:
+        raise InputError(f"{path}: the robot starts at the origin, where z = 0 has no floor")
     return world
 
 
@@ -159,5 +204,5 @@ def _edge_points(world: World, box: int) -> Array:
     y = np.concatenate([np.full_like(xs, -half_y), np.full_like(xs, half_y), ys, ys])
     cos, sin = world.cos[box], world.sin[box]
     outline = np.stack([x * cos - y * sin, x * sin + y * cos], axis=-1) + world.centre[box]
-    heights = (min(world.top[box], HEIGHT_M) + _SKIN_M, max(world.bottom[box], STEP_M))
+    heights = (min(world.top[box], world.height_m) + _SKIN_M, max(world.bottom[box], STEP_M))
     return np.vstack([np.column_stack([outline, np.full(len(x), z)]) for z in heights])

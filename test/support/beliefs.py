@@ -9,6 +9,7 @@ from agent_node.deciding.ctx import Ctx
 from agent_node.deciding.eye import Eye
 from agent_node.deciding.situation import Situation
 from agent_node.mapping.coarse_depth import Sight
+from agent_node.mapping.floor_reading import Footing
 from sightline.events import Scan
 from sightline.geometry import Pose, bearing
 from sightline.grammar import parse
@@ -51,6 +52,14 @@ def context(text, **settings):
     """A mission that stands in the middle of an empty, scanned room."""
     ctx = Ctx(parse(text), load_settings((), settings), (0.0, 0.0))
     ctx.floor.add_scan(scan_of_room())
+    return ctx
+
+
+def floor_seen(ctx):
+    """As if depth had shown the whole room's floor from close by."""
+    grid = ctx.floor.grid
+    grid.layer("footing", np.int8(0))[:] = Footing.FLOOR
+    grid.layer("footing_range", np.float32(0))[:] = 1.0
     return ctx
 
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from support.beliefs import EYE, build_wall, context, seen, show, situation
+from support.beliefs import EYE, build_wall, context, floor_seen, seen, show, situation
 
 from agent_node.acting.drive import Drive
 from agent_node.acting.lead import Lead
@@ -18,7 +18,7 @@ class Rig:
     """Four metres along x, in an empty room."""
 
     def __init__(self, ctx=None, action="explore", **plan):
-        self.ctx = ctx or context("Go to the sofa.")
+        self.ctx = floor_seen(ctx or context("Go to the sofa."))
         self.body, self.news = Body(self.ctx.settings), None
         self.body.eye = EYE
         travel = Travel(action, "", np.linspace((0, 0), (4, 0), 41), **plan)

@@ -104,7 +104,7 @@ def test_an_obstacle_that_only_the_scan_has_met_is_not_passed_without_a_look(pic
         for layer in ctx.coverage._left("crate"):
             layer[ctx.floor.grid.cells(np.linspace((2.5, 1), (3.2, 1)))] = 1 / 3
     route = np.linspace((0, 0), (3.2, 0), 33)
-    assert (situation(ctx).safe_length(route) > 3.2) == pictured
+    assert (situation(ctx).hazards.safe_length(route) > 3.2) == pictured
 
 
 @pytest.mark.parametrize(("low", "passes"), [(False, True), (True, False)])
@@ -115,4 +115,4 @@ def test_one_picture_clears_a_wall_but_not_furniture(low, passes):
     for layer in ctx.coverage._left("chair"):
         layer[beside] = 0.08
     route = np.linspace((0, 0), (3.2, 0), 33)
-    assert (situation(ctx).safe_length(route) > 3.2) == passes
+    assert (situation(ctx).hazards.safe_length(route) > 3.2) == passes

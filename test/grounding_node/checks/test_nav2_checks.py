@@ -2,10 +2,12 @@ import pytest
 import yaml
 
 from grounding_node.checks.nav2_checks import check_parameters
+from sightline.settings import Settings
 from sightline.settings.files import config_dir
 from sightline.settings.names import dotted
 
 YAW = "controller_server.goal_checker.yaw_goal_tolerance"
+LOCAL = "local_costmap.local_costmap"
 
 
 def marks(changes):
@@ -15,8 +17,15 @@ def marks(changes):
         tree = yaml.safe_load((config_dir() / name).read_text())
         values |= {key.replace(".ros__parameters", ""): value for key, value in dotted(tree)}
     values |= changes
-    findings = check_parameters(lambda node, name: values.get(f"{node.replace('/', '.')}.{name}"))
+    findings = check_parameters(
+        lambda node, name: values.get(f"{node.replace('/', '.')}.{name}"), Settings()
+    )
     return [(one.ok, f"{one.detail}: {one.fix}") for one in findings if one.fix]
+
+
+def test_the_filter_that_newer_releases_ship_is_enough():
+    stock = {"filters": ["keepout"], "keepout.filter_info_topic": "keepout_costmap_filter_info"}
+    assert marks({f"{LOCAL}.{name}": value for name, value in stock.items()}) == []
 
 
 def test_the_shipped_parameters_need_no_fix():
@@ -39,6 +48,9 @@ def test_the_shipped_parameters_need_no_fix():
             "if the behaviour tree uses it",
         ),
         ({"local_costmap.local_costmap.filters": []}, True, "local_costmap: no filter"),
+        ({f"{LOCAL}.sightline_keepout.enabled": False}, True, "local_costmap: no filter"),
+        ({f"{LOCAL}.robot_radius": 0.35}, False, "set robot.radius_m to 0.35"),
+        ({f"{LOCAL}.footprint": "[[0.4, 0.3], [-0.4, 0.3], [-0.4, -0.3]]"}, False, "to 0.5"),
         ({"bt_navigator.default_server_timeout": 20}, True, "1000"),
     ],
 )

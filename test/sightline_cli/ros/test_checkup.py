@@ -17,7 +17,7 @@ from tf2_msgs.msg import TFMessage
 from sightline.ros.convert import header
 from sightline.ros.process import every
 from sightline.ros.qos import latched, sensor
-from sightline.settings.graph import GraphSettings
+from sightline.settings import Settings
 from sightline.spatial.rotations import matrix_from
 from sightline.views import Pinhole
 from sightline_cli.options import settings_from
@@ -109,7 +109,7 @@ def test_an_inactive_controller_fails_though_the_navigator_is_active():
             state = State(id=getattr(State, f"PRIMARY_STATE_{label.upper()}"), label=label)
             reply = GetState.Response(current_state=state)
             node.create_service(GetState, f"{server}/get_state", lambda *_, reply=reply: reply)
-        (finding,) = check_nav2(client, GraphSettings())
+        (finding,) = check_nav2(client, Settings())
     assert not finding.ok and finding.detail == "controller_server is inactive"
 
 
