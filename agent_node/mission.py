@@ -13,6 +13,7 @@ from agent_node.acting.robot_io import Activity, Body
 from agent_node.deciding import remembering
 from agent_node.deciding.ctx import Ctx
 from agent_node.deciding.time_limit import time_limit_s
+from agent_node.localisation import PoseCheck
 from agent_node.pilot import Pilot
 from agent_node.place.fit import Sensed
 from agent_node.place.names import mark_names, parse_with_names
@@ -20,18 +21,16 @@ from agent_node.place.recall import Learnt, Recall
 from sightline import events
 from sightline.errors import SightlineError
 from sightline.events import Input, KeepOuts, Output
-from sightline.geometry import Pose, wrap
+from sightline.geometry import Pose
 from sightline.grammar import ParseError, UnsupportedError
 from sightline.instruction import Instruction
 from sightline.place import Arrival
-from sightline.records import Finding, LegReport, Outcome, ParseRequest, Status
+from sightline.records import LegReport, Outcome, ParseRequest, Status
 from sightline.settings import Settings
 
 _CLOCK_LEAP_S = 60.0  # a longer gap between inputs is a new clock, and not time that passed
 _CLOCK_JITTER_S = 0.5  # and so is an input older than the last by more than this
-_TOP_SPEED_M_S, _TOP_TURN_RAD_S = 2.0, 3.0  # the most that driving explains between two poses
 _STOP_EARLY_S, _STOP_EARLY_SHARE = 1.0, 0.01  # before the time limit: whichever is less
-_MOST_JUMPS = 5
 _FIRST_SWEEP_S = 1.0  # the longest wait for one, to tell whether the remembered map fits
 _NO_POSE = "there is no fresh pose"
 
@@ -52,9 +51,8 @@ class Mission:
         self._early: dict[type, Input] = {}  # the latched map, and what came before the first pose
         self._problems: tuple[str, ...] = ()
         self._started = self._paused = self._located = False
-        self._posed_at: float | None = None
+        self._poses = PoseCheck(settings.sensor)
         self._waited = self._path = 0.0
-        self._jumps = 0
         self._end: tuple[Outcome, str] | None = None
         self._shown: object = None
 
@@ -106,7 +104,8 @@ class Mission:
             understood=read if read.strip() != self._text.strip() else "",
             legs=(*done, *legs),
             keep_outs=self._pilot.keep_outs() if self._pilot else (),
-            answer=self._answer if self._end else None,
+            answer=self._ctx.answer if self._ctx and self._end else None,
+            guess=self._ctx.guess if self._ctx and self._end and not self._ctx.answer else None,
             outcome=self._end[0] if self._end else None,
             reason=self._end[1] if self._end else waiting or self._recall.doubt(ended=False),
             model_calls=self._calls.count,
@@ -143,11 +142,6 @@ class Mission:
     def _closed_legs(self) -> list[LegReport]:
         return [leg for leg in self._ctx.done if leg.state != "active"] if self._ctx else []
 
-    @property
-    def _answer(self) -> Finding | None:
-        """A question that was cut short has the answer that it had got to."""
-        return (self._ctx.answer or self._ctx.leg_state.answer) if self._ctx else None
-
     def _cut_off(self) -> dict[str, object]:
         """The report on a leg that the mission's end has cut off."""
         if not self._end:
@@ -160,6 +154,8 @@ class Mission:
         """Why the robot must stand and wait, if it must."""
         if self._problems:
             return "; ".join(self._problems)
+        if self._poses.is_in_doubt:
+            return "localisation jumped"
         return None if self._located else _NO_POSE
 
     def _keep_time(self, event: Input) -> None:
@@ -200,6 +196,8 @@ class Mission:
             self._sense(event)
 
     def _sense(self, event: Input) -> None:
+        if self._poses.is_in_doubt and not isinstance(event, events.Map):
+            return  # it was placed by that pose
         if isinstance(event, events.Map) or not self._ctx:
             self._early[type(event)] = event
         if not self._ctx:
@@ -238,28 +236,18 @@ class Mission:
         self._located = pose is not None and all(map(math.isfinite, pose))
         if pose is None or not self._located:
             return
-        last, since = body.pose, self._posed_at
-        body.pose, self._posed_at = pose, body.seconds
-        if since is None:
+        last, verdict = body.pose, self._poses.judge(body.seconds, pose)
+        if verdict == "doubted":
             return
-        moved, seconds = math.dist(last.xy, pose.xy), body.seconds - since
-        turned, sensor = abs(wrap(pose.yaw - last.yaw)), self._settings.sensor
-        if (
-            moved > sensor.jump_m + _TOP_SPEED_M_S * seconds
-            or turned > sensor.jump_rad + _TOP_TURN_RAD_S * seconds
-        ):
+        body.pose = pose
+        if verdict == "jumped":
             self._relocate(last)
-        else:
-            self._path += moved
-            if self._ctx:
-                self._ctx.move(pose.xy)
+        elif self._ctx:
+            self._path += math.dist(last.xy, pose.xy)
+            self._ctx.move(pose.xy)
 
     def _relocate(self, last: Pose) -> None:
         """After a jump, either the old pose or the new one is wrong, and so is the map's fit."""
-        self._jumps += 1
-        if self._jumps > _MOST_JUMPS:
-            raise SightlineError(f"localisation jumped {self._jumps} times")
-        self._interrupt("localisation jumped")
         self._recall.start_again()
         if ctx := self._ctx:
             firm = [zone for zone in ctx.avoid if zone.firm]
@@ -339,7 +327,8 @@ class Mission:
         cut_off = self._ctx and len(self._ctx.done) < len(self._ctx.instruction.legs)
         gone = remembering.gone_note(self._ctx) if self._ctx and cut_off else ""
         so_far = self._ctx.leg_state.account if self._ctx else ""
-        notes = [n for n in (so_far, gone, self._recall.doubt(ended=True)) if n not in reason]
+        notes = [so_far, gone, self._recall.doubt(ended=True), *self._poses.notes]
+        notes = [note for note in notes if note not in reason]
         self._activity, self._end = (
             None,
             (outcome, "; ".join([reason, *notes, *turn_notes(self._body)])),

@@ -31,6 +31,7 @@ from agent_node.deciding.plan import (
 from agent_node.deciding.policy import Policy
 from agent_node.deciding.situation import Situation
 from agent_node.routing.challenge_base import has_challenge_base
+from agent_node.routing.drops import DROP
 from agent_node.routing.keep_out_audit import KeepOutAudit
 from sightline.errors import SightlineError
 from sightline.events import Captured, Cloud, KeepOuts
@@ -77,7 +78,7 @@ class Pilot:
     def _take_steps(self) -> Activity[tuple[Outcome, str]]:
         body, ctx = self._body, self._ctx
         self._policy.set_out(body.pose)
-        if body.eye is None and not needs_a_look(ctx):
+        if not (ctx.floor.is_pictured or needs_a_look(ctx)):
             yield from body.picture()  # for the camera's geometry, and for the obstacles ahead
         body.new_look()
         news: str | None = None  # what went wrong in the last step
@@ -267,9 +268,14 @@ class Pilot:
         ]
         if done[-1].kind in QUESTIONS:
             notes = [done[-1].reason]
-        notes = notes or ["every leg was driven"]
+        kept: list[str] = []  # what went wrong is said first
         for report in self.keep_outs():
             why = f": {report.reason}" if report.reason else ""
-            notes.append(f'the keep-out "{report.text}" was {report.state}{why}')
+            note = f'the keep-out "{report.text}" was {report.state}{why}'
+            (kept if report.state == "kept" else notes).append(note)
         missed = any(leg.state == "missed" for leg in done)
+        notes = [*(notes or ["every leg was driven"]), *kept]
+        by_a_drop = any(zone.text == DROP.text for zone in self.zones)
+        if missed and by_a_drop and DROP.text not in "".join(notes):
+            notes.append(f"the robot kept clear of {DROP.text}")
         return "gave_up" if missed else "completed", "; ".join(notes)

@@ -72,7 +72,7 @@ class Guard:
 
     def _on_course(self, velocity: Array) -> Breach | None:
         xy, radius = self._body.pose.xy, self._body.settings.robot.radius_m
-        course = shapely.LineString([xy, xy + velocity * _STOPPING_S])
+        course = shapely.LineString(xy + np.outer((0.0, _STOPPING_S), velocity))
         if breach := self._meets(course, "the base was heading into"):
             return breach
         forward = velocity / np.linalg.norm(velocity)

@@ -66,6 +66,7 @@ class Occupancy(Layers):
         self._marks = Marks()
         self.newcomers = Newcomers(self.grid, robot.radius_m, self._marks)
         self.ground = Ground(self)
+        self.is_pictured = False
         self.revision = 0
         self.derived = Derived()
         self._tiles: tuple[object, dict[Point, tuple[Grid, Array]]] = (None, {})
@@ -181,6 +182,7 @@ class Occupancy(Layers):
 
     def add_sight(self, sight: Sight) -> None:
         self._fade(sight.view.stamp)
+        self.is_pictured = True
         origin, robot = sight.view.origin, self._robot
         if robot.kind == "rgbd":  # a panorama's depth is only its lidar's, drawn again
             self.ground.add(FloorReading.of_view(sight.view, robot.radius_m, robot.step_m))

@@ -70,6 +70,8 @@ def every_event(time=0.1 * 3):
         events.KeepOuts((zone,), (0.1, 0.7)),
         events.Goto(1, POSE),
         events.BaseResult(time, 1, "aborted", 208),
+        events.BasePlan(time, ((0.0, 0.1), (1.5, 2.0))),
+        events.BaseRecovery(time),
         events.Halt("done"),
         records.Status(mission="m", instruction="x", state="ended", outcome="gave_up"),
     ]

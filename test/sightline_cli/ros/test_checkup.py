@@ -114,7 +114,7 @@ def test_an_inactive_controller_fails_though_the_navigator_is_active():
 
 
 def test_a_challenge_base_with_no_terrain_map_passes_with_a_note():
-    names = GraphSettings()
+    names = Settings().graph
     with private_graph() as (client, _):
         node = client.node
         assert not check_way_points(client, names)[0].ok

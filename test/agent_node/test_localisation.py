@@ -1,0 +1,51 @@
+from dataclasses import replace
+
+import pytest
+from support.missions import Trial
+from support.sim_worlds import block, room
+
+from agent_node.place.editing import with_names
+from agent_node.place.keeper import Keeper
+from agent_node.place.store import Store
+from sightline.events import Halt, Scan, Tick
+from sightline.place import Name
+
+
+def out_by_a_metre(since, until):
+    def meddle(trial, event):
+        if since <= event.time < until:
+            if isinstance(event, Tick):
+                return [replace(event, pose=event.pose._replace(y=event.pose.y + 1))]
+            if isinstance(event, Scan):
+                return [replace(event, sensor=event.sensor._replace(y=event.sensor.y + 1))]
+        return [event]
+
+    return meddle
+
+
+@pytest.mark.parametrize(
+    ("seconds", "said"), [(0.05, "came straight back once"), (2.0, "localisation jumped twice")]
+)
+def test_a_pose_that_strays_on_the_way_to_a_name_is_reported_and_the_robot_goes_on(
+    tmp_path, seconds, said
+):
+    dock = Name(name="the dock", position=(4.0, 0.0))
+    Store(tmp_path).update(lambda place: with_names(place, [dock]))
+    keeper = Keeper(str(tmp_path), pytest.fail)
+    trial = Trial(room(), "Go to the dock.", out_by_a_metre(3.0, 3.0 + seconds), keeper=keeper)
+    keeper.close()
+    assert trial.states == ["done"] and said in trial.status.reason
+    assert trial.sent(Halt, 3.0, 3.0) and trial.path[-1] == pytest.approx((4, 0), abs=0.4)
+
+
+def test_a_stray_pose_makes_the_robot_forget_nothing():
+    world = room(block("sofa", 4.2, 0, (0.8, 1.6, 0.8)))
+    trial = Trial(world, "Go to the sofa.", out_by_a_metre(11.0, 11.05))
+    assert trial.states == ["done"]
+    assert sum("a first look" in step.reason for step in trial.steps) == 1
+
+
+def test_a_wait_is_added_to_the_time_limit():
+    text = "Go forward 1 metre, wait there for 2 minutes, then come back."
+    trial = Trial(room(), text, time_limit_s=60)
+    assert trial.states == ["done"] * 3 and trial.status.mission_seconds > 120
