@@ -18,6 +18,7 @@ _LEAST_HOLE_M = 0.1  # a hole reaches this far to each side of some cell, or it 
 _LEAST_UNSEEN_M = 0.2  # and so does unseen floor, or it is the shadow of a table's leg
 _BLIND_M = 1.3  # a drop may reach this far into floor that was too near to see
 _RIM_M = 0.4  # and this far into unseen floor, such as its own far side hides
+_BESIDE_VIEW_M = 0.6
 _GIVEN_UP_M = 1.5
 _ALL_ROUND = 0.7  # of the bearings
 
@@ -37,8 +38,8 @@ _NEVER_SEEN_M = np.float32(1e3)
 
 
 class Ground:
-    def __init__(self, floor: Layers) -> None:
-        self._floor = floor
+    def __init__(self, floor: Layers, radius_m: float) -> None:
+        self._floor, self._radius_m = floor, radius_m
         self.revision = 0  # goes up when a drop or a doubt may have changed
         self._faced: Array = np.zeros(1, bool)  # by bearing, since a reading last showed floor
         self._troubled = False  # whether any floor has shown as lower, or given no depth
@@ -54,6 +55,11 @@ class Ground:
         xy = grid.window_centres((slice(grid.shape[0]), slice(grid.shape[1])))
         distance = np.linalg.norm(xy - reading.origin, axis=-1)
         new = reading.at(xy) * (distance < REACH_M)
+        # A camera's view begins as a point, perhaps at the rim, and the body must fit along it.
+        beside = grown(
+            (new == Footing.PRESUMED) & (distance < _BESIDE_VIEW_M), self._radius_m + CELL
+        )
+        new[beside & (new == Footing.UNSEEN)] = Footing.PRESUMED
         old, seen_from = _footing(grid), _seen_from(grid)
         better = _RANKS[new] - _RANKS[old]
         taken = (better > 0) | ((better == 0) & (distance < seen_from + _ABOUT_AS_NEAR_M))
@@ -120,9 +126,11 @@ class Ground:
         return kept
 
     def recall(self, part: Grid, kept: Array) -> None:
+        """A drop comes back as a doubt: it is avoided, and never entered unless floor shows."""
         footing = _footing(part)
         taken = _RANKS[kept] > _RANKS[footing]
-        footing[taken], _seen_from(part)[taken] = kept[taken], _NEVER_SEEN_M
+        as_if_from = np.where(kept == Footing.LOWER, NEAR_M + CELL, _NEVER_SEEN_M)
+        footing[taken], _seen_from(part)[taken] = kept[taken], as_if_from[taken]
         self._note(part)
 
     def _note(self, changed: Grid) -> None:

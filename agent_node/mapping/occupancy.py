@@ -65,7 +65,7 @@ class Occupancy(Layers):
         self.grid.window(start, _AROUND_M)
         self._marks = Marks()
         self.newcomers = Newcomers(self.grid, robot.radius_m, self._marks)
-        self.ground = Ground(self)
+        self.ground = Ground(self, robot.radius_m)
         self.is_pictured = False
         self.revision = 0
         self.derived = Derived()

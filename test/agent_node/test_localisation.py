@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from support.missions import Trial
 from support.sim_worlds import block, room
@@ -7,7 +8,7 @@ from support.sim_worlds import block, room
 from agent_node.place.editing import with_names
 from agent_node.place.keeper import Keeper
 from agent_node.place.store import Store
-from sightline.events import Halt, Scan, Tick
+from sightline.events import Captured, Halt, Scan, Tick
 from sightline.place import Name
 
 
@@ -18,6 +19,12 @@ def out_by_a_metre(since, until):
                 return [replace(event, pose=event.pose._replace(y=event.pose.y + 1))]
             if isinstance(event, Scan):
                 return [replace(event, sensor=event.sensor._replace(y=event.sensor.y + 1))]
+            if isinstance(event, Captured):
+                shift = np.zeros((4, 4))
+                shift[1, 3] = 1
+                (view,) = event.views
+                moved = replace(view, map_from_camera=view.map_from_camera + shift)
+                return [replace(event, views=(moved,))]
         return [event]
 
     return meddle
