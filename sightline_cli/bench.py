@@ -66,7 +66,7 @@ def bench(
     find_runner(graph, sim)
     questions = pick_questions(set_dir, only or [])
     for scene_dir in sorted({question.scene_dir for question in questions}):
-        load_world(scene_dir)  # a bad one is refused now, and not an hour in
+        load_world(scene_dir).for_robot(settings.robot)  # refused now, and not an hour in
     # A real model's latency, and a graph's timing, would suffer from sharing the machine.
     alone = graph == "ros" or not settings.sim.stand_in
     workers = jobs or (1 if alone else os.cpu_count() or 1)

@@ -32,9 +32,14 @@ class Base(Protocol):
     def problems(self) -> tuple[str, ...]: ...
 
 
-def connect_base(node: Node, settings: Settings, on_result: OnResult) -> Base:
+def connect_base(
+    node: Node,
+    settings: Settings,
+    on_result: OnResult,
+    on_recovery: Callable[[], None] = lambda: None,
+) -> Base:
     if settings.robot.kind == "panorama":
         return WayPoints(node, settings.graph)
     from agent_node.ros.nav2 import Nav2  # the challenge's robot has no nav2_msgs
 
-    return Nav2(node, settings.graph, on_result)
+    return Nav2(node, settings.graph, on_result, on_recovery)

@@ -64,7 +64,7 @@ class MissionNode(Part):
         self._disk_rate = Every(DISK_PERIOD_S)
         self._new_map: events.Map | None = None
         self._map_rate = Every(MAP_PERIOD_S)
-        self._base = connect_base(node, settings, self._on_base_result)
+        self._base = connect_base(node, settings, self._on_base_result, self._on_recovery)
         self._mask = _keepout_mask(node, settings)
         self._senses = Senses(node, settings, self._on_pose, self._on_map)
         self._questions = Questions(node, self._supervisor.deliver)
@@ -82,6 +82,8 @@ class MissionNode(Part):
         if settings.robot.kind == "panorama":
             self._answers = Answers(node, settings.graph, self._supervisor, self._senses)
             self._senses.follow_terrain(self._supervisor.deliver)
+        else:
+            self._senses.follow_plan(self._supervisor.deliver)
         for verb, name in SERVICES.items():
             node.create_service(Trigger, name, partial(self._on_service, verb))
         self._checks = every(node, CHECK_PERIOD_S, self._check)
@@ -213,6 +215,9 @@ class MissionNode(Part):
     def _on_base_result(self, goal: int, ending: Ending, error_code: int) -> None:
         self._tell_problems()  # first, so that a way point is not blamed for them
         self._supervisor.deliver(events.BaseResult(0.0, goal, ending, error_code))
+
+    def _on_recovery(self) -> None:
+        self._supervisor.deliver(events.BaseRecovery(0.0))
 
     def _check(self) -> None:
         self._base.check(self._senses.pose)

@@ -1,6 +1,7 @@
 """Drives by Nav2's NavigateToPose action. Every wait has a limit, and none blocks the executor."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -33,13 +34,20 @@ _ENDINGS: dict[int, Ending] = {
 class _Goal:
     goto: Goto
     sent: bool = False
+    recoveries: int = 0
     # Times out the acceptance, then the gaps in feedback, if the server gives feedback at all.
     silence: Silence | None = None
 
 
 class Nav2:
-    def __init__(self, node: Node, settings: GraphSettings, on_result: OnResult) -> None:
-        self._settings, self._on_result = settings, on_result
+    def __init__(
+        self,
+        node: Node,
+        settings: GraphSettings,
+        on_result: OnResult,
+        on_recovery: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._settings, self._on_result, self._on_recovery = settings, on_result, on_recovery
         self._action = ActionClient(node, NavigateToPose, settings.navigate_action)
         folder, slash, _ = settings.navigate_action.rpartition("/")
         self._cancel, *self._motions = (
@@ -104,12 +112,18 @@ class Nav2:
             pose=pose_stamped(0.0, self._settings.map_frame, goal.goto.pose),  # 0: the latest
             behavior_tree=self._settings.behavior_tree,
         )
-        sending = self._action.send_goal_async(request, lambda _: self._heard(goal))
+        sending = self._action.send_goal_async(request, partial(self._on_feedback, goal))
         sending.add_done_callback(partial(self._on_acceptance, goal))
 
     def _heard(self, goal: _Goal) -> None:
         goal.silence = Silence(self._settings.stale_s)
         goal.silence.heard()
+
+    def _on_feedback(self, goal: _Goal, message: Any) -> None:
+        self._heard(goal)
+        before, goal.recoveries = goal.recoveries, message.feedback.number_of_recoveries
+        if goal is self._goal and goal.recoveries > before:
+            self._on_recovery()
 
     def _on_acceptance(self, goal: _Goal, future: Any) -> None:
         handle, goal.silence = future.result(), None

@@ -20,7 +20,6 @@ from scorer.atlas.plan import Plan, ground
 from scorer.claims import claim_figures, claim_shares
 from scorer.corpus import READINGS, ReadingName, reading_of
 from scorer.keep_outs import keep_out_checks
-from scorer.last_word import last_word
 from scorer.marks import FULL_MARKS
 from scorer.report import STRICT_BY, describe, diagnostics_text, earned, figures_text
 from scorer.runs import Drive, Run
@@ -88,7 +87,7 @@ def write_atlas(
     html = environment.get_template("atlas.html").render(
         page=_json(page),
         export=export,
-        shares=_shares(export, unmarked),
+        shares=_shares(export),
         models=Counter(run["model"] for run in export["per_run"]),
         recordings={index: _json(recording) for index, recording in recordings.items()},
         version=__version__,
@@ -97,7 +96,7 @@ def write_atlas(
     out.write_text(html, encoding="utf-8", errors="replace")
 
 
-def _shares(figures: dict[str, Any], unmarked: Sequence[Drive]) -> dict[str, str]:
+def _shares(figures: dict[str, Any]) -> dict[str, str]:
     """The figures at the top, but for the mean."""
     shares = claim_shares(figures["objects"]) if figures["any_instance"] else {}
     if (barred := figures["keep_outs"])["scored"]:
@@ -109,8 +108,8 @@ def _shares(figures: dict[str, Any], unmarked: Sequence[Drive]) -> dict[str, str
         shares |= answer_shares(figures["answers"])
         totals = figures["scenes"].items()
         shares |= {scene: f"{t['total']:.1f} of {t['out_of']:g} points" for scene, t in totals}
-    if unmarked:
-        ends = Counter(_headline(drive).partition(" (")[0] for drive in unmarked)
+    if unmarked := figures["unmarked"]:
+        ends = unmarked["headlines"]
         shares["With no marks"] = ", ".join(f"{count} {end}" for end, count in ends.items())
     return shares
 
@@ -141,14 +140,8 @@ def _unmarked(drive: Drive, taus: int, pool: _Pool) -> dict[str, Any]:
         "ground": pool(tuple(drawn)),
         "states": [dict.fromkeys(READINGS, state)] * taus,
         "facts": [*_ending(drive.info), costs, *drive.trajectory.notes],
-        "headline": _headline(drive),
         "recorded": drive.bag is not None,
     }
-
-
-def _headline(drive: Drive) -> str:
-    word = last_word(drive)
-    return (word and word.headline) or "unfinished"
 
 
 def _ending(info: RunInfo | None) -> list[str]:

@@ -6,8 +6,11 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from agent_node.deciding.time_limit import time_limit_s
 from sightline.bags.run_folder import RUN_JSON, RunInfo, create_run_folder, read_run
 from sightline.errors import SightlineError
+from sightline.grammar import ParseError, parse
+from sightline.instruction import Constraint
 from sightline.records import Status
 from sightline.runtime import nodes
 from sightline.runtime.nodes import NodeSpec
@@ -61,7 +64,7 @@ def run_mission(
 
     `simulator` is a node that takes the settings and `scene`, and is the robot: see `SimHost`.
     """
-    load_world(scene_dir)  # bad input is refused before anything starts
+    load_world(scene_dir).for_robot(settings.robot)  # bad input is refused before anything starts
     if why := missing_ros():
         raise SightlineError(f"the ROS graph cannot run: {why}")
     from sightline_sim.ros.live_graph import running
@@ -98,7 +101,10 @@ def _follow(live: "LiveGraph", text: str, signals: list[int]) -> Status:
     """The mission's last status, once the robot has come to rest."""
     operator = live.operator
     operator.send(text)
-    limit_s = live.settings.mission.time_limit_s / SLOWEST_CLOCK
+    legs: tuple[Constraint, ...] = ()
+    with contextlib.suppress(ParseError):
+        legs = parse(text).legs
+    limit_s = time_limit_s(live.settings.mission, legs) / SLOWEST_CLOCK
     failure = "the simulated clock has stopped"
     try:
         live.wait(lambda: operator.ended() or signals, limit_s)

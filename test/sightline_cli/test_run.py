@@ -36,6 +36,11 @@ def test_stop_is_no_error_and_costs_no_call(run, tmp_path):
     assert (info["outcome"], info["model_calls"]) == ("cancelled", 0)
 
 
+@pytest.mark.parametrize("text", ["pause", "resume"])
+def test_pause_and_resume_start_no_mission(run, text):
+    assert run(text=text) == (0, "Done: no mission was running.\n", "")
+
+
 @pytest.mark.parametrize(
     ("flags", "status"), [([], 3), (["--require-done"], 3), (["--no-require-done"], 0)]
 )

@@ -99,8 +99,8 @@ class FakeNav2:
         name = "follow_path/_action/cancel_goal"
         self._controller = node.create_service(CancelGoal, name, self._cancel_controller)
 
-    def feedback(self):
-        self.held[0].publish_feedback(NavigateToPose.Feedback())
+    def feedback(self, **fields):
+        self.held[0].publish_feedback(NavigateToPose.Feedback(**fields))
 
     def end(self, how, error_code=0):
         if self.held:

@@ -171,7 +171,7 @@ class UnmarkedCard extends Card {
   }
 
   report() {
-    const outcome = this.run.headline;
+    const outcome = this.data.headline || "unfinished";
     this.scores.replaceChildren(html("span", { class: "chosen" }, "The robot said ", html("b", {}, outcome)));
     this.marks.replaceChildren(...[...this.data.legs, ...this.data.keep_outs].map(({ text, state, reason }, n) =>
       html("li", { class: "absent" }, html("b", {}, `${n + 1}`),

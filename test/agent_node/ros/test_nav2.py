@@ -20,7 +20,8 @@ class Rig:
         self.wait, self.results = client.wait, []
         self.server = FakeNav2(client.node)
         settings = GraphSettings(stale_s=stale_s)
-        self.base = Nav2(client.node, settings, lambda *result: self.results.append(result))
+        tell = self.results.append
+        self.base = Nav2(client.node, settings, lambda *end: tell(end), lambda: tell("recovery"))
         every(client.node, 0.05, lambda: self.base.check(None))
         until(self, lambda: not self.base.problems())
 
@@ -64,6 +65,17 @@ def test_an_abort_keeps_its_code_and_stops_a_controller_that_drives_on(rig, code
     rig.server.end("abort", code)
     assert rig.result() == (1, "aborted", code)
     until(rig, lambda: rig.server.controller_cancels)
+
+
+def test_each_recovery_is_told_of_once(rig):
+    rig.drive(1)
+    rig.wait(lambda: False, 0.2)  # feedback that overtakes the acceptance is dropped
+    for count in (0, 1, 1, 2):
+        rig.server.feedback(number_of_recoveries=count)
+    until(rig, lambda: len(rig.results) == 2)
+    rig.server.end("succeed")
+    until(rig, lambda: len(rig.results) > 2)
+    assert rig.results == ["recovery", "recovery", (1, "succeeded", 0)]
 
 
 def test_a_navigator_that_is_not_active_is_a_problem_that_passes(rig):
