@@ -28,7 +28,6 @@ def note_guess(moment: Moment) -> None:
         count = len(Tally.of(moment).counted)
         ctx.guess = Counted(count=count) if kind == "count" else YesOrNo(yes=count >= _few(moment))
         leg.account = f"{moment.summary()}; {searched.account(moment)}"
-    leg.answer = ctx.guess
 
 
 def with_whereabouts(moment: Moment, close: CloseLeg) -> CloseLeg:

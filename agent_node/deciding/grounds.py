@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 SURE = 0.85  # the confidence at which to stop searching
 BEYOND_DOUBT = 0.97  # and at which no crop is asked about
+MOST_SECOND_LOOKS = 8  # that are made for one claim, or for one thing of a count
 _DECISIVE_STAKE, _SOME_STAKE = 0.5, 0.25  # shares of the answer
 
 Remedy = Literal["close look", "second look", "crop"]
@@ -32,7 +33,7 @@ class Lack(NamedTuple):
 
 
 def of_option(now: Situation, option: Option) -> list[Lack]:
-    """What its things and their landmarks lack. Those that frame a gap need only a close look."""
+    """What its things lack. Those that frame a gap need only a close look."""
     lacks = [lack for thing in option.things for lack in _unseen_up_close(now, thing)]
     if len(option.things) == 1:
         lacks += _of_thing(now, option.things[0], option.confidence)
@@ -60,9 +61,9 @@ def wanting(lacks: Iterable[Lack], remedy: Remedy) -> list[Track]:
 
 
 def is_refuted(thing: Track) -> bool:
-    """Whether so much speaks against it that no further look is worth taking."""
+    """Whether its misses are well ahead, or its crop is denied and its boxes are too few."""
     evidence = thing.evidence
-    return evidence.lead <= -ENOUGH_LEAD or bool(evidence.verdict and not evidence.verdict.fits)
+    return evidence.lead <= -ENOUGH_LEAD or (evidence.is_denied and evidence.lead < ENOUGH_LEAD)
 
 
 def unjudged(now: Situation, things: Iterable[Track]) -> list[str]:
@@ -97,11 +98,11 @@ def _unseen_up_close(now: Situation, thing: Track) -> Iterator[Lack]:
 
 
 def _of_thing(now: Situation, thing: Track, confidence: float = 1.0) -> Iterator[Lack]:
-    """A lookalike in the right place makes a false sentence seem true, but it seldom passes
-    twice from close by."""
+    """A lookalike in the right place makes a false sentence seem true, but seldom passes twice."""
     ctx, evidence, name = now.ctx, thing.evidence, thing.name
     has_memory = ctx.strategies.checks_crops  # the baseline keeps only its last look
-    look: Remedy | None = "second look" if has_memory and not is_refuted(thing) else None
+    may_help = has_memory and not (evidence.is_denied or is_refuted(thing))
+    look: Remedy | None = "second look" if may_help else None
     if thing.belief < ctx.settings.sensor.done_belief:
         yield Lack(thing, f"the {name} is only {thing.belief:.0%} likely to be one", look)
     if has_memory and evidence.lead < ENOUGH_LEAD:

@@ -10,7 +10,7 @@ from agent_node.objects.track import Track
 from agent_node.resolving.choice import Option
 from agent_node.resolving.moves import Course
 from sightline.geometry import Array, Point, Pose
-from sightline.records import Detection, Finding, LegReport
+from sightline.records import Detection, LegReport
 
 Attempt = Literal[
     "drive",
@@ -36,7 +36,6 @@ class LegState:
     way: Detection | None = None  # the way on that the model last boxed
     waits_until: float | None = None  # the mission's time at which a `wait` is over
     visits: dict[Track, LegReport] = field(default_factory=dict)  # of a `visit_each`
-    answer: Finding | None = None  # to a question, as things stand
     account: str = ""  # a question's best answer so far, in words, with how much was searched
     hurried: bool = False  # its time is up, so it goes for its best guess
     passes: int = 0  # drives through its gap that reached their end

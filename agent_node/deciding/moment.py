@@ -21,7 +21,7 @@ LIKELY = 0.5  # the confidence at which to drive up and look
 _ANCHOR_STAKE = 0.25  # the share of the answer that makes a landmark worth a crop
 # For one thing or gap. The last is still wanted during the drive to it, so a thing is given up
 # only when one more has been refused.
-MOST_EXTRA_LOOKS: dict[Attempt, int] = {"recheck": 8, "measure": 3}
+MOST_EXTRA_LOOKS: dict[Attempt, int] = {"recheck": grounds.MOST_SECOND_LOOKS, "measure": 3}
 _WORTH_A_WAIT = 0.04  # the share of a settled answer that pictures on their way could change
 
 

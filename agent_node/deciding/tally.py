@@ -10,7 +10,7 @@ from agent_node.deciding import grounds
 from agent_node.deciding.grounds import Lack
 from agent_node.deciding.view_gain import Interests
 from agent_node.objects.distinct import Individual
-from agent_node.objects.extent import sides_seen
+from agent_node.objects.extent import ENOUGH_SIDES, sides_seen
 from agent_node.objects.track import Track
 from agent_node.resolving.choice import Choice
 
@@ -19,8 +19,7 @@ if TYPE_CHECKING:
 
 _COUNTED = 0.5  # the probability from which a thing is in the count
 _POSSIBLE = 0.15  # and from which it is worth a closer look
-_MOST_LOOKS = 6  # that are made for the sake of one thing
-_LANDMARK_STAKE, _LANDMARK_SIDES = 0.5, 4
+_LANDMARK_STAKE, _LANDMARK_SIDES, _LANDMARK_LOOKS = 0.5, 4, 5
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,11 @@ class Tally:
             for lack in self.all_lacks()
             if lack.remedy and (lack.remedy != "crop" or moment.needs_a_picture_to_crop(lack.thing))
         )
-        return [thing for thing in dict.fromkeys(wanting) if self._looks_left(thing)]
+        return [
+            thing
+            for thing in dict.fromkeys(wanting)
+            if self._looks_at(thing) < grounds.MOST_SECOND_LOOKS
+        ]
 
     def to_go_round(self) -> list[Track]:
         """What the things are on or by. Its far side may hide another."""
@@ -82,21 +85,24 @@ class Tally:
             thing
             for thing in grounds.landmarks(self.moment.now)
             if self.choice.stakes[thing] > _LANDMARK_STAKE
-            if sides_seen(thing) < _LANDMARK_SIDES and self._looks_left(thing)
+            if sides_seen(thing) < _LANDMARK_SIDES and self._looks_at(thing) < _LANDMARK_LOOKS
         ]
 
     def add_doubts(self, interests: Interests) -> Interests:
         doubted, trusted = self.doubted(), self.moment.now.trusted
         interests.confirm(thing for thing in doubted if not trusted(thing))
-        return interests.recheck(filter(trusted, doubted)).go_round(self.to_go_round())
+        interests.recheck(filter(trusted, doubted))
+        # A new side comes first, as it may show another behind.
+        one_sided = [t for t in doubted if trusted(t) and sides_seen(t) < ENOUGH_SIDES]
+        return interests.go_round([*one_sided, *self.to_go_round()])
 
     def _possible(self) -> list[Track]:
         things = (option.things[0] for option in self.choice.instances if option.chance > _POSSIBLE)
         counted = self.tracks
         return [thing for thing in things if thing in counted or not grounds.is_refuted(thing)]
 
-    def _looks_left(self, thing: Track) -> bool:
-        return self.moment.leg.tries["recheck", (thing,)] < _MOST_LOOKS
+    def _looks_at(self, thing: Track) -> int:
+        return self.moment.leg.tries["recheck", (thing,)]
 
 
 def _is_borne_out(thing: Track) -> bool:

@@ -69,7 +69,7 @@ def would_corroborate(track: Track, origins: Sequence[Point]) -> bool:
             spots.append(origin)
     ranges = (max(math.dist(spot, track.best.lift.position[:2]), NEAREST_M) for spot in spots)
     worths = [hit_worth(apparent_size(track.size, metres, sensor), sensor) for metres in ranges]
-    return bool(spots) and round(track.evidence.lead + lead_of(worths), 1) >= ENOUGH_LEAD
+    return bool(spots) and track.evidence.lead + lead_of(worths) >= ENOUGH_LEAD
 
 
 def gain_bound(track: Track, need: Need, origins: Array, eye: Eye, coverage: Coverage) -> Array:

@@ -40,7 +40,7 @@ def blocked(moment: Moment, option: Option, why: str) -> CloseLeg:
     line = shapely.LineString([moment.now.pose.xy, option.position[:2]])
     zones = (zone for zone in moment.ctx.avoid if zone.firm and zone.region.intersects(line))
     if zone := next(zones, None):
-        why += f', as the keep-out "{zone.constraint.text}" is in the way'
+        why += f", as {zone.name} is in the way"
     return missed(moment, why + searched.too_narrow(moment, option.position[:2]))
 
 

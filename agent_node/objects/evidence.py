@@ -23,7 +23,7 @@ from sightline.settings.sensor import SensorModel
 _HALF_CLEAR_WORTH, _CLEAR_WORTH = 0.7, 0.9
 ENOUGH_LEAD = 2.0  # for a claim
 _FULL_MISS_WORTH = 0.6  # a miss from so good a view undoes a clear box, and a poorer one less
-_UNCLEAR_LEAD = 1 / 3  # of a box that is no more than half clear
+_UNCLEAR_LEAD = 0.3  # of a box that is no more than half clear
 
 
 class Vote(NamedTuple):
@@ -73,7 +73,11 @@ class Evidence:
         clear_log_odds = self._sensor.hit_log_odds + self._sensor.clear_hit_log_odds
         earlier = max(self.recalled or 0.0, 0.0) / max(clear_log_odds, 1e-6)
         boxes = lead_of([vote.worth for vote in self.looks if vote.boxed])
-        return round(earlier + boxes - misses, 2)  # so that thirds add up
+        return earlier + boxes - misses
+
+    @property
+    def is_denied(self) -> bool:
+        return self.verdict is not None and not self.verdict.fits
 
     def clear_looks(self, boxed: bool) -> int:
         """From how many spots it was large in the picture, and was boxed, or was not."""

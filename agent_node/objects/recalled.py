@@ -69,9 +69,8 @@ class RecalledTrack(Track):
     def belief(self) -> float:
         if self.sought or any(not vote.boxed for vote in self.evidence.votes):
             return super().belief
-        denied = self.evidence.verdict and not self.evidence.verdict.fits
         weighed = super().belief if self.evidence.votes else 0.0
-        return weighed if denied else max(weighed, self.first_belief)
+        return weighed if self.evidence.is_denied else max(weighed, self.first_belief)
 
     @property
     def is_gone(self) -> bool:

@@ -107,6 +107,33 @@ def test_a_second_look_that_could_not_be_taken_stops_a_claim(claim):
     assert "the cap on model calls was reached" in trial.status.reason
 
 
+def test_a_thing_that_is_always_boxed_but_whose_crop_is_denied_is_not_known_to_be_absent():
+    trial = Trial(ROOM, "Is there a table?", answers(deny_every_crop))
+    assert trial.states == ["unsure"] and trial.status.answer is None
+
+
+@pytest.mark.parametrize("text", ["Is there a piano?", "How many pianos are there?"])
+@pytest.mark.parametrize(
+    ("cut", "cause"),
+    [
+        ({"time_limit_s": 100}, "time ran short"),
+        ({"max_model_calls": 2}, "the cap on model calls"),
+        ({"meddle": at(20, lambda t: Control(t, "cancel"))}, "cancelled"),
+    ],
+)
+def test_a_search_that_is_cut_short_gives_no_answer(text, cut, cause):
+    trial = Trial(room(TABLE, half=9), text, **cut)
+    assert trial.states != ["done"] and trial.status.answer is None
+    assert trial.status.guess.model_dump() in ({"yes": False}, {"count": 0})
+    assert cause in trial.status.reason
+
+
+def test_a_poor_guess_is_no_answer_to_a_find():
+    world = room(TABLE, block("vase", -2.5, 0, (0.2, 0.2, 0.35)), half=3.5)
+    trial = Trial(world, "Find the vase on the table.", time_limit_s=150)
+    assert trial.states == ["missed"] and trial.status.answer is None and trial.status.guess
+
+
 def behind_a_narrow_door(*things):
     return room(*things, wall(1.5, -4, 1.5, -0.33), wall(1.5, 0.33, 1.5, 4), half=4)
 

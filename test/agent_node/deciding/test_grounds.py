@@ -1,0 +1,42 @@
+"""What a thing lacks, from scripted boxes."""
+
+import math
+
+import pytest
+from support.beliefs import best, context, seen, show, situation
+
+from agent_node.deciding import grounds
+
+
+def round_it(count):
+    return [(2 + 2 * math.cos(n / 2), 2 * math.sin(n / 2)) for n in range(count)]
+
+
+def wants_another_look(ctx):
+    return bool(grounds.wanting(grounds.of_option(situation(ctx), best(ctx)), "second look"))
+
+
+@pytest.mark.parametrize(("size", "enough"), [(0.9, 2), (0.3, 7)])
+def test_a_small_thing_needs_more_spots_than_one_that_is_clear(size, enough):
+    ctx, wants = context("Go to the widget."), []
+    for origin in round_it(enough):
+        show(ctx, seen("widget", 2, 0, size, origin=origin))
+        wants.append(wants_another_look(ctx))
+    assert wants == [True] * (enough - 1) + [False]
+
+
+def test_boxes_from_one_spot_are_one_look():
+    ctx = context("Go to the widget.")
+    for _ in range(5):
+        show(ctx, seen("widget", 2, 0, 0.9))
+    assert wants_another_look(ctx)
+
+
+def test_each_miss_from_one_side_counts_against_it_as_each_box_from_there_would_count_for_it():
+    ctx = context("Go to the widget.")
+    show(ctx, seen("widget", 2, 0, 0.9))
+    (thing,) = best(ctx).things
+    for x in -1, -2, -3:
+        assert not grounds.is_refuted(thing)
+        thing.miss((x, 0.0), 1.5)
+    assert grounds.is_refuted(thing) and not wants_another_look(ctx)
