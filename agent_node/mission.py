@@ -287,7 +287,7 @@ class Mission:
     def _run(self) -> Activity[tuple[Outcome, str]]:
         if not self._pilot:
             self._instruction = yield from self._understand()
-            if self._instruction.legs[0].kind == "stop":  # in words that took the model to read
+            if self._instruction.legs[0].kind in ("stop", "pause", "resume"):  # none is an errand
                 return "cancelled", "told to stop"
             if self._instruction.legs[0].kind == "not_that":
                 self._instruction = self._recall.rule_out_arrival()

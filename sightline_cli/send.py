@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from sightline.errors import InputError, SightlineError
-from sightline.grammar import ParseError, UnsupportedError, parse
+from sightline.grammar.cursor import Cursor
 from sightline.grammar.stop_words import may_mean_stop
 from sightline.records import Status, Step
 from sightline.runtime.signals import caught_signals
@@ -82,14 +82,9 @@ def send(
 
 
 def _refuse_early(text: str) -> None:
-    """What no model could help with needs no robot to refuse it, unless it may mean stop."""
-    try:
-        parse(text)
-    except UnsupportedError:
-        if not may_mean_stop(text):
-            raise
-    except ParseError as error:
-        say(f"The model will be asked to read this, since {error}")
+    """Only an empty or overlong sentence. Any other may use names that the robot alone knows."""
+    if not may_mean_stop(text):
+        Cursor(text)
 
 
 class _Narrator(Progress):
