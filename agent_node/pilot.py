@@ -49,7 +49,7 @@ class Pilot:
     def __init__(self, body: Body, ctx: Ctx, calls: Calls) -> None:
         self._body, self._ctx, self._calls = body, ctx, calls
         self._policy = Policy(ctx)
-        self._audit = KeepOutAudit(ctx.instruction.keep_outs, ctx.settings.mission.keep_out_m)
+        self._audit = KeepOutAudit(ctx.instruction.keep_outs, ctx.settings)
         self._steps = 0
         self._asker, self._overlaps = Asker(body, ctx, calls), ctx.strategies.overlaps
         self.zones: tuple[Zone, ...] = ()
@@ -111,7 +111,8 @@ class Pilot:
 
     def keep_outs(self) -> tuple[KeepOutReport, ...]:
         """How each keep-out has fared so far."""
-        return self._audit.reports(self._ctx.avoid, self._ctx.track, self._ctx.passed_unseen)
+        ctx = self._ctx
+        return self._audit.reports(ctx.avoid, ctx.track, ctx.floor, ctx.passed_unseen)
 
     def _change_leg(self, plan: GoOn | TurnBack, went_on_from: Pose | None) -> str:
         """Returns the news of it."""

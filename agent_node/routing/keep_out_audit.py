@@ -1,16 +1,24 @@
-"""Whether the keep-outs held: the driven track, checked against all that has been learnt."""
+"""Whether the keep-outs held: the driven track, checked against all that has been learnt.
+
+A zone is drawn wide, since to cross it cannot be undone. The audit goes by the best estimate of
+the thing itself, so that it raises no alarm for a track that only cut that margin.
+"""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import shapely
-from shapely.geometry.base import BaseGeometry
 
+from agent_node.mapping.layers import Layers
 from agent_node.routing.keep_outs import KeepOut, bars_all
-from sightline.geometry import Point
+from agent_node.routing.thing_outline import likely_outline, on_its_side
+from sightline.geometry import Array, Point
 from sightline.instruction import Constraint
-from sightline.records import KeepOutReport
+from sightline.records import KeepOutReport, KeepOutState
+from sightline.settings import Settings
 
+_LIKELY = 0.5  # with this chance of having entered it, the robot says that it has
 _PLAUSIBLE = 0.3  # a zone with less chance is not taken for the keep-out,
 _POSSIBLE = 0.1  # unless none is located, and the robot has been in it
 _SURE = 0.9  # with less, the one that was meant may be another, never seen
@@ -19,12 +27,15 @@ _RIM_M = 0.05  # the track may graze a zone by this much
 _ON_THE_LINE_M = 0.1  # of a gap
 
 
+class _Entry(NamedTuple):
+    zone: KeepOut
+    how: str
+
+
 class KeepOutAudit:
-    def __init__(self, constraints: Sequence[Constraint], keep_out_m: float) -> None:
-        self._keep_out_m = keep_out_m
-        self._reports = {
-            constraint: _judge(constraint, [], [], keep_out_m) for constraint in constraints
-        }
+    def __init__(self, constraints: Sequence[Constraint], settings: Settings) -> None:
+        self._settings = settings
+        self._reports = {constraint: _judge(constraint, [], []) for constraint in constraints}
         self._track: Sequence[Point] = ()
         self._settled: set[Constraint] = set()
 
@@ -32,6 +43,7 @@ class KeepOutAudit:
         self,
         zones: Sequence[KeepOut],
         track: Sequence[Point],
+        floor: Layers,
         passed_unseen: Mapping[Constraint, float],
     ) -> tuple[KeepOutReport, ...]:
         """A new `track`, as after a jump in localisation, undoes no entry made on the old one."""
@@ -39,9 +51,30 @@ class KeepOutAudit:
             self._track = track
             self._settled = {c for c, report in self._reports.items() if report.state == "entered"}
         for constraint in self._reports.keys() - self._settled:
-            own = [zone for zone in zones if zone.constraint == constraint]
-            self._reports[constraint] = _judge(constraint, own, track, self._keep_out_m)
+            own = [z for z in zones if z.constraint == constraint and z.chance > _POSSIBLE]
+            entries = (self._entry(zone, np.array(track), floor) for zone in own)
+            self._reports[constraint] = _judge(constraint, own, [*filter(None, entries)])
         return tuple(_with_doubt(r, passed_unseen.get(c, 0.0)) for c, r in self._reports.items())
+
+    def _entry(self, zone: KeepOut, track: Array, floor: Layers) -> _Entry | None:
+        inside = np.flatnonzero(shapely.contains_xy(zone.region.buffer(-_RIM_M), *track.T))
+        if not len(inside):
+            return None
+        core, limit = zone.core, self._settings.mission.keep_out_m - _RIM_M
+        if len(zone.things) == 1:
+            core = likely_outline(zone.things[0], floor)
+            inside = inside[on_its_side(zone.things[0], track[inside], floor)]
+        elif zone.way_out:  # a room or a region, which no part of the body may be in
+            limit = self._settings.robot.radius_m
+        elif len(zone.constraint.phrases) == 2:
+            limit = _ON_THE_LINE_M
+        distances = shapely.distance(core, shapely.points(track[inside]))
+        if not (distances < limit).any():
+            return None
+        x, y = track[inside[distances.argmin()]]
+        how = "began inside it" if inside[0] == 0 and distances[0] < limit else "drove into it"
+        near = f", {distances.min():.1f} m from it" if distances.min() > _ON_THE_LINE_M else ""
+        return _Entry(zone, f"the robot {how}, and was at ({x:.1f}, {y:.1f}){near}")
 
 
 def _with_doubt(report: KeepOutReport, chance: float) -> KeepOutReport:
@@ -49,36 +82,28 @@ def _with_doubt(report: KeepOutReport, chance: float) -> KeepOutReport:
     if report.state != "kept" or chance < _WORTH_SAYING:
         return report
     reason = f"of those seen; there is a {chance:.0%} chance that it passed one that was not"
+    if chance >= _LIKELY:
+        return report.model_copy(update={"state": "unseen", "reason": f"it kept clear {reason}"})
     return report.model_copy(update={"reason": reason})
 
 
-def _judge(
-    constraint: Constraint, zones: list[KeepOut], track: Sequence[Point], keep_out_m: float
-) -> KeepOutReport:
-    least = _PLAUSIBLE if any(zone.firm for zone in zones) else _POSSIBLE
-    points = np.array(track)
-    for zone in sorted(
-        (zone for zone in zones if zone.chance > least), key=lambda zone: -zone.chance
-    ):
-        is_gap = len(constraint.phrases) == 2
-        barred: BaseGeometry = (
-            zone.core.buffer(_ON_THE_LINE_M) if is_gap else zone.region.buffer(-_RIM_M)
-        )
-        if len(zone.things) == 1 and zone.things[0].is_lying:
-            barred &= zone.things[0].common_ground.buffer(keep_out_m)
-        inside = np.flatnonzero(shapely.contains_xy(barred, *points.T))
-        if len(inside):
-            distances = shapely.distance(zone.core, shapely.points(points[inside]))
-            x, y = points[inside[distances.argmin()]]
-            how = "began inside it" if inside[0] == 0 else "drove into it"
-            near = f", {distances.min():.1f} m from it" if distances.min() > _ON_THE_LINE_M else ""
-            doubt = "" if zone.firm else ", if that is the one meant"
-            reason = f"the robot {how}, and was at ({x:.1f}, {y:.1f}){near}{doubt}"
-            return KeepOutReport(text=constraint.text, state="entered", reason=reason)
+def _judge(constraint: Constraint, zones: list[KeepOut], entries: list[_Entry]) -> KeepOutReport:
+    def report(state: KeepOutState, reason: str = "") -> KeepOutReport:
+        return KeepOutReport(text=constraint.text, state=state, reason=reason)
+
+    if entries:
+        zone, how = max(entries, key=lambda entry: entry.zone.chance)
+        if zone.firm:
+            return report("entered", how)
+        if zone.chance >= _LIKELY:
+            return report("entered", f"{how}, if that is the one meant")
+        if zone.chance > _PLAUSIBLE or not any(other.firm for other in zones):
+            return report(
+                "unseen", f"it was never located for certain; of one that it may be, {how}"
+            )
     if not any(zone.chance > _PLAUSIBLE for zone in zones):
-        return KeepOutReport(text=constraint.text, state="unseen", reason="it was never located")
+        return report("unseen", "it was never located")
     chance = sum(zone.chance for zone in zones)
     if chance < _SURE and not bars_all(constraint):
-        reason = f"if it is one that was seen, which is {chance:.0%} likely"
-        return KeepOutReport(text=constraint.text, state="kept", reason=reason)
-    return KeepOutReport(text=constraint.text, state="kept")
+        return report("kept", f"if it is one that was seen, which is {chance:.0%} likely")
+    return report("kept")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
-from scipy.ndimage import label, maximum_filter1d
+from scipy.ndimage import maximum_filter1d
 from shapely.affinity import rotate, translate
 from shapely.geometry.base import BaseGeometry
 
@@ -14,6 +14,7 @@ from agent_node.mapping.grid import CELL
 from agent_node.mapping.layers import Layers
 from agent_node.mapping.occupancy import Occupancy
 from agent_node.objects.track import Track
+from agent_node.routing.thing_outline import SAME_OBSTACLE_M, as_mapped
 from sightline.geometry import Point, Pose
 from sightline.instruction import Constraint
 from sightline.records import Zone
@@ -23,7 +24,6 @@ _GATE_MARGIN_M = 0.15  # beyond the robot's radius
 _USUAL_DEPTH_SHARE, _MOST_HIDDEN_M = 0.5, 0.7  # of its length; and what that may add
 _SQUARE_UP_TO_M = 1.1
 _MOST_MISSING_M = 0.3  # is added to the radius of a thing that has only been glimpsed
-_SAME_OBSTACLE_M = 0.35  # one that reaches further out of the circle round a thing is more than it
 _ROOM_MARGIN_M = 0.15  # beyond the robot's radius, so that none of its body is in the room
 _WAY_OUT_M = 0.8  # to each side of the track that led into a room
 _OUTLINE_TOLERANCE_M = 0.02
@@ -74,7 +74,7 @@ class KeepOut:
         thing = things[0]
         pad = settings.mission.keep_out_m + _missing_radius(thing)
         local = floor.near(np.array([thing.front]), 3 * thing.radius + pad + 2 * _RAY_SPARE_M)
-        parts = [_with_unseen_side(thing, local), _as_mapped(thing, local)]
+        parts = [_with_unseen_side(thing, local), as_mapped(thing, local)]
         outline = shapely.GeometryCollection(parts).convex_hull
         near = outline.buffer(pad, quad_segs=6) & _its_rooms(thing, pad, local)
         region = shapely.Polygon(max(shapely.get_parts(near), key=lambda part: part.area).exterior)
@@ -172,25 +172,11 @@ def _with_unseen_side(thing: Track, floor: Layers) -> BaseGeometry:
     return shapely.GeometryCollection([usual, shapely.MultiPoint(possible)]).convex_hull
 
 
-def _as_mapped(thing: Track, floor: Layers) -> BaseGeometry:
-    """The obstacle that it makes in the map, which has sides that no box has shown."""
-    if thing.is_lying:
-        return shapely.MultiPoint()
-    obstacles, _ = label(floor.occupied & ~floor.walls, np.ones((3, 3)))
-    touched = obstacles[floor.grid.cells_in(thing.footprint.buffer(CELL))]
-    reach, own = shapely.minimum_bounding_circle(thing.footprint).buffer(_SAME_OBSTACLE_M), []
-    for number in np.unique(touched[touched > 0]):
-        cells = shapely.MultiPoint(floor.grid.centres(*np.nonzero(obstacles == number)))
-        if reach.contains(cells):
-            own.append(cells)
-    return shapely.GeometryCollection(own)
-
-
 def _its_rooms(thing: Track, pad: float, floor: Layers) -> BaseGeometry:
     """Each room that it was seen from. Two things back to back at a wall may be taken for one."""
     rooms: BaseGeometry = _its_room(thing, thing.front, pad, floor)
     for reading in thing.views:
-        beside = reading.close and thing.footprint.distance(reading.footprint) < _SAME_OBSTACLE_M
+        beside = reading.close and thing.footprint.distance(reading.footprint) < SAME_OBSTACLE_M
         if beside and not rooms.contains(shapely.Point(reading.front)):
             rooms |= _its_room(thing, reading.front, pad, floor).buffer(CELL, quad_segs=1)
     return rooms

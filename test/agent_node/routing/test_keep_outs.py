@@ -6,6 +6,7 @@ import shapely
 from support.beliefs import build_wall, context, searched, seen, show, situation
 
 from agent_node.routing.keep_out_audit import KeepOutAudit
+from agent_node.routing.keep_outs import KeepOut
 
 
 def test_a_zone_allows_for_the_side_of_its_thing_that_was_not_seen():
@@ -34,8 +35,8 @@ def test_a_zone_takes_in_the_part_of_its_thing_that_only_the_map_shows(end, is_t
 def test_a_plural_that_was_kept_says_if_unsearched_floor_was_passed():
     def report(ctx):
         now, track = situation(ctx), [(0.1 * step, 0.0) for step in range(35)]
-        zones, audit = now.keep_outs, KeepOutAudit(ctx.instruction.keep_outs, 1.35)
-        (one,) = audit.reports(zones, track, now.hazards.passed_unseen(track))
+        zones, audit = now.keep_outs, KeepOutAudit(ctx.instruction.keep_outs, ctx.settings)
+        (one,) = audit.reports(zones, track, ctx.floor, now.hazards.passed_unseen(track))
         return one.state, one.reason
 
     ctx = context("Go to the sofa, avoiding the rugs.")
@@ -48,8 +49,8 @@ def test_a_plural_that_was_kept_says_if_unsearched_floor_was_passed():
 
 def test_a_keep_out_that_may_be_another_thing_is_kept_only_with_that_doubt():
     def report(ctx):
-        audit = KeepOutAudit(ctx.instruction.keep_outs, 1.35)
-        (one,) = audit.reports(situation(ctx).keep_outs, [(0.0, 0.0), (0.1, 0.0)], {})
+        audit = KeepOutAudit(ctx.instruction.keep_outs, ctx.settings)
+        (one,) = audit.reports(situation(ctx).keep_outs, [(0.0, 0.0), (0.1, 0.0)], ctx.floor, {})
         return one.state, one.reason
 
     ctx = context("Go to the sofa, avoiding the chair closest to the window.")
@@ -116,3 +117,28 @@ def test_one_picture_clears_a_wall_but_not_furniture(low, passes):
         layer[beside] = 0.08
     route = np.linspace((0, 0), (3.2, 0), 33)
     assert (situation(ctx).hazards.safe_length(route) > 3.2) == passes
+
+
+def audited(ctx, *track):
+    audit, zones = KeepOutAudit(ctx.instruction.keep_outs, ctx.settings), situation(ctx).keep_outs
+    (report,) = audit.reports(zones, np.linspace(*track, 30).tolist(), ctx.floor, {})
+    return report.state
+
+
+@pytest.mark.parametrize(("y", "state"), [(0.0, "entered"), (1.9, "kept")])
+def test_to_pass_a_tall_thing_on_the_far_side_of_its_wall_is_no_entry(y, state):
+    ctx = context("Go to the sofa, avoiding the fridge.")
+    build_wall(ctx, (-4, 1.3), (4, 1.3))
+    for origin in [(0, 0), (0, -1)]:
+        fridge = seen("fridge", 2, 1, 0.4, role="anchor", origin=origin)
+        tall = fridge.lift.model_copy(update={"top": 1.8, "height": 1.8})
+        show(ctx, fridge.model_copy(update={"lift": tall}))
+    assert audited(searched(ctx), (0.0, y), (4.0, y)) == state
+
+
+@pytest.mark.parametrize(("y", "state"), [(0.1, "entered"), (0.25, "kept")])
+def test_a_region_is_entered_as_soon_as_any_of_the_body_is_in_it(y, state):
+    ctx = context("Go to the sofa, avoiding the lab.")
+    lab = KeepOut.of_room(ctx.instruction.keep_outs[0], shapely.box(1, -2, 3, 0), 1, [(0, 1)], 0.2)
+    audit, track = KeepOutAudit(ctx.instruction.keep_outs, ctx.settings), [(0, y), (2, y), (4, y)]
+    assert audit.reports([lab], track, ctx.floor, {})[0].state == state
