@@ -8,7 +8,7 @@ import numpy as np
 from grounding_node.camera.buffers import MAX_LAG_S, Held, Stream
 from grounding_node.camera.floor import levelled
 from grounding_node.camera.images import encode_picture
-from grounding_node.camera.rgbd import Shot, check_axes, develop, optical_pose
+from grounding_node.camera.rgbd import Shot, base_height, check_axes, develop, optical_pose
 from grounding_node.camera.upright import upright
 from sightline.events import Capture
 from sightline.geometry import Array
@@ -145,7 +145,7 @@ class Pairer:
             camera=camera,
             map_from_camera=map_from_camera,
             base=pose_from_matrix(base),
-            floor_z=float(base[2, 3]) - settings.base_height_m,
+            floor_z=float(base[2, 3]) - base_height(self._transforms, self._base_frame, settings),
         )
         return levelled(view) if settings.fit_floor else view
 

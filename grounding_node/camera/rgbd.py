@@ -18,6 +18,7 @@ from grounding_node.camera.lens import (
 from sightline.geometry import Array
 from sightline.settings.camera import CameraSettings
 from sightline.spatial.sensor_events import frame_of
+from sightline.spatial.transforms import TransformBuffer, TransformError
 from sightline.views import Pinhole
 
 BODY_FROM_OPTICAL = np.array([[0.0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
@@ -57,6 +58,17 @@ def depth_info_topic(settings: CameraSettings) -> str:
 def optical_pose(pose: Array, settings: CameraSettings) -> Array:
     """The optical frame's pose, from that of the frame which the images name."""
     return pose @ BODY_FROM_OPTICAL if settings.frame_axes == "body" else pose
+
+
+def base_height(transforms: TransformBuffer, base_frame: str, settings: CameraSettings) -> float:
+    """Of the base frame above the floor. If this is too little, the whole floor is a drop."""
+    if settings.base_height_m:
+        return settings.base_height_m
+    footprint = base_frame.removesuffix("link") + "footprint"  # REP 120's frame on the floor
+    try:
+        return float(transforms.lookup(footprint, base_frame)[2, 3])
+    except TransformError:
+        return 0.0
 
 
 def check_axes(upright_from_optical: Array, frame: str, settings: CameraSettings) -> None:

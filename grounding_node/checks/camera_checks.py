@@ -15,6 +15,7 @@ from grounding_node.camera.lens import read_lens
 from grounding_node.camera.rgbd import (
     ALIGN_FIX,
     Shot,
+    base_height,
     check_axes,
     depth_lens,
     develop,
@@ -193,7 +194,7 @@ class _Rig(NamedTuple):
         frame = self.shot.color_frame
         pose = self._mount(frame)
         check_axes(pose, frame, self.settings)
-        height = pose[2, 3] + self.settings.base_height_m
+        height = pose[2, 3] + base_height(self.transforms, self.base_frame, self.settings)
         if height <= 0:
             raise CameraFault(
                 f"{frame} is {height:.2f} m above the floor",
@@ -242,7 +243,7 @@ class _Rig(NamedTuple):
         """In the base frame, and with no picture."""
         developed = develop(self.shot, self._color_from_depth(), self.settings)
         _, depth_mm, camera, mount = upright(*developed, self._mount(self.shot.color_frame))
-        floor_z = -self.settings.base_height_m
+        floor_z = -base_height(self.transforms, self.base_frame, self.settings)
         return View("", 0, 0.0, b"", "png", depth_mm, camera, mount, Pose(0, 0, 0), floor_z)
 
     def _color_from_depth(self) -> Array:

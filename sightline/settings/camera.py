@@ -44,7 +44,9 @@ class CameraSettings(Group):
         default=0.05, ge=0, description="Colour and depth pair when their stamps are this close."
     )
     base_height_m: float = Field(
-        default=0.0, description="How far the robot's base frame is above the floor."
+        default=0.0,
+        description="How far the robot's base frame is above the floor. At 0, TF's "
+        "`base_footprint` says, if there is one.",
     )
     fit_floor: bool = Field(
         default=True, description="Correct each view's pitch, roll and height by the floor in it."

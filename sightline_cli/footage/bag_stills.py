@@ -13,7 +13,7 @@ import numpy as np
 from grounding_node.camera.floor import levelled
 from grounding_node.camera.images import decode_color
 from grounding_node.camera.lens import Lens, rectify, shrunk
-from grounding_node.camera.rgbd import Shot, check_axes, develop, optical_pose
+from grounding_node.camera.rgbd import Shot, base_height, check_axes, develop, optical_pose
 from grounding_node.camera.upright import quarter_turns, turned_image, turned_pinhole, upright
 from sightline import topics
 from sightline.bags import cdr
@@ -205,7 +205,9 @@ class _Reader:
         floor_z = 0.0
         with contextlib.suppress(TransformError):
             base = self._lookup(frame, self._names.base_frame, stamp)
-            floor_z = base[2, 3] - self._settings.base_height_m
+            floor_z = base[2, 3] - base_height(
+                self._transforms, self._names.base_frame, self._settings
+            )
         if pose[2, 3] - floor_z < MIN_HEIGHT_M:
             return Still(view, label, frame, pose @ invert(view.map_from_camera))
         view = dataclasses.replace(view, map_from_camera=pose, floor_z=float(floor_z))

@@ -164,3 +164,9 @@ def test_every_profile_is_valid_and_has_a_place_to_look_for_depth_calibration(py
     assert topics["realsense"] == "camera/camera/depth/camera_info"
     assert topics["oakd"] == "oak/stereo/camera_info"
     assert depth_info_topic(CameraSettings(depth_topic="/a/b/compressedDepth")) == "/a/camera_info"
+
+
+def test_the_floor_is_where_the_footprint_frame_is():
+    transforms = parked_robot()
+    transforms.add("base_link", "base_footprint", 0, (0, 0, -0.32), (0, 0, 0, 1), static=True)
+    assert capture(pairer_for(transforms), grey(), wall(1000)).floor_z == pytest.approx(-0.32)
