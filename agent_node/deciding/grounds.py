@@ -63,7 +63,7 @@ def wanting(lacks: Iterable[Lack], remedy: Remedy) -> list[Track]:
 def is_refuted(thing: Track) -> bool:
     """Whether its misses are well ahead, or its crop is denied and its boxes are too few."""
     evidence = thing.evidence
-    return evidence.lead <= -ENOUGH_LEAD or (evidence.is_denied and evidence.lead < ENOUGH_LEAD)
+    return evidence.is_outvoted or (evidence.is_denied and evidence.lead < ENOUGH_LEAD)
 
 
 def unjudged(now: Situation, things: Iterable[Track]) -> list[str]:

@@ -76,6 +76,11 @@ class Evidence:
         return earlier + boxes - misses
 
     @property
+    def is_outvoted(self) -> bool:
+        """Whether its misses are as far ahead as its boxes would need to be."""
+        return self.lead <= -ENOUGH_LEAD
+
+    @property
     def is_denied(self) -> bool:
         return self.verdict is not None and not self.verdict.fits
 

@@ -59,7 +59,7 @@ def test_a_thing_that_the_model_denies_is_never_done_and_the_reason_says_so():
     assert sum(bool(request.crops) for request in trial.sent(GroundingRequest)) == 1
 
 
-def test_a_landmark_that_shows_in_only_one_look_leaves_the_leg_unsure():
+def test_a_landmark_that_shows_in_only_one_look_is_not_taken_for_one():
     table = block("table", 3.4, 0, (0.8, 1.2, 0.75))
     world = room(table, block("vase", 3.4, 0, (0.15, 0.15, 0.25), bottom=0.75), half=4)
     boxes = []
@@ -69,7 +69,7 @@ def test_a_landmark_that_shows_in_only_one_look_leaves_the_leg_unsure():
         return {} if len(boxes) == 2 else {"anchors": ()}
 
     trial = Trial(world, "Go to the table with the vase on it.", answers(box_the_vase_once))
-    assert trial.states == ["unsure"] and "the vase showed in only 1 of" in trial.status.reason
+    assert trial.states == ["missed"] and "nothing that was seen fits" in trial.status.reason
 
 
 def test_a_landmark_that_was_boxed_once_from_afar_gets_another_look():

@@ -40,3 +40,13 @@ def test_each_miss_from_one_side_counts_against_it_as_each_box_from_there_would_
         assert not grounds.is_refuted(thing)
         thing.miss((x, 0.0), 1.5)
     assert grounds.is_refuted(thing) and not wants_another_look(ctx)
+
+
+def test_a_thing_that_is_mostly_missed_gives_way_for_a_leg_but_not_for_a_keep_out():
+    ctx = context("Go to the widget, avoiding the gadget.")
+    show(ctx, seen("widget", 2, 0, 0.9), seen("gadget", -2, 0, 0.9, role="anchor"))
+    for thing in ctx.memory.tracks():
+        for y in 1, 2, 3:
+            thing.miss((0.0, y), 0.1)
+    leg, keep_out = (situation(ctx).choice(one).best for one in ctx.instruction.constraints)
+    assert leg.fit < 0.3 and keep_out.fit > 0.7
