@@ -13,7 +13,7 @@ from scorer.marks import FULL_MARKS
 from scorer.runs import Run
 from sightline.bags.run_folder import RunInfo
 from sightline.geometry import MAX_COORDINATE_M
-from sightline.records import Counted, Found
+from sightline.records import Counted, Finding, Found
 from sightline.truth.scene import Box
 
 POINTS = {"count": 1.0, "find": 2.0, "instruction": FULL_MARKS}  # the most, for one question
@@ -34,7 +34,7 @@ class Judged(NamedTuple):
 
 def judge_answer(run: Run) -> Judged | None:
     """None unless the run is of a count or a find that has a known answer."""
-    expected, given = run.task.expected, run.info.answer if run.info else None
+    expected, given = run.task.expected, _given(run.info)
     if isinstance(expected, Box):
         return _judge_find(given_box(run.info), expected, run)
     if expected is None:
@@ -46,10 +46,15 @@ def judge_answer(run: Run) -> Judged | None:
     return Judged("count", float(right), right, text)
 
 
+def _given(info: RunInfo | None) -> Finding | None:
+    """What the challenge's topics would have sent, which is the guess if there is no answer."""
+    return (info.answer or info.guess) if info else None
+
+
 def given_box(info: RunInfo | None) -> Box | None:
-    if not (info and isinstance(info.answer, Found)):
+    if not isinstance(given := _given(info), Found):
         return None
-    box = info.answer.object
+    box = given.object
     sound = np.all(np.abs([*box.centre, *box.size, box.heading]) <= MAX_COORDINATE_M)
     return Box(-1, box.centre, box.size, box.heading, "answer") if sound else None
 
@@ -65,7 +70,7 @@ def iou(one: Box, other: Box) -> float:
 def answer_data(run: Run) -> dict[str, Any] | None:
     if (judged := judge_answer(run)) is None:
         return None
-    given = run.info.answer.model_dump() if run.info and run.info.answer else None
+    given = finding.model_dump() if (finding := _given(run.info)) else None
     return judged._asdict() | {"out_of": POINTS[judged.type], "given": given}
 
 

@@ -1,5 +1,6 @@
 import json
 import math
+import shutil
 
 import pytest
 from support.sim_worlds import block, room, write_world
@@ -69,3 +70,14 @@ def test_run_json_has_the_answer_and_the_atlas_draws_it(bench, tmp_path):
     )
     assert "its answer" in (tmp_path / "a.html").read_text()
     assert json.loads((bench / "pass1" / "den_q4" / "run.json").read_text())["answer"] is None
+
+
+def test_a_guess_is_marked_where_there_is_no_answer(bench, tmp_path, capsys):
+    runs = shutil.copytree(bench, tmp_path / "runs")
+    for path in runs.glob("*/*/run.json"):
+        info = json.loads(path.read_text())
+        path.write_text(json.dumps(info | {"answer": None, "guess": info["answer"]}))
+    capsys.readouterr()
+    assert main(["table", str(runs), "--json"]) == 0
+    marks = json.loads(capsys.readouterr().out)["scenes"]["den"]
+    assert (marks["count"], marks["find"]) == (1, 2)
