@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>sightline</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Makes a mobile robot carry out a sentence in a place it has never seen.</description>
   <maintainer email="sightline@example.invalid">The Sightline project</maintainer>
   <license>Apache-2.0</license>

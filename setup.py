@@ -46,7 +46,7 @@ def shared(*folders: str) -> list[tuple[str, list[str]]]:
 
 setup(
     name="sightline",
-    version="0.1.0",
+    version="0.2.0",
     description="Makes a mobile robot carry out a sentence in a place it has never seen.",
     license="Apache-2.0",
     python_requires=">=3.10",

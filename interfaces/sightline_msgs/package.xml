@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>sightline_msgs</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>The action by which a program gives Sightline an instruction.</description>
   <maintainer email="sightline@example.invalid">The Sightline project</maintainer>
   <license>Apache-2.0</license>
