@@ -7,7 +7,7 @@ it touches its line.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -15,18 +15,20 @@ from scipy.spatial.distance import cdist
 
 from agent_node.mapping.grid import CELL
 from agent_node.objects.priors import prior_for_phrase
+from agent_node.objects.track import BELIEVED
 from agent_node.resolving.choice import Choice
 from agent_node.resolving.unseen import Unseen
 from agent_node.routing.keep_outs import bars_all
 from agent_node.routing.route_map import cut_route, route_length
 from sightline.geometry import Array, Point
-from sightline.instruction import Constraint
+from sightline.instruction import Constraint, Phrase
 
-ACCEPTED_RISK = 0.015  # of one drive
+ACCEPTED_RISK = 0.008  # of one drive
 
 _ROUTE_STRIDE, _PLACE_STRIDE = 2, 3
 _FURTHEST_M = 12.0  # a longer drive is judged again from there
 _GAP_POINTS, _GAP_REACH_M = 12, 0.2  # a route this near a point of a gap's line meets it
+_GAP_M, _NEGLIGIBLE = 3.0, 1e-5  # the widest gap to an unseen end; and a chance not worth a row
 _NEARER_M = 0.2  # a place that is in reach already is met only by coming this much nearer
 _BODY_M = 0.15  # a thing reaches this far from its hiding place
 _AROUND_M = 0.5  # the floor that stands for one hiding place
@@ -93,10 +95,27 @@ class Hazards:
     def _hiding_places(self, constraint: Constraint) -> Array:
         """Rows of two ends and a chance."""
         if not _names_a_thing(constraint):
-            return self._choices[constraint].elsewhere
+            return np.vstack([self._choices[constraint].elsewhere, *self._half_seen(constraint)])
         xy, chance = self._terrain.xy, self._hidden(constraint) * _PLACE_STRIDE
         on_floor = np.column_stack([xy, xy, chance])[::_PLACE_STRIDE]
         return np.vstack([on_floor, self._unpictured_faces(constraint)])
+
+    def _half_seen(self, constraint: Constraint) -> Iterator[Array]:
+        """Rows for the gaps from each end that has been seen to wherever the other may hide."""
+        if len(constraint.phrases) != 2 or not all(p.is_thing for p in constraint.phrases):
+            return
+        terrain, stakes = self._terrain, self._choices[constraint].stakes
+        xy, share = terrain.xy[::_PLACE_STRIDE], self._open_share(constraint) * _PLACE_STRIDE
+        for seen, other in (constraint.phrases, constraint.phrases[::-1]):
+            ends = {t: s for t, s in stakes.items() if t.name == seen.name and t.belief > BELIEVED}
+            hidden = share * self._expected(other)[::_PLACE_STRIDE] if ends else np.empty(0)
+            for end, stake in ends.items():
+                near = np.flatnonzero(np.linalg.norm(xy - end.centre, axis=1) < _GAP_M + end.radius)
+                near = near[hidden[near] > _NEGLIGIBLE]
+                near = near[~terrain.grid.crosses(terrain.walls, xy[near], np.array(end.front))]
+                meant = max(stake / max(*ends.values(), 1e-12), _RIVAL_SHARE)
+                centres = np.tile(end.centre, (len(near), 1))
+                yield np.column_stack([centres, xy[near], meant * hidden[near]])
 
     def _unpictured_faces(self, constraint: Constraint) -> Array:
         """Rows for the edges of obstacles that only the scan has met. Any may be the thing."""
@@ -118,8 +137,13 @@ class Hazards:
 
     def _hidden(self, constraint: Constraint) -> Array:
         """For each place, the chance that the thing to avoid is there, unseen."""
-        (phrase,), unseen, terrain = constraint.phrases, self._unseen, self._terrain
-        by_patch = self._choices[constraint].elsewhere[:, 4]
+        (phrase,), by_patch = constraint.phrases, self._choices[constraint].elsewhere[:, 4]
+        meant = self._unseen.spread(phrase.name, by_patch) if len(by_patch) else 0.0
+        return np.asarray(np.maximum(meant, self._open_share(constraint) * self._expected(phrase)))
+
+    def _expected(self, phrase: Phrase) -> Array:
+        """For each place, the chance that some such thing is there, unseen."""
+        unseen, terrain = self._unseen, self._terrain
         expected, prior = unseen.in_places(phrase.name), prior_for_phrase(phrase)
         undetected = unseen.coverage.unseen(phrase.name, terrain.cells)
         cover = (terrain.clearance[terrain.cells] < _BY_OBSTACLE_M) | ~terrain.known[terrain.cells]
@@ -131,13 +155,13 @@ class Hazards:
         expected = np.maximum(expected, unpictured * terrain.area / _UNPICTURED_FLOOR_M2)
         if prior is None or prior.high < _FLAT_M:
             expected = np.maximum(expected, undetected * terrain.area / _FLOOR_PER_FLAT_THING_M2)
-        meant = unseen.spread(phrase.name, by_patch) if len(by_patch) else 0.0
-        return np.asarray(np.maximum(meant, self._open_share(constraint) * expected))
+        return np.asarray(expected)
 
     def _meetings(self, constraint: Constraint, points: Array) -> tuple[Array, Array, Array]:
         """Each hiding place's two ends and chance, and whether each point (row) meets it."""
         rows, terrain = self._rows[constraint], self._terrain
         if len(constraint.phrases) == 2:
+            rows = rows[_within(2 * _GAP_M, (rows[:, :2] + rows[:, 2:4]) / 2, points)]
             lines = np.linspace(rows[:, :2], rows[:, 2:4], _GAP_POINTS)
             met = np.any([cdist(points, xy) < _GAP_REACH_M for xy in lines], axis=0)
             return rows[:, :4], rows[:, 4], met
