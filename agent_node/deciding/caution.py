@@ -64,9 +64,11 @@ def resumed(moment: Moment) -> Travel | None:
 
 
 def _in_part(moment: Moment, travel: Travel, length: float) -> Travel:
+    if (part := travel.cut(length)) is travel:
+        return travel  # with nothing left over, it would be resumed for ever
     if travel.action == "explore":  # any other goal is chosen again as it was
         moment.leg.unfinished = travel
-    return replace(travel.cut(length), then_look=False)
+    return replace(part, then_look=False)
 
 
 def _nearby_places(moment: Moment) -> Array:
