@@ -69,9 +69,8 @@ def _report(moment: Moment) -> LegReport:
     # Boxes with no depth are placed where their bearings cross, as those of two things may.
     unsure = sum(visits[t].state == "unsure" or t.latest.lift.inferred for t in reached)
     missed = [fault for fault, holds in faults.items() if holds]
-    why = [f"{unsure} of them in doubt"] * (unsure > 0) + (
-        [] if counted else searched.doubts(moment)
-    )
+    why = [f"{unsure} of them in doubt"] if unsure else []
+    why += [] if counted else searched.doubts(moment)
     places = ", ".join(f"({thing.centre[0]:.1f}, {thing.centre[1]:.1f})" for thing in reached)
     count = f'visited {len(reached)} of the {len(found)} found for "{phrase.name}"'
     return LegReport(

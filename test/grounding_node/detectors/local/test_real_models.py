@@ -81,8 +81,8 @@ def test_it_drives_a_mission_that_replays_and_owns_up_to_a_colour(tmp_path, caps
     run = json.loads((out / "run.json").read_text())
     (leg,) = run["legs"]
     box = next(box for box in load_world(FLAT).boxes if box.label == "armchair")
-    assert run["model"] == SETTINGS.model.name and leg["state"] == "done"
+    assert run["model"] == SETTINGS.model.name and leg["state"] == "unsure"
     assert distance_to_box(leg["position"], box) < 0.1
-    assert 'did not judge "purple armchair"' in leg["reason"]
+    assert 'nothing judged "purple"' in leg["reason"]
     assert main(["replay", str(out)]) == 0
     assert "Every decision is reproduced" in capsys.readouterr().out
