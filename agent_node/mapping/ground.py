@@ -55,6 +55,11 @@ class Ground:
         xy = grid.window_centres((slice(grid.shape[0]), slice(grid.shape[1])))
         distance = np.linalg.norm(xy - reading.origin, axis=-1)
         new = reading.at(xy) * (distance < REACH_M)
+        # Behind an obstacle, it is that which gave no depth: a black sofa, or a wall too near.
+        no_depth = np.isin(new, (Footing.SHINY, Footing.BLANK, Footing.HOLLOW))
+        new[no_depth] *= ~grid.crosses(
+            Layers(grid).occupied, np.array(reading.origin), xy[no_depth]
+        )
         # A camera's view begins as a point, perhaps at the rim, and the body must fit along it.
         beside = grown(
             (new == Footing.PRESUMED) & (distance < _BESIDE_VIEW_M), self._radius_m + CELL

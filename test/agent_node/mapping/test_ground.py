@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
+from support.beliefs import scan_of_room
 
 from agent_node.mapping.coarse_depth import Sight
 from agent_node.mapping.occupancy import Occupancy
@@ -97,3 +98,11 @@ def test_a_drop_is_kept_with_the_map_and_an_older_map_has_none():
     older.restore(replace(saved, arrays={k: v for k, v in saved.arrays.items() if k != "footing"}))
     assert later.ground.lacks_at(np.array([(2.4, 0.0)])) and len(later.ground.doubts())
     assert not len(older.ground.doubts())
+
+
+def test_an_obstacle_that_gives_no_depth_says_nothing_of_the_floor_behind_it():
+    floor, view = mapped(), view_of(flat)
+    floor.add_scan(scan_of_room(half=1.5))
+    black = replace(view, depth_mm=np.where(view.depth_mm > 1500, 0, view.depth_mm))
+    floor.add_sight(Sight(black))
+    assert not len(floor.ground.doubts()) and len(mapped(black).ground.doubts())
