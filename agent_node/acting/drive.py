@@ -6,7 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from agent_node.acting.asking import Asker
-from agent_node.acting.footing import COURSE_M, find_floor, first_unseen, glance_ahead
+from agent_node.acting.footing import (
+    COURSE_M,
+    find_floor,
+    first_unseen,
+    glance_ahead,
+    turn_from_drop,
+)
 from agent_node.acting.look import gain_facing
 from agent_node.acting.robot_io import Activity, Body, Breach
 from agent_node.acting.stillness import Stillness
@@ -93,6 +99,7 @@ class Drive:
     def _mend(self, breach: Breach) -> Activity[_End | None]:
         """The guard has stopped the base. None if the drive can go on."""
         body, ways = self._body, self._ways
+        yield from body.come_to_rest()
         if breach.unseen:
             found = yield from find_floor(body, self._ctx.floor.ground, breach.unseen)
             return None if found and not ways.undermined() else _End(breach.reason)
@@ -111,6 +118,7 @@ class Drive:
         spot = first_unseen(body, ground, self._ways.ahead(COURSE_M))
         if spot and (not (yield from find_floor(body, ground, spot)) or self._ways.undermined()):
             return self._stop(UNDERMINED)
+        yield from turn_from_drop(body, ground, self._ways.heading_at(self._ways.progress))
         self._last_progress = (body.seconds, self._ways.progress)
         aim = self._ways.next(self._body.pose.xy)
         if aim is None:

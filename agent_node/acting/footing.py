@@ -3,17 +3,19 @@
 import math
 
 import numpy as np
+import shapely
 
 from agent_node.acting.look import turn_by
 from agent_node.acting.robot_io import Activity, Body
 from agent_node.mapping.ground import Ground
+from agent_node.routing.drops import drop_zones
 from sightline.geometry import Array, Point, bearing, wrap
 
 COURSE_M = 2.4  # how much of the way ahead is kept in view
 _NEW_SPOT_M, _NEW_HEADING_RAD = 0.7, 0.5
 _IN_VIEW_SHARE = 0.8  # of the camera's field
 _SETTING_OFF_M = 0.4
-_STOP_S = 0.5  # for a base that was halted to stand
+_ARC_RAD = 0.5  # a base that sets off this far askew swings wide
 _SWEEP_S = 1.2  # for a lidar to show what it now faces
 
 
@@ -46,8 +48,6 @@ def find_floor(body: Body, ground: Ground, spot: Point) -> Activity[bool]:
         return not ground.lacks_at(np.array([spot]))[0]
 
     toward = bearing(body.pose.xy, spot)
-    if body.breach:
-        yield from body.wait(_STOP_S)
     yield from _look(body, toward)
     if not (is_there() or ground.is_seen_near(body.pose.xy)):
         # Either the robot faces an edge, or the floor that it stands on gives no depth either.
@@ -59,6 +59,14 @@ def find_floor(body: Body, ground: Ground, spot: Point) -> Activity[bool]:
         return True
     ground.give_up_on(spot)
     return False
+
+
+def turn_from_drop(body: Body, ground: Ground, heading: float) -> Activity[None]:
+    """Beside a drop, face the way on before setting off: a controller would turn as it drives."""
+    here, askew = shapely.Point(body.pose.xy), wrap(heading - body.pose.yaw)
+    zones = drop_zones(ground, body.settings.robot)
+    if abs(askew) > _ARC_RAD and any(zone.region.intersects(here) for zone in zones):
+        yield from turn_by(body, askew)
 
 
 def _look(body: Body, heading: float) -> Activity[None]:

@@ -55,6 +55,7 @@ class Lead:
             yield
         body = self._body
         if self._sent and body.breach:
+            yield from body.come_to_rest()
             if body.breach.unseen:
                 yield from find_floor(body, self._ctx.floor.ground, body.breach.unseen)
             else:

@@ -35,6 +35,7 @@ Activity = Generator[None, Input, T]
 _CAPTURE_S = 5.0
 _VIEWS_TO_ASK_AGAIN = 24  # the newest. The grounding node holds more, for calls that are queued.
 _RETRY_S = 1.0
+_STOP_S = 0.5  # for a base that was halted to stand
 _MOST_ABORTS = 12  # in a row, each within `_UNMOVED_M` of where its goal was sent
 _UNMOVED_M = 0.1
 
@@ -165,6 +166,10 @@ class Body:
             if (yield from self.until(has_come, _CAPTURE_S)):
                 return
         raise SightlineError(f"the camera gave no view for {limit:.0f} s")
+
+    def come_to_rest(self) -> Activity[None]:
+        """After a breach. Goals that followed at once would each let the base creep further."""
+        yield from self.wait(_STOP_S)
 
     def wait_out_refusal(self) -> Activity[None]:
         """Nav2 rejects goals until it is active, so a rejection is worth a wait and a retry."""

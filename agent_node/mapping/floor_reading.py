@@ -30,6 +30,8 @@ class Footing(IntEnum):
     HOLLOW = 7  # the far side of a hole
 
 
+NO_DEPTH = (Footing.SHINY, Footing.BLANK, Footing.HOLLOW)
+
 NEAR_M = 2.6  # from further off, a glossy floor can mirror a wall and seem to be a drop
 REACH_M = 4.5  # floor further off is seen at too flat an angle
 
@@ -61,7 +63,6 @@ class FloorReading:
             tried = np.logical_or.accumulate(tried)
         else:
             tried.flat[_bins(rays[rays[:, 2] < 0])] = True
-        self.faced = tried.any(axis=0)  # by bearing
         states = _read_returns(run, height, step_m)
         gaps = _read_gaps(states, run, height)
         self._states = np.where(np.isfinite(run), states, gaps * tried)
@@ -70,6 +71,8 @@ class FloorReading:
             self._states[beside & (self._states == Footing.FLOOR)] = drop
         near = self._states[: round(math.degrees(math.atan2(NEAR_M, self._height)))]
         self.shows_floor = np.sum(near == Footing.FLOOR) > _SOME_FLOOR * np.count_nonzero(near)
+        # By bearing: whether floor should have shown near by. A wall may be all that there is.
+        self.missed_floor = np.isin(near, NO_DEPTH).any(axis=0)
         self._add_blind_zone(tried, run, gaps)
 
     @classmethod
@@ -82,7 +85,7 @@ class FloorReading:
         returns = rays[depth > 0] * depth[depth > 0, None]
         apart = np.hypot(*returns[:, :2].T) > radius_m  # or it is the robot itself
         read = np.flatnonzero(depth.any(axis=0))  # a stereo camera has a blind band at one side
-        tried = rays[:, read[0] : read[-1] + 1] if len(read) else rays
+        tried = rays[:, read[0] : read[-1] + 1] if len(read) else rays[:0]  # a dead one: none
         return cls((x, y, z), tried.reshape(-1, 3), returns[apart] + (x, y, z), step_m)
 
     @classmethod

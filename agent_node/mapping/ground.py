@@ -8,7 +8,7 @@ import math
 import cv2
 import numpy as np
 
-from agent_node.mapping.floor_reading import NEAR_M, REACH_M, FloorReading, Footing
+from agent_node.mapping.floor_reading import NEAR_M, NO_DEPTH, REACH_M, FloorReading, Footing
 from agent_node.mapping.grid import CELL, Grid, grown
 from agent_node.mapping.layers import Layers
 from sightline.geometry import Array, Point
@@ -20,7 +20,7 @@ _BLIND_M = 1.3  # a drop may reach this far into floor that was too near to see
 _RIM_M = 0.4  # and this far into unseen floor, such as its own far side hides
 _BESIDE_VIEW_M = 0.6
 _GIVEN_UP_M = 1.5
-_ALL_ROUND = 0.7  # of the bearings
+_ALL_ROUND = 0.6  # of the bearings
 
 # A reading replaces one of a lower rank, and one of its own that was taken from no nearer.
 _RANK_OF = {
@@ -56,7 +56,7 @@ class Ground:
         distance = np.linalg.norm(xy - reading.origin, axis=-1)
         new = reading.at(xy) * (distance < REACH_M)
         # Behind an obstacle, it is that which gave no depth: a black sofa, or a wall too near.
-        no_depth = np.isin(new, (Footing.SHINY, Footing.BLANK, Footing.HOLLOW))
+        no_depth = np.isin(new, NO_DEPTH)
         new[no_depth] *= ~grid.crosses(
             Layers(grid).occupied, np.array(reading.origin), xy[no_depth]
         )
@@ -69,7 +69,7 @@ class Ground:
         better = _RANKS[new] - _RANKS[old]
         taken = (better > 0) | ((better == 0) & (distance < seen_from + _ABOUT_AS_NEAR_M))
         old[taken], seen_from[taken] = new[taken], distance[taken]
-        self._faced = (self._faced | reading.faced) & (not reading.shows_floor)
+        self._faced = (self._faced | reading.missed_floor) & (not reading.shows_floor)
         if self.gives_no_depth:  # so a lack of depth is no sign of a hole
             old[np.isin(old, (Footing.BLANK, Footing.HOLLOW))] = Footing.SHINY
         self._note(grid)

@@ -184,13 +184,6 @@ class Track:
         return self.top < _LYING_M
 
     @property
-    def common_ground(self) -> BaseGeometry:
-        """What all its whole boxes cover. Each box of a thing that `is_lying` holds floor too."""
-        whole = [reading.footprint for reading in self._readings if not reading.detection.cut]
-        shared = shapely.intersection_all(whole) if whole else None
-        return self.footprint if shared is None or shared.is_empty else shared
-
-    @property
     def belief(self) -> float:
         """The posterior probability that it exists and is what its name says."""
         odds = self.evidence.odds * size_factor(self._misfit)

@@ -68,7 +68,7 @@ class KeepOutAudit:
             limit = self._settings.robot.radius_m
         elif len(zone.constraint.phrases) == 2:
             limit = _ON_THE_LINE_M
-        distances = shapely.distance(core, shapely.points(track[inside]))
+        distances = np.asarray(shapely.distance(core, shapely.points(track[inside])))
         if not (distances < limit).any():
             return None
         x, y = track[inside[distances.argmin()]]

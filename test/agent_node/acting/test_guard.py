@@ -10,7 +10,7 @@ from support.sim_worlds import block, room
 from agent_node.acting.guard import Guard
 from agent_node.acting.robot_io import Body
 from agent_node.routing.keep_outs import KeepOut
-from sightline.events import BasePlan, BaseRecovery, Halt, Tick
+from sightline.events import BasePlan, BaseRecovery, Goto, Halt, Tick
 from sightline.geometry import Pose
 
 LAB = shapely.box(1.0, 0.6, 3.0, 3.0)
@@ -103,3 +103,6 @@ def test_a_keep_out_holds_when_the_base_goes_round_something_that_only_it_can_se
     assert any("plan crossed" in halt.reason for halt in trial.sent(Halt))
     assert trial.passed_within(1) > 1.25 and trial.status.keep_outs[0].state == "kept"
     assert trial.stopped_from(0) < 1.0
+    for time, output in trial.outputs:
+        if isinstance(output, Halt) and "plan crossed" in output.reason:
+            assert not trial.sent(Goto, time, time + 0.4), "it was sent on before it could stop"

@@ -91,6 +91,18 @@ def test_an_edge_with_nothing_beyond_it_is_not_taken_for_shiny_floor():
     assert mapped(ledge).ground.lacks_at(beyond) and not mapped(patch).ground.lacks_at(beyond)
 
 
+def test_a_camera_that_gives_no_depth_at_all_vouches_for_no_floor():
+    view = view_of(flat)
+    views = []
+    for yaw in np.arange(0, math.tau, 0.7):
+        turn = np.eye(4)
+        turn[:3, :3] = Rotation.from_euler("z", yaw).as_matrix()
+        pose = turn @ view.map_from_camera
+        views.append(replace(view, depth_mm=0 * view.depth_mm, map_from_camera=pose))
+    ground = mapped(*views).ground
+    assert not ground.gives_no_depth and ground.lacks_at(np.array([(1.5, 0.0), (-1.0, 1.0)])).all()
+
+
 def test_a_drop_is_kept_with_the_map_and_an_older_map_has_none():
     saved = mapped(view_of(step_down)).save()
     later, older = mapped(), mapped()
@@ -102,7 +114,7 @@ def test_a_drop_is_kept_with_the_map_and_an_older_map_has_none():
 
 def test_an_obstacle_that_gives_no_depth_says_nothing_of_the_floor_behind_it():
     floor, view = mapped(), view_of(flat)
-    floor.add_scan(scan_of_room(half=1.5))
-    black = replace(view, depth_mm=np.where(view.depth_mm > 1500, 0, view.depth_mm))
+    floor.add_scan(scan_of_room(half=2.0))
+    black = replace(view, depth_mm=np.where(view.depth_mm > 2000, 0, view.depth_mm))
     floor.add_sight(Sight(black))
     assert not len(floor.ground.doubts()) and len(mapped(black).ground.doubts())
