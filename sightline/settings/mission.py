@@ -37,7 +37,11 @@ class MissionSettings(Group):
         gt=0,
         description="With `use_clauses` off, a candidate further from its anchor is demoted.",
     )
-    time_limit_s: float = Field(default=600.0, gt=0, description="A mission ends within this time.")
+    time_limit_s: float = Field(
+        default=600.0,
+        gt=0,
+        description="A mission ends within this time, plus the waits that it asks for.",
+    )
     max_model_calls: int = Field(default=60, ge=1, description="The cap on calls for one mission.")
     dry_run: bool = Field(default=False, description="Show way points, and send none.")
     ask_while_driving: bool = Field(
