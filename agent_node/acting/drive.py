@@ -187,6 +187,7 @@ class Drive:
             return None
         if miss > self._arrived_m:
             self._ctx.failed_goals.append(self._end)
+            self._ctx.refusals.append(self._sent.xy)  # a planner's tolerance hides a blocked goal
         return self._stop(f"the base reported success {miss:.2f} m from its way point")
 
     def _stuck(self, problem: str) -> _End:

@@ -9,7 +9,7 @@ import numpy as np
 
 from agent_node.deciding.hazards import ACCEPTED_RISK
 from agent_node.deciding.plan import Await, Look, Travel
-from agent_node.routing.route_map import cut_route, route_length
+from agent_node.routing.route_map import away_from, cut_route, route_length
 from sightline.geometry import Array
 
 if TYPE_CHECKING:
@@ -49,6 +49,7 @@ def with_caution(moment: Moment, travel: Travel) -> Travel | Look | Await:
             route = now.terrain.route(int(places[index]))
             if now.hazards.safe_length(route) > route_length(route):
                 leg.peeked = True
+                leg.peeked_from.append(tuple(route[-1].tolist()))
                 return Travel("explore", f"{reason}, and shows from one side", route)
     leg.peeked = False
     return _in_part(moment, travel, _LEAST_DRIVE_M)
@@ -73,6 +74,6 @@ def _in_part(moment: Moment, travel: Travel, length: float) -> Travel:
 
 def _nearby_places(moment: Moment) -> Array:
     terrain = moment.now.terrain
-    apart = np.linalg.norm(terrain.xy - terrain.start, axis=1)
-    places = np.flatnonzero(moment.now.stops & (terrain.cost < _PEEK_M) & (apart > _LEAST_DRIVE_M))
+    new = away_from([terrain.start, *moment.leg.peeked_from], terrain.xy, _LEAST_DRIVE_M)
+    places = np.flatnonzero(moment.now.stops & (terrain.cost < _PEEK_M) & new)
     return places[:: 1 + len(places) // _PEEK_PLACES]

@@ -91,7 +91,7 @@ class Ctx:
         self.track = [start]  # where the robot has driven, over all the legs
         self.visited: list[Visit] = []
         self.failed_goals: list[Point] = []
-        self.refusals: list[Point] = []  # where the challenge's base would not follow a route
+        self.refusals: list[Point] = []  # where the base would not follow a route
         self.crossed: list[tuple[Point, Point]] = []
         self.sightings: list[Sighting] = []
         self._depthless: list[Bearing] = []

@@ -48,6 +48,7 @@ class LegState:
     risky_route: Array | None = None  # a route that is put off, as a keep-out may be beside it
     unfinished: Travel | None = None  # the drive along it, if only its safe part was sent
     peeked: bool = False  # the robot has gone aside to see round that route's corner
+    peeked_from: list[Point] = field(default_factory=list)  # each such place is tried once
     detours: int = 0  # drives up to its thing that were cut short
     second_try_at: float | None = None  # the mission's time when its second try began
     to_revisit: list[Point] = field(default_factory=list)  # in that try

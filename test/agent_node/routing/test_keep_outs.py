@@ -114,7 +114,7 @@ def test_one_picture_clears_a_wall_but_not_furniture(low, passes):
     build_wall(ctx, (2.5, 1), (3.0, 1), low)
     beside = ctx.floor.grid.cells_in(shapely.Point(2.75, 1).buffer(0.7))
     for layer in ctx.coverage._left("chair"):
-        layer[beside] = 0.08
+        layer[beside] = 0.05
     route = np.linspace((0, 0), (3.2, 0), 33)
     assert (situation(ctx).hazards.safe_length(route) > 3.2) == passes
 

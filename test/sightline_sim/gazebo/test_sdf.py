@@ -53,12 +53,19 @@ def test_every_box_is_drawn_and_only_obstacles_are_solid(export, tmp_path):
 
 def test_a_box_keeps_its_place_and_no_label_brings_markup_or_a_url(export, tmp_path):
     label = "<uri>https://example.invalid/a</uri> & {{ 1 }}"
-    (tmp_path / "world.txt").write_text(f'7 2 -1 0.5 0.4 0 1 0.3 "{label}"\n')
+    floor = '8 0 0 -0.05 6 6 0.1 0 "floor"'
+    (tmp_path / "world.txt").write_text(f'7 2 -1 0.5 0.4 0 1 0.3 "{label}"\n{floor}\n')
     world = export(tmp_path / "world.txt")
     box = world.find("model/link/visual")
     assert box.findtext("pose") == "2 -1 0.5 0 0 0.3"
     assert box.findtext("geometry/box/size") == "0.4 0.001 1"
     assert world.find(".//uri") is None and b"://" not in ElementTree.tostring(world)
+
+
+def test_a_world_with_no_floor_to_start_on_is_refused(tmp_path, capsys):
+    (tmp_path / "world.txt").write_text('7 2 -1 0.5 0.4 0.4 1 0.3 "box"\n')
+    assert main(["sdf", str(tmp_path / "world.txt")]) == 2
+    assert "has no floor" in capsys.readouterr().err
 
 
 def test_the_camera_follows_the_settings(export):
