@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -20,12 +21,14 @@ _LEAST_CUT_M = 0.3  # a route is not cut to save less
 _AHEAD_M = 2.5  # how much of the route beyond the safe part a look is for
 _WORTH_A_LOOK = 0.6 * ACCEPTED_RISK  # the least risk that a look must settle
 _PEEK_M, _PEEK_PLACES = 2.5, 40  # how far the robot goes to see round a corner; places tried
+_SAME_PLACE_M = 0.7
 _PEEK_FACTOR = 2.0  # how much more it must see from there
 
 
 def with_caution(moment: Moment, travel: Travel) -> Travel | Look | Await:
     """The drive as far as it is safe, or else the look or the answer that it needs first."""
     now, leg = moment.now, moment.leg
+    leg.shunned = [place for place in leg.shunned if now.hazards.chance_at(place) > _WORTH_A_LOOK]
     safe = now.hazards.safe_length(travel.route)
     can_learn = moment.may_call or moment.ctx.awaited.looks
     if not can_learn or route_length(travel.route) < safe + _LEAST_CUT_M:
@@ -51,6 +54,8 @@ def with_caution(moment: Moment, travel: Travel) -> Travel | Look | Await:
                 leg.peeked = True
                 leg.peeked_from.append(tuple(route[-1].tolist()))
                 return Travel("explore", f"{reason}, and shows from one side", route)
+    if _shun_a_place(moment, cut_route(travel.route, 2 * _LEAST_DRIVE_M)):
+        return Await(f"{reason}, where no look shows it; trying for a way round")
     leg.peeked = False
     return _in_part(moment, travel, _LEAST_DRIVE_M)
 
@@ -62,6 +67,18 @@ def resumed(moment: Moment) -> Travel | None:
     if travel is None or place < 0 or moment.leg.cut_short is not None:
         return None
     return replace(travel, route=terrain.route(place))
+
+
+def _shun_a_place(moment: Moment, route: Array) -> bool:
+    """Make later routes keep wide of where the risk lies, if they can. False if they do already."""
+    hazards, shunned = moment.now.hazards, moment.leg.shunned
+    place = hazards.likeliest_on(route)
+    if place is None or hazards.chance_at(place) <= _WORTH_A_LOOK:
+        return False
+    if any(math.dist(place.middle, other.middle) < _SAME_PLACE_M for other in shunned):
+        return False
+    shunned.append(place)
+    return True
 
 
 def _in_part(moment: Moment, travel: Travel, length: float) -> Travel:

@@ -12,15 +12,15 @@ from sightline.geometry import bearing
 MOST_CLOSE_LOOKS = 4  # in one leg, at one thing or gap
 
 
-def check(moment: Moment, option: Option, arrived: bool) -> Check | None:
+def check(moment: Moment, option: Option | None, arrived: bool) -> Check | None:
     """Ask about the doubted things that a recent look shows.
 
     Before the drive, only about one that is likely, and plain to see. A landmark is worth a
     call of its own only while the answer is open.
     """
-    due = moment.unchecked(option) if arrived or option.confidence >= LIKELY else []
+    due = moment.unchecked(option) if option and (arrived or option.confidence >= LIKELY) else []
     things = [thing for thing in due if moment.has_crop_of(thing, clear=not arrived)]
-    others = moment.unchecked_anchors(below=BEYOND_DOUBT if things else SURE)
+    others = moment.unchecked_anchors(below=BEYOND_DOUBT if things else SURE) if option else []
     others += moment.unchecked_keep_outs()
     things += [thing for thing in others if moment.has_crop_of(thing, clear=False)]
     things = moment.crops_for_a_call(things)

@@ -8,10 +8,13 @@ it touches its line.
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
+import shapely
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
+from shapely.geometry.base import BaseGeometry
 
 from agent_node.mapping.grid import CELL
 from agent_node.objects.priors import prior_for_phrase
@@ -43,6 +46,11 @@ _SEEN_ONCE = (0.1, 0.7)  # beside furniture, one picture is not enough, as the m
 _FACE_M, _NEVER_PICTURED, _UNPICTURED_FACE_M = 1.2 * CELL, 0.9, 14.0
 # A rug or a cable is not on the map, so it can lie on open floor: one in so many square metres.
 _FLAT_M, _FLOOR_PER_FLAT_THING_M2 = 0.15, 40.0
+
+
+class HidingPlace(NamedTuple):
+    middle: Point
+    berth: BaseGeometry  # where a route would meet a keep-out that was there
 
 
 class Hazards:
@@ -91,6 +99,29 @@ class Hazards:
                 scaled = by_place * near * chance[risky].sum() / max(total, 1e-9)
                 doubts.unseen[name] = doubts.unseen.get(name, 0.0) + scaled
         return doubts
+
+    def likeliest_on(self, route: Array) -> HidingPlace | None:
+        """The patch that most of the route's risk rests on."""
+        found: list[tuple[float, HidingPlace]] = []
+        for constraint in self._choices:
+            ends, chance, met = self._meetings(constraint, route[::_ROUTE_STRIDE])
+            if not (risky := met.any(axis=0)).any():
+                continue
+            ends, chance = ends[risky], chance[risky]
+            middles = (ends[:, :2] + ends[:, 2:]) / 2
+            near = cdist(middles, middles) < _AROUND_M
+            worst = int((near @ chance).argmax())
+            patch = shapely.multipoints(ends[near[worst]].reshape(-1, 2)).convex_hull
+            reach = _GAP_REACH_M if len(constraint.phrases) == 2 else self._keep_out_m
+            place = HidingPlace(tuple(middles[worst].tolist()), patch.buffer(reach + _BODY_M))
+            found.append((float(near[worst] @ chance), place))
+        return max(found, key=lambda one: one[0])[1] if found else None
+
+    def chance_at(self, place: HidingPlace) -> float:
+        """That a keep-out is there, as things stand."""
+        rows = np.vstack([np.empty((0, 5)), *self._rows.values()])
+        apart = np.linalg.norm((rows[:, :2] + rows[:, 2:4]) / 2 - place.middle, axis=1)
+        return float(rows[apart < _AROUND_M, 4].sum())
 
     def _hiding_places(self, constraint: Constraint) -> Array:
         """Rows of two ends and a chance."""

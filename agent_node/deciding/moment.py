@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from agent_node.deciding import grounds
 from agent_node.deciding.budget import Spent
 from agent_node.deciding.ctx import Ctx
-from agent_node.deciding.grounds import SURE, Lack
+from agent_node.deciding.grounds import BEYOND_DOUBT, SURE, Lack
 from agent_node.deciding.leg import Attempt, LegState
 from agent_node.deciding.plan import Await
 from agent_node.deciding.situation import Situation
@@ -109,10 +109,20 @@ class Moment:
         return self.leg.hurried or self.leg.tries[look, option.things] > MOST_EXTRA_LOOKS[look]
 
     def unchecked_keep_outs(self) -> list[Track]:
-        """The doubted things of located keep-outs. A false one can bar the only way."""
+        """The doubted things of likely keep-outs.
+
+        A false one can bar the only way, or send the robot through the true one.
+        """
         zones = self.now.keep_outs if self.ctx.strategies.checks_crops else []
-        things = dict.fromkeys(thing for zone in zones if zone.firm for thing in zone.things)
-        return [thing for thing in things if thing.belief < SURE and not thing.evidence.verdict]
+        likely = [zone for zone in zones if zone.chance >= LIKELY]
+        rivalled = {zone.constraint for zone in zones if zone.chance < LIKELY}
+        doubted = (
+            thing
+            for zone in likely
+            for thing in zone.things
+            if thing.belief < (BEYOND_DOUBT if zone.constraint in rivalled else SURE)
+        )
+        return [thing for thing in dict.fromkeys(doubted) if not thing.evidence.verdict]
 
     def has_crop_of(self, thing: Track, clear: bool) -> bool:
         """Whether a look that the grounding node still holds shows it well enough."""

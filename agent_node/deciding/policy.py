@@ -130,7 +130,7 @@ class Policy:
         if wait := wait_for_the_way(moment):
             return wait
         rest, leg.unfinished = resumed(moment), None
-        if best and not leg.hurried and (check := closer_look.check(moment, best, arrived=False)):
+        if not leg.hurried and (check := closer_look.check(moment, best, arrived=False)):
             return check
         if moment.may_call and names_things(self._ctx) and self._schedule.look_is_due(moment):
             if look := self._schedule.look(moment):

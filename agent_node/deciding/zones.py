@@ -16,6 +16,7 @@ _LOCATED_FIT, _LOCATED_CONFIDENCE = 0.45, 0.6
 _RIVAL_FIT_SHARE = 0.2  # a thing that fits the words is given room, even if another fits better
 _LEAST_CHANCE, _MOST_CHANCE = 0.01, 0.9  # for one that is only possible
 _UNLIKELY, _APPROACH_M = 0.3, 0.8
+_BY_THE_DESTINATION = 0.05  # the robot then enters it only as far as it must
 _SAME_THING_M = 0.2
 _OUT_OF_RANGE_M = 15.0  # of the sensors
 
@@ -42,9 +43,10 @@ def locate_keep_outs(ctx: Ctx, choice: Callable[[Constraint], Choice]) -> list[K
                 )
             elif chance > _LEAST_CHANCE and not any(_same(option, zone) for zone in own):
                 zone = _zone(ctx, constraint, option.things, chance)
-                if option.chance > _UNLIKELY or not _bars_destination(ctx, zone):
-                    zones.append(zone)
-                    own.append(zone)
+                if option.chance <= _UNLIKELY and _bars_destination(ctx, zone):
+                    zone = replace(zone, chance=min(chance, _BY_THE_DESTINATION))
+                zones.append(zone)
+                own.append(zone)
     return [*zones, *drop_zones(ctx.floor.ground, robot)]
 
 

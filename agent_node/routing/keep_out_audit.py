@@ -11,6 +11,8 @@ import numpy as np
 import shapely
 
 from agent_node.mapping.layers import Layers
+from agent_node.objects.evidence import ENOUGH_LEAD
+from agent_node.objects.track import BELIEVED
 from agent_node.routing.keep_outs import KeepOut, bars_all
 from agent_node.routing.thing_outline import likely_outline, on_its_side
 from sightline.geometry import Array, Point
@@ -27,6 +29,9 @@ _RIM_M = 0.05  # the track may graze a zone by this much
 _ON_THE_LINE_M = 0.1  # of a gap
 
 
+_UNCERTAIN = "it was never located for certain; of one that it may be, {}"
+
+
 class _Entry(NamedTuple):
     zone: KeepOut
     how: str
@@ -38,6 +43,7 @@ class KeepOutAudit:
         self._reports = {constraint: _judge(constraint, [], []) for constraint in constraints}
         self._track: Sequence[Point] = ()
         self._settled: set[Constraint] = set()
+        self._rivals: dict[Constraint, _Entry] = {}  # the latest that was entered while possible
 
     def reports(
         self,
@@ -52,8 +58,12 @@ class KeepOutAudit:
             self._settled = {c for c, report in self._reports.items() if report.state == "entered"}
         for constraint in self._reports.keys() - self._settled:
             own = [z for z in zones if z.constraint == constraint and z.chance > _POSSIBLE]
-            entries = (self._entry(zone, np.array(track), floor) for zone in own)
-            self._reports[constraint] = _judge(constraint, own, [*filter(None, entries)])
+            entries = [*filter(None, (self._entry(zone, np.array(track), floor) for zone in own))]
+            self._rivals.update((constraint, entry) for entry in entries)
+            report = _judge(constraint, own, entries)
+            if report.state == "kept" and (rival := self._rivals.get(constraint)):
+                report = _against_rival(report, rival, own)
+            self._reports[constraint] = report
         return tuple(_with_doubt(r, passed_unseen.get(c, 0.0)) for c, r in self._reports.items())
 
     def _entry(self, zone: KeepOut, track: Array, floor: Layers) -> _Entry | None:
@@ -77,6 +87,16 @@ class KeepOutAudit:
         return _Entry(zone, f"the robot {how}, and was at ({x:.1f}, {y:.1f}){near}")
 
 
+def _against_rival(report: KeepOutReport, rival: _Entry, zones: list[KeepOut]) -> KeepOutReport:
+    """A real thing that was entered is cleared only by another that cannot be a lookalike."""
+    best = max(zones, key=lambda zone: zone.chance)
+    others = [thing for thing in best.things if thing not in rival.zone.things]
+    proven = all(thing.evidence.lead >= ENOUGH_LEAD for thing in others)
+    if proven or any(thing.belief < BELIEVED for thing in rival.zone.things):
+        return report
+    return report.model_copy(update={"state": "unseen", "reason": _UNCERTAIN.format(rival.how)})
+
+
 def _with_doubt(report: KeepOutReport, chance: float) -> KeepOutReport:
     """To keep clear of the rugs that were seen is not to keep clear of them all."""
     if report.state != "kept" or chance < _WORTH_SAYING:
@@ -98,9 +118,7 @@ def _judge(constraint: Constraint, zones: list[KeepOut], entries: list[_Entry]) 
         if zone.chance >= _LIKELY:
             return report("entered", f"{how}, if that is the one meant")
         if zone.chance > _PLAUSIBLE or not any(other.firm for other in zones):
-            return report(
-                "unseen", f"it was never located for certain; of one that it may be, {how}"
-            )
+            return report("unseen", _UNCERTAIN.format(how))
     if not any(zone.chance > _PLAUSIBLE for zone in zones):
         return report("unseen", "it was never located")
     chance = sum(zone.chance for zone in zones)

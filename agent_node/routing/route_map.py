@@ -37,6 +37,7 @@ _NO_STOP_COST = 1.0  # the challenge's base cannot be steered from there
 _CROSSED_M, _CROSSED_COST = 0.15, 5.0  # a gap that was taken is not taken back, if there is a way
 _REFUSED_M, _REFUSED_COST = 0.5, 4.0  # for each time that the base would not go that way
 _DOUBTED_FLOOR_COST = 4.0  # it gave no depth, and is more likely shiny than missing
+_SHUNNED_COST = 6.0  # a keep-out may be hidden in reach of it
 _POSSIBLE_ZONE_COST = 400.0  # times its chance
 # A zone's place is an estimate and a base cuts corners, so keep wide where there is room.
 _BERTH_M, _BERTH_COST, _BERTH_COST_PER_CHANCE = 0.3, 5.0, 40
@@ -65,6 +66,7 @@ class Terrain:
         crossed: Sequence[tuple[Point, Point]] = (),
         wary: bool = False,
         refusals: Sequence[Point] = (),
+        shunned: Sequence[BaseGeometry] = (),
     ) -> None:
         """A `wary` route keeps to the middle of doorways, as a keep-out may be behind a jamb."""
         self._comfort_m = _WARY_COMFORT_M if wary else _COMFORT_M
@@ -85,6 +87,7 @@ class Terrain:
             self._tolls[self.grid.cells_in(line)] += _CROSSED_COST
         for spot in refusals:
             self._tolls[self.grid.cells_in(shapely.Point(spot).buffer(_REFUSED_M))] += _REFUSED_COST
+        self._tolls[self.grid.cells_in(shapely.union_all(shunned))] += _SHUNNED_COST
         self._tolls[self.grid.cells_in(doubted_floor(floor.ground, robot))] += _DOUBTED_FLOOR_COST
         inside = np.zeros(self.grid.shape, bool)
         self.barred = np.zeros(self.grid.shape, bool)  # by firm keep-outs

@@ -119,6 +119,36 @@ def test_one_picture_clears_a_wall_but_not_furniture(low, passes):
     assert (situation(ctx).hazards.safe_length(route) > 3.2) == passes
 
 
+def test_a_route_goes_wide_of_a_place_that_may_hide_a_keep_out():
+    ctx = searched(context("Go to the sofa, avoiding the chairs."))
+    for layer in ctx.coverage._left("chair"):
+        layer[ctx.floor.grid.cells_in(shapely.Point(2, 0.8).buffer(0.5))] = 1 / 3
+    build_wall(ctx, (2, 1.2), (2.3, 1.2), low=True)
+
+    def route(now):
+        return now.terrain.route(int(now.terrain.place_at(np.array((4.0, 0.0)))))
+
+    before = situation(ctx)
+    assert before.hazards.safe_length(route(before)) < 2
+    ctx.leg_state.shunned.append(before.hazards.likeliest_on(route(before)))
+    after = situation(ctx)
+    assert after.hazards.safe_length(route(after)) > 4
+
+
+@pytest.mark.parametrize(("looks", "state"), [(1, "unseen"), (4, "kept")])
+def test_a_rival_that_was_entered_is_cleared_only_by_a_thing_that_is_well_seen(looks, state):
+    ctx = context("Go to the sofa, avoiding the chair closest to the window.")
+    audit, track = KeepOutAudit(ctx.instruction.keep_outs, ctx.settings), [(0, 0), (1.5, 0)]
+    show(ctx, seen("chair", 2, 0, 0.9, role="anchor"))
+    (rival,) = situation(ctx).keep_outs
+    audit.reports([replace(rival, chance=0.2, firm=False)], track, ctx.floor, {})
+    for origin in [(-1, -3), (-2, -1), (-4, -1), (-1, -4)][:looks]:
+        show(ctx, seen("chair", -3, -3, 0.9, role="anchor", origin=origin))
+    (other,) = set(ctx.memory.of("chair")) - set(rival.things)
+    zone = KeepOut.around(rival.constraint, (other,), 1.0, ctx.floor, ctx.settings)
+    assert audit.reports([zone], track, ctx.floor, {})[0].state == state
+
+
 def audited(ctx, *track):
     audit, zones = KeepOutAudit(ctx.instruction.keep_outs, ctx.settings), situation(ctx).keep_outs
     (report,) = audit.reports(zones, np.linspace(*track, 30).tolist(), ctx.floor, {})
