@@ -177,12 +177,17 @@ class Fitter:
 
     def _between(self, node: Fit, one: Fit, other: Fit) -> None:
         lined_up = np.zeros(len(node.fit))
+        firsts, seconds = self._pairs(node, one), self._pairs(node, other)
         for i, first in enumerate(one.sites.tracks[:_BETWEEN_ANCHORS]):
             for j, second in enumerate(other.sites.tracks[:_BETWEEN_ANCHORS]):
                 if first is not second:
                     likelihood = relation_model.between(node.sites, first, second)
+                    likelihood *= firsts.distinct[:, i] * seconds.distinct[:, j]
                     lined_up = np.maximum(lined_up, one.fit[i] * other.fit[j] * likelihood)
-        supports = [self._pairs(node, a).near(_LOOSELY_BETWEEN_M) * a.fit for a in (one, other)]
+        supports = [
+            firsts.near(_LOOSELY_BETWEEN_M) * one.fit,
+            seconds.near(_LOOSELY_BETWEEN_M) * other.fit,
+        ]
         loosely = _LOOSELY_BETWEEN * _noisy_or(supports[0]) * _noisy_or(supports[1])
         node.multiply(np.maximum(lined_up, loosely), lined_up)
         node.add_anchor(one, supports[0])

@@ -58,6 +58,12 @@ def test_geometry_settles_the_clause(clause, anchors, meant):
     assert choice.confidence > 0.7
 
 
+def test_a_thing_that_was_also_boxed_as_a_landmark_is_not_between_itself_and_another():
+    boxes = seen("chair", 2, 2), anchor("lamp", 2, 2), anchor("door", 4, 2)
+    ctx = searched(told("Go to the chair between the lamp and the door.", *boxes))
+    assert best(ctx).fit < 0.1
+
+
 def test_the_nearest_is_measured_from_the_robot():
     ctx = told("Go to the nearest table.", seen("table", 3, 3), seen("table", -1, 1.5))
     assert place(best(searched(ctx))) == [-1, 1.5]
