@@ -61,7 +61,7 @@ def test_geometry_settles_the_clause(clause, anchors, meant):
 def test_a_thing_that_was_also_boxed_as_a_landmark_is_not_between_itself_and_another():
     boxes = seen("chair", 2, 2), anchor("lamp", 2, 2), anchor("door", 4, 2)
     ctx = searched(told("Go to the chair between the lamp and the door.", *boxes))
-    assert best(ctx).fit < 0.1
+    assert best(ctx).is_false
 
 
 def test_the_nearest_is_measured_from_the_robot():
