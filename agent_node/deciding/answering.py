@@ -120,6 +120,8 @@ def _doubts(moment: Moment, tally: Tally, proof: list[Track], is_yes: bool) -> l
         why.append(
             f"{len(undecided)} more could not be ruled out{_places([t.centre for t in undecided])}"
         )
+    elif not tally.tracks and (none := tally.chance_of_none()) < verdict.DONE_CONFIDENCE:
+        why.append(f"there is a {1 - none:.0%} chance that one of those seen suits the words")
     if things:
         why += [lack.doubt for lack in grounds.of_landmarks(now)]
         why += grounds.unjudged(now, [*things, *grounds.landmarks(now)])

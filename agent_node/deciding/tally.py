@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -59,6 +60,10 @@ class Tally:
             if thing not in counted and (thing in apart or not thing.pictures)
             if thing.evidence.lead >= 0 and self.lacks(thing)
         ]
+
+    def chance_of_none(self) -> float:
+        """That nothing seen suits the words. A landmark that was half seen can part it from all."""
+        return math.prod(1 - option.confidence for option in self.choice.instances)
 
     def all_lacks(self) -> list[Lack]:
         """Of each thing that may be in the count, and of the landmarks."""

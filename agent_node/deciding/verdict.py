@@ -15,7 +15,7 @@ from agent_node.resolving.room_words import is_about_a_room, kind_of, rooms_foun
 from sightline.records import LegReport, Pictured
 
 _HOPELESS = 0.15  # a confidence too low to call the leg driven
-_DONE_CONFIDENCE = 0.8
+DONE_CONFIDENCE = 0.8
 _DONE_FIT = 0.3
 _CUT_SHARE = 0.5  # a box at the picture's edge shows a person as much as a whole one of this size
 
@@ -55,7 +55,7 @@ def reached(goal: Goal) -> CloseLeg:
     if is_hopeless(option):
         return missed(moment, _poor_guess(moment, option))
     doubts = {
-        "it may not be the one meant": option.confidence < _DONE_CONFIDENCE,
+        "it may not be the one meant": option.confidence < DONE_CONFIDENCE,
         "it fits the words poorly": option.fit < _DONE_FIT,
     }
     why = [doubt for doubt, holds in doubts.items() if holds]

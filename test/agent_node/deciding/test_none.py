@@ -1,0 +1,21 @@
+import pytest
+from support.beliefs import context, searched, seen, show, situation
+
+from agent_node.deciding import answering
+from agent_node.deciding.budget import Spent
+from agent_node.deciding.moment import Moment
+from agent_node.deciding.tally import Tally
+
+
+@pytest.mark.parametrize(("apart", "state"), [(3.4, "unsure"), (7.0, "done")])
+def test_none_is_claimed_only_if_what_was_seen_surely_does_not_suit(apart, state):
+    ctx = context("Is there a chair near the lamp?", use_class_prior=False)
+    for origin in [(-2, 1), (-1, 1), (0, 1), (1, 1)]:
+        lamp = seen("lamp", -3.5, 2, role="anchor", origin=origin)
+        show(ctx, lamp, seen("chair", apart - 3.5, 2, origin=origin))
+    moment = Moment(situation(searched(ctx)), Spent(1.0, 1, 1.0), [])
+    answering.note_guess(moment)
+    close = answering._close(moment, Tally.of(moment))
+    assert "0 found" in close.report.reason and close.report.state == state
+    assert ("one of those seen" in close.report.reason) == (state == "unsure")
+    assert (close.answer is None) == (state == "unsure")
