@@ -7,12 +7,13 @@ from agent_node.deciding.moment import Moment
 from agent_node.deciding.tally import Tally
 
 
-@pytest.mark.parametrize(("apart", "state"), [(3.4, "unsure"), (7.0, "done")])
+@pytest.mark.parametrize(("apart", "state"), [(3.8, "unsure"), (7.0, "done")])
 def test_none_is_claimed_only_if_what_was_seen_surely_does_not_suit(apart, state):
     ctx = context("Is there a chair near the lamp?", use_class_prior=False)
     for origin in [(-2, 1), (-1, 1), (0, 1), (1, 1)]:
-        lamp = seen("lamp", -3.5, 2, role="anchor", origin=origin)
-        show(ctx, lamp, seen("chair", apart - 3.5, 2, origin=origin))
+        lamp = seen("lamp", -3.5, 3.5, role="anchor", origin=origin)
+        spots = [(apart, 0), (0.7 * apart, -0.7 * apart), (0, -apart)]
+        show(ctx, lamp, *(seen("chair", x - 3.5, y + 3.5, origin=origin) for x, y in spots))
     moment = Moment(situation(searched(ctx)), Spent(1.0, 1, 1.0), [])
     answering.note_guess(moment)
     close = answering._close(moment, Tally.of(moment))
