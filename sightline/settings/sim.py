@@ -23,7 +23,10 @@ class SimSettings(Group):
         default=0.85, gt=0, le=1, description="The rgbd camera's height above the floor."
     )
     call_s: float = Field(
-        default=0.0, ge=0, description="A fixed time for a stand-in call; 0 uses the error model's."
+        default=0.0,
+        ge=0,
+        description="A fixed time for any model's call, so that a local run repeats. With 0, the "
+        "stand-in's is the error model's, and a real model's is what it took.",
     )
     lookalike: str = Field(
         default="",

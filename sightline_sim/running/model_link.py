@@ -18,6 +18,7 @@ class ModelLink:
 
     The stand-in's calls and the waits between retries take no real time. A real model's take as
     long on the simulated clock as they took on the wall, and so does a wait for its rate limit.
+    `sim.call_s` fixes the time of each call that is answered.
     """
 
     def __init__(self, stack: ExitStack, stand_in: StandIn, settings: Settings) -> None:
@@ -49,6 +50,8 @@ class ModelLink:
 
     def _noted(self, now: float, reply: ModelReply) -> ModelReply:
         if not self.settings.sim.stand_in:
+            if self.settings.sim.call_s and reply.attempts and not reply.error:
+                reply = reply.model_copy(update={"latency_s": self.settings.sim.call_s})
             self._limited_from = now + reply.latency_s
             self._limited_until = time.monotonic() + reply.retry_after_s
         return reply

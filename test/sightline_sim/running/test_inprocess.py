@@ -105,3 +105,11 @@ def test_a_refused_key_fails_the_mission_where_it_stands(scene):
     with ModelServer(refuses_key) as server:
         run = run_mission(scene, TEXT, with_model(server), None)
     assert (run.info.outcome, len(server.requests), len(run.path)) == ("failed", 1, 1)
+
+
+def test_a_fixed_call_time_holds_for_a_real_model_too(scene, tmp_path):
+    with ModelServer(says({"candidates": []})) as server:
+        settings = with_model(server, **{"sim.call_s": 7, "mission.max_model_calls": 2})
+        run_mission(scene, TEXT, settings, tmp_path / "run")
+    answers = [event for event in read_events(tmp_path / "run" / "bag") if type(event) is Answer]
+    assert {answer.reply.latency_s for answer in answers} == {7}
