@@ -1,9 +1,11 @@
 """A step's own work on a large remembered floor, and on one with a tenth of its area and things.
 
     python benchmarks/large_place.py [--side 100] [--things 5000]
+    python benchmarks/large_place.py --ask [--side 45] [--things 1000]
 
 The robot has the true map, and remembers every piece of furniture, with small things on them to
 make up the number. It is sent to things that it remembers, and to one that is nowhere.
+With --ask, the same place is put sentences with no robot, as `sightline ask` does.
 """
 
 import argparse
@@ -11,7 +13,7 @@ import math
 import tempfile
 from itertools import cycle, islice
 from pathlib import Path
-from time import time
+from time import perf_counter, time
 from unittest.mock import patch
 
 import cv2
@@ -35,12 +37,20 @@ from sightline_sim.running import model_link
 from sightline_sim.running.inprocess import run_mission
 from sightline_sim.running.runners import for_simulation
 from sightline_sim.worlds.world import STRUCTURE, World, load_world
+from sightline_cli.sources import open_source
 
 ERRANDS = (
     "Go to the sofa, then stop at the nearest desk.",
     "Go to the copier, avoiding the crates.",
     "Go to the cup on the desk closest to the water cooler.",
     "Go to the backpack.",
+)
+QUESTIONS = (
+    "How many cups are there?",
+    "How many books are on a desk?",
+    "Is there a vase near the sofa?",
+    "Find the chair farthest from the copier.",
+    "Go to the treadmill.",
 )
 SMALL = ("cup", "book", "phone", "laptop", "vase")
 SIDES = np.arange(4) * math.pi / 2
@@ -105,14 +115,35 @@ def measure(side: float, count: int) -> float:
     return float(high)
 
 
+def measure_asking(side: float, count: int) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        scene, place = Path(scratch, "floor"), Path(scratch, "place")
+        write_floor(scene, side, side, seed=1, turned=False)
+        write_place(scene, place, count)
+        began = perf_counter()
+        enquirer = open_source(place)
+    print(f"{side:.0f} x {side:.0f} m, {count} things: read in {perf_counter() - began:.2f} s")
+    seconds = []
+    for text in (*QUESTIONS, *ERRANDS):
+        began = perf_counter()
+        reply = enquirer.ask(text)
+        seconds.append(perf_counter() - began)
+        print(f"  {seconds[-1]:.3f} s  {text} {reply.reason:.70}")
+    print(f"median {np.median(seconds):.3f} s, longest {max(seconds):.3f} s")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--side", type=float, default=100.0, help="in metres")
-    parser.add_argument("--things", type=int, default=5000)
+    parser.add_argument("--side", type=float, help="in metres")
+    parser.add_argument("--things", type=int)
+    parser.add_argument("--ask", action="store_true", help="time `sightline ask`")
     args = parser.parse_args()
     cv2.setNumThreads(1)
-    tenth = measure(args.side / math.sqrt(10), args.things // 10)
-    print(f"Ten times as much takes {measure(args.side, args.things) / tenth:.1f} times as long")
+    if args.ask:
+        return measure_asking(args.side or 45.0, args.things or 1000)
+    side, things = args.side or 100.0, args.things or 5000
+    tenth = measure(side / math.sqrt(10), things // 10)
+    print(f"Ten times as much takes {measure(side, things) / tenth:.1f} times as long")
 
 
 if __name__ == "__main__":

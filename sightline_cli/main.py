@@ -23,6 +23,7 @@ COMMANDS = {
     "atlas": "Draw many runs in one HTML page.",
     "replay": "Decide again from a recording, or ask another model about it.",
     "place": "List, draw, name and forget what a place remembers.",
+    "ask": "Answer a question, or plan a route, from a place or an annotation.",
     "entry": "Write an ai_module/ folder to submit to the CMU VLN Challenge.",
     "sdf": "Write a Gazebo world, with a robot in it.",
     "look": "Try a model on a photo or a bag: draw its boxes, and place them.",

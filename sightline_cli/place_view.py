@@ -17,15 +17,13 @@ from agent_node.place import fading
 from agent_node.place.packing import floor_of
 from agent_node.resolving.named import shape_of
 from agent_node.rooms.layout import Room, find_rooms
-from sightline.errors import InputError
 from sightline.place import Name, Place
+from sightline_cli.floor_drawing import FloorDrawing, check_picture_name
 
 _SPOTS_LISTED = 5  # for each noun
 _OFF_THE_MAP_M, _CELL_STRIDE = 1.0, 7
 _MOST_LABELS = 250  # beyond that, things are drawn as dots alone
-_INCHES_PER_M, _INCHES = 0.8, (6.0, 30.0)
 _NAME_COLOUR, _THING_COLOUR = "#b3261e", "#1f4e9c"
-_PICTURES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 
 
 class PlaceView:
@@ -88,42 +86,25 @@ class PlaceView:
             yield f"  {noun}: {', '.join(spots[:_SPOTS_LISTED])}" + f" and {more} more" * (more > 0)
 
     def draw(self, out: Path) -> None:
-        from matplotlib.figure import Figure  # here, as it takes a second to import
+        check_picture_name(out)
+        self.drawing().save(out)
 
-        if out.suffix.lower() not in _PICTURES:
-            raise InputError(f"{out}: the picture's name must end in {', '.join(_PICTURES)}")
-        figure = Figure(layout="constrained")
-        axes = figure.subplots(subplot_kw={"aspect": "equal", "xlabel": "x, m", "ylabel": "y, m"})
-
-        def label(text: str, x: float, y: float, **style: Any) -> None:
-            axes.annotate(text, (x, y), ha="center", parse_math=False, **style)
-
-        if (floor := self._floor) is not None:
-            known = floor.grid.points(floor.known)
-            window = floor.grid.box(known)
-            shade = (1.0 * floor.known + 2.0 * floor.occupied + 3.0 * floor.walls)[window]
-            (left, bottom), (right, top) = known.min(0) - CELL / 2, known.max(0) + CELL / 2
-            extent = (left, right, bottom, top)
-            axes.imshow(shade, "Greys", origin="lower", extent=extent, vmin=0, vmax=8)
+    def drawing(self, colour: str = _THING_COLOUR) -> FloorDrawing:
+        """The map, with its rooms, its names, and its things in that colour."""
+        drawing = FloorDrawing(self._floor)
         for room in self.rooms:
-            for part in shapely.get_parts(room.outline):
-                axes.fill(*part.exterior.xy, alpha=0.18)
+            drawing.fill(room.outline, alpha=0.18)
             inside = room.outline.representative_point()
-            label(room.kind.upper(), inside.x, inside.y, size=9, weight="bold", color="0.3")
-        above: dict[str, Any] = {"xytext": (0, 4), "textcoords": "offset points"}
-        spots = np.array([thing.position[:2] for thing, _ in self._things]).reshape(-1, 2)
-        axes.scatter(spots[:, 0], spots[:, 1], s=8, color=_THING_COLOUR)
+            drawing.label(room.kind.upper(), (inside.x, inside.y), 0, weight="bold", color="0.3")
+        drawing.dots([thing.position[:2] for thing, _ in self._things], s=8, color=colour)
         for thing, _ in self._things if len(self._things) <= _MOST_LABELS else ():
-            label(thing.noun, *thing.position[:2], size=6, color=_THING_COLOUR, **above)
+            drawing.label(thing.noun, thing.position[:2], size=6, color=colour)
         for name in self._place.names:
             corners = np.array([name.position] if name.position else name.region + name.region[:1])
-            axes.plot(*corners.T, "*" if name.position else "--", color=_NAME_COLOUR)
-            x, y = corners[:, 0].mean(), corners[:, 1].max()
-            label(name.name, x, y, size=9, weight="bold", color=_NAME_COLOUR, **above)
-        spans = np.ptp([axes.get_xlim(), axes.get_ylim()], axis=1)
-        figure.set_size_inches(*np.clip(spans * _INCHES_PER_M, *_INCHES))
-        out.parent.mkdir(parents=True, exist_ok=True)
-        figure.savefig(out, dpi=120)
+            drawing.axes.plot(*corners.T, "*" if name.position else "--", color=_NAME_COLOUR)
+            top = corners[:, 0].mean(), corners[:, 1].max()
+            drawing.label(name.name, top, size=9, weight="bold", color=_NAME_COLOUR)
+        return drawing
 
     @property
     def _area(self) -> float:

@@ -1,0 +1,1 @@
+"""Answers and routes from what a place holds, with no robot."""

@@ -1,0 +1,89 @@
+"""Put a sentence to a place. It uses a mission's own clauses and routes, and changes nothing."""
+
+import time
+
+from agent_node.enquiry.recollection import Knowledge, recollect
+from agent_node.enquiry.reply import Reply
+from agent_node.enquiry.start import find_start
+from agent_node.enquiry.walk import Walk
+from agent_node.place.names import mark_names, parse_with_names
+from sightline.errors import InputError
+from sightline.geometry import Pose
+from sightline.place import Place
+from sightline.records import is_all_done
+from sightline.settings import Settings
+
+_UNITS_S = {"day": 86400, "hour": 3600, "minute": 60}
+
+
+class Enquirer:
+    def __init__(
+        self,
+        place: Place,
+        settings: Settings | None = None,
+        start: Pose | None = None,
+        is_whole: bool = False,
+    ) -> None:
+        """`is_whole` says that the place lacks nothing, as an annotation does."""
+        self.known = Knowledge(place, time.time(), is_whole)
+        self._settings = _for_paper(settings or Settings())
+        self.start = find_start(place, self._settings.robot, start)
+
+    def ask(self, text: str) -> Reply:
+        """Raises `InputError` for a sentence that cannot be read, or that needs a robot."""
+        return self.reply_of(self.walk(text))
+
+    def walk(self, text: str) -> Walk:
+        """All the working, for a drawing."""
+        names = self.known.place.names
+        instruction = mark_names(parse_with_names(text, names), names)
+        if instruction.legs[0].kind in ("stop", "pause", "resume", "not_that"):
+            raise InputError("that is about a robot's mission, and no robot takes part here")
+        ctx = recollect(self.known, instruction, self._settings, self.start.xy)
+        walk = Walk(ctx, self.start, self.known.is_whole)
+        walk.run()
+        return walk
+
+    def reply_of(self, walk: Walk) -> Reply:
+        legs, keep_outs, age_s = walk.ctx.done, walk.keep_outs(), self._age_s(walk)
+        known = is_all_done("completed", legs, keep_outs)
+        notes = [legs[0].reason]
+        if len(legs) > 1:
+            notes = [f"leg {n} is {leg.state}: {leg.reason}" for n, leg in enumerate(legs, start=1)]
+        for one in keep_outs:
+            notes.append(f'the keep-out "{one.text}" is {one.state}: {one.reason}'.rstrip(": "))
+        if age_s is not None:
+            notes.append(f"this rests on what was seen {_ago(age_s)}")
+        return Reply(
+            text=walk.ctx.instruction.text,
+            known=known,
+            reason=("" if known else "not known: ") + "; ".join(notes),
+            answer=walk.ctx.guess,
+            legs=tuple(legs),
+            keep_outs=keep_outs,
+            start=self.start,
+            way_points=tuple(walk.way_points),
+            age_s=age_s,
+        )
+
+    def _age_s(self, walk: Walk) -> float | None:
+        """An answer that rests on no thing is as old as the place's latest news."""
+        place, barred = self.known.place, (z.things for z in walk.ctx.avoid if z.firm)
+        used = (thing for things in (*walk.chosen, walk.landmarks, *barred) for thing in things)
+        news = [thing.seen_at for thing in place.things] + [search.at for search in place.searches]
+        latest = max(news, default=place.errand.at if place.errand else None)
+        then = min((old.seen_at for thing in used for old in thing.records), default=latest)
+        return None if then is None or self.known.is_whole else round(max(self.known.now - then, 0))
+
+
+def _for_paper(settings: Settings) -> Settings:
+    """The way points are for a base that goes where it is sent, which the challenge's does not."""
+    robot = settings.robot.model_copy(update={"kind": "rgbd"})
+    return settings.model_copy(update={"robot": robot})
+
+
+def _ago(seconds: float) -> str:
+    for unit, length in _UNITS_S.items():
+        if count := int(seconds // length):
+            return f"{count} {unit}{'s' * (count > 1)} ago"
+    return "under a minute ago"

@@ -1,0 +1,115 @@
+"""A mission's view of a place, for a robot that will take no look of its own."""
+
+import copy
+import math
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from agent_node.deciding.budget import Spent
+from agent_node.deciding.ctx import Ctx
+from agent_node.deciding.eye import Eye
+from agent_node.deciding.meaning import choose
+from agent_node.deciding.moment import Moment
+from agent_node.deciding.situation import Situation
+from agent_node.deciding.strategies.full import KeepEverything
+from agent_node.mapping.grid import Cells
+from agent_node.objects.coverage import Coverage
+from agent_node.objects.track import Track
+from agent_node.place.packing import unpack
+from agent_node.place.recall import Recall
+from agent_node.place.searches import restore_searches
+from agent_node.place.things import recall_things
+from agent_node.resolving.choice import Choice
+from agent_node.resolving.unseen import Unseen
+from sightline.events import Recalled
+from sightline.geometry import Array, Point, Pose
+from sightline.grammar import MAX_CONSTRAINTS
+from sightline.instruction import Constraint, Instruction
+from sightline.place import Place
+from sightline.settings import Settings
+
+_NO_EYE = Eye(field=math.pi / 2, slopes=(0.0, 0.0), height=0.0, offset=0.0, all_round=False)
+# An annotation has these. Unless they are asked about, they tell nothing of where a thing is.
+_UNTELLING = frozenset({"wall", "floor", "ceiling", "unknown"})
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    place: Place
+    now: float  # seconds since 1970
+    is_whole: bool = False  # nothing is missing from it, and it does not age: an annotation
+
+
+def recollect(known: Knowledge, instruction: Instruction, settings: Settings, xy: Point) -> Ctx:
+    """A mission weighs only the things near it, and doubts a keep-out until it sees it again."""
+    place = known.place
+    # No sensor will test the map's fit, and a place with no map needs no test.
+    recall = Recall(Recalled(0.0, known.now, (place.model_copy(update={"floor": None}),)))
+    ctx = Ctx(instruction, settings, xy, recall)
+    ctx.strategies = replace(ctx.strategies, retention=_MemoryBinds(), checks_crops=False)
+    if place.floor:
+        ctx.floor.restore(unpack(place.floor))
+    ctx.memory.counted = set(ctx.asked)
+    untold = _UNTELLING - {phrase.noun for phrase in ctx.asked.values()}
+    things = [thing for thing in place.things if thing.noun not in untold]
+    recall_things(ctx.memory, things, ctx.asked, (), xy, known.now)
+    if known.is_whole:
+        ctx.coverage = _AllSearched(ctx.coverage)
+    else:
+        restore_searches(ctx.coverage, place.searches, ctx.asked, known.now)
+    return ctx
+
+
+class AsKnown(Situation):
+    """Words are settled among the things that were seen, since no search for a rival will follow.
+
+    It serves for as long as the robot stays where it is, from one leg to the next.
+    """
+
+    def __init__(self, ctx: Ctx, pose: Pose) -> None:
+        self._weighed: Unseen | None = None
+        self._chosen: dict[tuple[int, Constraint], Choice] = {}
+        super().__init__(ctx, pose, _NO_EYE)
+
+    def choice(self, constraint: Constraint) -> Choice:
+        if self._weighed is None or self._weighed.terrain is not self.terrain:
+            self._weighed = Unseen(self.terrain, _AllSearched(self.ctx.coverage), ())
+            self._chosen = {}
+        if (key := (self.ctx.leg_number, constraint)) not in self._chosen:
+            self._chosen[key] = choose(self.ctx, self._weighed, constraint)
+        return self._chosen[key]
+
+    def reconsider(self) -> None:
+        """What the leg means has changed, though the robot has not moved."""
+        self._chosen = {}
+
+    def with_the_unseen(self) -> "AsKnown":
+        """As a mission would weigh it, with all that may be on floor that was poorly searched."""
+        other = copy.copy(self)
+        other._weighed, other._chosen = self.unseen, {}
+        return other
+
+    def moment(self, seconds: float = 0.0) -> Moment:
+        return Moment(self, Spent(seconds, 0, 0.0), ())
+
+    @cached_property
+    def reachable(self) -> Array:
+        """No route ends on floor that is only guessed at."""
+        return np.asarray(super().reachable & self.terrain.known[self.terrain.cells])
+
+
+class _MemoryBinds(KeepEverything):
+    def confirming_legs(self, track: Track) -> Collection[int]:
+        return range(1, MAX_CONSTRAINTS + 1)
+
+
+class _AllSearched(Coverage):
+    def __init__(self, like: Coverage) -> None:
+        super().__init__(like.grid, {}, like.sensor)
+        self.detectability = like.detectability
+
+    def unseen(self, name: str, cells: Cells | None = None) -> Array:
+        return np.zeros(self.grid.shape if cells is None else np.shape(cells[0]), np.float32)
