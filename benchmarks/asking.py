@@ -80,7 +80,9 @@ def main() -> None:
                 marks.append(score_question(question, path).score_strict or 0.0)
             if args.wrong and not (right and reply.known):
                 verdict = "right" if right else "WRONG"
-                print(f"  {verdict} {question.scene} {question.id}: {reply.text}\n    {reply.reason}")
+                print(
+                    f"  {verdict} {question.scene} {question.id}: {reply.text}\n    {reply.reason}"
+                )
         for kind, rows in results.items():
             right, known = np.transpose(rows)
             print(

@@ -32,12 +32,12 @@ from sightline.records import Lift
 from sightline.settings import Settings
 from sightline.settings.load import load_settings
 from sightline.truth.scene import Box
+from sightline_cli.sources import open_source
 from sightline_sim.bases.costmap import true_map
 from sightline_sim.running import model_link
 from sightline_sim.running.inprocess import run_mission
 from sightline_sim.running.runners import for_simulation
 from sightline_sim.worlds.world import STRUCTURE, World, load_world
-from sightline_cli.sources import open_source
 
 ERRANDS = (
     "Go to the sofa, then stop at the nearest desk.",

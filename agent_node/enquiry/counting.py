@@ -32,7 +32,9 @@ def count(now: AsKnown, is_whole: bool) -> tuple[LegReport, Finding, list[Track]
     things = tally.tracks
     is_yes = leg.kind == "exists" and len(things) >= few
     settled = [thing for thing in things if not tally.lacks(thing)]
-    why = answering._doubts(moment, tally, settled if is_yes and len(settled) >= few else [], is_yes)
+    why = answering._doubts(
+        moment, tally, settled if is_yes and len(settled) >= few else [], is_yes
+    )
     is_denial = not is_yes and (leg.kind == "exists" or not things)
     if is_denial and not is_whole:
         why += searched.doubts(now.with_the_unseen().moment())
@@ -51,4 +53,8 @@ def count(now: AsKnown, is_whole: bool) -> tuple[LegReport, Finding, list[Track]
     )
     if leg.kind == "exists":
         return report, YesOrNo(yes=is_yes), things
-    return report, CountedThings(count=len(things), objects=tuple(map(oriented_box, things))), things
+    return (
+        report,
+        CountedThings(count=len(things), objects=tuple(map(oriented_box, things))),
+        things,
+    )

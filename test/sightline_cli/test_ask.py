@@ -97,7 +97,7 @@ def test_bad_input_names_its_cause(ask, words, cause):
 
 def test_a_folder_with_nothing_to_ask_is_refused_and_left_empty(ask, tmp_path):
     assert "holds no place.sqlite" in ask("Is there a bed?", source=tmp_path)[2]
-    (tmp_path / "mm.txt").write_text('0 0 0 400 900 2100 800 0 "sofa"'.replace("2100", "990"))
+    (tmp_path / "mm.txt").write_text('0 0 0 400 900 990 800 0 "sofa"')
     assert "lengths are in metres" in ask("Is there a bed?", source=tmp_path / "mm.txt")[2]
     assert [path.name for path in tmp_path.iterdir()] == ["mm.txt"]
 

@@ -14,15 +14,22 @@ from sightline.settings import Settings
 from sightline_cli.annotation import annotated_place
 
 DAY_S = 86400
+SHELL = """
+900 6 0 -0.05 16 10 0.1 0 "floor"
+901 6 5 1 16 0.2 2 0 "wall"
+902 6 -5 1 16 0.2 2 0 "wall"
+903 -2 0 1 0.2 10 2 0 "wall"
+904 14 0 1 0.2 10 2 0 "wall"
+"""
 
 
 @pytest.fixture
 def hall(tmp_path):
-    """An open floor of 16 x 10 m, with things (label, x, y) that are 0.4 m wide."""
+    """A hall of 16 x 10 m, with things (label, x, y) that are 0.4 m wide."""
 
     def make(*things, **changes):
         lines = [f'{n} {x} {y} 0.4 0.4 0.4 0.8 0 "{what}"' for n, (what, x, y) in enumerate(things)]
-        (tmp_path / "all.txt").write_text("\n".join([*lines, '999 6 0 -0.05 16 10 0.1 0 "floor"']))
+        (tmp_path / "all.txt").write_text("\n".join(lines) + SHELL)
         return annotated_place(tmp_path / "all.txt", Settings().robot).model_copy(update=changes)
 
     return make
