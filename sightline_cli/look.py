@@ -5,7 +5,6 @@ import dataclasses
 import functools
 import json
 import re
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -17,15 +16,15 @@ from grounding_node.annotate import caption, draw_boxes, tiled
 from grounding_node.camera.blank import NO_DETAIL, why_blank
 from grounding_node.detectors import Detector, open_detector
 from grounding_node.grounder import ground
-from scorer.report import printable
-from sightline.bags.bag_reader import is_bag
 from sightline.errors import InputError, SightlineError
 from sightline.geometry import Array
 from sightline.grammar import ParseError, parse, parse_phrase
 from sightline.instruction import Phrase
 from sightline.records import Detection, GroundingRequest, Wanted
 from sightline.settings import Settings
+from sightline_cli.footage.bag_camera import may_be_bag
 from sightline_cli.footage.bag_stills import Choice, read_bag
+from sightline_cli.footage.options import ColorTopic, DepthTopic, Fov, InfoTopic, Intrinsics, note
 from sightline_cli.footage.photo import read_photo
 from sightline_cli.footage.still import CAMERA, Optics, Still
 from sightline_cli.footage.survey import TopicNames
@@ -71,12 +70,8 @@ def look(
     depth: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A photo's depth: PNG, TIFF or .npy.")
     ] = None,
-    fov: Annotated[
-        float | None, typer.Option(metavar="DEGREES", help="The horizontal field of view.")
-    ] = None,
-    intrinsics: Annotated[
-        str | None, typer.Option(metavar="FX,FY,CX,CY", help="The lens, in pixels.")
-    ] = None,
+    fov: Fov = None,
+    intrinsics: Intrinsics = None,
     frames: Annotated[
         int, typer.Option(metavar="N", min=1, max=MAX_FRAMES, help="Frames spread through a bag.")
     ] = 4,
@@ -84,13 +79,9 @@ def look(
         list[float] | None,
         typer.Option(metavar="SECONDS", help="Or the frame this long after the first. Repeatable."),
     ] = None,
-    color_topic: Annotated[
-        str | None, typer.Option(metavar="TOPIC", help="A bag's colour.")
-    ] = None,
-    depth_topic: Annotated[str | None, typer.Option(metavar="TOPIC", help="A bag's depth.")] = None,
-    info_topic: Annotated[
-        str | None, typer.Option(metavar="TOPIC", help="The colour's CameraInfo.")
-    ] = None,
+    color_topic: ColorTopic = None,
+    depth_topic: DepthTopic = None,
+    info_topic: InfoTopic = None,
     model_profile: ModelProfile = None,
     base_url: BaseUrl = None,
     model: ModelName = None,
@@ -108,11 +99,11 @@ def look(
         raise InputError(f"{source}: no such photo or bag")
     if out:
         _check_out(out, [source, depth] if depth else [source])
-    if source.is_dir() or is_bag(source) or source.suffix.lower() == ".bag":
+    if may_be_bag(source):
         if depth:
             raise InputError("--depth is for a photo: name a bag's depth with --depth-topic")
-        note = functools.cache(_note)  # once each
-        stills = read_bag(source, names, Choice(frames, at or ()), optics, settings, note)
+        once = functools.cache(note)
+        stills = read_bag(source, names, Choice(frames, at or ()), optics, settings, once)
     elif any(names) or at:
         raise InputError(f"{source}: topics and --at are for a bag, and this is not one")
     else:
@@ -133,10 +124,6 @@ def look(
     if failed := [answer.error for answer in answers if answer.error]:
         raise SightlineError(f"no answer for {len(failed)} of {len(answers)} pictures: {failed[0]}")
     return 0
-
-
-def _note(text: str) -> None:
-    print(printable(text), file=sys.stderr)
 
 
 def _check_out(out: Path, inputs: Sequence[Path]) -> None:
@@ -196,8 +183,8 @@ def _ask(
     if reply.fatal:
         raise SightlineError(reply.error)
     found = ground(request, [view], reply, settings)
-    for note in found.notes:
-        _note(f"{still.label}: {note}")
+    for said in found.notes:
+        note(f"{still.label}: {said}")
     boxes = (*found.candidates, *found.anchors)
     return _Answer(still, boxes, found.error or ("" if boxes else blank))
 

@@ -27,6 +27,7 @@ COMMANDS = {
     "entry": "Write an ai_module/ folder to submit to the CMU VLN Challenge.",
     "sdf": "Write a Gazebo world, with a robot in it.",
     "look": "Try a model on a photo or a bag: draw its boxes, and place them.",
+    "learn": "Add what a bag or a tour folder shows to a place.",
     "doctor": "Check a live robot, and name the fix for each failure.",
     "send": "Give a live robot an instruction, and follow it to its outcome.",
 }

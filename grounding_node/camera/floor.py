@@ -95,6 +95,12 @@ def fit_floor(
     return Floor(ahead, left, height, float(np.percentile(np.abs(terms[on] @ plane), 95)))
 
 
+def level_heights(view: View) -> Array:
+    """How high some points on the view's level surfaces are: its floor, tables and seats."""
+    points, level = _sample(view, _MAX_SLOPE)
+    return np.asarray(points[level, 2])
+
+
 def _solve(terms: Array, z: Array) -> Array:
     """Ridge regression of heights (..., n) on terms (..., n, 3)."""
     transposed = np.swapaxes(terms, -1, -2) / terms.shape[-2]

@@ -26,11 +26,19 @@ def read_photo(
     """The depth and the optics describe the photo upright, as a viewer shows it."""
     if depth_path and not optics.given:
         raise InputError("--depth needs the camera's lens too: give --fov or --intrinsics")
-    bgr, size = _upright(path, settings.max_side_px)
+    try:
+        bgr, size = read_colour(path, settings.max_side_px)
+    except UnidentifiedImageError:
+        raise InputError(
+            f"{path}: this is neither a bag nor a JPEG, PNG, WebP, TIFF or BMP photo. "
+            "Export a HEIC or raw photo as JPEG."
+        ) from None
     lens = Lens(optics.pinhole(*size))
     camera, depth_mm = shrunk(lens.pinhole, settings.max_side_px), None
     if depth_path:
-        depth = _read_depth(depth_path, settings)
+        depth = read_depth(depth_path, settings)
+        if not depth.any():
+            raise InputError(f"{depth_path}: {no_reading(settings)}")
         height, width = depth.shape
         if not same_shape(lens.pinhole, width, height):
             raise InputError(
@@ -42,8 +50,11 @@ def read_photo(
     return unposed(plain_view(bgr, depth_mm, camera, settings), path.name)
 
 
-def _upright(path: Path, side_px: int) -> tuple[Array, tuple[int, int]]:
-    """BGR that may have been shrunk towards `side_px`, and the photo's full size."""
+def read_colour(path: Path, side_px: int) -> tuple[Array, tuple[int, int]]:
+    """BGR that may have been shrunk towards `side_px`, and the photo's full size.
+
+    What to say of a file that is no picture, an `UnidentifiedImageError`, is left to the caller.
+    """
     limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, _MAX_JPEG_PIXELS // 2
     try:
         with warnings.catch_warnings():
@@ -56,10 +67,7 @@ def _upright(path: Path, side_px: int) -> tuple[Array, tuple[int, int]]:
                 turned = photo.getexif().get(0x0112) in _TURNED
                 rgb = _as_rgb(ImageOps.exif_transpose(photo))
     except UnidentifiedImageError:
-        raise InputError(
-            f"{path}: this is neither a bag nor a JPEG, PNG, WebP, TIFF or BMP photo. "
-            "Export a HEIC or raw photo as JPEG."
-        ) from None
+        raise
     except Image.DecompressionBombError:
         raise InputError(f"{path}: the photo has too many pixels: shrink it") from None
     except (OSError, ValueError, SyntaxError) as error:
@@ -90,7 +98,7 @@ def _depth_values(path: Path) -> Array:
         return np.asarray(image)
 
 
-def _read_depth(path: Path, settings: CameraSettings) -> Array:
+def read_depth(path: Path, settings: CameraSettings) -> Array:
     """Millimetres. Integers are taken for millimetres and floats for metres, as on a topic."""
     try:
         with warnings.catch_warnings():
@@ -108,10 +116,11 @@ def _read_depth(path: Path, settings: CameraSettings) -> Array:
         )
     unit = settings.depth_unit
     in_mm = unit == "mm" or (unit == "auto" and values.dtype.kind != "f")
-    depth = to_millimetres(values.astype(np.float32) / (1000 if in_mm else 1), settings.max_depth_m)
-    if not depth.any():
-        raise InputError(
-            f"{path}: no reading is within {settings.max_depth_m:g} m: "
-            "check camera.depth_unit and camera.max_depth_m"
-        )
-    return depth
+    return to_millimetres(values.astype(np.float32) / (1000 if in_mm else 1), settings.max_depth_m)
+
+
+def no_reading(settings: CameraSettings) -> str:
+    return (
+        f"no reading is within {settings.max_depth_m:g} m: "
+        "check camera.depth_unit and camera.max_depth_m"
+    )

@@ -55,6 +55,11 @@ class Camera(NamedTuple):
     info: Topic | None
     depth_info: Topic | None
 
+    @property
+    def in_words(self) -> str:
+        used = zip(("colour", "depth", "calibration"), self, strict=False)
+        return ", ".join(f"{role}: {topic.name if topic else 'none'}" for role, topic in used)
+
 
 def survey(bag: Bag | Ros1Bag) -> list[Topic]:
     """Every topic of images or calibration that has a message."""

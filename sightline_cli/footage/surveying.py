@@ -1,0 +1,72 @@
+"""Shows a model each key frame, and hands the views and its answers to a learner."""
+
+import dataclasses
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor, Future, wait
+
+from agent_node.learner import Learner, survey_of
+from grounding_node.detectors import Detector
+from grounding_node.grounder import detect, ground
+from sightline.errors import SightlineError
+from sightline.records import ModelReply
+from sightline.settings import Settings
+from sightline.views import View
+from sightline_cli.footage.key_frames import Moment
+
+_MOST_FAILURES = 3  # calls in a row
+_POLL_S = 0.1
+
+
+@dataclasses.dataclass
+class Surveying:
+    learner: Learner
+    detector: Detector
+    worker: Executor
+    settings: Settings
+    note: Callable[[str], None]
+    caught: Sequence[int]  # it stops once this holds a signal
+    answered: int = 0
+    failures: list[str] = dataclasses.field(default_factory=list)
+    _in_a_row: int = 0
+
+    def run(self, moments: Iterable[Moment]) -> None:
+        """The model works on one frame while the last is lifted and the next is read."""
+        ahead: deque[tuple[View, Future[ModelReply] | None]] = deque()
+        for number, (view, is_key) in enumerate(moments):
+            if view:
+                view = dataclasses.replace(view, look=f"frame-{number}", image_index=0)
+                ahead.append((view, self._ask(view) if is_key else None))
+            # A second call waits its turn only while the model is answering.
+            while len(ahead) > (1 if self.answered and not self._in_a_row else 0):
+                self._take(*ahead.popleft())
+            if self.caught:
+                break
+        while ahead:
+            self._take(*ahead.popleft())
+
+    def _ask(self, view: View) -> Future[ModelReply]:
+        return self.worker.submit(detect, self.detector, survey_of(view), [view], self.settings)
+
+    def _take(self, view: View, call: Future[ModelReply] | None) -> None:
+        while call and not (self.caught or call.done()):
+            wait([call], _POLL_S)
+        if call is None:
+            self.learner.see(view)
+        elif call.done():
+            self._learn(view, call.result())
+
+    def _learn(self, view: View, reply: ModelReply) -> None:
+        for said in reply.notes:
+            self.note(said)
+        answer = ground(survey_of(view), [view], reply, self.settings)
+        self.learner.see(view, None if answer.error else answer)
+        if not answer.error:
+            self.answered, self._in_a_row = self.answered + bool(reply.attempts), 0
+            return
+        self.failures.append(answer.error)
+        self._in_a_row += 1
+        if reply.fatal:
+            raise SightlineError(f"the model cannot be used: {answer.error}")
+        if self._in_a_row >= _MOST_FAILURES:
+            raise SightlineError(f"{self._in_a_row} model calls in a row failed: {answer.error}")
