@@ -10,6 +10,7 @@ import numpy as np
 from agent_node.deciding import remembering
 from agent_node.deciding.ctx import Ctx
 from agent_node.mapping.coarse_depth import Sight
+from agent_node.mapping.consensus import Consensus
 from agent_node.mapping.grid import CELL
 from agent_node.place.fit import Fit
 from agent_node.place.recall import Recall
@@ -51,25 +52,31 @@ class Learner:
         self._settings = settings.model_copy(update={"mission": MissionSettings()})
         self._before, self._recall = place, Recall(Recalled(0.0, now, (place,)))
         self._recognise(glimpses)
-        self._ctx: Ctx | None = None
+        self._seen: tuple[Ctx, Consensus] | None = None
         self._end = Pose(0.0, 0.0, 0.0)
 
     def see(self, view: View, answer: Grounding | None = None) -> None:
         """Map a view, and remember the things in the answer to its `survey_of`, if it has one."""
-        ctx = self._ctx = self._ctx or Ctx(_LOOK_ROUND, self._settings, view.origin, self._recall)
+        ctx, consensus = self._seen = self._seen or self._begin(view)
         sight, self._end = Sight(view), view.base
-        ctx.floor.add_sight(sight)
+        consensus.add(sight)
         if answer:
             ctx.learn(survey_of(view), answer, [sight])
             ctx.awaited.held.clear()  # nothing asks about a crop later
 
     def place(self) -> Place:
         """The place that it was given, with all that has been seen since."""
-        if self._ctx is None:
+        if self._seen is None:
             return self._before
-        end = self._standing_room(self._ctx)
-        self._ctx.track = [end.xy]  # so that the footage is no errand to go back from
-        return remembering.learnt(self._ctx, end, end).after
+        ctx, consensus = self._seen
+        consensus.settle()
+        end = self._standing_room(ctx)
+        ctx.track = [end.xy]  # so that the footage is no errand to go back from
+        return remembering.learnt(ctx, end, end).after
+
+    def _begin(self, view: View) -> tuple[Ctx, Consensus]:
+        ctx = Ctx(_LOOK_ROUND, self._settings, view.origin, self._recall)
+        return ctx, Consensus(ctx.floor, self._settings.robot, self._settings.sensor)
 
     def _recognise(self, glimpses: Iterable[View]) -> None:
         """The verdict is on them all, since any one corner may have been rearranged."""

@@ -122,6 +122,16 @@ class Ground:
         odd &= ~(near.occupied | _driven(near))
         return near.grid.points(_opened(odd, _LEAST_UNSEEN_M) & _by_seen_floor(footing))
 
+    def marked_drops(self) -> Array:
+        """The centres (n, 2) of all the cells that are marked as drops, however slight the sign."""
+        return self._floor.grid.points(np.isin(_footing(self._floor.grid), _DROPS))
+
+    def keep_drops(self, within: Array) -> None:
+        """Unmark the drops outside a mask."""
+        footing = _footing(self._floor.grid)
+        footing[np.isin(footing, _DROPS) & ~within] = Footing.UNSEEN
+        self.revision += 1
+
     def to_keep(self) -> Array:
         """For a later mission, which is steered by it and still looks for itself."""
         grid = self._floor.grid

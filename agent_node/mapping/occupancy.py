@@ -204,6 +204,12 @@ class Occupancy(Layers):
         self._marks.add("loomed", near.grid.points(grown(loomed, _GONE_M) & was_floor))
         self.revision += 1
 
+    def overrule(self, cells: Array, heights: Array) -> None:
+        """Set the heights of what stands in a mask's cells, 0 for nothing. None of it will fade."""
+        self._raised[cells] = heights[cells]
+        self._marks.live.clear()
+        self.revision += 1
+
     def add_terrain(self, terrain: Terrain) -> None:
         """The base goes by its terrain map, so where that knows a cell, it has the last word."""
         rows, columns = np.nonzero(terrain.cells >= 0)

@@ -23,7 +23,8 @@ MOST_SPAN_M = 250.0  # the map is one grid, whose memory goes with the square of
 _MOMENT_S = 0.5
 _THINNED_HZ = 5.0  # slower footage has been thinned already, so each frame is a moment
 _TRIED = 3  # frames of a moment
-_SAME_M, _SAME_RAD = 0.15, math.radians(4.0)
+_SAME_M, _SAME_RAD = 0.15, math.radians(5.0)
+_THINNED_SHARE = 0.25  # of those. Thinned footage has few views to spare, and a thing needs several.
 _JUDGED_WIDTH_PX, _BLUR_PX = 320, 2.0
 _BLURRED_SHARE = 0.3  # of the usual sharpness of late
 _LATELY = 30  # moments
@@ -85,6 +86,7 @@ class KeyFrames:
     def __init__(self, footage: Footage, source: str) -> None:
         self._footage, self._extent = footage, Extent(source)
         self.groups = candidates(footage.times)
+        self._share = _THINNED_SHARE if len(self.groups) == len(footage.times) else 1.0
         self.passed_over: Counter[str] = Counter()  # moments, by why
         self._taken: dict[tuple[int, ...], list[Array]] = defaultdict(list)  # poses, by square
         self._sharpness: deque[float] = deque(maxlen=_LATELY)
@@ -116,8 +118,8 @@ class KeyFrames:
         x, y = _square(pose)
         squares = product((x - 1, x, x + 1), (y - 1, y, y + 1))
         return any(
-            math.dist(pose[:3, 3], other[:3, 3]) < _SAME_M
-            and pose[:3, 2] @ other[:3, 2] > math.cos(_SAME_RAD)
+            math.dist(pose[:3, 3], other[:3, 3]) < self._share * _SAME_M
+            and np.vdot(pose[:3, :3], other[:3, :3]) > 1 + 2 * math.cos(self._share * _SAME_RAD)
             for square in squares
             for other in self._taken.get(square, ())
         )
