@@ -22,6 +22,7 @@ from sightline.settings.sensor import SensorModel
 _FLOOR_NOISE_M = 0.02
 _MOST_VOTES = 250  # then all of a cube's are halved
 _THROUGH_PER_MET = 2.0  # a cube may be seen through beside the surface that is in it
+_SPECK_CELLS = 3  # so small an obstacle must have been met two more times than seen through
 
 # Something that gives no depth.
 _SECTORS, _LEAST_SECTORS = 8, 3  # from fewer bearings, the space before it cannot be told from it
@@ -77,14 +78,19 @@ class Consensus:
         by_floor = grown(met > 0, _BY_FLOOR_M)
         sure = (lower >= _LEAST_DROP_VOTES) & (lower > met)
         self._floor.ground.keep_drops(grown(sure, CELL) | grid.mask(self._recalled_drops))
-        tops, voted = np.zeros(grid.shape, np.float32), np.zeros(grid.shape, bool)
+        tops, (voted, backed) = np.zeros(grid.shape, np.float32), np.zeros((2, *grid.shape), bool)
         for level, height in enumerate(self._heights):
             met, through, blank = _votes(grid, level)
             dark = (blank >= _LEAST_BLANK) & (blank > _BLANK_PER_THROUGH * through) & by_floor
             dark &= cv2.LUT(_bearings(grid, level), _BIT_COUNTS) >= _LEAST_SECTORS
-            tops[dark | ((met > 0) & (through <= _THROUGH_PER_MET * (met - 1.0)))] = height
-            voted |= met > 0
-        self._floor.overrule(voted | (tops > 0), tops)
+            solid = (met > 0) & (through <= _THROUGH_PER_MET * (met - 1.0))
+            tops[solid | dark] = height
+            voted |= dark | (met > 0)
+            backed |= solid & (met > through + 1)
+        _, parts = cv2.connectedComponents((tops > 0).view(np.uint8))
+        stands = np.bincount(parts.ravel()) > _SPECK_CELLS
+        stands[parts[backed]] = True
+        self._floor.overrule(voted, tops * stands[parts])
 
 
 _BIT_COUNTS = np.array([number.bit_count() for number in range(256)], np.uint8)
