@@ -31,9 +31,7 @@ TF = "tf2_msgs/msg/TFMessage"
 TF_WINDOW_S = 10.0  # transforms are kept this near a chosen frame
 TF_TOLERANCE_S = 0.5
 MIN_HEIGHT_M = 0.05  # a camera no higher than this in its map has not been told where the floor is
-_NEIGHBOURS = (
-    300  # depth images recorded about then, which are tried first
-)
+_NEIGHBOURS = 300  # depth images recorded about then, which are tried first
 
 
 def may_be_bag(path: Path) -> bool:
