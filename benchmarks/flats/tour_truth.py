@@ -44,6 +44,11 @@ def truth_of(boxes: Sequence[Box], shown: Mapping[int, int], random: Random) -> 
     }
 
 
+def count_question(noun: str) -> str:
+    """The grammar reads "mouses" and "persons" too."""
+    return f"How many {noun}{'es' if noun.endswith(('s', 'x', 'ch', 'sh')) else 's'} are there?"
+
+
 def _fields(box: Box, noun: str, hard: bool) -> dict[str, Any]:
     place = {"centre": box.center, "size": box.size, "heading": box.yaw}
     return {"id": box.id, "label": noun, **place, **({"hard": True} if hard else {})}
@@ -51,8 +56,7 @@ def _fields(box: Box, noun: str, hard: bool) -> dict[str, Any]:
 
 def _counts(groups: Mapping[str, list[Box]]) -> Iterator[dict[str, Any]]:
     for noun, group in groups.items():
-        plural = noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
-        text, ids = f"How many {plural} are there?", [box.id for box in group]
+        text, ids = count_question(noun), [box.id for box in group]
         yield {"kind": "count", "text": text, "count": len(group), "ids": ids}
 
 
