@@ -33,11 +33,12 @@ def draw_walk(place: Place, walk: Walk, out: Path) -> None:
             drawing.fill(thing.footprint, color=colour, alpha=0.4)
         spots = spots or ([leg.position[:2]] if leg.position else [])
         drawing.dots(spots, s=40, color=colour, edgecolors="white", zorder=4)
-        for spot in spots[:1]:
+        tops = [(thing.centre[0], thing.footprint.bounds[3]) for thing in things]
+        for spot in (tops or spots)[:1]:
             words = f"{number}. {' and '.join(ctx.instruction.legs[number - 1].nouns) or leg.text}"
             words += f" ({leg.state})" * (leg.state != "done")
-            drawing.label(words, spot, 8, weight="bold", color=colour, **_BACKED)
+            drawing.label(words, spot, 6, weight="bold", color=colour, **_BACKED)
     if walk.way_points:
-        axes.plot(*np.transpose(walk.way_points), "o-", color=_ROUTE, markersize=4)
+        axes.plot(*np.transpose(walk.way_points), "o-", color=_ROUTE, markersize=4, zorder=5)
         drawing.label("start", walk.way_points[0], -13, color=_ROUTE, **_BACKED)
     drawing.save(out)

@@ -92,6 +92,10 @@ class AsKnown(Situation):
         other._weighed, other._chosen = self.unseen, {}
         return other
 
+    def keep_to_seen_floor(self, but_m: float) -> None:
+        """No route from here may cross more unseen floor than that."""
+        self.reachable = self.reachable & (self.terrain.guessed_metres() < but_m)
+
     def moment(self, seconds: float = 0.0) -> Moment:
         return Moment(self, Spent(seconds, 0, 0.0), ())
 

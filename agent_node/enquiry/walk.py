@@ -6,7 +6,6 @@ from agent_node.deciding import answering, grounds, verdict
 from agent_node.deciding.ctx import Ctx
 from agent_node.deciding.goals import goal_of
 from agent_node.deciding.goals.goal import Goal
-from agent_node.deciding.moment import Moment
 from agent_node.deciding.plan import CloseLeg, Stand, Travel, Turn
 from agent_node.deciding.rounds import after_visit
 from agent_node.enquiry.counting import count
@@ -24,7 +23,7 @@ from agent_node.routing.way_points import WayPoints
 from sightline.geometry import Array, Point, Pose, wrap
 from sightline.records import Found, KeepOutReport, LegReport
 
-_MOST_MOVES = 8  # for one goal
+_MOST_MOVES, _MOST_DETOURS = 10, 3  # for one goal
 _SPECKS_M = 1.0  # so much unseen floor in one stretch is a hole in the depth, and no guess
 _REFUSAL_STRIDE = 3  # of a longer one's points, which the next route keeps away from
 
@@ -34,7 +33,7 @@ class Walk:
         self.ctx, self._pose, self._is_whole = ctx, start, is_whole
         self._now: AsKnown | None = None
         self._guessed_m = 0.0  # the longest stretch of unseen floor on the way to this goal
-        self._detoured = False  # a route to it has been planned again
+        self._holes: list[Point] = []  # unseen floor for which a route to it was planned again
         self.way_points: list[Point] = []
         self.chosen: list[list[Track]] = []  # by leg
         self.landmarks: list[Track] = []
@@ -87,7 +86,8 @@ class Walk:
             return _with_doubts(close, rivals)
         goal, end = self._go_to(best)
         if isinstance(end, Blocked):
-            return verdict.blocked(goal.moment, best, end.reason)
+            holes = ("; the floor at ({:.1f}, {:.1f}) was not seen".format(*h) for h in self._holes)
+            return verdict.blocked(goal.moment, best, end.reason + next(holes, ""))
         if best.is_gap:
             ctx.crossed.append((best.things[0].centre, best.things[1].centre))
         guessed = [f"the way crosses {self._guessed_m:.1f} m of floor that was not seen"]
@@ -95,11 +95,13 @@ class Walk:
 
     def _go_to(self, option: Option) -> tuple[Goal, Arrived | Blocked]:
         state, seconds = self.ctx.leg_state, 0.0
-        self._guessed_m, self._detoured = 0.0, False
+        self._guessed_m, self._holes = 0.0, []
         self.way_points = self.way_points or [self._pose.xy]
-        end = Blocked("no way to it was found")
         for _ in range(_MOST_MOVES):
-            goal = goal_of(self._situation().moment(seconds), option)
+            now = self._situation()
+            if len(self._holes) >= _MOST_DETOURS:
+                now.keep_to_seen_floor(_SPECKS_M)
+            goal = goal_of(now.moment(seconds), option)
             if isinstance(move := goal.next_move(), Arrived | Blocked):
                 return goal, move
             if isinstance(move, Stand):
@@ -107,24 +109,24 @@ class Walk:
             elif isinstance(move, Turn):
                 state.tries["turn", ()] += 1
                 self._pose = self._pose._replace(yaw=wrap(self._pose.yaw + move.angle))
-                self._situation().pose = self._pose
+                now.pose = self._pose
             else:
-                end = self._travel(goal.moment, move) or end
-        return goal, end
+                self._travel(move)
+        return goal, Blocked("no way to it was found")
 
-    def _travel(self, moment: Moment, plan: Travel) -> Blocked | None:
+    def _travel(self, plan: Travel) -> None:
         """A route that runs over unseen floor is first planned again, to go round it."""
-        ctx, state = self.ctx, moment.leg
+        ctx, state = self.ctx, self.ctx.leg_state
         route = cut_route(plan.route, route_length(plan.route) - plan.halt_within + CELL / 2)
         unseen, points = self._longest_unseen(route), self._way_points(route)
         guessed_m, self._now = route_length(unseen), None
-        if len(unseen) and (points is None or (guessed_m > _SPECKS_M and not self._detoured)):
+        if len(unseen) and (points is None or (guessed_m > _SPECKS_M and not self._holes)):
             ctx.refusals += [(x, y) for x, y in unseen[::_REFUSAL_STRIDE].tolist()]
-            self._detoured, (x, y) = True, unseen[len(unseen) // 2]
-            return Blocked(f"the way to it is over floor that was not seen, at ({x:.1f}, {y:.1f})")
+            self._holes.append(tuple(unseen[len(unseen) // 2]))
+            return
         if points is None:
             ctx.failed_goals.append(tuple(route[-1]))
-            return Blocked("no way point could be found")
+            return
         driven = [(x, y) for x, y in route[1:].tolist()]
         state.trail += driven
         ctx.track += driven
@@ -132,7 +134,6 @@ class Walk:
         self.way_points += points
         self._guessed_m = max(self._guessed_m, guessed_m)
         self._pose = Pose(*state.trail[-1], self._pose.yaw if plan.facing is None else plan.facing)
-        return None
 
     def _way_points(self, route: Array) -> list[Point] | None:
         """Those that a drive would send, if they lead to the route's end."""

@@ -103,8 +103,9 @@ def test_way_points_stay_on_floor_that_was_seen(hall):
     crossed = Enquirer(unseen(place, (4, 6), (-6, 6))).ask("Go to the sofa.")
     assert crossed.legs[0].state == "unsure" and "floor that was not seen" in crossed.reason
     parted = Enquirer(unseen(place, (4, 9), (-6, 6)))
-    assert parted.ask("Go to the sofa.").legs[0].state == "missed"
-    assert parted.ask("Go to the sofa.").legs[0].position[:2] == (12, 0)
+    reply = parted.ask("Go to the sofa.")
+    assert reply.legs[0].state == "missed" and "was not seen" in reply.reason
+    assert reply.legs[0].position[:2] == (12, 0) and 3 < reply.way_points[-1][0] < 4
     assert parted.ask("Find the sofa.").known
 
 
