@@ -89,7 +89,7 @@ class Learner:
                 self._recall.weigh(sight)
         if fit.holds is None:
             raise InputError("the footage shows too little of the stored map to be placed on it")
-        if not fit.holds:
+        if not fit.holds_well:
             raise InputError(
                 f"the footage does not fit the stored map ({fit.share:.0%} of it agrees), so it is "
                 "of another building, or its poses are in another frame"

@@ -5,7 +5,6 @@ import functools
 import sys
 import time
 from collections.abc import Generator
-from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -96,10 +95,8 @@ def learn(
         if detector.problem:
             raise InputError(f"{detector.problem}. Try --model-profile local.")
         store.update(lambda stored: stored)  # a place that cannot be written fails now
-        worker = ThreadPoolExecutor(1, "model")
-        stack.callback(worker.shutdown, wait=False, cancel_futures=True)
         caught = stack.enter_context(caught_signals())
-        surveying = Surveying(learner, detector, worker, settings, functools.cache(note), caught)
+        surveying = Surveying(learner, detector, settings, functools.cache(note), caught)
         say(f"{len(footage.times)} frames, of which up to {len(keys.groups)} go to the model")
         try:
             with contextlib.closing(_shown(keys, preview)) as moments:

@@ -18,6 +18,7 @@ from agent_node.sensor_model import free_margin
 from sightline.geometry import Array
 from sightline.settings.mission import RobotSettings
 from sightline.settings.sensor import SensorModel
+from sightline.views import View
 
 _FLOOR_NOISE_M = 0.02
 _MOST_VOTES = 250  # then all of a cube's are halved
@@ -51,7 +52,7 @@ class Consensus:
         view, reach_m = sight.view, self._sensor.obstacle_range_m
         grid = self._floor.grid.cut(self._floor.grid.window(view.origin, reach_m))
         xy = grid.window_centres((slice(grid.shape[0]), slice(grid.shape[1])))
-        offsets, eye_m = xy - view.origin, view.map_from_camera[2, 3] - view.floor_z
+        offsets, eye_m = xy - view.origin, _eye_m(view)
         distance = np.linalg.norm(offsets, axis=-1)
         near, margin = distance < reach_m, free_margin(distance**2, self._sensor)
         surfaces = sight.surfaces(reach_m)
@@ -65,17 +66,22 @@ class Consensus:
             blank = np.isnan(low) & np.isnan(high) & (distance * eye_m < _IN_RANGE_M * below_m)
             _vote(grid, level, met, near & ~met & (low > margin) & (high > margin), near & blank)
             _bearings(grid, level)[near & blank] |= bearing[near & blank]
-        ground = np.dstack([xy, np.zeros(grid.shape)])
+        self._vote_on_floor(sight, grid, xy, near)
+
+    def _vote_on_floor(self, sight: Sight, grid: Grid, xy: Array, near: Array) -> None:
+        view, ground = sight.view, np.dstack([xy, np.zeros(grid.shape)])
         depth_m = np.maximum(view.to_pixels(ground)[..., 2], CELL)
-        under_m = sight.room_behind(ground) / depth_m * eye_m  # where the ray ended
+        room = sight.room_behind(ground)
+        under_m = room / depth_m * _eye_m(view)  # where the ray ended
+        level = (room > -CELL / 2) & (under_m < self._step_m)  # and not the foot of a nearer wall
         lower = under_m > self._step_m + _UNDER_FLOOR_M
-        _vote(grid, "floor", near & (abs(under_m) < self._step_m), near & lower, near & False)
+        _vote(grid, "floor", near & level, near & lower, near & False)
 
     def settle(self) -> None:
         """Put the votes in place of the newest readings."""
         grid = self._floor.grid
         met, lower, _ = _votes(grid, "floor")
-        by_floor = grown(met > 0, _BY_FLOOR_M)
+        floor, by_floor = met > lower, grown(met > 0, _BY_FLOOR_M)
         sure = (lower >= _LEAST_DROP_VOTES) & (lower > met)
         self._floor.ground.keep_drops(grown(sure, CELL) | grid.mask(self._recalled_drops))
         tops, (voted, backed) = np.zeros(grid.shape, np.float32), np.zeros((2, *grid.shape), bool)
@@ -90,10 +96,14 @@ class Consensus:
         _, parts = cv2.connectedComponents((tops > 0).view(np.uint8))
         stands = np.bincount(parts.ravel()) > _SPECK_CELLS
         stands[parts[backed]] = True
-        self._floor.overrule(voted, tops * stands[parts])
+        self._floor.overrule(voted, tops * stands[parts], floor)
 
 
 _BIT_COUNTS = np.array([number.bit_count() for number in range(256)], np.uint8)
+
+
+def _eye_m(view: View) -> float:
+    return float(view.map_from_camera[2, 3] - view.floor_z)
 
 
 def _votes(grid: Grid, level: int | str) -> list[Array]:

@@ -204,8 +204,12 @@ class Occupancy(Layers):
         self._marks.add("loomed", near.grid.points(grown(loomed, _GONE_M) & was_floor))
         self.revision += 1
 
-    def overrule(self, cells: Array, heights: Array) -> None:
-        """Set the heights of what stands in a mask's cells, 0 for nothing. None of it will fade."""
+    def overrule(self, cells: Array, heights: Array, floor: Array) -> None:
+        """Set the heights of what stands in a mask's cells, 0 for nothing. None of it will fade.
+
+        `floor` is a mask of more cells whose floor has been seen.
+        """
+        self._floor[floor] = True
         self._raised[cells] = heights[cells]
         self._marks.live.clear()
         self.revision += 1

@@ -50,6 +50,11 @@ class Fit:
         return len(self._agreeing) / max(len(self._agreeing) + len(self._clashing), 1)
 
     @property
+    def holds_well(self) -> bool:
+        """It would be taken up now, and does not only stand from an earlier reading."""
+        return bool(self.holds) and self.share >= _FITS
+
+    @property
     def tried(self) -> bool:
         return bool(self._spots)
 

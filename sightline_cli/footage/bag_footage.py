@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import math
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from pathlib import Path
@@ -88,10 +89,9 @@ class _BagFootage:
         self.times = stamps if all(stamps) else logged
         self.ended_at = max(stamps[-1], 0.0) or logged[-1]
         self.skipped: Counter[str] = Counter()
-        assert camera.depth is not None
-        shot = self._camera.shot(camera.color.first, camera.depth.first)
         self._static: dict[bytes, BagMessage] = {}  # a recorder that splits its files repeats them
-        self._pose_topics, self._frame = self._find_poses(shot.color_frame)
+        named = (frame_of(topic.first) for topic in (camera.color, camera.info) if topic)
+        self._pose_topics, self._frame = self._find_poses(next(filter(None, named), ""))
         drifts = ", which drifts, and starts anew with the robot" * (self._frame == "odom")
         note(f"poses: {', '.join(self._pose_topics) or 'fixed'}, in {self._frame}{drifts}")
 
@@ -165,7 +165,7 @@ class _BagFootage:
 
     def _pose_reader(self) -> Callable[[float], None]:
         """It fills the camera's transforms, up to a time of recording."""
-        transforms = self._camera.transforms = TransformBuffer()
+        transforms = self._camera.transforms = TransformBuffer(keep_s=math.inf)  # it has a cap
         for message in self._static.values():
             _add(transforms, message)
         messages = self._bag.messages(self._pose_topics)

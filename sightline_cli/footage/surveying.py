@@ -3,7 +3,7 @@
 import dataclasses
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Executor, Future, wait
+from multiprocessing.pool import AsyncResult, ThreadPool
 
 from agent_node.learner import Learner, survey_of
 from grounding_node.detectors import Detector
@@ -22,7 +22,6 @@ _POLL_S = 0.1
 class Surveying:
     learner: Learner
     detector: Detector
-    worker: Executor
     settings: Settings
     note: Callable[[str], None]
     caught: Sequence[int]  # it stops once this holds a signal
@@ -32,29 +31,35 @@ class Surveying:
 
     def run(self, moments: Iterable[Moment]) -> None:
         """The model works on one frame while the last is lifted and the next is read."""
-        ahead: deque[tuple[View, Future[ModelReply] | None]] = deque()
-        for number, (view, is_key) in enumerate(moments):
-            if view:
-                view = dataclasses.replace(view, look=f"frame-{number}", image_index=0)
-                ahead.append((view, self._ask(view) if is_key else None))
-            # A second call waits its turn only while the model is answering.
-            while len(ahead) > (1 if self.answered and not self._in_a_row else 0):
+        ahead: deque[tuple[View, AsyncResult[ModelReply | None] | None]] = deque()
+        # Unlike an executor's, this pool's thread cannot keep the program from ending.
+        with ThreadPool(1) as worker:
+            for number, (view, is_key) in enumerate(moments):
+                if view:
+                    view = dataclasses.replace(view, look=f"frame-{number}", image_index=0)
+                    ahead.append((view, worker.apply_async(self._ask, [view]) if is_key else None))
+                # A second call waits its turn only while the model is answering.
+                while len(ahead) > (1 if self.answered and not self._in_a_row else 0):
+                    self._take(*ahead.popleft())
+                if self.caught:
+                    break
+            while ahead:
                 self._take(*ahead.popleft())
-            if self.caught:
-                break
-        while ahead:
-            self._take(*ahead.popleft())
 
-    def _ask(self, view: View) -> Future[ModelReply]:
-        return self.worker.submit(detect, self.detector, survey_of(view), [view], self.settings)
+    def _ask(self, view: View) -> ModelReply | None:
+        if self.caught:
+            return None
+        return detect(self.detector, survey_of(view), [view], self.settings)
 
-    def _take(self, view: View, call: Future[ModelReply] | None) -> None:
-        while call and not (self.caught or call.done()):
-            wait([call], _POLL_S)
+    def _take(self, view: View, call: AsyncResult[ModelReply | None] | None) -> None:
         if call is None:
             self.learner.see(view)
-        elif call.done():
-            self._learn(view, call.result())
+            return
+        # A signal does not wait for a server. The local models are quick, and must not be cut off.
+        while not (call.ready() or (self.caught and self.settings.model.backend == "chat")):
+            call.wait(_POLL_S)
+        if call.ready() and (reply := call.get()):
+            self._learn(view, reply)
 
     def _learn(self, view: View, reply: ModelReply) -> None:
         for said in reply.notes:

@@ -10,7 +10,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from support.foreign_bags import odometry, write_bag
+from support.foreign_bags import cut, odometry, write_bag, write_ros1
 from support.model_server import ModelServer, answers, hangs, refuses_key, status
 from support.sim_worlds import Drive, block, room, sim_settings
 from support.tours import FLAT, bag_records, film, look_round, write_tour
@@ -79,17 +79,19 @@ def is_at(noun, xy):
     return len(found) == 1 and math.dist(found[0].position[:2], xy) < 0.6
 
 
-@pytest.mark.parametrize("form", ["tour", "mcap", "sqlite3", "odometry"])
+@pytest.mark.parametrize("form", ["tour", "sqlite3", "ros1", "odometry"])
 def test_footage_gives_things_a_map_and_where_it_ended(learn, views, form):
     records = bag_records(views)
     if form == "odometry":
         moves = [("/odom", odometry(view.stamp, *view.base)) for view in views]
         records = [*moves, *(one for one in records if one[0] != "/tf")]
     if form == "tour":
-        write_tour(Path("a"), views)
+        source = write_tour(Path("a"), views)
+    elif form == "ros1":
+        source = write_ros1(Path("a.bag"), records)
     else:
-        write_bag(Path("a"), records, form.replace("odometry", "mcap"))
-    code, said = learn("a")
+        source = write_bag(Path("a"), records, form.replace("odometry", "mcap"))
+    code, said = learn(source)
     assert code == 0 and "Learnt from 8 key frames" in said
     assert is_at("sofa", SOFA) and is_at("piano", PIANO)
     place = stored()
@@ -206,6 +208,12 @@ def test_a_bag_that_lacks_something_is_refused(learn, views, without, cause):
     records = [one for one in bag_records(views[:2]) if not one[0].endswith(without)]
     code, said = learn(write_bag(Path("a"), records))
     assert code == 2 and cause in said and not learn.calls and not Path("home").exists()
+
+
+def test_a_bag_that_was_cut_off_gives_what_survives(learn, views):
+    cut(next(write_bag(Path("a"), bag_records(views), "sqlite3").glob("*.db3")), 0.8)
+    code, said = learn("a", script=[NOTHING])
+    assert code == 0 and "incomplete" in said and 0 < len(learn.calls) < len(views)
 
 
 def replacing(name, old, new):

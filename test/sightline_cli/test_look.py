@@ -6,13 +6,11 @@ import cv2
 import numpy as np
 import pytest
 from PIL import Image
-from rosbags import rosbag1
-from rosbags.typesys import Stores, get_typestore
 from support.depth_scenes import off_footprint, shoot, wall_at
-from support.foreign_bags import cdr, cut, header, new, text, tf, write_bag
+from support.foreign_bags import cut, header, new, text, tf, write_bag, write_ros1
 from support.model_server import ModelServer, answers, refuses_key, says
 
-from sightline.bags.cdr import STORE, compress_depth
+from sightline.bags.cdr import compress_depth
 from sightline_cli.main import main
 
 BIN = (3.0, 3.4, 0.3, 0.7, 0, 0.6)
@@ -139,17 +137,6 @@ def records(without="", compressed=False):
             found += [("/cam/depth/image", image(stamp + 0.01, VIEW.depth_mm, "16UC1"))]
         found += [("/tf", tf((stamp, "map", "base_link", 10.0, 0.0, math.pi / 2)))]
     return [(topic, one) for topic, one in found if not (without and topic.endswith(without))]
-
-
-def write_ros1(path, found):
-    old = get_typestore(Stores.ROS1_NOETIC)
-    old.register({"tf2_msgs/msg/TFMessage": STORE.fielddefs["tf2_msgs/msg/TFMessage"]})
-    with rosbag1.Writer(path) as writer:
-        kinds = {topic: message.__msgtype__ for topic, message in found}
-        links = {name: writer.add_connection(name, kinds[name], typestore=old) for name in kinds}
-        for count, (topic, message) in enumerate(found):
-            writer.write(links[topic], count * 10**8, STORE.cdr_to_ros1(cdr(message), kinds[topic]))
-    return path
 
 
 IN_MAP = (9.3, 9.7, 3.0, 3.4)

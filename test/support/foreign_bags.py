@@ -6,7 +6,9 @@ import math
 import numpy as np
 from mcap.writer import CompressionType
 from mcap.writer import Writer as McapWriter
+from rosbags import rosbag1
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
+from rosbags.typesys import Stores, get_typestore
 
 from sightline.bags.cdr import STORE
 
@@ -61,6 +63,17 @@ def text(data):
 def cdr(message, little_endian=True):
     assert dataclasses.is_dataclass(message)
     return bytes(STORE.serialize_cdr(message, message.__msgtype__, little_endian=little_endian))
+
+
+def write_ros1(path, found):
+    old = get_typestore(Stores.ROS1_NOETIC)
+    old.register({"tf2_msgs/msg/TFMessage": STORE.fielddefs["tf2_msgs/msg/TFMessage"]})
+    with rosbag1.Writer(path) as writer:
+        kinds = {topic: message.__msgtype__ for topic, message in found}
+        links = {name: writer.add_connection(name, kinds[name], typestore=old) for name in kinds}
+        for count, (topic, message) in enumerate(found):
+            writer.write(links[topic], count * 10**8, STORE.cdr_to_ros1(cdr(message), kinds[topic]))
+    return path
 
 
 def write_bag(folder, records, storage="mcap", compression=None, version=8):
