@@ -79,7 +79,8 @@ def measure(finder: Finder, settings: ModelSettings, views: list[Sample], asked:
         nouns = sorted({noun for some in drawn for noun in some})
         began = time.perf_counter()
         pictures = [view.bgr for view in look]
-        boxes = finder.find(pictures, nouns, settings.verified_crops, settings.min_score)
+        proposals = finder.look(pictures, nouns, settings.verified_crops)
+        boxes = finder.find(proposals, nouns, settings.min_score)
         seconds += [(time.perf_counter() - began) / len(look)] * len(look)
         scored += [(box.score, look[box.picture].shows(box.noun, box.box)) for box in boxes]
         found += [
@@ -106,7 +107,8 @@ def fit(finder: Finder, views: list[Sample]) -> None:
     covers = np.column_stack([covered(names, noun) for noun in nouns])
     boxes = [(v, box) for v in views for box in finder.propose(0, v.bgr, names, nouns)[:12]]
     first = np.array([box.by_detector for _, box in boxes])
-    second = np.array([finder.verifier.logits(view.bgr, box.box, names) for view, box in boxes])
+    crops = (finder.verifier.embed(view.bgr, box.box) for view, box in boxes)
+    second = np.array([finder.verifier.logits(crop, names) for crop in crops])
     signs = np.array([[-1 if v.shows(noun, box.box) else 1 for noun in nouns] for v, box in boxes])
 
     def loss(weights: Array, verified: Array) -> float:

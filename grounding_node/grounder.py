@@ -5,6 +5,7 @@ Asking is apart from reading, so that a replay can read a recorded reply again.
 
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import zip_longest
 
 import numpy as np
 
@@ -21,7 +22,15 @@ from grounding_node.vlm.pictures import sent_size
 from grounding_node.vlm.reply import Entry, Place, read_reply
 from grounding_node.vlm.sentence import ask_parse, read_parse
 from sightline.geometry import bearing
-from sightline.records import Detection, Grounding, GroundingRequest, Lift, ModelReply, Sighting
+from sightline.records import (
+    Detection,
+    Grounding,
+    GroundingRequest,
+    Lift,
+    ModelReply,
+    Sighting,
+    Verdict,
+)
 from sightline.settings import Settings
 from sightline.views import View
 
@@ -49,12 +58,13 @@ def ground(
         return Grounding(request_id=request.id, error=reply.error)
     try:
         if request.crops:
-            verdicts = read_verdicts(reply.text, request.crops)
-            return Grounding(request_id=request.id, verdicts=verdicts)
+            return Grounding(request_id=request.id, verdicts=_verdicts(request, reply))
         read = read_reply(reply.text, request, _frames(views, reply, settings), settings.model)
     except ReplyError as error:
         return Grounding(request_id=request.id, error=str(error))
-    located = _locate(read.entries, {view.image_index: view for view in views})
+    by_index = {view.image_index: view for view in views}
+    unnamed = [(Entry("unnamed", "", Place(b.image_index, b.box)), b) for b in reply.unnamed]
+    located = _locate([*read.entries, *(entry for entry, _ in unnamed)], by_index)
 
     blank = {view.image_index: why for view in _in_order(views) if (why := why_blank(view))}
     notes = [f"a picture shows nothing: {why}" for why in dict.fromkeys(blank.values())]
@@ -73,6 +83,20 @@ def ground(
         others=of("other"),
         room=read.room,
         blank=tuple(blank),
+        unnamed=tuple(
+            located[entry].model_copy(
+                update={"objectness": box.objectness, "appearance": box.appearance}
+            )
+            for entry, box in unnamed
+        ),
+        glossary=reply.glossary,
+    )
+
+
+def _verdicts(request: GroundingRequest, reply: ModelReply) -> tuple[Verdict, ...]:
+    return tuple(
+        verdict.model_copy(update={"appearance": box.appearance}) if box else verdict
+        for verdict, box in zip_longest(read_verdicts(reply.text, request.crops), reply.unnamed)
     )
 
 

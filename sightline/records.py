@@ -1,52 +1,22 @@
 """Structured records. They travel, and are stored, as versioned JSON in `std_msgs/String`."""
 
-import json
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_serializer
+from pydantic import model_serializer
 
-from sightline.errors import InputError
+from sightline.appearance import Appearance, Glossary, Unnamed
 from sightline.geometry import Point, Point3, Pose
 from sightline.instruction import QUESTIONS, Instruction, Kind
 from sightline.pixel_boxes import PixelBox as PixelBox
+from sightline.record_base import FORMAT_VERSION as FORMAT_VERSION
+from sightline.record_base import Part as Part
+from sightline.record_base import Record as Record
 
-FORMAT_VERSION = 1
 MOST_OTHERS = 8  # that a survey asks for in each picture
 
 Outcome = Literal["completed", "gave_up", "timed_out", "cancelled", "failed"]
 KeepOutState = Literal["kept", "entered", "unseen"]  # an unseen one was never located
-R = TypeVar("R", bound="Record")
-
-
-class Part(BaseModel):
-    """A piece of a record."""
-
-    model_config = ConfigDict(frozen=True)
-
-
-class Record(Part):
-    version: int = FORMAT_VERSION
-
-    @classmethod
-    def from_json(cls: type[R], text: str | bytes) -> R:
-        """Read a record, and refuse one from a newer release before judging its fields."""
-        try:
-            fields = json.loads(text)
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"a {cls.__name__} record is not JSON: {error}") from None
-        version = fields.get("version") if isinstance(fields, dict) else None
-        if isinstance(version, int) and version > FORMAT_VERSION:
-            raise InputError(
-                f"a {cls.__name__} record has format version {version}, and this Sightline "
-                f"reads up to {FORMAT_VERSION}: upgrade Sightline"
-            )
-        try:
-            return cls.model_validate(fields)
-        except ValidationError as error:
-            first = error.errors()[0]
-            where = ".".join(str(part) for part in first["loc"])
-            raise InputError(f"a {cls.__name__} record is bad: {where}: {first['msg']}") from None
 
 
 class Wanted(Part):
@@ -92,6 +62,7 @@ class GroundingRequest(Record):
     crops: tuple[Crop, ...] = ()  # if there are any, the model is asked about these alone
     survey: bool = False  # also ask what else is in view, and what kind of room this is
     way: bool = True  # also ask for the way on, which is of no use with a likely candidate known
+    glossary: tuple[Wanted, ...] | None = None  # also ask a local detector for these words
 
 
 class ParseRequest(Record):
@@ -117,6 +88,9 @@ class ModelReply(Record):
     sent_sizes: tuple[tuple[int, int], ...] = ()  # width and height of each picture as sent
     retry_after_s: float = 0.0  # if set, the error is no failure: ask again after this long
     notes: tuple[str, ...] = ()  # what the user should know of the server, such as its limits
+    # From a local detector, beside its text.
+    unnamed: tuple[Unnamed, ...] = ()  # everything that it boxed; or else each crop, in order
+    glossary: Glossary | None = None
 
 
 class Lift(Part):
@@ -135,8 +109,8 @@ class Lift(Part):
 class Detection(Part):
     """One box, and where it is."""
 
-    role: Literal["candidate", "anchor", "sighting", "way", "other"]
-    name: str  # the `Wanted.name` that it answers; a noun for an other; empty for a way
+    role: Literal["candidate", "anchor", "sighting", "way", "other", "unnamed"]
+    name: str  # the `Wanted.name` that it answers; a noun for an other; else empty
     image_index: int
     box: PixelBox
     origin: Point  # where the camera stood
@@ -145,6 +119,8 @@ class Detection(Part):
     cut: bool = False  # it touches the picture's edge, so the object may be larger
     matches_phrase: bool | None = None  # the model's word on attributes and qualifier
     score: float | None = None  # the chance that the name is right, from a detector that gives one
+    objectness: float = 0.0  # of an unnamed box, with what it looks like
+    appearance: Appearance | None = None
 
 
 class Sighting(Part):
@@ -162,6 +138,7 @@ class Verdict(Part):
     fits: bool
     what: str = ""  # what it says that the crop shows
     score: float | None = None
+    appearance: Appearance | None = None
 
 
 class Grounding(Record):
@@ -179,6 +156,8 @@ class Grounding(Record):
     others: tuple[Detection, ...] = ()  # for a survey: the main things in view, by their nouns
     room: str = ""  # and the kind of room that the last picture was taken in, if the model says
     blank: tuple[int, ...] = ()  # the pictures that show nothing, and so are no look
+    unnamed: tuple[Detection, ...] = ()
+    glossary: Glossary | None = None
 
 
 class Thing(Part):

@@ -33,7 +33,7 @@ MAX_NOTES = 20
 MAX_OTHERS = 16  # in one picture
 MAX_NOUN_CHARACTERS = 40
 
-Role = Literal["candidate", "anchor", "sighting", "way", "other"]
+Role = Literal["candidate", "anchor", "sighting", "way", "other", "unnamed"]
 
 _BOX_KEYS = ("box_2d", "bbox_2d", "bbox", "box")
 _LISTS: dict[str, Role] = {"candidates": "candidate", "anchors": "anchor", "sightings": "sighting"}

@@ -160,13 +160,13 @@ OTHER_WORDS = """
 anchor apple ashtray balcony banner bathroom battery beam bedroom bell belt blender block boot
 bracket broom brush butter button cable calendar camera canister casket caster ceiling chain charger
 cloak cloth clothes coaster coffee container cooler copper cord cradle crate crater display dolly
-drum dumbbell entrance fence file filter floor folder fork freezer garage gate glass globe grater
-hammer handle hanger header helmet holder hook jacket kitchen knife ledge letter locker marker
-mattress mixer mop motor mouse napkin newspaper packet palette pallet panel paper pepper planet
-plank plaster platter pocket pointer porter pottery projector racket rocker rocket roller router
-ruler saucer scale scanner scooter shaker shell shoe shovel shutter slipper spoon spring stair
-sticky stone strainer string switch tablet tile toaster tower toy trailer trainer treadmill tree
-trunk umbrella wall wallet washer water winder wrench
+drum dumbbell entrance fence file filter floor folder foosball fork freezer garage gate glass globe
+grater hammer handle hanger header helmet holder hook jacket kitchen knife ledge letter locker
+marker mattress mixer mop motor mouse napkin newspaper packet palette pallet panel paper pepper
+planet plank plaster platter pocket pointer porter pottery projector racket rocker rocket roller
+router ruler saucer scale scanner scooter shaker shell shoe shovel shutter slipper spoon spring
+stair sticky stone strainer string switch tablet tile toaster tower toy trailer trainer treadmill
+tree trunk umbrella wall wallet washer water winder wrench
 """
 
 IRREGULAR_PLURALS = plurals.IRREGULAR  # its released name

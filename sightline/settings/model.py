@@ -103,6 +103,12 @@ class ModelSettings(Group):
     verified_crops: float = Field(
         default=1.5, ge=0, le=40, description="Local: how many it names, for each picture."
     )
+    survey_crops: float = Field(
+        default=14.0,
+        ge=0,
+        le=40,
+        description="Local: the same when no noun is asked, as in `learn`.",
+    )
     min_score: float = Field(
         default=0.05, gt=0, lt=1, description="Local: a box less likely than this is left out."
     )

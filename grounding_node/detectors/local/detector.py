@@ -7,9 +7,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from grounding_node.detectors.local.finder import Finder, Found
+from grounding_node.detectors.local.glossary import glossary_of
 from grounding_node.vlm.boxes import from_pixels
 from grounding_node.vlm.crops import crop_index, view_of
 from grounding_node.vlm.pictures import colour_of
+from sightline.appearance import Unnamed
 from sightline.errors import InputError
 from sightline.records import GroundingRequest, ModelReply, ParseRequest, Wanted
 from sightline.settings.model import ModelSettings
@@ -17,6 +19,8 @@ from sightline.views import View
 
 _SCORE_DIGITS = 4
 _SUREST = 0.9999  # so that a rounded score still has log odds
+
+_Answer = tuple[dict[str, Any], list[Unnamed]]
 
 
 class LocalDetector:
@@ -28,11 +32,16 @@ class LocalDetector:
 
     def detect(self, request: GroundingRequest, views: Sequence[View]) -> ModelReply:
         began, views = time.monotonic(), sorted(views, key=lambda view: view.image_index)
-        text = error = ""
+        text, error, glossary = "", "", None
+        unnamed: list[Unnamed] = []
         try:
             with self._busy:
                 answer = self._name if request.crops else self._find
-                text = json.dumps(answer(request, views))
+                fields, unnamed = answer(request, views)
+                text = json.dumps(fields)
+                if request.glossary is not None and self._finder.embeds:
+                    models = self._settings.name, self._settings.verifier
+                    glossary = glossary_of(*models, request.glossary)
         except (InputError, OSError) as problem:  # a bad picture, or a model that cannot be read
             error = str(problem)
         return ModelReply(
@@ -42,6 +51,8 @@ class LocalDetector:
             error=error,
             latency_s=time.monotonic() - began,
             sent_sizes=tuple((view.camera.width, view.camera.height) for view in views),
+            unnamed=tuple(unnamed),
+            glossary=glossary,
         )
 
     def parse(self, request: ParseRequest) -> ModelReply:
@@ -51,14 +62,14 @@ class LocalDetector:
     def close(self) -> None:
         """It holds nothing but memory."""
 
-    def _find(self, request: GroundingRequest, views: Sequence[View]) -> dict[str, Any]:
+    def _find(self, request: GroundingRequest, views: Sequence[View]) -> _Answer:
         later = [(step.step, wanted) for step in request.later for wanted in step.wanted]
         asked = [*request.candidates, *request.anchors, *(wanted for _, wanted in later)]
         nouns, settings = list(dict.fromkeys(wanted.noun for wanted in asked)), self._settings
         pictures = [colour_of(view) for view in views]
-        found = self._finder.find(
-            pictures, nouns, settings.verified_crops, settings.min_score, request.survey
-        )
+        crops = settings.verified_crops if nouns else settings.survey_crops
+        proposals = self._finder.look(pictures, nouns, crops)
+        found = self._finder.find(proposals, nouns, settings.min_score, request.survey)
 
         def entries(wanted: Wanted) -> list[dict[str, Any]]:
             own = (one for one in found if one.noun == wanted.noun)
@@ -75,7 +86,16 @@ class LocalDetector:
                 for one in found
                 if one.noun not in nouns
             ]
-        return reply
+        return reply, [
+            Unnamed(
+                image_index=views[one.picture].image_index,
+                box=one.box,
+                objectness=round(one.objectness, _SCORE_DIGITS),
+                appearance=one.appearance,
+            )
+            for one in proposals
+            if self._finder.embeds
+        ]
 
     def _place(self, found: Found, view: View) -> dict[str, Any]:
         size = (view.camera.width, view.camera.height)
@@ -85,13 +105,16 @@ class LocalDetector:
             "score": round(min(found.score, _SUREST), _SCORE_DIGITS),
         }
 
-    def _name(self, request: GroundingRequest, views: Sequence[View]) -> dict[str, Any]:
-        said = []
+    def _name(self, request: GroundingRequest, views: Sequence[View]) -> _Answer:
+        said, seen = [], []
         for number, crop in enumerate(request.crops):
             picture = colour_of(view_of(crop, views))
-            what, fits, share = self._finder.name(picture, crop.box, crop.noun)
+            what, fits, share, looks = self._finder.name(picture, crop.box, crop.noun)
             score = round(min(share, 1.0), _SCORE_DIGITS)
             said.append(
                 {"crop_index": crop_index(number), "what": what, "fits": fits, "score": score}
             )
-        return {"crops": said}
+            seen.append(
+                Unnamed(image_index=crop.image_index, box=crop.box, objectness=0, appearance=looks)
+            )
+        return {"crops": said}, seen

@@ -9,6 +9,7 @@ import transformers
 
 from grounding_node.detectors.local.modules import ImageHalf
 from grounding_node.detectors.local.proposers import Proposals
+from sightline.errors import InputError
 from sightline.geometry import Array
 
 _SIZE = (1066, 800)  # it was trained with a short side of 800 px
@@ -25,6 +26,8 @@ class GroundingDino:
         """Nothing can be done without the picture."""
 
     def propose(self, bgr: Array, names: Sequence[str], asked: Sequence[str]) -> Proposals:
+        if not asked:
+            raise InputError("Grounding DINO boxes only the nouns that it is asked: use OWL-ViT")
         phrases = [f"{name.lower()}. " for name in asked]
         tokens = self._tokenizer("".join(phrases), return_tensors="pt", return_offsets_mapping=True)
         starts, ends = tokens.pop("offset_mapping")[0].numpy().T

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from grounding_node.detectors.local.compiled import Network, cache_file
-from grounding_node.detectors.local.texts import Texts
+from grounding_node.detectors.local.texts import box_texts
 from sightline.errors import InputError
 from sightline.geometry import Array
 
@@ -14,6 +14,7 @@ from sightline.geometry import Array
 class Proposals(NamedTuple):
     boxes: Array  # (n, 4): centre x and y, width and height, as shares of the picture
     logits: Array  # (n, names)
+    embeddings: Array | None = None  # whose products with a name's are the logits, but for a shift
 
 
 class Proposer(Protocol):
@@ -29,16 +30,15 @@ class Owl:
 
     def __init__(self, model: str, device: str, threads: int) -> None:
         self._network = Network(model, "OwlImage", device, threads)
-        self._texts = Texts(model, ["{}"])  # it names things better so than with any sentence
+        self._texts = box_texts(model)
 
     def prepare(self, names: Sequence[str]) -> None:
         self._texts.embed(names)
 
     def propose(self, bgr: Array, names: Sequence[str], asked: Sequence[str]) -> Proposals:
         boxes, embeddings, shift, scale = self._network(bgr)
-        return Proposals(
-            boxes, np.asarray((embeddings @ self._texts.embed(names).T + shift) * scale)
-        )
+        logits = (embeddings @ self._texts.embed(names).T + shift) * scale
+        return Proposals(boxes, np.asarray(logits), embeddings * scale)
 
 
 def open_proposer(model: str, device: str, threads: int) -> Proposer:

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
+from functools import cache
 
 import numpy as np
 
@@ -10,6 +11,16 @@ from grounding_node.detectors.local.compiled import cache_file
 from sightline.geometry import Array
 
 _BATCH = 32
+
+
+@cache
+def box_texts(model: str) -> "Texts":
+    return Texts(model, ["{}"])  # a detector names things better so than with any sentence
+
+
+@cache
+def crop_texts(model: str) -> "Texts":
+    return Texts(model, ["a photo of a {}."])
 
 
 class Texts:

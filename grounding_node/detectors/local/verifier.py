@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from grounding_node.detectors.local.compiled import Network
-from grounding_node.detectors.local.texts import Texts
+from grounding_node.detectors.local.texts import crop_texts
 from sightline.geometry import Array
 from sightline.records import PixelBox
 
@@ -17,16 +17,19 @@ _LEAST_ASPECT = 0.6  # a thin box takes in more of its surroundings, so as to be
 class Verifier:
     def __init__(self, model: str, device: str, threads: int) -> None:
         self._network = Network(model, "CropImage", device, threads)
-        self._texts = Texts(model, ["a photo of a {}."])
+        self._texts = crop_texts(model)
 
     def prepare(self, names: Sequence[str]) -> None:
         self._texts.embed(names)
 
-    def logits(self, bgr: Array, box: PixelBox, names: Sequence[str]) -> Array:
+    def embed(self, bgr: Array, box: PixelBox) -> Array:
         left, top, right, bottom = box
         longer = max(right - left, bottom - top)
         rows, columns = _span(top, bottom, longer), _span(left, right, longer)
         (embedding,) = self._network(bgr[rows, columns])
+        return embedding
+
+    def logits(self, embedding: Array, names: Sequence[str]) -> Array:
         return np.asarray(self._texts.embed(names) @ embedding)
 
 

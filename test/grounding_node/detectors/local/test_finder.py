@@ -26,16 +26,20 @@ def finder(*boxes, verifier_says=None, verified=None):
             np.array([logits(names, **given) for _, given in boxes]),
         )
 
-    def verify(picture, box, names):
-        verified.append(box)
-        return np.array(logits(names, **verifier_says))
-
-    verifier = verifier_says and SimpleNamespace(prepare=len, logits=verify)
+    verifier = verifier_says and SimpleNamespace(
+        prepare=len,
+        embed=lambda picture, box: verified.append(box),
+        logits=lambda crop, names: np.array(logits(names, **verifier_says)),
+    )
     return Finder(SimpleNamespace(prepare=len, propose=propose), verifier)
 
 
+def find(scene, noun, least, survey=False):
+    return scene.find(scene.look([PICTURE], [noun], 2), [noun], least, survey)
+
+
 def score(found, noun="trash can"):
-    return max((one.score for one in found.find([PICTURE], [noun], 2, 1e-6)), default=0.0)
+    return max((one.score for one in find(found, noun, 1e-6)), default=0.0)
 
 
 def test_a_faint_box_with_no_rival_beats_a_strong_one_that_a_rival_explains():
@@ -61,17 +65,17 @@ def test_only_the_likeliest_boxes_are_verified_and_doubles_are_dropped():
     verified = []
     boxes = [(x, {"trash_can": logit}) for x, logit in ((0.1, -2), (0.5, 0), (0.51, -1), (0.9, -1))]
     found = finder(*boxes, verifier_says={"trash_can": 0.0}, verified=verified)
-    assert len(found.find([PICTURE], ["trash can"], 2, 0.01)) == 3
+    assert len(find(found, "trash can", 0.01)) == 3
     assert np.allclose(verified, [(90, 40, 110, 60), (170, 40, 190, 60)])
 
 
 def test_a_picture_with_nothing_in_it_gives_no_box():
-    assert finder((0.5, {})).find([PICTURE], ["sofa"], 2, 0.01) == []
+    assert find(finder((0.5, {})), "sofa", 0.01) == []
 
 
 def test_a_survey_adds_the_things_that_rivals_plainly_won():
     boxes = [(0.1, {"armchair": 0.0}), (0.3, {"vase": 0.0}), (0.5, {"wall": 0.0})]
     scene = finder(*boxes, (0.7, dict.fromkeys(("cup", "jar", "bowl", "pan"), -3.0)))
-    assert [one.noun for one in scene.find([PICTURE], ["chair"], 2, 0.05)] == ["chair"]
-    surveyed = scene.find([PICTURE], ["chair"], 2, 0.05, survey=True)
+    assert [one.noun for one in find(scene, "chair", 0.05)] == ["chair"]
+    surveyed = find(scene, "chair", 0.05, survey=True)
     assert sorted(one.noun for one in surveyed) == ["chair", "vase"]
