@@ -29,8 +29,11 @@ _LOOK_ROUND = Instruction(text=_TEXT, legs=(Constraint(kind="wait", phrases=(), 
 _STANDING_M = 2.0  # from the camera's last spot, within which a robot is given room to stand
 
 
-def survey_of(view: View) -> GroundingRequest:
-    """What to ask of a view that is picture 0 of a look of its own. It names no noun."""
+def survey_of(view: View, first: bool = False) -> GroundingRequest:
+    """What to ask of a view that is picture 0 of a look of its own. It names no noun.
+
+    The `first` also asks for the words that a local detector names things by.
+    """
     return GroundingRequest(
         id=view.look,
         look=view.look,
@@ -41,6 +44,7 @@ def survey_of(view: View) -> GroundingRequest:
         candidates=(),
         survey=True,
         way=False,
+        glossary=() if first else None,
     )
 
 

@@ -1,8 +1,14 @@
 """What outlives a mission, as it is stored and recorded. Times are seconds since 1970."""
 
+import hashlib
+from typing import Any
+
+from pydantic import model_validator
+
+from sightline.appearance import Appearance
 from sightline.geometry import Point, Point3, Pose
 from sightline.instruction import Instruction
-from sightline.records import Lift, Part
+from sightline.records import Lift, OrientedBox, Part
 
 
 class PackedCells(Part):
@@ -14,19 +20,60 @@ class PackedCells(Part):
 
 
 class Remembered(Part):
-    """One object, as the last mission to see it believed it to be."""
+    """One object, whatever it has been called."""
 
-    noun: str  # canonical, so that sofa and couch are one
+    noun: str  # the best of its names. They are canonical, so that sofa and couch are one.
     position: Point3
     radius: float
     size: float
     front: Point  # a point on the side that it was seen from
     lift: Lift  # its best reading, with the outline of them all
     seen_from: Point
-    belief: float
+    belief: float  # that it is there, and is what its noun says
     seen_at: float
     checked: bool = False  # the model has confirmed a crop of it
     suits: dict[str, bool] = {}  # noqa: RUF012  (the model's word on names such as "red chair")
+    # A record of version 1 lacks the rest.
+    id: str = ""
+    names: dict[str, float] = {}  # noqa: RUF012  (the share of each, the best first)
+    presence: float = 0.0  # the probability that anything is there
+    seen: float = 1.0  # the looks that boxed it, and those that should have; old ones count less
+    missed: float = 0.0
+    objectness: float | None = None  # the mean of its boxes', from a local detector
+    appearance: Appearance | None = None
+    models: str = ""  # the `Glossary.models` of its appearance
+    box: OrientedBox | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_version_1(cls, fields: Any) -> Any:
+        """Such a record has one name, and one belief to stand for all its looks."""
+        if not isinstance(fields, dict) or fields.get("id"):
+            return fields
+        noun, belief = fields.get("noun"), fields.get("belief")
+        if not (isinstance(noun, str) and isinstance(belief, int | float)):
+            return fields
+        return {
+            "names": {noun: 1.0},
+            "presence": belief,
+            "seen": 1 + 2 * belief**2,
+            "missed": 3 * (1 - belief),
+            **fields,
+            "id": new_id(noun, [*map(float, fields.get("position", ()))]),
+        }
+
+
+def new_id(*origin: object) -> str:
+    """The same for the same origin, so that seeded runs repeat."""
+    return hashlib.sha256(repr(origin).encode()).hexdigest()[:12]
+
+
+class Picture(Part):
+    """A small crop of a thing, for people."""
+
+    thing: str  # its id
+    jpeg: str  # in base 64
+    quality: float
 
 
 class Search(Part):
@@ -85,3 +132,4 @@ class Place(Part):
     names: tuple[Name, ...] = ()
     ruled_out: tuple[RuledOut, ...] = ()
     errand: Errand | None = None
+    crops: tuple[Picture, ...] = ()  # each thing's best first

@@ -38,7 +38,7 @@ class PlaceView:
         if self._floor is None:
             return []
         memory = Memory({}, self._floor)
-        memory.recall_others(self._things)
+        memory.things.recall((thing, belief / thing.belief) for thing, belief in self._things)
         return find_rooms(self._floor, memory, [(w.xy, w.kind) for w in self._place.rooms])
 
     def off_the_map(self, name: Name) -> float:

@@ -118,6 +118,6 @@ class Asker:
 
     def _take_verdicts(self, asked: Asked, answer: Grounding) -> None:
         for thing, verdict in zip(asked.things, answer.verdicts, strict=True):
-            thing.survivor.evidence.verdict = verdict
+            self._ctx.memory.hear(thing.survivor, verdict)
             if not verdict.fits:
                 self._news.append(f'the model took the {verdict.name} for "{verdict.what}"')

@@ -1,10 +1,8 @@
 """What a mission carries from step to step and from leg to leg: its view of the place."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from agent_node.deciding import remembering, requests
 from agent_node.deciding.awaited import Asked, Awaited
@@ -16,8 +14,10 @@ from agent_node.objects.bearings import Bearing, cross_bearings
 from agent_node.objects.coverage import IN_PASSING, Coverage
 from agent_node.objects.memory import Memory
 from agent_node.objects.priors import prior_for_phrase
+from agent_node.objects.readings import read_look
 from agent_node.objects.sightings import file_sightings
-from agent_node.objects.track import Reading, Track
+from agent_node.objects.things import Question
+from agent_node.objects.track import Track
 from agent_node.place.fit import Sensed
 from agent_node.place.recall import Recall
 from agent_node.resolving.binding import passes_size_gate
@@ -25,7 +25,7 @@ from agent_node.resolving.room_words import to_box
 from agent_node.resolving.unseen import BOX_HINT_STRENGTH, Hint, Way
 from agent_node.rooms.layout import Layout, Surveyor
 from agent_node.routing.keep_outs import KeepOut
-from sightline.geometry import Point, Pose, bearing
+from sightline.geometry import Point, Pose
 from sightline.instruction import Constraint, Instruction
 from sightline.place import Arrival
 from sightline.records import (
@@ -202,6 +202,10 @@ class Ctx:
         return [lead for lead in self.sightings if lead.step == (step or self.leg_number)]
 
     @property
+    def needs_glossary(self) -> bool:
+        return self.settings.model.backend == "local" and self.memory.things.words is None
+
+    @property
     def knows_rooms(self) -> bool:
         """Whether things were noted in passing, without which the rooms' kinds cannot be told."""
         return self.recall.is_kept or bool(self.last_request and self.last_request.survey)
@@ -275,26 +279,29 @@ class Ctx:
             for box in boxes
             if box.image_index in by_index and box.name in thoroughness
         ]
+        if answer.glossary and self.needs_glossary:
+            self.memory.things.take_up(answer.glossary)
+            remembering.match_things(self)
+        question = Question({name: self.asked[name].noun for name in thoroughness}, request.survey)
+        others = answer.unnamed or answer.others
+        readings = read_look(
+            self.memory.things, sights, [*boxes, *others], question, leg, self.settings.sensor
+        )
         for name, share in thoroughness.items():
             own = [box for box in boxes if box.name == name]
-            readings = [r for box in own if (r := self._read(box, by_index, leg))]
-            miss_weight = share if retention.counts_misses else 0.0
-            self.memory.observe(name, readings, own, sights, miss_weight)
-            if readings:
+            fair = [
+                r for r in readings[name] if passes_size_gate(r.lift, self.strategies.has_priors)
+            ]
+            self.memory.observe(name, fair, own, sights, share if retention.counts_misses else 0.0)
+            if fair:
                 self.memory.join_across(name)
             remembering.drop_gone(self, name)
         if request.survey:
-            self._note([box for box in answer.others if box.image_index in by_index], by_index, leg)
             for sight in sights:
                 listed = sum(box.image_index == sight.view.image_index for box in answer.others)
                 share = _PASSING_SHARE if listed >= MOST_OTHERS else _SHORT_LIST_SHARE
                 self.coverage.add([sight], {IN_PASSING: share})
         self.coverage.add(sights, thoroughness)
-
-    def _note(self, boxes: Sequence[Detection], sights: Mapping[int, Sight], leg: int) -> None:
-        for noun in dict.fromkeys(box.name for box in boxes):
-            own = (self._read(box, sights, leg) for box in boxes if box.name == noun)
-            self.memory.note(noun, [*filter(None, own)], [*sights.values()])
 
     def _placed(self, box: Detection, sight: Sight) -> Detection:
         """A box with no depth is placed by an earlier one of the thing, or kept for a later."""
@@ -310,7 +317,8 @@ class Ctx:
         priors = {n: prior_for_phrase(p) if has_priors else None for n, p in self.asked.items()}
         sensor = self.settings.sensor
         floor = Occupancy(self.settings.robot, xy, sensor)
-        memory = Memory(priors, floor, sensor)
+        memory = Memory(priors, floor, sensor, keeps_crops=self.recall.is_kept)
+        memory.nouns = {name: phrase.noun for name, phrase in self.asked.items()}
         memory.counted = {c.phrases[0].name for c in self.instruction.legs if c.kind == "count"}
         return floor, memory, Coverage(floor.grid, priors, sensor)
 
@@ -318,17 +326,6 @@ class Ctx:
         chosen = self.strategies
         look_due = chosen.schedule.looks_at_every_stop or not chosen.retention.spans_legs
         return LegState([xy], look_due)
-
-    def _read(self, box: Detection, sights: Mapping[int, Sight], leg: int) -> Reading | None:
-        if not box.lift or not passes_size_gate(box.lift, self.strategies.has_priors):
-            return None
-        view, (left, top, right, bottom) = sights[box.image_index].view, box.box
-        angle = max((right - left) / view.camera.fx, (bottom - top) / view.camera.fy)
-        picture, sensor = (view.look, view.image_index), self.settings.sensor
-        ends = view.to_map(np.array([left, right]), np.array((top + bottom) / 2), np.array(1.0))
-        one, other = (bearing(view.origin, (x, y)) for x, y, _ in ends)
-        pixels = sensor.focal_px * angle
-        return Reading(box, box.lift, leg, picture, pixels, sensor, sides=(one, other))
 
     # Released names.
     step = leg_number

@@ -5,11 +5,14 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
+from agent_node.objects.naming import moves_by_itself
 from agent_node.objects.recalled import RecalledTrack
+from agent_node.place import fading
+from agent_node.place.limits import within_limits
 from agent_node.place.packing import pack, unpack
 from agent_node.place.recall import Learnt
 from agent_node.place.searches import restore_searches, with_searches
-from agent_node.place.things import moves_by_itself, recall_things, with_things
+from agent_node.place.things import recall_things, worth_keeping
 from agent_node.resolving.choice import Option
 from sightline.geometry import Pose
 from sightline.place import Arrival, Errand, Place, RoomWord
@@ -31,18 +34,36 @@ def take_up(ctx: Ctx) -> None:
         return
     ctx.floor.restore(unpack(place.floor))
     if ctx.strategies.retention.spans_legs:
-        barred = {p.name for keep_out in ctx.instruction.keep_outs for p in keep_out.walk()}
-        now = ctx.recall.now
-        crowded = recall_things(ctx.memory, place.things, ctx.asked, barred, ctx.track[-1], now)
-        restore_searches(ctx.coverage, place.searches, ctx.asked, now)
+        crowded = match_things(ctx)
+        restore_searches(ctx.coverage, place.searches, ctx.asked, ctx.recall.now)
         living = [name for name, phrase in ctx.asked.items() if moves_by_itself(phrase.noun)]
-        ctx.coverage.forget([*sorted(barred & ctx.asked.keys()), *crowded, *living])
+        ctx.coverage.forget([*sorted(_barred(ctx) & ctx.asked.keys()), *crowded, *living])
+
+
+def match_things(ctx: Ctx) -> list[str]:
+    """Make candidates of the place's things. Returns the names that have too many."""
+    place, now = ctx.recall.place, ctx.recall.now
+    if not (place and place.floor and ctx.strategies.retention.spans_legs):
+        return []
+    return recall_things(ctx.memory, place.things, ctx.asked, _barred(ctx), ctx.track[-1], now)
+
+
+def _barred(ctx: Ctx) -> set[str]:
+    return {phrase.name for keep_out in ctx.instruction.keep_outs for phrase in keep_out.walk()}
+
+
+def _has_new_words(ctx: Ctx, place: Place) -> bool:
+    """Whether the glossary, which comes with the first answer, may find things in the place."""
+    unmatched = any(name != p.noun or not ctx.memory.of(name) for name, p in ctx.asked.items())
+    return unmatched and ctx.needs_glossary and any(thing.appearance for thing in place.things)
 
 
 def knows_the_floor(ctx: Ctx) -> bool:
     """Whether a first look all round would only show what the place holds already."""
     place = ctx.recall.place
-    return bool(place and place.floor and ctx.strategies.retention.spans_legs)
+    if not (place and place.floor and ctx.strategies.retention.spans_legs):
+        return False
+    return not _has_new_words(ctx, place)
 
 
 def is_recalled(option: Option | None) -> bool:
@@ -115,6 +136,8 @@ def learnt(ctx: Ctx, start: Pose, end: Pose) -> Learnt:
         "errand": Errand(at=now, start=began, end=end, arrival=last_arrival(ctx)),
     }
     if ctx.strategies.retention.spans_legs:
-        changes["things"] = with_things(before.things, ctx.memory, ctx.asked, now)
+        ctx.memory.things.recall((t, fading.share_left(t, now)) for t in before.things)
+        changes["things"], crops = worth_keeping(ctx.memory, now)
+        changes["crops"] = (*before.crops, *crops)
         changes["searches"] = with_searches(before.searches, ctx.coverage, ctx.asked, now)
-    return ctx.recall.learnt(before.model_copy(update=changes))
+    return ctx.recall.learnt(within_limits(before.model_copy(update=changes)))

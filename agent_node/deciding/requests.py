@@ -39,6 +39,7 @@ def about_a_look(
         leads=tuple(lead.what for lead in ctx.leads(leg_number)),
         survey=_worth_a_survey(ctx, leg_number),
         way=leg_number != ctx.leg_number or not is_fair(ctx.leg_state.binding),
+        glossary=_wanted(ctx.asked.values()) if ctx.needs_glossary else None,
     )
 
 
@@ -49,7 +50,7 @@ def about_crops(ctx: Ctx, things: Sequence[Track], request_id: str) -> Grounding
         Crop(name=b.name, noun=nouns.get(b.name, b.name), image_index=b.image_index, box=b.box)
         for b in (thing.latest.detection for thing in things)
     )
-    return look.model_copy(update={"id": request_id, "crops": crops})
+    return look.model_copy(update={"id": request_id, "crops": crops, "glossary": None})
 
 
 def _worth_a_survey(ctx: Ctx, leg_number: int) -> bool:

@@ -8,8 +8,8 @@ from agent_node.enquiry.recollection import AsKnown
 from agent_node.enquiry.reply import CountedThings
 from agent_node.objects.distinct import Individual
 from agent_node.objects.extent import oriented_box
+from agent_node.objects.naming import moves_by_itself
 from agent_node.objects.track import Track
-from agent_node.place.things import moves_by_itself
 from agent_node.resolving.instead import found_instead
 from sightline.records import Finding, LegReport, YesOrNo
 

@@ -1,4 +1,4 @@
-"""The objects that the instruction names, and those noted in passing, fused across views."""
+"""A mission's memory: every thing, and a track for each that may bear a name of the instruction."""
 
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -6,14 +6,18 @@ from itertools import chain, combinations
 
 import numpy as np
 import shapely
-from scipy.optimize import linear_sum_assignment
 
 from agent_node.mapping.coarse_depth import Sight
 from agent_node.mapping.occupancy import Occupancy
 from agent_node.objects.distinct import Individual, distinct
+from agent_node.objects.naming import share_of
 from agent_node.objects.priors import Prior, prior_for_phrase
 from agent_node.objects.recalled import RecalledTrack
-from agent_node.objects.track import Reading, Track
+from agent_node.objects.record import record_of
+from agent_node.objects.thing import Thing
+from agent_node.objects.things import Things
+from agent_node.objects.track import BELIEVED, Reading, Track
+from agent_node.objects.visibility import in_plain_view
 from agent_node.sensor_model import (
     DEFAULT_SENSOR,
     apparent_size,
@@ -21,20 +25,18 @@ from agent_node.sensor_model import (
     miss_worth,
 )
 from sightline.geometry import Point3
+from sightline.language.labels import label_fits
+from sightline.language.nouns import canonical_noun
 from sightline.place import Remembered
-from sightline.records import Detection
+from sightline.records import Detection, Verdict
 from sightline.settings.sensor import SensorModel
 
 _MOST_RIVALS = 40  # of one name, unless it is counted; it keeps a step's work level
 _CROWDED_BOXES = 6  # of one name in a picture. A model may leave the smallest out of such a list.
 
-# Data association: the gate that a reading must pass to join a track, and the cost within it.
+_SUREST = 0.99
+_SUPPORT_BY_SHARE = (0.15, 0.5), (0.3, 1.0)  # two names may both be true of a thing
 _COARSE_GATE_M = 1.5  # between their rims; a cheap first test
-_GATE_M = 0.05  # between footprints, on top of both sigmas
-_GATE_SIZE_SHARE, _GATE_SIZE_CAP_M = 0.1, 2.0  # and on top of that, a share of the track's size
-_HEIGHT_GATE_M, _HEIGHT_GATE_SHARE = 0.1, 0.02  # the share is of the range
-_DOUBT_COST_M = 0.3  # of two tracks on one spot, the established one goes on
-_NO_MATCH_COST = 1e3
 
 # Merging tracks that are parts of one object.
 _TWIN_SHARE = 0.35  # of their size, between their centres
@@ -46,12 +48,7 @@ _SAME_TOP_M = 0.12
 _ENDS_APART_SHARE = 0.7  # of the widest that such a thing can be
 
 # When the lack of a box counts as a miss.
-_PICTURE_EDGE_SHARE = 0.04  # of each side, where a thing may be cut off
-_SURELY_HIDDEN_M = 1.0  # this far behind the depth; a cheap first test
-_HIDDEN_M = 0.1  # on top of its sigma
-_SAME_SIDE_COSINE = 0.3  # of the angle at the thing, between this view and its best one
-_SEEN_THROUGH_M = 0.3  # on top of its sigma: depth this far behind a recalled thing
-_SEEN_THROUGH_FACTOR = 2.0  # makes its miss count for this many
+_SEEN_THROUGH_FACTOR = 2.0  # misses, where depth reaches past a recalled thing
 
 _RULED_OUT_M, _RULED_OUT_HEIGHT_M = 0.1, 0.4  # from a track's footprint; from its middle
 
@@ -62,12 +59,15 @@ class Memory:
         priors: Mapping[str, Prior | None],
         floor: Occupancy,
         sensor: SensorModel = DEFAULT_SENSOR,
+        keeps_crops: bool = False,
     ) -> None:
+        self.things = Things(sensor, keeps_crops)
+        self.nouns: dict[str, str] = {}  # of the names that are more than a noun
         self._priors, self._floor, self._sensor = dict(priors), floor, sensor
         self._tracks: dict[str, list[Track]] = {}
         self.counted: set[str] = set()  # names of which every track matters
         self._distinct: tuple[object, list[Individual]] = None, []  # after what it came from
-        self._dormant: list[Track] = []  # recalled, and of no use to the instruction's names
+        self._notes: dict[Thing, tuple[int, Track | None]] = {}
         self.gone: list[RecalledTrack] = []  # recalled, looked for, and not there
         self.ruled_out: dict[str, list[Point3]] = {}  # by name: where `of` offers nothing
 
@@ -76,7 +76,9 @@ class Memory:
 
     def __iter__(self) -> Iterator[Track]:
         """Every thing that is known of, whatever its name."""
-        return chain(self.tracks(), self._dormant)
+        tracked = {track.thing for track in self.tracks() if track.belief > BELIEVED}
+        noted = (self._noted(thing) for thing in self.things if thing not in tracked)
+        return chain(self.tracks(), filter(None, noted))
 
     def tracks(self) -> Iterator[Track]:
         """Those that this mission's looks are weighed against."""
@@ -97,16 +99,25 @@ class Memory:
             self._distinct = boxes, distinct(list(boxes))
         return self._distinct[1]
 
-    def recall(self, name: str, things: Iterable[tuple[Remembered, float]]) -> None:
-        """Add remembered things, each with its belief, as candidates for a name."""
-        tracks = self._tracks.setdefault(name, [])
-        tracks += (self._recalled(name, thing, belief) for thing, belief in things)
-        _merge_twins(tracks, self._most(name))
+    def recall(self, name: str, things: Iterable[tuple[Thing, float]]) -> None:
+        """Make these remembered things, each with its belief, the name's unseen candidates."""
+        tracks, beliefs = self._tracks.setdefault(name, []), dict(things)
+        tracks[:] = [t for t in tracks if t.pictures or t.evidence.votes or t.thing in beliefs]
+        known = {track.thing for track in tracks}
+        tracks += (
+            self._recalled(name, thing, thing.record, belief)
+            for thing, belief in beliefs.items()
+            if thing.record and thing not in known
+        )
         tracks.sort(key=lambda track: -track.belief)
 
-    def recall_others(self, things: Iterable[tuple[Remembered, float]]) -> None:
-        """Add remembered things that only tell of their rooms. No look spends time on them."""
-        self._dormant += (self._recalled(thing.noun, thing, belief) for thing, belief in things)
+    def hear(self, track: Track, verdict: Verdict) -> None:
+        """Take in the model's word on a crop."""
+        track.evidence.verdict, noun = verdict, self._noun(track.name)
+        if track.thing:
+            agrees = verdict.fits or label_fits(verdict.what, noun)
+            track.thing.hear(canonical_noun(noun if agrees else verdict.what), verdict.appearance)
+            self._weigh(track.name)
 
     def drop_gone(self, name: str, stood_by: Collection[Track]) -> list[RecalledTrack]:
         """After a look, drop the recalled things that are not where they were, and return them."""
@@ -117,6 +128,7 @@ class Memory:
         for track in gone:
             self._tracks[name].remove(track)
         self.gone += gone
+        self.things.remove(t.thing for t in gone if t.thing and not t.thing.looks)
         return gone
 
     def forget(self, but: Iterable[Track] = ()) -> None:
@@ -137,17 +149,12 @@ class Memory:
         `thoroughness` is how far the absence of a box may be held against a track.
         """
         tracks = self._tracks.setdefault(name, [])
-        self._fuse(tracks, readings, sights)
+        self._fuse(name, readings, sights)
         for sight in sights:
             shown = [box for box in boxes if box.image_index == sight.view.image_index]
             if len(shown) < self._sensor.most_boxes:
                 _count_misses(tracks, shown, sight, thoroughness, self._sensor)
-        tracks.sort(key=lambda track: -track.belief)
-
-    def note(self, noun: str, readings: Sequence[Reading], sights: Sequence[Sight]) -> None:
-        """Add things that nobody asked about. Such a list is short, so it denies nothing."""
-        self._fuse(self._tracks.setdefault(noun, []), readings, sights)
-        self._tracks[noun].sort(key=lambda track: -track.belief)
+        self._weigh(name)
 
     def join_across(self, name: str) -> None:
         """Join the two ends of a long piece of furniture whose middle is always hidden."""
@@ -156,6 +163,7 @@ class Memory:
             t
             for t in self.of(name)
             if t.prior and t.pictures and t.widest > _LONG_FURNITURE_M and t.belief > _END_BELIEF
+            if t.chance is None
         ]
         for one, other in combinations(large, 2):
             if (
@@ -166,9 +174,9 @@ class Memory:
                 and other in tracks
                 and self._floor.solid_between(one.centre, other.centre)
             ):
-                one.known_span = math.dist(one.centre, other.centre) + max(one.radius, other.radius)
-                one.absorb(other)
-                tracks.remove(other)
+                span = math.dist(one.centre, other.centre) + max(one.radius, other.radius)
+                one.known_span = other.known_span = span
+                self._merge(one, other)
 
     def _most(self, name: str) -> int | None:
         return None if name in self.counted else _MOST_RIVALS
@@ -178,42 +186,78 @@ class Memory:
             self._priors[name] = prior_for_phrase(name)
         return self._priors[name]
 
-    def _recalled(self, name: str, thing: Remembered, belief: float) -> RecalledTrack:
-        return RecalledTrack(thing, name, belief, self._prior(name), self._floor, self._sensor)
+    def _noun(self, name: str) -> str:
+        return self.nouns.get(name, name)
 
-    def _fuse(
-        self, tracks: list[Track], readings: Sequence[Reading], sights: Sequence[Sight]
-    ) -> None:
+    def _recalled(self, name: str, thing: Thing, record: Remembered, belief: float) -> Track:
+        belief, prior = min(belief, _SUREST), self._prior(name)
+        return RecalledTrack(record, name, belief, prior, self._floor, self._sensor, thing)
+
+    def _noted(self, thing: Thing) -> Track | None:
+        """It under its best name, if that is believed. It is made again only after a change."""
+        if self._notes.get(thing, (None,))[0] != thing.changed:
+            words, belief = self.things.words, self.things.chance(thing, thing.noun)
+            track = None
+            if belief > BELIEVED and not (words and thing.noun in words.not_things):
+                track = self._recalled(thing.noun, thing, record_of(thing, 0.0), belief)
+            self._notes[thing] = thing.changed, track
+        return self._notes[thing][1]
+
+    def _fuse(self, name: str, readings: Sequence[Reading], sights: Sequence[Sight]) -> None:
+        """Give each reading to its thing's track. A local detector's parts are folded elsewhere."""
+        tracks = self._tracks[name]
         for sight in sights:
             in_view = [r for r in readings if r.picture[1] == sight.view.image_index]
-            if in_view:
-                boxed = self._assign(tracks, in_view)
-                for track, reading in boxed:
-                    _merge_parts(track, reading, tracks, sight)
-        if tracks:
-            _merge_twins(tracks, self._most(tracks[0].name))
+            for track, reading in [(self._add(tracks, reading), reading) for reading in in_view]:
+                if track in tracks and not (track.thing and track.thing.is_embedded):
+                    for part in _parts(track, reading, tracks, sight):
+                        self._merge(track.survivor, part)
+        first: dict[object, Track] = {}
+        for track in list(tracks):
+            self._merge(first.setdefault(track.thing or track, track).survivor, track)
+        unweighed = [t for t in tracks[: self._most(name)] if t.chance is None]
+        for one, other in combinations(unweighed if readings else (), 2):
+            if _are_twins(one, other, name in self.counted) and one in tracks and other in tracks:
+                self._merge(one, other)
 
-    def _assign(self, tracks: list[Track], readings: list[Reading]) -> list[tuple[Track, Reading]]:
-        """Give each box of one picture to a track of its own, by the Hungarian method."""
-        near = [t for t in tracks if any(_within_reach(t, reading) for reading in readings)]
-        costs = np.array([[_association_cost(t, reading) for t in near] for reading in readings])
-        pairs = zip(*linear_sum_assignment(costs), strict=True)
-        matched = {
-            row: near[column] for row, column in pairs if costs[row, column] < _NO_MATCH_COST
-        }
-        for row, reading in enumerate(readings):
-            if row in matched:
-                matched[row].add(reading)
-            else:
-                matched[row] = Track(reading, self._prior(reading.detection.name), self._floor)
-                tracks.append(matched[row])
-        return [(track, readings[row]) for row, track in matched.items()]
+    def _add(self, tracks: list[Track], reading: Reading) -> Track:
+        thing = reading.thing.survivor if reading.thing else None
+        if track := next((track for track in tracks if thing and track.thing is thing), None):
+            track.add(reading)
+        else:
+            tracks.append(track := Track(reading, self._prior(reading.detection.name), self._floor))
+        if thing and thing.is_embedded:
+            track.chance = 0.0  # until it is weighed
+        return track
+
+    def _merge(self, one: Track, other: Track) -> None:
+        """The better seen goes on, with all that has been tried for its sake."""
+        if one is other:
+            return
+        track, other = sorted((one, other), key=lambda track: -len(track.pictures))
+        if track.thing and other.thing:
+            self.things.join(track.thing, other.thing)
+        track.absorb(other)
+        self._tracks[track.name].remove(other)
+
+    def _weigh(self, name: str) -> None:
+        """Let the other names of each track's thing have their say."""
+        noun, tracks = self._noun(name), self._tracks.get(name, [])
+        for track in tracks:
+            if (thing := track.thing) and thing.looks:
+                if thing.is_embedded:
+                    track.chance = min(self.things.chance(thing, noun), _SUREST)
+                else:
+                    share = share_of(thing.names, noun)
+                    track.support = float(np.interp(share, *_SUPPORT_BY_SHARE))
+        tracks.sort(key=lambda track: -track.belief)
 
 
-def _merge_parts(track: Track, reading: Reading, tracks: list[Track], sight: Sight) -> None:
-    """Join parts of one large object that were first seen apart, and now share a box."""
+def _parts(track: Track, reading: Reading, tracks: list[Track], sight: Sight) -> Iterator[Track]:
+    """The parts of one large object that were first seen apart, and now share a box."""
     left, top, right, bottom = reading.detection.box
     for other in list(tracks):
+        track = track.survivor
         if not _within_reach(other, reading) or not track.pictures.isdisjoint(other.pictures):
             continue
         gap = shapely.distance(track.footprint, other.footprint)
@@ -225,22 +269,18 @@ def _merge_parts(track: Track, reading: Reading, tracks: list[Track], sight: Sig
         )
         span = math.dist(track.centre, other.centre) + (track.radius + other.radius) / 2
         if level and gap < max(reach, _TOUCHING_M) and span < track.widest:
-            track.absorb(other)
-            tracks.remove(other)
+            yield other
 
 
-def _merge_twins(tracks: list[Track], most: int | None) -> None:
-    """Join tracks that fill the same space. A doubled box starts two, which then share pictures.
+def _are_twins(one: Track, other: Track, counted: bool) -> bool:
+    """Whether they fill the same space. A doubled box starts two, which then share pictures.
 
-    So do two pillows, one behind the other. For a count (no `most`), such tracks are left apart.
+    So do two pillows, one behind the other. For a count, such tracks are left apart.
     """
-    for one, other in combinations(tracks[:most], 2):
-        apart = math.dist(one.position, other.position)
-        same = apart < _TWIN_SHARE * min(one.size, other.size, 2 * max(one.radius, other.radius))
-        told_apart = most is None and not one.pictures.isdisjoint(other.pictures)
-        if same and not told_apart and one in tracks and other in tracks:
-            one.absorb(other)
-            tracks.remove(other)
+    apart = math.dist(one.position, other.position)
+    same = apart < _TWIN_SHARE * min(one.size, other.size, 2 * max(one.radius, other.radius))
+    told_apart = counted and not one.pictures.isdisjoint(other.pictures)
+    return same and not told_apart and bool(one.pictures or other.pictures)
 
 
 def _is_at(track: Track, spot: Point3) -> bool:
@@ -251,17 +291,6 @@ def _is_at(track: Track, spot: Point3) -> bool:
 def _within_reach(track: Track, reading: Reading) -> bool:
     apart = math.dist(track.centre, reading.lift.position[:2])
     return apart < track.radius + reading.lift.extent + _COARSE_GATE_M
-
-
-def _association_cost(track: Track, reading: Reading) -> float:
-    lift = reading.lift
-    slack = math.hypot(track.sigma, reading.sigma)
-    slack += _GATE_SIZE_SHARE * min(track.size, _GATE_SIZE_CAP_M)
-    gap = float(shapely.distance(track.footprint, reading.footprint))
-    rise = max(lift.bottom - track.top, track.bottom - lift.top)
-    if gap > slack + _GATE_M or rise > _HEIGHT_GATE_M + _HEIGHT_GATE_SHARE * lift.range:
-        return _NO_MATCH_COST
-    return math.dist(track.position, lift.position) + gap + _DOUBT_COST_M * (1 - track.belief)
 
 
 def _count_misses(
@@ -280,22 +309,18 @@ def _count_misses(
     crowded_out = np.median(sides) * sensor.focal_px / view.camera.fx if sides else 0.0
     crowded_out *= len(shown) >= _CROWDED_BOXES
     points = np.array([track.best.lift.position for track in absent])
-    rooms, pixels = sight.room_behind(points, _PICTURE_EDGE_SHARE), view.to_pixels(points)
-    for index in np.flatnonzero(rooms > -_SURELY_HIDDEN_M):
+    seen_from = np.array([track.best.detection.origin for track in absent])
+    slack, pixels = np.array([track.sigma for track in absent]), view.to_pixels(points)
+    in_view, empty = in_plain_view(sight, points, seen_from, slack, thin=True)
+    for index in np.flatnonzero(in_view):
         track, (u, v, depth) = absent[index], pixels[index]
-        # From the other side, a thing on a wall is hidden by no more than the wall's thickness.
-        seen_from = np.subtract(track.best.detection.origin, points[index, :2])
-        now_from = np.subtract(view.origin, points[index, :2])
-        lengths = np.hypot(*seen_from) * np.hypot(*now_from)
-        same_side = seen_from @ now_from > _SAME_SIDE_COSINE * lengths
-        hidden = rooms[index] < -(_HIDDEN_M + track.sigma) or not same_side
         boxed = any(
             box.lift is None and box.box[0] <= u <= box.box[2] and box.box[1] <= v <= box.box[3]
             for box in shown
         )
         size = apparent_size(track.size, depth, sensor)
-        if not (hidden or boxed or size < crowded_out):
+        if not (boxed or size < crowded_out):
             log_odds, worth = miss_log_odds(size, sensor), miss_worth(size, sensor)
-            if not track.pictures and rooms[index] > _SEEN_THROUGH_M + track.sigma:
+            if not track.pictures and empty[index]:
                 log_odds *= _SEEN_THROUGH_FACTOR
             track.miss(view.origin, thoroughness * log_odds, thoroughness * worth)

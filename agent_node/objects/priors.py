@@ -19,6 +19,7 @@ _OFF_THE_FLOOR_M = 1.0  # too high for the bottom of a thing that stands on the 
 _ON_THE_FLOOR_M = 0.15  # too low for the bottom of a thing that hangs on a wall,
 _FULL_LENGTH_M = 1.3  # unless it is this tall, as a curtain is
 _OVERHEAD_M = 2.1
+_LEAST_REACH_M = 0.02
 _TYPICAL_WIDTH_SHARE = 0.45  # of the widest
 
 
@@ -58,6 +59,11 @@ class Prior:
         )
         overhead = self.place != "wall" and not self.hangs and bottom > _OVERHEAD_M
         return too_big + _TOO_SMALL_MISFIT * too_small + (misplaced or overhead)
+
+    def shortfall(self, height: float, width: float, bottom: float) -> float:
+        """The logarithm of how many times too small a thing is, as a chair lifted flat would be."""
+        reach = bottom + height if self.place == "floor" else max(height, width)
+        return max(math.log(self.low / _SLACK_FACTOR / max(reach, _LEAST_REACH_M)), 0.0)
 
 
 # One name for each thing is enough: the lexicon supplies its synonyms.

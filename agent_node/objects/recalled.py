@@ -1,14 +1,13 @@
-"""Tracks of things that an earlier mission saw, and a track's record for a later one."""
+"""Tracks of things that an earlier mission saw."""
 
 import math
 from functools import cached_property
 
-import numpy as np
-import shapely
 from shapely.geometry.base import BaseGeometry
 
 from agent_node.mapping.occupancy import Occupancy
 from agent_node.objects.priors import Prior
+from agent_node.objects.thing import Thing
 from agent_node.objects.track import Reading, Track
 from sightline.geometry import Point, bearing
 from sightline.place import Remembered
@@ -17,9 +16,6 @@ from sightline.settings.sensor import SensorModel
 
 _GONE_LOG_ODDS = 2.8  # about two misses from close by
 _MOST_LOOKS_IN_VAIN = 3  # from beside it, as something else may stand in its place
-_OUTLINE_SLACK_M = 0.02
-_SUITS = 0.5
-_GLIMPSED_BELIEF = 0.7
 
 
 class RecalledTrack(Track):
@@ -36,6 +32,7 @@ class RecalledTrack(Track):
         prior: Prior | None,
         floor: Occupancy,
         sensor: SensorModel,
+        thing: Thing | None = None,
     ) -> None:
         lift, origin = record.lift, record.seen_from
         box = Detection(
@@ -47,7 +44,7 @@ class RecalledTrack(Track):
             bearing=bearing(origin, lift.position[:2]),
             lift=lift,
         )
-        reading = Reading(box, lift, 0, ("", 0), 0.0, sensor, recalled=True)
+        reading = Reading(box, lift, 0, ("", 0), 0.0, sensor, recalled=True, thing=thing)
         self._begin(reading, prior, floor)
         self.record, self.records, self._readings = record, [record], [reading]
         self.first_belief, self.looks_in_vain = belief, 0
@@ -67,7 +64,11 @@ class RecalledTrack(Track):
 
     @property
     def belief(self) -> float:
-        if self.sought or any(not vote.boxed for vote in self.evidence.votes):
+        if (
+            self.chance is not None
+            or self.sought
+            or any(not vote.boxed for vote in self.evidence.votes)
+        ):
             return super().belief
         weighed = super().belief if self.evidence.votes else 0.0
         return weighed if self.evidence.is_denied else max(weighed, self.first_belief)
@@ -81,34 +82,3 @@ class RecalledTrack(Track):
         if not self.pictures:  # this mission's word on the phrase replaces the old
             self._matches = []
         super().add(reading)
-
-
-def record_of(track: Track, noun: str, now: float) -> Remembered:
-    """Lengths are rounded to the millimetre."""
-    best, outline = track.best, track.footprint.simplify(_OUTLINE_SLACK_M)
-    lift = best.lift.model_dump() | {"bottom": track.bottom, "top": track.top}
-    lift["outline"] = shapely.get_coordinates(outline)
-    lengths = {
-        "position": track.position,
-        "radius": track.radius,
-        "size": track.size,
-        "front": track.front,
-        "seen_from": best.detection.origin,
-        "belief": min(track.belief, 1.0 if _is_borne_out(track) else _GLIMPSED_BELIEF),
-    }
-    suits = {name: word for old in track.records for name, word in old.suits.items()}
-    if track.judged:
-        suits[track.name] = track.suits > _SUITS
-    verdict = track.evidence.verdict
-    checked = verdict.fits if verdict else track.is_checked
-    known = {"noun": noun, "seen_at": now, "suits": suits, "checked": checked}
-    return Remembered.model_validate(_rounded(lengths) | known | {"lift": _rounded(lift)})
-
-
-def _is_borne_out(track: Track) -> bool:
-    """One box, that nothing has backed since, may have been a lookalike's."""
-    return bool(track.records) or sum(vote.boxed for vote in track.evidence.votes) > 1
-
-
-def _rounded(fields: dict[str, object]) -> dict[str, object]:
-    return {name: np.round(np.array(value, float), 3).tolist() for name, value in fields.items()}

@@ -1,4 +1,4 @@
-"""One remembered object: its readings, where they put it, and how far it is believed."""
+"""A thing, as a mission takes it for one name: its readings, and how far they bear that out."""
 
 import math
 from collections.abc import Sequence
@@ -10,8 +10,10 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from agent_node.mapping.occupancy import Occupancy
+from agent_node.objects import hull
 from agent_node.objects.evidence import Evidence, Vote
 from agent_node.objects.priors import Prior, size_factor
+from agent_node.objects.thing import Thing
 from agent_node.sensor_model import DEFAULT_SENSOR, hit_log_odds, hit_worth, position_sigma
 from sightline.geometry import Point, Point3, ahead, bearing
 from sightline.place import Remembered
@@ -26,6 +28,7 @@ _MATCH_EXPONENT = 1.5
 
 # Which readings are fused.
 _KEPT_READINGS, _MOST_VIEWS = 6, 40
+_SEVERAL_LOOKS = 4
 _CUT_SIGMA_FACTOR = 1.5  # a cut-off box shows only a part, so it ranks behind a whole one
 _KEPT_SIGMA_FACTOR = 2.0  # times the best reading's sigma
 _LONG_THING_SIGMA_M = 0.25  # the far end of a long thing is kept up to this error
@@ -62,6 +65,7 @@ class Reading:
     sensor: SensorModel = DEFAULT_SENSOR  # what is assumed of whatever took it
     recalled: bool = False  # it stands for what earlier missions saw
     sides: tuple[float, float] | None = None  # the bearings of its box's left and right edges
+    thing: Thing | None = None  # that it was taken to show
 
     @property
     def sigma(self) -> float:
@@ -129,6 +133,13 @@ class Track:
         self._misfit = 0.0  # how far its size and height surprise its prior
         self._absorbed_by: Track | None = None
         self.records: list[Remembered] = []  # of the place, that it has been taken for
+        self._thing = reading.thing
+        self.chance: float | None = None  # by its embeddings, which have weighed every view
+        self.support = 1.0  # or else, what the other names that it was given leave of its odds
+
+    @property
+    def thing(self) -> Thing | None:
+        return self._thing.survivor if self._thing else None
 
     @property
     def best(self) -> Reading:
@@ -176,7 +187,8 @@ class Track:
     @property
     def is_checked(self) -> bool:
         """Whether the model has been shown a crop of it, in this mission or an earlier one."""
-        return self.evidence.verdict is not None or any(old.checked for old in self.records)
+        embedded = self.thing is not None and len(self.thing.embeddings[1]) > 0
+        return embedded or bool(self.evidence.verdict) or any(old.checked for old in self.records)
 
     @property
     def is_lying(self) -> bool:
@@ -186,7 +198,10 @@ class Track:
     @property
     def belief(self) -> float:
         """The posterior probability that it exists and is what its name says."""
-        odds = self.evidence.odds * size_factor(self._misfit)
+        if self.chance is None:
+            odds = self.evidence.odds * size_factor(self._misfit) * self.support
+        else:
+            odds = self.chance / (1 - self.chance)
         if self.sought and not any(reading.close for reading in self._readings):
             odds *= math.exp(-self.best.sensor.unconfirmed_log_odds)
         return odds / (1 + odds)
@@ -199,6 +214,8 @@ class Track:
     @property
     def suits(self) -> float:
         """The probability that it has the phrase's colour, side and room, by the model's word."""
+        if (told := self._told_by_embedding()) is not None:
+            return max(told, _LEAST_MATCH_SHARE)
         if all(self._matches):
             return 1.0
         share = sum(self._matches) / len(self._matches)
@@ -207,7 +224,10 @@ class Track:
     @property
     def judged(self) -> bool:
         """Whether the model has said anything of the phrase's colour, side or room."""
-        return bool(self._matches)
+        return bool(self._matches) or self._told_by_embedding() is not None
+
+    def _told_by_embedding(self) -> float | None:
+        return self.thing.suits(self.name) if self.thing else None
 
     def spots(self, missed_only: bool) -> list[Point]:
         """Where it has been looked at from."""
@@ -272,6 +292,7 @@ class Track:
         """The readings worth keeping, the most accurate first."""
         if any(reading.close and not reading.detection.cut for reading in readings):
             readings = [reading for reading in readings if not reading.recalled]
+        readings = [r for r in readings if self._agrees(r)] or readings
         ranked = sorted(
             readings, key=lambda r: r.sigma * (_CUT_SIGMA_FACTOR if r.detection.cut else 1.0)
         )
@@ -283,6 +304,12 @@ class Track:
         start, others = ranked[0].lift.position, good[_KEPT_READINGS - 1 :]
         others.sort(key=lambda r: -math.dist(r.lift.position, start))
         return good[: _KEPT_READINGS - 1] + others[:1]
+
+    def _agrees(self, reading: Reading) -> bool:
+        """However near it was taken, one reading does not move what several have placed."""
+        if self.thing is None or self.thing.seen < _SEVERAL_LOOKS:
+            return True
+        return bool(hull.gap(hull.of_lift(reading.lift), self.thing.hull)[0] < reading.sigma)
 
     def _outline(self, readings: Sequence[Reading]) -> BaseGeometry:
         """The readings' hull, less those that would make it too wide or spread it on open floor."""
@@ -296,13 +323,13 @@ class Track:
         apart = np.maximum(shapely.distance(column, parts) - _AGREEMENT_M, 0.0)
         most_spill = math.inf if all(r.lift.top < _LYING_M for r in readings) else _SPILL_M2
         spilt = np.array([self._floor.open_area(part) > most_spill for part in parts])
-        hull: BaseGeometry = parts[(apart.sum(axis=1) + _SPILL_PENALTY_M * spilt).argmin()]
+        joined: BaseGeometry = parts[(apart.sum(axis=1) + _SPILL_PENALTY_M * spilt).argmin()]
         for part in parts:
-            grown = shapely.GeometryCollection([hull, part]).convex_hull
+            grown = shapely.GeometryCollection([joined, part]).convex_hull
             narrow = 2 * shapely.minimum_bounding_radius(grown) <= limit
             if narrow and self._floor.open_area(grown) <= most_spill:
-                hull = grown
-        return hull
+                joined = grown
+        return joined
 
 
 def _normal_if_flat(envelope: BaseGeometry) -> float | None:

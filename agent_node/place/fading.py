@@ -5,7 +5,7 @@ from sightline.place import Remembered, RuledOut, Search
 HOUR_S = 3600.0
 LEAST_BELIEF = 0.2  # below this, a thing is forgotten
 
-_MOST_BELIEF = 0.93  # however sure the robot was, the thing may have been moved since
+MOST_BELIEF = 0.93  # however sure the robot was, the thing may have been moved since
 _SMALL_M = 0.5
 _FURNITURE_HALF_LIFE_H, _SMALL_HALF_LIFE_H = 90 * 24, 14 * 24
 _SEARCH_HALF_LIFE_H = 3 * 24
@@ -17,9 +17,13 @@ def hours(then: float, now: float) -> float:
     return max(now - then, 0.0) // HOUR_S
 
 
-def belief_in(thing: Remembered, now: float) -> float:
+def share_left(thing: Remembered, now: float) -> float:
     half_life = _SMALL_HALF_LIFE_H if thing.size < _SMALL_M else _FURNITURE_HALF_LIFE_H
-    return float(min(thing.belief, _MOST_BELIEF) * 0.5 ** (hours(thing.seen_at, now) / half_life))
+    return float(0.5 ** (hours(thing.seen_at, now) / half_life))
+
+
+def belief_in(thing: Remembered, now: float) -> float:
+    return min(thing.belief * share_left(thing, now), MOST_BELIEF)
 
 
 def worth_of(search: Search, now: float) -> float:

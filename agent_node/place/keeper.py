@@ -40,9 +40,11 @@ class Keeper:
         return self._place.names
 
     def recall(self) -> Recalled:
-        """The input that a mission starts from."""
-        places = (self._place, self._elsewhere) if self._elsewhere else (self._place,)
-        return Recalled(0.0, self._clock(), places)
+        """The input that a mission starts from. It is recorded, so it leaves the crops out."""
+        places = filter(None, (self._place, self._elsewhere))
+        return Recalled(
+            0.0, self._clock(), tuple(p.model_copy(update={"crops": ()}) for p in places)
+        )
 
     def keep(self, sum_up: Callable[[], Learnt | None]) -> None:
         """Add what an ended mission learnt."""

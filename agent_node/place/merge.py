@@ -3,9 +3,13 @@
 from collections.abc import Callable, Hashable, Iterable
 from typing import TypeVar
 
+from agent_node.objects.association import same_things
+from agent_node.objects.record import record_of
+from agent_node.objects.thing import Thing
+from agent_node.place.limits import within_limits
 from agent_node.place.packing import overlay, pack, unpack
 from sightline.grammar.spelling import as_written
-from sightline.place import Place
+from sightline.place import Place, Remembered
 
 T = TypeVar("T")
 
@@ -19,15 +23,43 @@ def merge(base: Place, mine: Place, theirs: Place) -> Place:
     floor = theirs.floor if mine.floor == base.floor else mine.floor
     if mine.floor and theirs.floor and base.floor not in (mine.floor, theirs.floor):
         floor = pack(overlay([unpack(theirs.floor), unpack(mine.floor)]))
-    return Place(
+    things, ids = _things(base, mine, theirs)
+    had = set(base.crops)
+    crops = (
+        c.model_copy(update={"thing": ids.get(c.thing, c.thing)})
+        for c in mine.crops
+        if c not in had
+    )
+    merged = Place(
         floor=floor,
-        things=_merged(base.things, mine.things, theirs.things, lambda t: (t.noun, t.position)),
+        things=things,
+        crops=(*theirs.crops, *crops),
         searches=_merged(base.searches, mine.searches, theirs.searches, lambda s: s.name),
         rooms=_merged(base.rooms, mine.rooms, theirs.rooms, lambda word: word.xy),
         names=_merged(base.names, mine.names, theirs.names, lambda n: as_written(n.name)),
         ruled_out=_merged(base.ruled_out, mine.ruled_out, theirs.ruled_out, lambda one: one),
         errand=theirs.errand if mine.errand == base.errand else mine.errand,
     )
+    return within_limits(merged)
+
+
+def _things(
+    base: Place, mine: Place, theirs: Place
+) -> tuple[tuple[Remembered, ...], dict[str, str]]:
+    """A thing that both have newly seen is kept once. The ids say which of theirs mine became."""
+    things = {t.id: t for t in _merged(base.things, mine.things, theirs.things, lambda t: t.id)}
+    old, my_ids, their_ids = ({thing.id for thing in p.things} for p in (base, mine, theirs))
+    my_new, their_new = (
+        [Thing.recalled(thing, 1.0, None) for thing in place.things if thing.id not in known]
+        for place, known in ((mine, old | their_ids), (theirs, old | my_ids))
+    )
+    ids = {}
+    for one, other in same_things(my_new, their_new):
+        ids[one.id] = other.id
+        other.record = max(things.pop(one.id), things[other.id], key=lambda t: t.seen)
+        other.absorb(one)
+        things[other.id] = record_of(other, 0.0)
+    return tuple(things.values()), ids
 
 
 def _merged(

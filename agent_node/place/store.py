@@ -9,12 +9,13 @@ from pathlib import Path
 
 import zstandard
 
+from agent_node.place.limits import within_limits
 from agent_node.place.packing import floor_of, unpack
 from sightline.errors import InputError, SightlineError
 from sightline.place import Place
 
 FILE = "place.sqlite"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _APPLICATION_ID = int.from_bytes(b"SGHT", "big")
 _SINGLE = ("floor", "errand")  # these tables have one row at most
@@ -43,7 +44,7 @@ class Store:
             raise InputError(f"{self.path.parent}: cannot be made: {error.strerror}") from None
         with self._transaction("BEGIN IMMEDIATE") as database:
             before = self._load(database)
-            after = change(before)
+            after = within_limits(change(before))
             database.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
             database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
             for table, value in after:
@@ -82,7 +83,8 @@ class Store:
                 f"{FORMAT_VERSION}: upgrade Sightline"
             )
         fields = []
-        for table in Place.model_fields:
+        # Version 1 has no crops, and `Remembered` fills in what its things lack.
+        for table in (name for name in Place.model_fields if version > 1 or name != "crops"):
             rows = ",".join(str(row[0]) for row in database.execute(f"SELECT record FROM {table}"))
             fields.append(f'"{table}":' + ((rows or "null") if table in _SINGLE else f"[{rows}]"))
         try:

@@ -28,6 +28,7 @@ class Surveying:
     answered: int = 0
     failures: list[str] = dataclasses.field(default_factory=list)
     _in_a_row: int = 0
+    _has_glossary: bool = False
 
     def run(self, moments: Iterable[Moment]) -> None:
         """The model works on one frame while the last is lifted and the next is read."""
@@ -49,7 +50,10 @@ class Surveying:
     def _ask(self, view: View) -> ModelReply | None:
         if self.caught:
             return None
-        return detect(self.detector, survey_of(view), [view], self.settings)
+        request = survey_of(view, first=not self._has_glossary)
+        reply = detect(self.detector, request, [view], self.settings)
+        self._has_glossary |= reply.glossary is not None
+        return reply
 
     def _take(self, view: View, call: AsyncResult[ModelReply | None] | None) -> None:
         if call is None:

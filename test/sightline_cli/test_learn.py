@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 import pytest
 from support.foreign_bags import cut, odometry, write_bag, write_ros1
+from support.local import needs_local
 from support.model_server import ModelServer, answers, hangs, refuses_key, status
 from support.sim_worlds import Drive, block, room, sim_settings
 from support.tours import FLAT, bag_records, film, look_round, write_tour
@@ -19,9 +20,11 @@ from agent_node.place.packing import floor_of
 from agent_node.place.store import Store
 from grounding_node.camera.lens import resized
 from sightline.formats.images import decode_image
+from sightline.geometry import bearing
 from sightline.records import Step
 from sightline.settings.load import load_settings
 from sightline_cli.main import main
+from sightline_cli.sources import open_source
 from sightline_sim.fake_vlm.stand_in_server import MODEL_NAME, StandInServer
 from sightline_sim.running.inprocess import run_mission
 from sightline_sim.worlds.world import load_world
@@ -289,3 +292,15 @@ def test_a_mission_drives_straight_to_what_a_bag_of_a_furnished_home_showed(lear
     assert run.info.success and math.dist(run.info.legs[0].position[:2], (-1.4, 4.3)) < 1.0
     moves = [step.action for step in told if isinstance(step, Step) and step.route]
     assert set(moves) == {"approach"} and run.info.path_m < 1.5 * math.hypot(*run.path[-1])
+
+
+@needs_local
+@pytest.mark.timeout(900)  # the first use fetches the models
+def test_the_local_detector_learns_a_short_tour_with_no_nouns(tmp_path):
+    spots = [(x, y) for x in (0.9, 0.4) for y in (-0.8, 0.0, 0.8)]
+    views = film(Drive(load_world(FLAT)), [(*xy, bearing(xy, (-1.95, 0.0))) for xy in spots])
+    tour = write_tour(tmp_path / "tour", views)
+    place = tmp_path / "home"
+    assert main(["learn", str(tour), "--place", str(place), "--model-profile", "local"]) == 0
+    found = open_source(place).ask("Find the sofa.").answer
+    assert math.dist(found.object.centre[:2], (-1.95, 0.0)) < 0.8

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from support.beliefs import context, seen, show, situation
 
-from agent_node.objects.recalled import record_of
+from agent_node.objects.record import record_of
 from agent_node.routing.approach import approach_place
 
 
@@ -25,6 +25,6 @@ def test_a_long_way_round_is_taken_only_for_a_wall_that_a_look_cannot_disprove(
     floor._scanned[barrier], floor._seen_over[barrier] = 4, -seen_tall
     now = situation(ctx, 0.0, -4.0)
     (shelf,) = ctx.memory.of("shelf")
-    shelf.records = [record_of(shelf, "shelf", 0.0)] if remembered else []
+    shelf.records = [record_of(shelf.thing, 0.0)] if remembered else []
     place = approach_place(shelf, now.terrain, now.reachable, True, will_look)
     assert (now.terrain.xy[place][0] > 1.9) == goes_round

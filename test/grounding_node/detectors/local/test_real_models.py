@@ -74,8 +74,10 @@ def test_it_passes_the_doctors_card(detector):
     assert check_detector(detector, SETTINGS.model).ok
 
 
-def test_it_drives_a_mission_that_replays_and_owns_up_to_a_colour(tmp_path, capsys):
-    out, text = tmp_path / "run", "Go to the purple armchair."
+def test_it_drives_a_mission_that_replays_and_owns_up_to_a_word_that_it_cannot_judge(
+    tmp_path, capsys
+):
+    out, text = tmp_path / "run", "Go to the antique armchair."
     options = ["--model-profile", "local", "--noise", "none", "--set", "time_limit_s=120"]
     assert main(["run", str(FLAT), text, *options, "--out", str(out), "--no-require-done"]) == 0
     run = json.loads((out / "run.json").read_text())
@@ -83,6 +85,6 @@ def test_it_drives_a_mission_that_replays_and_owns_up_to_a_colour(tmp_path, caps
     box = next(box for box in load_world(FLAT).boxes if box.label == "armchair")
     assert run["model"] == SETTINGS.model.name and leg["state"] == "unsure"
     assert distance_to_box(leg["position"], box) < 0.1
-    assert 'nothing judged "purple"' in leg["reason"]
+    assert 'nothing judged "antique"' in leg["reason"]
     assert main(["replay", str(out)]) == 0
     assert "Every decision is reproduced" in capsys.readouterr().out

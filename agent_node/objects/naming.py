@@ -1,0 +1,132 @@
+"""Names compete for a thing, over all its views.
+
+A chat model's words are counted. A local detector's embeddings are averaged, and then any word,
+even one that comes years later, has a logit for the thing:
+
+    logit(name) = a * box embedding . name's + b * crop embedding . name's - c * misfit of its size
+"""
+
+import math
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import softmax
+
+from agent_node.objects.priors import prior_for_phrase
+from sightline.appearance import Glossary, Quality, unpack
+from sightline.geometry import Array
+from sightline.language.labels import label_fits, name_words
+from sightline.language.nouns import canonical_noun
+
+Names = dict[str, float]  # the share of each, the best first
+
+# `benchmarks/things.py --fit` gives these.
+_BOX_ALONE, _BOX, _CROP, _MISFIT = 2.6, 2.0, 1.25, 1.5
+_FAIR_SHARE = 0.3
+_CONTENDERS, _KEPT = 10, 5
+_QUALITY = 1.5  # on the verifier's logits
+
+_HUMAN = frozenset(
+    name_words(
+        """person human man woman child kid baby toddler boy girl guy lady adult someone somebody
+        worker visitor pedestrian crowd colleague nurse patient face hand"""
+    )
+)
+_LIVING = _HUMAN.union(name_words("dog puppy cat kitten pet robot"))
+
+_prior = lru_cache(maxsize=4096)(prior_for_phrase)
+
+
+class Shape(NamedTuple):
+    height: float
+    width: float
+    bottom: float
+    whole: bool  # some view has held all of it
+
+
+class Words:
+    """A glossary, as arrays."""
+
+    def __init__(self, glossary: Glossary) -> None:
+        words = glossary.rivals | glossary.nouns
+        self.models, self.qualities = glossary.models, glossary.qualities
+        self.not_things = frozenset(map(canonical_noun, glossary.not_things))
+        self._names = [canonical_noun(name) for name in words]
+        self._box = np.array([unpack(word.box) for word in words.values()])
+        self._crop = np.array([unpack(word.crop) for word in words.values()])
+
+    def names(self, box: Array, crop: Array, shape: Shape | None = None) -> Names:
+        """For those embeddings, either of which may be empty."""
+        logits = np.zeros(len(self._names))
+        if len(box):
+            logits += (_BOX if len(crop) else _BOX_ALONE) * (self._box @ box)
+        if len(crop):
+            logits += _CROP * (self._crop @ crop)
+        rows = np.argsort(-logits)[:_CONTENDERS]
+        misfits = [misfit(self._names[row], shape) if shape else 0.0 for row in rows]
+        shares = softmax(logits[rows] - _MISFIT * np.array(misfits))
+        return _best(
+            {self._names[row]: share for row, share in zip(rows, shares.tolist(), strict=True)}
+        )
+
+    def suits(self, name: str, crop: Array) -> float | None:
+        """The probability that a crop has that name's colour and material, if it can be told."""
+        if not (len(crop) and name in self.qualities):
+            return None
+        return math.prod(_share(quality, crop) for quality in self.qualities[name])
+
+
+def of_votes(votes: Mapping[str, float]) -> Names:
+    """A vote for "table" goes to "dining table", if that has a fair number of its own."""
+    merged = dict(votes)
+    for name in sorted(votes, key=len):
+        fair = (other for other in merged if merged[other] >= _FAIR_SHARE * merged[name])
+        if kinds := [other for other in fair if other != name and label_fits(other, name)]:
+            merged[max(kinds, key=merged.__getitem__)] += merged.pop(name)
+    total = sum(merged.values())
+    return _best({name: vote / total for name, vote in merged.items()})
+
+
+def share_of(names: Names, noun: str) -> float:
+    """An armchair is no rival to "chair"."""
+    return min(sum(share for name, share in names.items() if label_fits(name, noun)), 1.0)
+
+
+def likeness(one: Names, other: Names) -> float:
+    """From 0 to 1: the Bhattacharyya coefficient, where a name matches its kinds."""
+    pairs = (a * b for m, a in one.items() for n, b in other.items() if _akin(m, n))
+    return min(sum(map(math.sqrt, pairs)), 1.0)
+
+
+def misfit(name: str, shape: Shape) -> float:
+    prior = _prior(name)
+    return prior.misfit(*shape) + prior.shortfall(*shape[:3]) if prior else 0.0
+
+
+def stands_on_the_floor(name: str) -> bool:
+    prior = _prior(name)
+    return prior is not None and prior.place == "floor"
+
+
+def is_human(noun: str) -> bool:
+    return not _HUMAN.isdisjoint(name_words(noun)[-1:])
+
+
+def moves_by_itself(noun: str) -> bool:
+    return not _LIVING.isdisjoint(name_words(noun)[-1:])
+
+
+@lru_cache(maxsize=65536)
+def _akin(one: str, other: str) -> bool:
+    return label_fits(one, other) or label_fits(other, one)
+
+
+def _share(quality: Quality, crop: Array) -> float:
+    logits = np.array([unpack(text) @ crop for text in (*quality.meant, *quality.rivals)])
+    return float(softmax(_QUALITY * logits)[: len(quality.meant)].sum())
+
+
+def _best(shares: Names) -> Names:
+    return dict(sorted(shares.items(), key=lambda pair: -pair[1])[:_KEPT])

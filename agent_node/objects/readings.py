@@ -1,0 +1,59 @@
+"""From one look's boxes to the readings of each name that was asked."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from agent_node.mapping.coarse_depth import Sight
+from agent_node.objects.naming import share_of
+from agent_node.objects.thing import Thing
+from agent_node.objects.things import Question, Things
+from agent_node.objects.track import Reading
+from sightline.geometry import bearing
+from sightline.records import Detection, Lift
+from sightline.settings.sensor import SensorModel
+from sightline.views import View
+
+_MAY_BE = (
+    0.2  # the share of its names from which a thing is a candidate, whatever this box was called
+)
+
+
+def read_look(
+    things: Things,
+    sights: Sequence[Sight],
+    boxes: Sequence[Detection],
+    question: Question,
+    leg: int,
+    sensor: SensorModel,
+) -> defaultdict[str, list[Reading]]:
+    """The things take in every box first, so each reading knows which of them it is of."""
+    views = {sight.view.image_index: sight.view for sight in sights}
+    found = things.see(sights, boxes, question)
+    named: dict[tuple[str, int, Thing | Detection], tuple[Detection, Thing]] = {}
+    for box, thing in found.items():
+        if box.role == "unnamed":
+            for name, noun in question.nouns.items():
+                if (share := share_of(thing.names, noun)) >= _MAY_BE:
+                    update = {"role": "sighting", "name": name, "score": share, "appearance": None}
+                    named[name, box.image_index, thing] = box.model_copy(update=update), thing
+        elif box.role != "other":
+            named[box.name, box.image_index, thing if thing.is_embedded else box] = box, thing
+    readings = defaultdict(list)
+    for box, thing in named.values():
+        if box.lift:
+            view = views[box.image_index]
+            readings[box.name].append(_read(box, box.lift, thing, view, leg, sensor))
+    return readings
+
+
+def _read(
+    box: Detection, lift: Lift, thing: Thing, view: View, leg: int, sensor: SensorModel
+) -> Reading:
+    left, top, right, bottom = box.box
+    angle = max((right - left) / view.camera.fx, (bottom - top) / view.camera.fy)
+    ends = view.to_map(np.array([left, right]), np.array((top + bottom) / 2), np.array(1.0))
+    one, other = (bearing(view.origin, (x, y)) for x, y, _ in ends)
+    picture, pixels = (view.look, view.image_index), sensor.focal_px * angle
+    return Reading(box, lift, leg, picture, pixels, sensor, sides=(one, other), thing=thing)

@@ -1,0 +1,177 @@
+"""Every thing that is known of: things first, and names after.
+
+Boxes are joined in 3D whatever they were called. A thing is believed by how many of the views that
+should have shown it did. Missions, places and footage all use this, with any detector.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from agent_node.mapping.coarse_depth import Sight
+from agent_node.objects import hull
+from agent_node.objects.association import assign, twins
+from agent_node.objects.boxes import Boxed, gather
+from agent_node.objects.crops import keep_crops
+from agent_node.objects.naming import Words, share_of
+from agent_node.objects.thing import Thing
+from agent_node.objects.visibility import in_plain_view
+from agent_node.objects.wholes import whole_of
+from agent_node.sensor_model import chance_of_noticing
+from sightline.appearance import Glossary
+from sightline.geometry import Array
+from sightline.pixel_boxes import area
+from sightline.place import Remembered, new_id
+from sightline.records import MOST_OTHERS, Detection
+from sightline.settings.sensor import SensorModel
+
+_IN_SIGHT_M = 12.0
+_THIN_M = 0.1  # half the least width of a thing that may be on a wall
+_SEEN_THROUGH_MISSES = 2.0
+_PART = 0.1  # the chance that what is taken for a part is a thing of its own
+_ASKED_SHARE = 0.5  # of its names
+_LIST_MARGIN = 1.5  # times the area of the smallest box in a full list, to be sure of a place in it
+_HOPELESS, _HOPELESS_MISSES = 0.03, 4.0  # a presence; such a thing is dropped
+
+
+class Question(NamedTuple):
+    """What a look was searched for."""
+
+    nouns: Mapping[str, str]  # the noun of each name that was asked
+    survey: bool = False
+
+
+class Things:
+    def __init__(self, sensor: SensorModel, keeps_crops: bool = False) -> None:
+        self._sensor, self._keeps_crops = sensor, keeps_crops
+        self._things: list[Thing] = []
+        self._rows: dict[Thing, int] = {}
+        self._hulls = np.empty((0, hull.WIDTH))
+        self._wholes: dict[Thing, Thing | None] = {}  # since the last change
+        self._recalled: set[str] = set()
+        self.words: Words | None = None
+
+    def __iter__(self) -> Iterator[Thing]:
+        return iter(self._things)
+
+    def recall(self, records: Iterable[tuple[Remembered, float]]) -> None:
+        """Each comes with the share of its belief that time has left. None is taken twice."""
+        new = [(record, kept) for record, kept in records if record.id not in self._recalled]
+        self._recalled.update(record.id for record, _ in new)
+        self._set([*self._things, *(Thing.recalled(*pair, self.words) for pair in new)])
+
+    def take_up(self, glossary: Glossary) -> None:
+        self.words, self._wholes = Words(glossary), {}
+        for thing in self._things:
+            thing.take_up(self.words)
+
+    def see(
+        self, sights: Sequence[Sight], detections: Collection[Detection], question: Question
+    ) -> dict[Detection, Thing]:
+        """Take in one look. Returns the thing of each box, but for one that could not be placed."""
+        found: dict[Detection, Thing] = {}
+        pictures = []
+        for sight in sights:
+            shown = (one for one in detections if one.image_index == sight.view.image_index)
+            gathered = gather(shown, sight.view, question.nouns, self.words)
+            boxes = list(dict.fromkeys(gathered.values()))
+            pictures.append((sight, [boxed.detection for boxed in boxes]))
+            things = self._add(boxes, sight)
+            found |= {one: things[boxed] for one, boxed in gathered.items() if boxed in things}
+        boxed = {thing.survivor for thing in found.values()}
+        misses: dict[Thing, float] = {}
+        for sight, listed in pictures:
+            for thing, worth in self._misses(sight, listed, boxed, question):
+                misses[thing] = max(worth, misses.get(thing, 0.0))
+        for thing, worth in misses.items():
+            thing.miss(worth)
+        self.remove(t for t in misses if t.missed > _HOPELESS_MISSES and t.presence < _HOPELESS)
+        return {one: thing.survivor for one, thing in found.items()}
+
+    def whole_of(self, thing: Thing) -> Thing | None:
+        """The thing that it is only a part of, if any."""
+        if not (thing.changed and thing in self._rows):  # a place holds only wholes
+            return None
+        if thing not in self._wholes:
+            self._wholes[thing] = whole_of(
+                thing, self._things, self._hulls, lambda other: self.whole_of(other) is None
+            )
+        return self._wholes[thing]
+
+    def chance(self, thing: Thing, noun: str) -> float:
+        """The probability that it is there, and is a whole such thing."""
+        chance = thing.presence * share_of(thing.names, noun)
+        return chance * _PART if chance > _HOPELESS and self.whole_of(thing) else chance
+
+    def join(self, one: Thing, other: Thing) -> None:
+        """The one that the place knows, or else the better seen, goes on."""
+        if one is not other and one in self._rows and other in self._rows:
+            lesser, greater = sorted((one, other), key=lambda t: (bool(t.record), t.strength))
+            greater.absorb(lesser)
+            self._hulls[self._rows[greater]] = greater.hull
+            self.remove([lesser])
+
+    def remove(self, things: Iterable[Thing]) -> None:
+        self._wholes = {}
+        if rows := {self._rows[thing] for thing in things if thing in self._rows}:
+            kept = [thing for row, thing in enumerate(self._things) if row not in rows]
+            self._set(kept, np.delete(self._hulls, list(rows), axis=0))
+
+    def _set(self, things: list[Thing], hulls: Array | None = None) -> None:
+        self._things, self._rows = things, {thing: row for row, thing in enumerate(things)}
+        self._hulls = (
+            np.reshape([t.hull for t in things], (-1, hull.WIDTH)) if hulls is None else hulls
+        )
+        self._wholes = {}
+
+    def _near(self, sight: Sight) -> tuple[list[Thing], Array]:
+        apart = np.linalg.norm(hull.centre(self._hulls)[:, :2] - sight.view.origin, axis=1)
+        rows = np.flatnonzero(apart < _IN_SIGHT_M)
+        return [self._things[row] for row in rows], self._hulls[rows]
+
+    def _add(self, boxes: Sequence[Boxed], sight: Sight) -> dict[Boxed, Thing]:
+        things, new = assign(boxes, self._near(sight)[0], sight, self._sensor), []
+        for boxed in boxes:
+            if boxed in things:
+                things[boxed].add(boxed)
+                self._hulls[self._rows[things[boxed]]] = things[boxed].hull
+            elif boxed.hull is not None:
+                identity = new_id(boxed.view.look, boxed.view.stamp, boxed.detection.lift)
+                things[boxed] = thing = Thing(identity, self.words)
+                thing.add(boxed)
+                new.append(thing)
+        self._set([*self._things, *new], np.vstack([self._hulls, *(t.hull for t in new)]))
+        near, hulls = self._near(sight)
+        for thing in things.values():
+            for twin in twins(thing, near, hulls) if thing.survivor is thing else ():
+                self.join(thing.survivor, twin)
+        if self._keeps_crops:
+            keep_crops(sight.view, boxes, things)
+        return things
+
+    def _misses(
+        self, sight: Sight, listed: Sequence[Detection], boxed: Collection[Thing], asked: Question
+    ) -> Iterator[tuple[Thing, float]]:
+        """The things that the picture should have shown, each with what its miss is worth."""
+        things, hulls = self._near(sight)
+        if not things:
+            return
+        view, sensor = sight.view, self._sensor
+        seen_from = np.array([thing.seen_from for thing in things])
+        slack = hull.widths(hulls)[:, :-1].min(axis=1) / 2
+        shown, empty = in_plain_view(sight, hull.centre(hulls), seen_from, slack, slack < _THIN_M)
+        others = [area(one.box) for one in listed if one.role == "other"]
+        least = _LIST_MARGIN * min(others) if len(others) >= MOST_OTHERS else 0.0
+        for row, box in zip(
+            np.flatnonzero(shown), hull.in_picture(hulls[shown], view), strict=True
+        ):
+            thing = things[row]
+            sought = thing.is_embedded or (asked.survey and area(box) > least)
+            if thing not in boxed and (
+                sought or any(share_of(thing.names, n) > _ASKED_SHARE for n in asked.nouns.values())
+            ):
+                pixels = (box[2:] - box[:2]).max() * sensor.focal_px / view.camera.fx
+                worth = float(chance_of_noticing(pixels, sensor)) / sensor.recall
+                if worth:
+                    yield thing, worth * (_SEEN_THROUGH_MISSES if empty[row] else 1.0)

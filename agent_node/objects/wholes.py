@@ -1,0 +1,63 @@
+"""Folds parts into wholes: one end of a table, a chair's back, or a box that was lifted wrongly."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from agent_node.objects import hull
+from agent_node.objects.naming import likeness
+from agent_node.objects.thing import Thing
+from sightline.geometry import Array
+
+_NEAR_M = 3.0  # between hulls; a box is seldom lifted further than this from its thing
+_AKIN = 0.5
+_REAL = 0.5  # a presence
+_SLACK_M, _INSIDE = 0.1, 0.7
+_FAINT, _EXPLAINED = 0.4, 0.6  # its strength as a share of theirs; the share of its boxes
+_VIEWS_TRIED = 8
+
+
+def whole_of(
+    thing: Thing, others: Sequence[Thing], hulls: Array, is_whole: Callable[[Thing], bool]
+) -> Thing | None:
+    """The better seen thing of its kind that it is in, or round; or that explains its boxes."""
+    level = hull.gap(thing.hull, hulls)[0]
+    near = (others[index] for index in np.flatnonzero(level < _NEAR_M).tolist())
+    kin = [
+        other
+        for other in near
+        if (other.strength, other.id) > (thing.strength, thing.id) and other.presence > _REAL
+        if likeness(thing.names, other.names) > _AKIN
+    ]
+    if not kin:
+        return None
+    mine, theirs = thing.solid, np.array([other.solid for other in kin])
+    inside = np.maximum(
+        *(hull.overlap(*two, _SLACK_M)[1] for two in ((mine, theirs), (theirs, mine)))
+    )
+    for index in np.argsort(-inside).tolist():
+        other: Thing = kin[index]
+        if inside[index] > _INSIDE and not _told_apart(thing, other) and is_whole(other):
+            return other
+    if not thing.is_embedded:
+        return None
+    strong = [one for one in kin if thing.strength < _FAINT * one.strength and is_whole(one)]
+    return _explaining(thing, strong) if strong and thing.views else None
+
+
+def _told_apart(one: Thing, other: Thing) -> bool:
+    """A chat model boxes a thing once, where a local detector boxes its parts too."""
+    shared = len(one.looks.keys() & other.looks.keys())
+    return not one.is_embedded and 2 * shared > len(one.looks)
+
+
+def _explaining(thing: Thing, others: Sequence[Thing]) -> Thing | None:
+    """The one that fills most of its boxes, if together they fill enough."""
+    hulls, shares = np.array([other.hull for other in others]), []
+    for boxed in thing.views[:_VIEWS_TRIED]:
+        box, theirs = np.array(boxed.detection.box), hull.in_picture(hulls, boxed.view)
+        sides = np.minimum(theirs[:, 2:], box[2:]) - np.maximum(theirs[:, :2], box[:2])
+        shares.append(np.maximum(sides, 0.0).prod(axis=1) / (box[2:] - box[:2]).prod())
+    if np.minimum(np.sum(shares, axis=1), 1.0).mean() < _EXPLAINED:
+        return None
+    return others[int(np.sum(shares, axis=0).argmax())]
