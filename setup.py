@@ -98,6 +98,7 @@ setup(
             "platformdirs>=3.2",
             "protobuf",
             "sentencepiece",
+            "tokenizers",
             "torch>=2.7",
             "transformers>=5",
         ],

@@ -1,11 +1,12 @@
 """A step's own work on a large remembered floor, and on one with a tenth of its area and things.
 
     python benchmarks/large_place.py [--side 100] [--things 5000]
-    python benchmarks/large_place.py --ask [--side 45] [--things 1000]
+    python benchmarks/large_place.py --ask [--side 45] [--things 1000] [--local]
 
 The robot has the true map, and remembers every piece of furniture, with small things on them to
 make up the number. It is sent to things that it remembers, and to one that is nowhere.
-With --ask, the same place is put sentences with no robot, as `sightline ask` does.
+With --ask, the same place is put sentences with no robot, as `sightline ask` does. With
+--local, each thing has a made-up embedding near its noun's, and new words are asked too.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import math
 import tempfile
 from itertools import cycle, islice
 from pathlib import Path
+from random import Random
 from time import perf_counter, time
 from unittest.mock import patch
 
@@ -25,13 +27,15 @@ from agent_node.mapping.occupancy import Occupancy
 from agent_node.mission import Mission
 from agent_node.place.packing import pack
 from agent_node.place.store import Store
+from sightline import appearance
 from sightline.geometry import ahead
 from sightline.language.nouns import canonical_noun
 from sightline.place import Place, Remembered
-from sightline.records import Lift
+from sightline.records import Lift, OrientedBox, Wanted
 from sightline.settings import Settings
 from sightline.settings.load import load_settings
 from sightline.truth.scene import Box
+from sightline_cli.new_words import with_local_model
 from sightline_cli.sources import open_source
 from sightline_sim.bases.costmap import true_map
 from sightline_sim.running import model_link
@@ -53,6 +57,7 @@ QUESTIONS = (
     "Go to the treadmill.",
 )
 SMALL = ("cup", "book", "phone", "laptop", "vase")
+EMBEDDING_SCALE = 20.0
 SIDES = np.arange(4) * math.pi / 2
 
 
@@ -80,6 +85,7 @@ def remembered(world: World, box: Box, noun: str, bottom: float, size: float) ->
         seen_from=ahead((x, y), open_side, 2.0),
         belief=0.9,
         seen_at=time(),
+        box=OrientedBox(centre=position, size=(size, size, size), heading=box.yaw),
     )
 
 
@@ -115,21 +121,50 @@ def measure(side: float, count: int) -> float:
     return float(high)
 
 
-def measure_asking(side: float, count: int) -> None:
+def embedded(place: Place) -> Place:
+    from grounding_node.detectors.local.glossary import glossary_of
+
+    model, random = with_local_model(Settings()).model, np.random.default_rng(1)
+    wanted = [Wanted(name=noun, noun=noun, text=noun) for noun in {t.noun for t in place.things}]
+    glossary = glossary_of(model.name, model.verifier, wanted)
+    words = {canonical_noun(n): word for n, word in (glossary.rivals | glossary.nouns).items()}
+
+    def near(word: str) -> str:
+        vector = appearance.unpack(word)
+        return appearance.pack(EMBEDDING_SCALE * vector + random.normal(0, 0.5, len(vector)))
+
+    def looks(noun: str) -> dict[str, object]:
+        seen = appearance.Appearance(box=near(words[noun].box), crop=near(words[noun].crop))
+        return {"appearance": seen, "models": glossary.models}
+
+    things = tuple(thing.model_copy(update=looks(thing.noun)) for thing in place.things)
+    return place.model_copy(update={"things": things})
+
+
+def measure_asking(side: float, count: int, local: bool) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         scene, place = Path(scratch, "floor"), Path(scratch, "place")
         write_floor(scene, side, side, seed=1, turned=False)
         write_place(scene, place, count)
+        if local:
+            Store(place).update(embedded)
         began = perf_counter()
         enquirer = open_source(place)
     print(f"{side:.0f} x {side:.0f} m, {count} things: read in {perf_counter() - began:.2f} s")
-    seconds = []
-    for text in (*QUESTIONS, *ERRANDS):
-        began = perf_counter()
-        reply = enquirer.ask(text)
-        seconds.append(perf_counter() - began)
-        print(f"  {seconds[-1]:.3f} s  {text} {reply.reason:.70}")
-    print(f"median {np.median(seconds):.3f} s, longest {max(seconds):.3f} s")
+    groups = {"known nouns": [*QUESTIONS, *ERRANDS]}
+    if local:  # made-up words, which no earlier run has left in the cache
+        new = ["".join(Random().choices("bdfgklmnprtvz", k=7)) + "er" for _ in range(3)]
+        groups["new nouns"] = [f"Find the {word}." for word in new]
+        groups["a new noun with a colour"] = [f"Find the red {new[0]}."]
+        groups["those again"] = [*groups["new nouns"], *groups["a new noun with a colour"]]
+    for title, texts in groups.items():
+        seconds = []
+        for text in texts:
+            began = perf_counter()
+            reply = enquirer.ask(text)
+            seconds.append(perf_counter() - began)
+            print(f"  {seconds[-1]:.3f} s  {text} {reply.reason:.70}")
+        print(f"{title}: median {np.median(seconds):.3f} s, longest {max(seconds):.3f} s")
 
 
 def main() -> None:
@@ -137,10 +172,11 @@ def main() -> None:
     parser.add_argument("--side", type=float, help="in metres")
     parser.add_argument("--things", type=int)
     parser.add_argument("--ask", action="store_true", help="time `sightline ask`")
+    parser.add_argument("--local", action="store_true", help="and its new words")
     args = parser.parse_args()
     cv2.setNumThreads(1)
     if args.ask:
-        return measure_asking(args.side or 45.0, args.things or 1000)
+        return measure_asking(args.side or 45.0, args.things or 1000, args.local)
     side, things = args.side or 100.0, args.things or 5000
     tenth = measure(side / math.sqrt(10), things // 10)
     print(f"Ten times as much takes {measure(side, things) / tenth:.1f} times as long")

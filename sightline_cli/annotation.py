@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from agent_node.mapping.derived import distance_to
 from agent_node.mapping.grid import CELL
@@ -16,7 +17,7 @@ from sightline.errors import InputError
 from sightline.geometry import Array, ahead
 from sightline.language.nouns import canonical_noun
 from sightline.place import Place, Remembered
-from sightline.records import Lift
+from sightline.records import Lift, OrientedBox
 from sightline.settings.mission import RobotSettings
 from sightline.truth.scene import Box, find_file, read_boxes
 
@@ -43,17 +44,21 @@ def annotated_place(path: Path, robot: RobotSettings) -> Place:
     return Place(floor=pack(floor.save()), things=things)
 
 
+def _is_wall(box: Box) -> bool:
+    return canonical_noun(box.label).endswith("wall")
+
+
 def _is_hollow(box: Box) -> bool:
-    return canonical_noun(box.label).endswith("wall") and min(box.size[:2]) > _THICKEST_WALL_M
+    return _is_wall(box) and min(box.size[:2]) > _THICKEST_WALL_M
 
 
-def _plan(box: Box) -> shapely.Geometry:
-    return shapely.multipoints(box.corners).convex_hull
+def _plan(box: Box) -> BaseGeometry:
+    return shapely.MultiPoint(box.corners).convex_hull
 
 
 def _floor(solids: Sequence[Box], corners: Array, robot: RobotSettings) -> Occupancy:
     floor = Occupancy(robot, tuple(corners[0]))
-    grid, around = floor.grid, shapely.multipoints(corners).convex_hull.buffer(_MARGIN_M)
+    grid, around = floor.grid, shapely.MultiPoint(corners).convex_hull.buffer(_MARGIN_M)
     grid.hold(shapely.get_coordinates(around))
     mapped, seen_over = grid.layer("mapped", np.int8(0)), grid.layer("seen_over", np.int8(0))
     level = [_plan(box) for box in solids if canonical_noun(box.label) == "floor"]
@@ -74,9 +79,8 @@ def _facings(boxes: Sequence[Box], solids: Sequence[Box], floor: Occupancy) -> A
     angles = np.array([box.yaw for box in boxes])[:, None] + np.arange(4) * math.pi / 2
     reaches = np.array([box.size[:2] * 2 for box in boxes]) / 2 + _FRONT_M
     fronts = centres + reaches[..., None] * np.dstack([np.cos(angles), np.sin(angles)])
-    lines = shapely.linestrings(np.stack(np.broadcast_arrays(centres, fronts), axis=2))
-    walls = [box for box in solids if canonical_noun(box.label).endswith("wall")]
-    walls = [_plan(box) for box in walls if box.bottom < _EYE_LEVEL_M < box.top]
+    lines = np.asarray(shapely.linestrings(np.stack(np.broadcast_arrays(centres, fronts), axis=2)))
+    walls = [_plan(box) for box in solids if _is_wall(box) and box.bottom < _EYE_LEVEL_M < box.top]
     walled = np.zeros(lines.shape, bool)
     walled.flat[shapely.STRtree(walls).query(lines.ravel(), "crosses")[0]] = True
     closed = ~floor.known
@@ -99,8 +103,12 @@ def _thing(box: Box, side: int, now: float) -> Remembered:
         height=box.size[2],
         range=_SEEN_FROM_M,
     )
+    noun = canonical_noun(box.label)
     return Remembered(
-        noun=canonical_noun(box.label),
+        id=str(box.id),
+        names={noun: 1.0},
+        presence=1.0,
+        noun=noun,
         position=box.center,
         radius=math.hypot(*box.size[:2]) / 2,
         size=max(*box.size, _LEAST_SIZE_M),
@@ -110,4 +118,5 @@ def _thing(box: Box, side: int, now: float) -> Remembered:
         belief=1.0,
         seen_at=now,
         checked=True,
+        box=OrientedBox(centre=box.center, size=box.size, heading=box.yaw),
     )

@@ -1,5 +1,6 @@
 """What `sightline ask` answers from: a place's folder, or a scene's annotation."""
 
+from functools import partial
 from pathlib import Path
 
 from agent_node.enquiry.enquirer import Enquirer
@@ -9,6 +10,7 @@ from sightline.geometry import Pose
 from sightline.settings import Settings
 from sightline.truth.scene import find_annotation
 from sightline_cli.annotation import annotated_place
+from sightline_cli.new_words import glossary_for, with_local_model
 
 
 def open_source(
@@ -20,7 +22,10 @@ def open_source(
         raise InputError(f"{source}: no such place or annotation")
     store = Store(source.parent if source.name == FILE else source)
     if store.path.is_file():
-        return Enquirer(store.read(), settings, start)
+        place = store.read()
+        if any(thing.appearance for thing in place.things):
+            settings = with_local_model(settings)
+        return Enquirer(place, settings, start, embed=partial(glossary_for, settings.model))
     try:
         annotation = find_annotation(source)
     except InputError:

@@ -1,17 +1,24 @@
 """Put a sentence to a place. It uses a mission's own clauses and routes, and changes nothing."""
 
 import time
+from collections.abc import Callable, Collection, Sequence
 
 from agent_node.enquiry.recollection import Knowledge, recollect
 from agent_node.enquiry.reply import Reply
 from agent_node.enquiry.start import find_start
 from agent_node.enquiry.walk import Walk
 from agent_node.place.names import mark_names, parse_with_names
+from sightline.appearance import Glossary
 from sightline.errors import InputError
 from sightline.geometry import Pose
+from sightline.instruction import Instruction
 from sightline.place import Place
-from sightline.records import is_all_done
+from sightline.records import Wanted, is_all_done
 from sightline.settings import Settings
+
+# Embeds words, given the models that a place's things were embedded by. It may find no need to,
+# and raises `InputError` if it cannot.
+Embedder = Callable[[Sequence[Wanted], Collection[str]], Glossary | None]
 
 _UNITS_S = {"day": 86400, "hour": 3600, "minute": 60}
 
@@ -23,9 +30,11 @@ class Enquirer:
         settings: Settings | None = None,
         start: Pose | None = None,
         is_whole: bool = False,
+        embed: Embedder | None = None,
     ) -> None:
         """`is_whole` says that the place lacks nothing, as an annotation does."""
         self.known = Knowledge(place, time.time(), is_whole)
+        self._embed, self._models = embed, {t.models for t in place.things if t.appearance}
         self._settings = _for_paper(settings or Settings())
         self.start = find_start(place, self._settings.robot, start)
 
@@ -39,19 +48,26 @@ class Enquirer:
         instruction = mark_names(parse_with_names(text, names), names)
         if instruction.legs[0].kind in ("stop", "pause", "resume", "not_that"):
             raise InputError("that is about a robot's mission, and no robot takes part here")
-        ctx = recollect(self.known, instruction, self._settings, self.start.xy)
+        glossary, doubts = None, []
+        try:
+            glossary = self._glossary(instruction)
+        except InputError as error:
+            doubts.append(f"new words cannot be matched to what was seen: {error}")
+        ctx = recollect(self.known, instruction, self._settings, self.start.xy, glossary)
         walk = Walk(ctx, self.start, self.known.is_whole)
+        walk.doubts += doubts
         walk.run()
         return walk
 
     def reply_of(self, walk: Walk) -> Reply:
         legs, keep_outs, age_s = walk.ctx.done, walk.keep_outs(), self._age_s(walk)
-        known = is_all_done("completed", legs, keep_outs)
+        known = is_all_done("completed", legs, keep_outs) and not walk.doubts
         notes = [legs[0].reason]
         if len(legs) > 1:
             notes = [f"leg {n} is {leg.state}: {leg.reason}" for n, leg in enumerate(legs, start=1)]
         for one in keep_outs:
             notes.append(f'the keep-out "{one.text}" is {one.state}: {one.reason}'.rstrip(": "))
+        notes += walk.doubts
         if age_s is not None:
             notes.append(f"this rests on what was seen {_ago(age_s)}")
         return Reply(
@@ -65,6 +81,11 @@ class Enquirer:
             way_points=tuple(walk.way_points),
             age_s=age_s,
         )
+
+    def _glossary(self, instruction: Instruction) -> Glossary | None:
+        said = {p.name: p for c in instruction.constraints for p in c.walk() if p.is_thing}
+        wanted = [Wanted(name=name, noun=p.noun, text=p.text) for name, p in said.items()]
+        return self._embed(wanted, self._models) if self._embed and self._models else None
 
     def _age_s(self, walk: Walk) -> float | None:
         """An answer that rests on no thing is as old as the place's latest news."""

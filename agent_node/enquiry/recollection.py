@@ -17,6 +17,7 @@ from agent_node.deciding.situation import Situation
 from agent_node.deciding.strategies.full import KeepEverything
 from agent_node.mapping.grid import Cells
 from agent_node.objects.coverage import Coverage
+from agent_node.objects.extent import oriented_box
 from agent_node.objects.track import Track
 from agent_node.place.packing import unpack
 from agent_node.place.recall import Recall
@@ -24,11 +25,13 @@ from agent_node.place.searches import restore_searches
 from agent_node.place.things import recall_things
 from agent_node.resolving.choice import Choice
 from agent_node.resolving.unseen import Unseen
+from sightline.appearance import Glossary
 from sightline.events import Recalled
 from sightline.geometry import Array, Point, Pose
 from sightline.grammar import MAX_CONSTRAINTS
 from sightline.instruction import Constraint, Instruction
 from sightline.place import Place
+from sightline.records import OrientedBox
 from sightline.settings import Settings
 
 _NO_EYE = Eye(field=math.pi / 2, slopes=(0.0, 0.0), height=0.0, offset=0.0, all_round=False)
@@ -43,7 +46,13 @@ class Knowledge:
     is_whole: bool = False  # nothing is missing from it, and it does not age: an annotation
 
 
-def recollect(known: Knowledge, instruction: Instruction, settings: Settings, xy: Point) -> Ctx:
+def recollect(
+    known: Knowledge,
+    instruction: Instruction,
+    settings: Settings,
+    xy: Point,
+    glossary: Glossary | None = None,
+) -> Ctx:
     """A mission weighs only the things near it, and doubts a keep-out until it sees it again."""
     place = known.place
     # No sensor will test the map's fit, and a place with no map needs no test.
@@ -55,12 +64,19 @@ def recollect(known: Knowledge, instruction: Instruction, settings: Settings, xy
     ctx.memory.counted = set(ctx.asked)
     untold = _UNTELLING - {phrase.noun for phrase in ctx.asked.values()}
     things = [thing for thing in place.things if thing.noun not in untold]
+    if glossary:
+        ctx.memory.things.take_up(glossary)
     recall_things(ctx.memory, things, ctx.asked, (), xy, known.now)
     if known.is_whole:
         ctx.coverage = _AllSearched(ctx.coverage)
     else:
         restore_searches(ctx.coverage, place.searches, ctx.asked, known.now)
     return ctx
+
+
+def box_of(thing: Track) -> OrientedBox:
+    """A record of version 1 has no box of its own."""
+    return thing.records[0].box or oriented_box(thing)
 
 
 class AsKnown(Situation):

@@ -9,10 +9,9 @@ from agent_node.deciding.goals.goal import Goal
 from agent_node.deciding.plan import CloseLeg, Stand, Travel, Turn
 from agent_node.deciding.rounds import after_visit
 from agent_node.enquiry.counting import count
-from agent_node.enquiry.recollection import AsKnown
+from agent_node.enquiry.recollection import AsKnown, box_of
 from agent_node.enquiry.rivals import rival_doubts
 from agent_node.mapping.grid import CELL
-from agent_node.objects.extent import oriented_box
 from agent_node.objects.track import Track
 from agent_node.resolving.choice import Option
 from agent_node.resolving.moves import Course
@@ -37,6 +36,7 @@ class Walk:
         self.way_points: list[Point] = []
         self.chosen: list[list[Track]] = []  # by leg
         self.landmarks: list[Track] = []
+        self.doubts: list[str] = []  # about the whole sentence
 
     def run(self) -> None:
         """It leaves each leg's report in `ctx.done`, and the best answer in `ctx.guess`."""
@@ -80,7 +80,7 @@ class Walk:
             return verdict.not_found(moment)
         rivals = rival_doubts(moment, best, self._is_whole)
         if ctx.leg.kind == "find":  # where it is does not hang on a way to it
-            ctx.guess = Found(object=oriented_box(best.things[0]))
+            ctx.guess = Found(object=box_of(best.things[0]))
             close = answering.with_whereabouts(moment, verdict.reached(Goal(moment, best)))
             self._go_to(best)
             return _with_doubts(close, rivals)

@@ -93,7 +93,7 @@ class Consensus:
             tops[solid | dark] = height
             voted |= dark | (met > 0)
             backed |= solid & (met > through + 1)
-        _, parts = cv2.connectedComponents((tops > 0).view(np.uint8))
+        parts = cv2.connectedComponents((tops > 0).view(np.uint8))[1].astype(int)
         stands = np.bincount(parts.ravel()) > _SPECK_CELLS
         stands[parts[backed]] = True
         self._floor.overrule(voted, tops * stands[parts], floor)

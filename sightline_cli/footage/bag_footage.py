@@ -143,7 +143,8 @@ class _BagFootage:
 
         Odometry is read as a transform, but only where TF alone will not do.
         """
-        tree, moving = TransformBuffer(), {}
+        tree = TransformBuffer()
+        moving: dict[str, None] = {}
         for kind in (TF, _ODOMETRY):
             for message in self._bag.messages(types=[kind]):
                 _add(tree, message)

@@ -19,10 +19,16 @@ class Frame(NamedTuple):
 
 
 class Footage(Protocol):
-    times: Sequence[float]  # of each frame, by any clock
     ended_at: float  # by a clock that may tell the date
     skipped: Counter[str]  # why frames of the latest stream were of no use
-    problems: Sequence[str]  # why the footage is incomplete
+
+    @property
+    def times(self) -> Sequence[float]:
+        """Of each frame, by any clock."""
+
+    @property
+    def problems(self) -> Sequence[str]:
+        """Why the footage is incomplete."""
 
     def frames(self, groups: Sequence[Sequence[int]]) -> Generator[list[Frame], None, None]:
         """For each group of rising frame numbers, those of its frames that have a pose."""

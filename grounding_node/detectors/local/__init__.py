@@ -17,13 +17,17 @@ _LIBRARIES = ("torch", "transformers", "onnx", "onnxruntime", "platformdirs", "s
 _MOST_THREADS = 8  # more gain little, and the robot has other work
 
 
-def open_finder(settings: ModelSettings) -> "Finder":
-    """Load the models, which are fetched and converted on first use. Raises `InputError`."""
+def check_installed() -> None:
     if missing := [library for library in _LIBRARIES if find_spec(library) is None]:
         raise InputError(
             f"the local detector needs {missing[0]}: run `make local`, or pip install "
             "'.[local]' in Sightline's folder"
         )
+
+
+def open_finder(settings: ModelSettings) -> "Finder":
+    """Load the models, which are fetched and converted on first use. Raises `InputError`."""
+    check_installed()
     if not settings.name:
         raise InputError("no model is named: give model.name")
     from grounding_node.detectors.local.finder import Finder

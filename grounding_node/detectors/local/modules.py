@@ -1,9 +1,7 @@
 """The PyTorch side: pretrained models, cut into an image half and a text half."""
 
-from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import torch
 import transformers
 from torch import Tensor, nn
@@ -28,21 +26,23 @@ def pretrained(name: str) -> Any:
     return transformers.AutoModel.from_pretrained(name).eval()
 
 
-def text_encoder(name: str) -> Callable[[list[str]], Array]:
-    """Texts to their embeddings, of unit length."""
-    tokenizer, whole = transformers.AutoTokenizer.from_pretrained(name), pretrained(name)
-    model = getattr(whole, whole.config.model_type, whole)  # a detector wraps its CLIP
-    length = whole.config.text_config.max_position_embeddings  # SigLIP reads the last position
+class TextHalf(nn.Module):
+    """Takes the tokens (1, length) that its `tokenizer` gives, to an embedding of unit length."""
 
-    def encode(texts: list[str]) -> Array:
-        tokens = tokenizer(
-            texts, padding="max_length", truncation=True, max_length=length, return_tensors="pt"
-        )
-        with torch.inference_mode():
-            embeddings = model.get_text_features(tokens.input_ids).pooler_output
-        return np.asarray(nn.functional.normalize(embeddings, dim=-1))
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        whole, own = pretrained(name), transformers.AutoTokenizer.from_pretrained(name)
+        self.model = getattr(whole, whole.config.model_type, whole)  # a detector wraps its CLIP
+        # SigLIP's own tokenizer needs all of `transformers`, and its tokenizer.json does not.
+        fast = own if own.is_fast else transformers.PreTrainedTokenizerFast.from_pretrained(name)
+        length = whole.config.text_config.max_position_embeddings  # SigLIP reads the last position
+        self.tokenizer = fast.backend_tokenizer
+        self.tokenizer.enable_truncation(length)
+        self.tokenizer.enable_padding(length=length, pad_id=own.pad_token_id)
+        self.eval()
 
-    return encode
+    def forward(self, tokens: Tensor) -> Tensor:
+        return nn.functional.normalize(self.model.get_text_features(tokens).pooler_output, dim=-1)
 
 
 class ImageHalf(nn.Module):

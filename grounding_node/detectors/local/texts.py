@@ -8,9 +8,8 @@ from functools import cache
 import numpy as np
 
 from grounding_node.detectors.local.compiled import cache_file
+from grounding_node.detectors.local.text_network import text_encoder
 from sightline.geometry import Array
-
-_BATCH = 32
 
 
 @cache
@@ -44,10 +43,7 @@ class Texts:
 
     def _encode(self, names: Sequence[str]) -> Array:
         """The text model is loaded only for this, as a mission seldom brings a new noun."""
-        from grounding_node.detectors.local.modules import text_encoder
-
-        encode = text_encoder(self._model)
         texts = [template.format(name.lower()) for name in names for template in self._templates]
-        each = np.vstack([encode(texts[i : i + _BATCH]) for i in range(0, len(texts), _BATCH)])
+        each = text_encoder(self._model)(texts)
         mean = each.reshape(len(names), len(self._templates), -1).mean(axis=1)
         return np.asarray(mean / np.linalg.norm(mean, axis=1, keepdims=True), np.float32)
