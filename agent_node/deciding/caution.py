@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -10,26 +9,33 @@ import numpy as np
 
 from agent_node.deciding.hazards import ACCEPTED_RISK
 from agent_node.deciding.plan import Await, Look, Travel
+from agent_node.resolving.unseen import lattice
 from agent_node.routing.route_map import away_from, cut_route, route_length
 from sightline.geometry import Array
 
 if TYPE_CHECKING:
     from agent_node.deciding.moment import Moment
+    from agent_node.deciding.situation import Situation
 
 _LEAST_DRIVE_M = 0.7  # a base hardly moves for less
 _LEAST_CUT_M = 0.3  # a route is not cut to save less
 _AHEAD_M = 2.5  # how much of the route beyond the safe part a look is for
 _WORTH_A_LOOK = 0.6 * ACCEPTED_RISK  # the least risk that a look must settle
-_PEEK_M, _PEEK_PLACES = 2.5, 40  # how far the robot goes to see round a corner; places tried
-_SAME_PLACE_M = 0.7
-_PEEK_FACTOR = 2.0  # how much more it must see from there
+_BEND_ALONG_M, _BEND_ASIDE_M = 4.0, 1.3  # past the safe part; and to each side
+_NEARNESS_COST = 150.0  # in metres of driving, for a metre too near one hidden thing
+_STEP_M = 1.2  # how much of the route a peek is for
+_PEEK_M = (0.85, 2.5)  # how far it goes: to a new spot, though the base stops short
+_PEEK_SPACING_M = 0.4
+_RISK_PER_M = 0.001  # what its time is worth
 
 
 def with_caution(moment: Moment, travel: Travel) -> Travel | Look | Await:
     """The drive as far as it is safe, or else the look or the answer that it needs first."""
     now, leg = moment.now, moment.leg
-    leg.shunned = [place for place in leg.shunned if now.hazards.chance_at(place) > _WORTH_A_LOOK]
     safe = now.hazards.safe_length(travel.route)
+    if safe < route_length(travel.route) and not travel.is_exact:
+        travel = replace(travel, route=_wide_of_hiding_places(now, travel.route, safe))
+        safe = now.hazards.safe_length(travel.route)
     can_learn = moment.may_call or moment.ctx.awaited.looks
     if not can_learn or route_length(travel.route) < safe + _LEAST_CUT_M:
         return travel
@@ -43,21 +49,12 @@ def with_caution(moment: Moment, travel: Travel) -> Travel | Look | Await:
         return moment.ctx.strategies.schedule.look_for(moment, hazards, reason)
     if moment.ctx.awaited.looks:
         return Await(f"{reason}; waiting for the model")
-    if not leg.peeked:
-        places = _nearby_places(moment)
-        gains = hazards.visible_gain(now.terrain.xy[places]) @ hazards.weights
-        for index in np.argsort(-gains):
-            if gains[index] < _PEEK_FACTOR * _WORTH_A_LOOK:
-                break
-            route = now.terrain.route(int(places[index]))
-            if now.hazards.safe_length(route) > route_length(route):
-                leg.peeked = True
-                leg.peeked_from.append(tuple(route[-1].tolist()))
-                return Travel("explore", f"{reason}, and shows from one side", route)
-    if _shun_a_place(moment, cut_route(travel.route, 2 * _LEAST_DRIVE_M)):
-        return Await(f"{reason}, where no look shows it; trying for a way round")
-    leg.peeked = False
-    return _in_part(moment, travel, _LEAST_DRIVE_M)
+    peek = None if leg.peeked else _peek(moment, cut_route(travel.route, _STEP_M))
+    leg.peeked = peek is not None
+    if peek is None:
+        return _in_part(moment, travel, _LEAST_DRIVE_M)
+    leg.peeked_from.append(tuple(peek[-1].tolist()))
+    return Travel("explore", f"{reason}, and shows from one side", peek)
 
 
 def resumed(moment: Moment) -> Travel | None:
@@ -69,16 +66,34 @@ def resumed(moment: Moment) -> Travel | None:
     return replace(travel, route=terrain.route(place))
 
 
-def _shun_a_place(moment: Moment, route: Array) -> bool:
-    """Make later routes keep wide of where the risk lies, if they can. False if they do already."""
-    hazards, shunned = moment.now.hazards, moment.leg.shunned
-    place = hazards.likeliest_on(route)
-    if place is None or hazards.chance_at(place) <= _WORTH_A_LOOK:
-        return False
-    if any(math.dist(place.middle, other.middle) < _SAME_PLACE_M for other in shunned):
-        return False
-    shunned.append(place)
-    return True
+def _wide_of_hiding_places(now: Situation, route: Array, safe: float) -> Array:
+    """As through the far side of a doorway, and straight on until the wall behind it shows."""
+    near = cut_route(route, safe + _BEND_ALONG_M)
+    bent = now.terrain.bent(near, _NEARNESS_COST * now.hazards.nearness(near), _BEND_ASIDE_M)
+    return np.vstack([bent, route[len(near) :]])
+
+
+def _peek(moment: Moment, step: Array) -> Array | None:
+    """The way to a look that would settle more of the step's risk than that way itself runs."""
+    now, terrain = moment.now, moment.now.terrain
+    least, most = _PEEK_M
+    near = now.stops & (np.linalg.norm(terrain.xy - terrain.start, axis=1) < most)
+    near &= away_from([terrain.start, *moment.leg.peeked_from], terrain.xy, least)
+    places = np.flatnonzero(near & (terrain.cost < 3 * most))
+    if not len(places):
+        return None
+    places = places[np.unique(lattice(terrain.xy[places], _PEEK_SPACING_M), return_index=True)[1]]
+    hazards = now.interests().add(now.hazards.beside(step))
+    gains = hazards.visible_gain(terrain.xy[places]) @ hazards.weights
+    best, most_gain = None, _WORTH_A_LOOK
+    for index in np.argsort(-gains):
+        if gains[index] <= most_gain:
+            break
+        route = terrain.route(int(places[index]))
+        risk = now.hazards.risk_of(route) + _RISK_PER_M * route_length(route)
+        if gains[index] - risk > most_gain:
+            best, most_gain = route, gains[index] - risk
+    return best
 
 
 def _in_part(moment: Moment, travel: Travel, length: float) -> Travel:
@@ -87,10 +102,3 @@ def _in_part(moment: Moment, travel: Travel, length: float) -> Travel:
     if travel.action == "explore":  # any other goal is chosen again as it was
         moment.leg.unfinished = travel
     return replace(part, then_look=False)
-
-
-def _nearby_places(moment: Moment) -> Array:
-    terrain = moment.now.terrain
-    new = away_from([terrain.start, *moment.leg.peeked_from], terrain.xy, _LEAST_DRIVE_M)
-    places = np.flatnonzero(moment.now.stops & (terrain.cost < _PEEK_M) & new)
-    return places[:: 1 + len(places) // _PEEK_PLACES]

@@ -60,6 +60,13 @@ def wanting(lacks: Iterable[Lack], remedy: Remedy) -> list[Track]:
     return [*dict.fromkeys(lack.thing for lack in lacks if lack.remedy == remedy)]
 
 
+def is_corroborated(thing: Track) -> bool:
+    """From afar a lookalike is boxed nearly as often, so only clear boxes answer a clear miss."""
+    evidence = thing.evidence
+    boxes, misses = evidence.clear_looks(boxed=True), evidence.clear_looks(boxed=False)
+    return evidence.lead >= ENOUGH_LEAD and (not misses or boxes - misses >= ENOUGH_LEAD)
+
+
 def is_refuted(thing: Track) -> bool:
     """Whether its misses are well ahead, or its crop is denied and its boxes are too few."""
     evidence = thing.evidence
@@ -105,7 +112,7 @@ def _of_thing(now: Situation, thing: Track, confidence: float = 1.0) -> Iterator
     look: Remedy | None = "second look" if may_help else None
     if thing.belief < ctx.settings.sensor.done_belief:
         yield Lack(thing, f"the {name} is only {thing.belief:.0%} likely to be one", look)
-    if has_memory and evidence.lead < ENOUGH_LEAD:
+    if has_memory and not is_corroborated(thing):
         boxed = sum(vote.boxed for vote in evidence.looks)
         doubt = f"the {name} had no second clear look"
         if boxed < len(evidence.looks):

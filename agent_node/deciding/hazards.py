@@ -1,39 +1,32 @@
 """The risk that a route meets a keep-out that has not been seen.
 
-    risk(s) = sum over hiding places p of  P(p) * [the route meets p within s metres]
+    risk(s) = sum over hiding places p of  P(p) * P(the route meets p within s metres)
 
-A route meets a thing when it comes within `mission.keep_out_m` with no wall between, and a gap when
-it touches its line.
+`routing.exposure` says what it is to meet one.
 """
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
-import shapely
 from scipy.spatial import KDTree
-from scipy.spatial.distance import cdist
-from shapely.geometry.base import BaseGeometry
 
 from agent_node.mapping.grid import CELL
 from agent_node.objects.priors import prior_for_phrase
 from agent_node.objects.track import BELIEVED
 from agent_node.resolving.choice import Choice
 from agent_node.resolving.unseen import Unseen
+from agent_node.routing import exposure
 from agent_node.routing.keep_outs import bars_all
 from agent_node.routing.route_map import cut_route, route_length
 from sightline.geometry import Array, Point
 from sightline.instruction import Constraint, Phrase
 
-ACCEPTED_RISK = 0.008  # of one drive
+ACCEPTED_RISK = 0.015  # of one drive
 
 _ROUTE_STRIDE, _PLACE_STRIDE = 2, 3
 _FURTHEST_M = 12.0  # a longer drive is judged again from there
-_GAP_POINTS, _GAP_REACH_M = 12, 0.2  # a route this near a point of a gap's line meets it
 _GAP_M, _NEGLIGIBLE = 3.0, 1e-5  # the widest gap to an unseen end; and a chance not worth a row
-_NEARER_M = 0.2  # a place that is in reach already is met only by coming this much nearer
-_BODY_M = 0.15  # a thing reaches this far from its hiding place
 _AROUND_M = 0.5  # the floor that stands for one hiding place
 
 _RIVAL_SHARE = 0.25  # any unseen thing of the noun may be the one meant, whatever was taken for it
@@ -46,11 +39,6 @@ _SEEN_ONCE = (0.1, 0.7)  # beside furniture, one picture is not enough, as the m
 _FACE_M, _NEVER_PICTURED, _UNPICTURED_FACE_M = 1.2 * CELL, 0.9, 14.0
 # A rug or a cable is not on the map, so it can lie on open floor: one in so many square metres.
 _FLAT_M, _FLOOR_PER_FLAT_THING_M2 = 0.15, 40.0
-
-
-class HidingPlace(NamedTuple):
-    middle: Point
-    berth: BaseGeometry  # where a route would meet a keep-out that was there
 
 
 class Hazards:
@@ -79,7 +67,7 @@ class Hazards:
         points, chances = np.array(track[::_ROUTE_STRIDE]), {}
         for constraint in filter(bars_all, self._choices):
             _, chance, met = self._meetings(constraint, points)
-            chances[constraint] = -math.expm1(-float(met.any(axis=0) @ chance))
+            chances[constraint] = -math.expm1(-float(met.max(axis=0) @ chance))
         return chances
 
     def beside(self, route: Array) -> Choice:
@@ -87,7 +75,8 @@ class Hazards:
         doubts = Choice()
         for constraint, choice in self._choices.items():
             ends, chance, met = self._meetings(constraint, route[::_ROUTE_STRIDE])
-            risky = met.any(axis=0)
+            risk = met.max(axis=0) * chance
+            risky = risk > 0
             if not risky.any():
                 continue
             near = _within(_AROUND_M, self._terrain.xy, ends[risky].reshape(-1, 2))
@@ -96,32 +85,22 @@ class Hazards:
                 stakes = {constraint.phrases[0].name: self._hidden(constraint)}
             total = sum(float(by_place[near].sum()) for by_place in stakes.values())
             for name, by_place in stakes.items():
-                scaled = by_place * near * chance[risky].sum() / max(total, 1e-9)
+                scaled = by_place * near * risk.sum() / max(total, 1e-9)
                 doubts.unseen[name] = doubts.unseen.get(name, 0.0) + scaled
         return doubts
 
-    def likeliest_on(self, route: Array) -> HidingPlace | None:
-        """The patch that most of the route's risk rests on."""
-        found: list[tuple[float, HidingPlace]] = []
-        for constraint in self._choices:
-            ends, chance, met = self._meetings(constraint, route[::_ROUTE_STRIDE])
-            if not (risky := met.any(axis=0)).any():
-                continue
-            ends, chance = ends[risky], chance[risky]
-            middles = (ends[:, :2] + ends[:, 2:]) / 2
-            near = cdist(middles, middles) < _AROUND_M
-            worst = int((near @ chance).argmax())
-            patch = shapely.multipoints(ends[near[worst]].reshape(-1, 2)).convex_hull
-            reach = _GAP_REACH_M if len(constraint.phrases) == 2 else self._keep_out_m
-            place = HidingPlace(tuple(middles[worst].tolist()), patch.buffer(reach + _BODY_M))
-            found.append((float(near[worst] @ chance), place))
-        return max(found, key=lambda one: one[0])[1] if found else None
+    def risk_of(self, route: Array) -> float:
+        """The chance that the whole route meets one."""
+        meetings = (self._meetings(one, route[::_ROUTE_STRIDE]) for one in self._choices)
+        return sum(float(met.max(axis=0) @ chance) for _, chance, met in meetings)
 
-    def chance_at(self, place: HidingPlace) -> float:
-        """That a keep-out is there, as things stand."""
-        rows = np.vstack([np.empty((0, 5)), *self._rows.values()])
-        apart = np.linalg.norm((rows[:, :2] + rows[:, 2:4]) / 2 - place.middle, axis=1)
-        return float(rows[apart < _AROUND_M, 4].sum())
+    def nearness(self, route: Array) -> Array:
+        """For each cell beside the route: how many hidden things it is too near, and by how far."""
+        rows = np.vstack(
+            [np.empty((0, 5)), *(self._rows[c] for c in self._rows if _names_a_thing(c))]
+        )
+        rows = rows[_within(2 * self._keep_out_m, rows[:, :2], route) & (rows[:, 4] > _NEGLIGIBLE)]
+        return exposure.by_cell(self._terrain, rows[:, :2], rows[:, 4], self._keep_out_m)
 
     def _hiding_places(self, constraint: Constraint) -> Array:
         """Rows of two ends and a chance."""
@@ -189,21 +168,14 @@ class Hazards:
         return np.asarray(expected)
 
     def _meetings(self, constraint: Constraint, points: Array) -> tuple[Array, Array, Array]:
-        """Each hiding place's two ends and chance, and whether each point (row) meets it."""
-        rows, terrain = self._rows[constraint], self._terrain
+        """Each hiding place's two ends and chance, and how surely each point (row) meets it."""
+        rows = self._rows[constraint]
         if len(constraint.phrases) == 2:
             rows = rows[_within(2 * _GAP_M, (rows[:, :2] + rows[:, 2:4]) / 2, points)]
-            lines = np.linspace(rows[:, :2], rows[:, 2:4], _GAP_POINTS)
-            met = np.any([cdist(points, xy) < _GAP_REACH_M for xy in lines], axis=0)
-            return rows[:, :4], rows[:, 4], met
-        reach = self._keep_out_m + _BODY_M
-        rows = rows[_within(reach, rows[:, :2], points)]
-        apart = cdist(points, rows[:, :2])
-        met = apart < reach
-        point, place = np.nonzero(met)
-        walled = terrain.grid.crosses(terrain.walls, points[point], rows[place, :2], _BODY_M)
-        met[point, place] = ~walled
-        return rows[:, :4], rows[:, 4], met & (~met[0] | (apart < apart[0] - _NEARER_M))
+            return rows[:, :4], rows[:, 4], exposure.to_gaps(points, rows[:, :2], rows[:, 2:4])
+        rows = rows[_within(exposure.reach(self._keep_out_m), rows[:, :2], points)]
+        met = exposure.to_things(self._terrain, points, rows[:, :2], self._keep_out_m)
+        return rows[:, :4], rows[:, 4], met
 
 
 def _within(metres: float, points: Array, others: Array) -> Array:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from agent_node.deciding.budget import Spent
-from agent_node.deciding.hazards import HidingPlace
 from agent_node.deciding.plan import Travel
 from agent_node.objects.track import Track
 from agent_node.resolving.choice import Option
@@ -49,7 +48,6 @@ class LegState:
     risky_route: Array | None = None  # a route that is put off, as a keep-out may be beside it
     unfinished: Travel | None = None  # the drive along it, if only its safe part was sent
     peeked: bool = False  # the robot has gone aside to see round that route's corner
-    shunned: list[HidingPlace] = field(default_factory=list)  # that no look could see into
     peeked_from: list[Point] = field(default_factory=list)  # each such place is tried once
     detours: int = 0  # drives up to its thing that were cut short
     second_try_at: float | None = None  # the mission's time when its second try began

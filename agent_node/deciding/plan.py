@@ -112,6 +112,11 @@ class Travel(_Plan):
     halt_within: float = 0.0  # metres from its end, where a drive of an exact length is stopped
     edge_up_to: BaseGeometry | None = None  # a footprint, for a base that cannot follow the route
 
+    @property
+    def is_exact(self) -> bool:
+        """Whether the route itself matters, and not only its end."""
+        return self.whole_passage or self.halt_within > 0 or self.edge_up_to is not None
+
     def cut(self, length: float) -> "Travel":
         """Its first `length` metres."""
         route = cut_route(self.route, length)

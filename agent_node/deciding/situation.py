@@ -140,9 +140,8 @@ class Situation:
     def _survey(self, keep_outs: list[KeepOut]) -> Unseen:
         ctx = self.ctx
         robot, wary = ctx.settings.robot, bool(ctx.watched_keep_outs)
-        berths = [place.berth for place in ctx.leg_state.shunned]
         terrain = Terrain(
-            ctx.floor, robot, self.pose.xy, keep_outs, ctx.crossed, wary, ctx.refusals, berths
+            ctx.floor, robot, self.pose.xy, keep_outs, ctx.crossed, wary, ctx.refusals
         )
         layout = ctx.rough_layout if ctx.knows_rooms else None
         return Unseen(terrain, ctx.coverage, ctx.hints(), ctx.way_on(), layout)

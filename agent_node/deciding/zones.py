@@ -28,14 +28,16 @@ def locate_keep_outs(ctx: Ctx, choice: Callable[[Constraint], Choice]) -> list[K
         _zone(ctx, zone.constraint, zone.things, 1.0) if zone.things else zone
         for zone in ctx.avoid
         if zone.firm and not zone.redrawn
-        if all(t.belief > BELIEVED and t in ctx.memory for t in zone.things)
+        if all(_stands(thing) and thing in ctx.memory for thing in zone.things)
     ]
     for constraint in ctx.watched_keep_outs:
         options = sorted(choice(constraint).options, key=lambda option: -option.chance)
         own = [zone for zone in zones if zone.constraint == constraint]
+        is_open = not bars_all(constraint) and not any(zone.is_proven for zone in own)
         for option in options if bars_all(constraint) else options[:_MOST_OPTIONS]:
             firm = option.fit > _LOCATED_FIT and option.confidence > _LOCATED_CONFIDENCE
-            possible = min(option.chance + _RIVAL_FIT_SHARE * option.fit, _MOST_CHANCE)
+            fit = option.things[0].belief if is_open and len(option.things) == 1 else option.fit
+            possible = min(option.chance + _RIVAL_FIT_SHARE * fit, _MOST_CHANCE)
             chance = 1.0 if firm else round(possible, 2)
             if option.region:
                 zones.append(
@@ -48,6 +50,10 @@ def locate_keep_outs(ctx: Ctx, choice: Callable[[Constraint], Choice]) -> list[K
                 zones.append(zone)
                 own.append(zone)
     return [*zones, *drop_zones(ctx.floor.ground, robot)]
+
+
+def _stands(thing: Track) -> bool:
+    return thing.belief > BELIEVED and not thing.evidence.is_outvoted
 
 
 def _zone(ctx: Ctx, constraint: Constraint, things: tuple[Track, ...], chance: float) -> KeepOut:

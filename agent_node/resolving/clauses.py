@@ -57,12 +57,11 @@ class Clauses:
         leg_start: Point,
         barred: Sequence[BaseGeometry] = (),
         layout: Callable[[], Layout] | None = None,
-        is_leg: bool = False,
     ) -> None:
         """`barred` are the footprints of things to keep away from."""
         self._unseen, self._leg_start = unseen, leg_start
         self._barred, self._layout = shapely.union_all(barred), layout
-        self._fitter = Fitter(memory, unseen, leg_start, lambda: self._rooms, is_leg)
+        self._fitter = Fitter(memory, unseen, leg_start, lambda: self._rooms)
 
     @cached_property
     def _rooms(self) -> Rooms:

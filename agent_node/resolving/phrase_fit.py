@@ -113,10 +113,7 @@ class Fitter:
         unseen: Unseen,
         leg_start: Point,
         rooms: Callable[[], Rooms],
-        is_leg: bool = False,
     ) -> None:
-        """A leg looks past a thing that is mostly missed. A keep-out cannot take that risk."""
-        self._is_leg = is_leg
         self._memory, self._unseen, self._leg_start, self._rooms = memory, unseen, leg_start, rooms
 
     def fit(self, phrase: Phrase, presupposed: bool = False) -> Fit:
@@ -126,8 +123,7 @@ class Fitter:
         of_patches = np.minimum(unseen.in_patches(phrase.name), MOST_PATCH_FIT)
         fit = np.concatenate([of_tracks, of_patches])
         fit[: len(tracks)] *= _faintness(tracks, unseen.coverage.sensor)
-        if self._is_leg:
-            fit[: len(tracks)] *= [_FAINT_FACTOR if t.evidence.is_outvoted else 1.0 for t in tracks]
+        fit[: len(tracks)] *= [_FAINT_FACTOR if t.evidence.is_outvoted else 1.0 for t in tracks]
         grounded = (np.arange(len(fit)) < len(tracks)).astype(float)
         node = Fit(
             phrase.name, Sites(tracks, xy, unseen.patch_size), fit, grounded, np.ones(len(fit))

@@ -11,8 +11,6 @@ import numpy as np
 import shapely
 
 from agent_node.mapping.layers import Layers
-from agent_node.objects.evidence import ENOUGH_LEAD
-from agent_node.objects.track import BELIEVED
 from agent_node.routing.keep_outs import KeepOut, bars_all
 from agent_node.routing.thing_outline import likely_outline, on_its_side
 from sightline.geometry import Array, Point
@@ -22,14 +20,12 @@ from sightline.settings import Settings
 
 _LIKELY = 0.5  # with this chance of having entered it, the robot says that it has
 _PLAUSIBLE = 0.3  # a zone with less chance is not taken for the keep-out,
-_POSSIBLE = 0.1  # unless none is located, and the robot has been in it
+_POSSIBLE = 0.04  # unless none is proven, and the robot has been in it
+_LEAST_LEAD = 0.5  # a thing with less may well be a lookalike, and raises no alarm
 _SURE = 0.9  # with less, the one that was meant may be another, never seen
 _WORTH_SAYING = 0.05  # the chance of having passed an unseen one of a plural
 _RIM_M = 0.05  # the track may graze a zone by this much
 _ON_THE_LINE_M = 0.1  # of a gap
-
-
-_UNCERTAIN = "it was never located for certain; of one that it may be, {}"
 
 
 class _Entry(NamedTuple):
@@ -43,7 +39,6 @@ class KeepOutAudit:
         self._reports = {constraint: _judge(constraint, [], []) for constraint in constraints}
         self._track: Sequence[Point] = ()
         self._settled: set[Constraint] = set()
-        self._rivals: dict[Constraint, _Entry] = {}  # the latest that was entered while possible
 
     def reports(
         self,
@@ -59,11 +54,7 @@ class KeepOutAudit:
         for constraint in self._reports.keys() - self._settled:
             own = [z for z in zones if z.constraint == constraint and z.chance > _POSSIBLE]
             entries = [*filter(None, (self._entry(zone, np.array(track), floor) for zone in own))]
-            self._rivals.update((constraint, entry) for entry in entries)
-            report = _judge(constraint, own, entries)
-            if report.state == "kept" and (rival := self._rivals.get(constraint)):
-                report = _against_rival(report, rival, own)
-            self._reports[constraint] = report
+            self._reports[constraint] = _judge(constraint, own, entries)
         return tuple(_with_doubt(r, passed_unseen.get(c, 0.0)) for c, r in self._reports.items())
 
     def _entry(self, zone: KeepOut, track: Array, floor: Layers) -> _Entry | None:
@@ -87,16 +78,6 @@ class KeepOutAudit:
         return _Entry(zone, f"the robot {how}, and was at ({x:.1f}, {y:.1f}){near}")
 
 
-def _against_rival(report: KeepOutReport, rival: _Entry, zones: list[KeepOut]) -> KeepOutReport:
-    """A real thing that was entered is cleared only by another that cannot be a lookalike."""
-    best = max(zones, key=lambda zone: zone.chance)
-    others = [thing for thing in best.things if thing not in rival.zone.things]
-    proven = all(thing.evidence.lead >= ENOUGH_LEAD for thing in others)
-    if proven or any(thing.belief < BELIEVED for thing in rival.zone.things):
-        return report
-    return report.model_copy(update={"state": "unseen", "reason": _UNCERTAIN.format(rival.how)})
-
-
 def _with_doubt(report: KeepOutReport, chance: float) -> KeepOutReport:
     """To keep clear of the rugs that were seen is not to keep clear of them all."""
     if report.state != "kept" or chance < _WORTH_SAYING:
@@ -111,14 +92,15 @@ def _judge(constraint: Constraint, zones: list[KeepOut], entries: list[_Entry]) 
     def report(state: KeepOutState, reason: str = "") -> KeepOutReport:
         return KeepOutReport(text=constraint.text, state=state, reason=reason)
 
-    if entries:
-        zone, how = max(entries, key=lambda entry: entry.zone.chance)
-        if zone.firm:
-            return report("entered", how)
-        if zone.chance >= _LIKELY:
-            return report("entered", f"{how}, if that is the one meant")
-        if zone.chance > _PLAUSIBLE or not any(other.firm for other in zones):
-            return report("unseen", _UNCERTAIN.format(how))
+    entries = sorted(entries, key=lambda entry: -entry.zone.chance)
+    for zone, how in entries:
+        if zone.chance >= _LIKELY and zone.lead >= _LEAST_LEAD:
+            return report("entered", how if zone.firm else f"{how}, if that is the one meant")
+    cleared = any(zone.is_proven for zone in zones)
+    for zone, how in entries:
+        if zone.chance > _PLAUSIBLE or not cleared:
+            doubt = "it was never located for certain; of one that it may be"
+            return report("unseen", f"{doubt}, {how}")
     if not any(zone.chance > _PLAUSIBLE for zone in zones):
         return report("unseen", "it was never located")
     chance = sum(zone.chance for zone in zones)

@@ -13,6 +13,7 @@ from shapely.geometry.base import BaseGeometry
 from agent_node.mapping.grid import CELL
 from agent_node.mapping.layers import Layers
 from agent_node.mapping.occupancy import Occupancy
+from agent_node.objects.evidence import ENOUGH_LEAD
 from agent_node.objects.track import Track
 from agent_node.routing.thing_outline import SAME_OBSTACLE_M, as_mapped
 from sightline.geometry import Point, Pose
@@ -110,6 +111,16 @@ class KeepOut:
         core, region = carry(self.core), carry(self.region)
         way_out = self.way_out and region
         return replace(self, things=(), core=core, region=region, way_out=way_out, redrawn=False)
+
+    @property
+    def lead(self) -> float:
+        """The least `Evidence.lead` of its things."""
+        return min((thing.evidence.lead for thing in self.things), default=math.inf)
+
+    @property
+    def is_proven(self) -> bool:
+        """Whether it is located, at things that are too well seen to be lookalikes."""
+        return self.firm and self.lead >= ENOUGH_LEAD
 
     @property
     def name(self) -> str:

@@ -37,8 +37,8 @@ _NO_STOP_COST = 1.0  # the challenge's base cannot be steered from there
 _CROSSED_M, _CROSSED_COST = 0.15, 5.0  # a gap that was taken is not taken back, if there is a way
 _REFUSED_M, _REFUSED_COST = 0.5, 4.0  # for each time that the base would not go that way
 _DOUBTED_FLOOR_COST = 4.0  # it gave no depth, and is more likely shiny than missing
-_SHUNNED_COST = 6.0  # a keep-out may be hidden in reach of it
-_POSSIBLE_ZONE_COST = 400.0  # times its chance
+_POSSIBLE_ZONE_COST = 400.0  # times its chance; and as much again at each of these depths in it
+_ZONE_DEPTHS_M = (0.1, 0.25)
 # A zone's place is an estimate and a base cuts corners, so keep wide where there is room.
 _BERTH_M, _BERTH_COST, _BERTH_COST_PER_CHANCE = 0.3, 5.0, 40
 _INSIDE_COST = 25.0  # a robot that finds itself too near a thing leaves by the shortest way
@@ -66,7 +66,6 @@ class Terrain:
         crossed: Sequence[tuple[Point, Point]] = (),
         wary: bool = False,
         refusals: Sequence[Point] = (),
-        shunned: Sequence[BaseGeometry] = (),
     ) -> None:
         """A `wary` route keeps to the middle of doorways, as a keep-out may be behind a jamb."""
         self._comfort_m = _WARY_COMFORT_M if wary else _COMFORT_M
@@ -87,14 +86,16 @@ class Terrain:
             self._tolls[self.grid.cells_in(line)] += _CROSSED_COST
         for spot in refusals:
             self._tolls[self.grid.cells_in(shapely.Point(spot).buffer(_REFUSED_M))] += _REFUSED_COST
-        self._tolls[self.grid.cells_in(shapely.union_all(shunned))] += _SHUNNED_COST
         self._tolls[self.grid.cells_in(doubted_floor(floor.ground, robot))] += _DOUBTED_FLOOR_COST
         inside = np.zeros(self.grid.shape, bool)
         self.barred = np.zeros(self.grid.shape, bool)  # by firm keep-outs
         for zone in zones:
-            barred = self.grid.cells_in(zone.barred(start))
+            barred = self.grid.cells_in(shape := zone.barred(start))
             self.barred[barred] |= zone.firm
             self._tolls[barred] += _POSSIBLE_ZONE_COST * zone.chance
+            for depth in () if zone.firm else _ZONE_DEPTHS_M:
+                deeper = self.grid.cells_in(shape.buffer(-depth))
+                self._tolls[deeper] += _POSSIBLE_ZONE_COST * zone.chance
             berth = self.grid.cells_in(_with_berth(zone.region))
             self._tolls[berth] += min(_BERTH_COST, _BERTH_COST_PER_CHANCE * zone.chance)
             cells = self.grid.cells_in(zone.region)
@@ -136,6 +137,16 @@ class Terrain:
         paths = [trace(self._previous, places[0])]
         paths += [trace(self._places.paths_from(a)[1], b) for a, b in pairwise(places)]
         return np.vstack([self.start, *(self._in_cells(path)[1:] for path in paths)])
+
+    def bent(self, route: Array, tolls: Array, metres: float) -> Array:
+        """The cheapest way between a route's ends, at most that far from it, with more tolls."""
+        strip = shapely.LineString(route).simplify(CELL / 2).buffer(metres, quad_segs=2)
+        rows, columns = self.grid.cells_in(strip)
+        cells = rows[self.in_reach[rows, columns]], columns[self.in_reach[rows, columns]]
+        places = Places(self.grid.shape, cells, self._cell_costs(cells) + tolls[cells])
+        first, last = places.at(self.grid.cells(route[[0, -1]]))
+        path = trace(places.paths_from(first)[1], last)
+        return np.vstack([route[0], self.grid.centres(cells[0][path], cells[1][path])[1:]])
 
     def seconds(self, places: Array, speed: float) -> Array:
         """Roughly how long each place takes to reach.

@@ -71,7 +71,7 @@ class Posterior:
         barred = [zone.core for zone in ctx.avoid if zone.firm and is_leg and len(zone.things) == 1]
         barred += [z.core.buffer(-_WALL_M) for z in ctx.avoid if z.firm and is_leg and z.way_out]
         start = ctx.leg_state.trail[0]
-        return Clauses(ctx.memory, unseen, start, barred, ctx.layout, is_leg).choose(constraint)
+        return Clauses(ctx.memory, unseen, start, barred, ctx.layout).choose(constraint)
 
     def has_inspected(self, now: Situation, thing: Track) -> bool:
         return now.trusted(thing)

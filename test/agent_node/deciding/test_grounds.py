@@ -42,11 +42,23 @@ def test_each_miss_from_one_side_counts_against_it_as_each_box_from_there_would_
     assert grounds.is_refuted(thing) and not wants_another_look(ctx)
 
 
-def test_a_thing_that_is_mostly_missed_gives_way_for_a_leg_but_not_for_a_keep_out():
+def test_boxes_from_afar_do_not_make_up_for_a_clear_miss():
+    ctx = context("Go to the widget.")
+    for y in -3, -1, 1, 3:
+        show(ctx, seen("widget", 2, 0, 0.9, origin=(-4, y)))
+    (thing,) = best(ctx).things
+    thing.miss((2.0, -2.0), 0.1)
+    wants = []
+    for origin in round_it(3):
+        show(ctx, seen("widget", 2, 0, 0.9, origin=origin))
+        wants.append(wants_another_look(ctx))
+    assert wants == [True, True, False]
+
+
+def test_a_thing_that_is_mostly_missed_gives_way():
     ctx = context("Go to the widget, avoiding the gadget.")
     show(ctx, seen("widget", 2, 0, 0.9), seen("gadget", -2, 0, 0.9, role="anchor"))
     for thing in ctx.memory.tracks():
         for y in 1, 2, 3:
             thing.miss((0.0, y), 0.1)
-    leg, keep_out = (situation(ctx).choice(one).best for one in ctx.instruction.constraints)
-    assert leg.fit < 0.3 and keep_out.fit > 0.7
+    assert all(situation(ctx).choice(one).best.fit < 0.3 for one in ctx.instruction.constraints)

@@ -7,6 +7,7 @@ from support.beliefs import build_wall, context, searched, seen, show, situation
 
 from agent_node.routing.keep_out_audit import KeepOutAudit
 from agent_node.routing.keep_outs import KeepOut
+from agent_node.routing.route_map import Terrain
 
 
 def test_a_zone_allows_for_the_side_of_its_thing_that_was_not_seen():
@@ -114,39 +115,52 @@ def test_one_picture_clears_a_wall_but_not_furniture(low, passes):
     build_wall(ctx, (2.5, 1), (3.0, 1), low)
     beside = ctx.floor.grid.cells_in(shapely.Point(2.75, 1).buffer(0.7))
     for layer in ctx.coverage._left("chair"):
-        layer[beside] = 0.05
+        layer[beside] = 0.08
     route = np.linspace((0, 0), (3.2, 0), 33)
     assert (situation(ctx).hazards.safe_length(route) > 3.2) == passes
-
-
-def test_a_route_goes_wide_of_a_place_that_may_hide_a_keep_out():
-    ctx = searched(context("Go to the sofa, avoiding the chairs."))
-    for layer in ctx.coverage._left("chair"):
-        layer[ctx.floor.grid.cells_in(shapely.Point(2, 0.8).buffer(0.5))] = 1 / 3
-    build_wall(ctx, (2, 1.2), (2.3, 1.2), low=True)
-
-    def route(now):
-        return now.terrain.route(int(now.terrain.place_at(np.array((4.0, 0.0)))))
-
-    before = situation(ctx)
-    assert before.hazards.safe_length(route(before)) < 2
-    ctx.leg_state.shunned.append(before.hazards.likeliest_on(route(before)))
-    after = situation(ctx)
-    assert after.hazards.safe_length(route(after)) > 4
 
 
 @pytest.mark.parametrize(("looks", "state"), [(1, "unseen"), (4, "kept")])
 def test_a_rival_that_was_entered_is_cleared_only_by_a_thing_that_is_well_seen(looks, state):
     ctx = context("Go to the sofa, avoiding the chair closest to the window.")
-    audit, track = KeepOutAudit(ctx.instruction.keep_outs, ctx.settings), [(0, 0), (1.5, 0)]
     show(ctx, seen("chair", 2, 0, 0.9, role="anchor"))
-    (rival,) = situation(ctx).keep_outs
-    audit.reports([replace(rival, chance=0.2, firm=False)], track, ctx.floor, {})
     for origin in [(-1, -3), (-2, -1), (-4, -1), (-1, -4)][:looks]:
-        show(ctx, seen("chair", -3, -3, 0.9, role="anchor", origin=origin))
-    (other,) = set(ctx.memory.of("chair")) - set(rival.things)
-    zone = KeepOut.around(rival.constraint, (other,), 1.0, ctx.floor, ctx.settings)
-    assert audit.reports([zone], track, ctx.floor, {})[0].state == state
+        boxes = ("chair", -3, -3, 0.9), ("window", -4, -3, 0.9, 1.0)
+        show(ctx, *(seen(*box, role="anchor", origin=origin) for box in boxes))
+    ctx.avoid = situation(searched(ctx)).keep_outs
+    assert audited(ctx, (0, 0), (1.5, 0)) == state
+
+
+@pytest.mark.parametrize(("missed", "state"), [(False, "entered"), (True, "unseen")])
+def test_a_thing_that_is_missed_as_often_as_it_is_boxed_raises_no_alarm(missed, state):
+    ctx = context("Go to the sofa, avoiding the chairs.")
+    show(ctx, seen("chair", 2, 0, 0.9, role="anchor"))
+    if missed:
+        ctx.memory.of("chair")[0].miss((2.0, 2.0), 0.5)
+    assert audited(searched(ctx), (0, 0), (1.5, 0)) == state
+
+
+def test_a_located_keep_out_that_is_then_mostly_missed_is_only_possible():
+    ctx = context("Go to the sofa, avoiding the chair.")
+    show(ctx, seen("chair", 2, 0, 0.9, role="anchor"))
+    (zone,) = ctx.avoid = situation(searched(ctx)).keep_outs
+    assert zone.firm
+    for y in 1, 2, 3:
+        zone.things[0].miss((0.0, y), 0.1)
+    (zone,) = situation(ctx).keep_outs
+    assert not zone.firm and zone.chance > 0.3
+
+
+def test_a_possible_zone_that_bars_the_only_way_is_passed_at_its_rim():
+    ctx = context("Go to the sofa, avoiding the chair.")
+    build_wall(ctx, (-5, 1.75), (5, 1.75))
+    build_wall(ctx, (-5, -0.6), (5, -0.6))
+    show(ctx, seen("chair", 2, 0, 0.5, role="anchor"))
+    (chair,) = ctx.memory.of("chair")
+    zone = KeepOut.around(ctx.instruction.keep_outs[0], (chair,), 0.3, ctx.floor, ctx.settings)
+    terrain = Terrain(ctx.floor, ctx.settings.robot, (0.0, 0.5), [zone])
+    route = shapely.LineString(terrain.route(int(terrain.place_at((4.3, 0.5)))))
+    assert route.intersects(zone.region) and route.distance(chair.footprint) > 1.05
 
 
 def audited(ctx, *track):
