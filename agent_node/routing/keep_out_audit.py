@@ -25,12 +25,14 @@ _LEAST_LEAD = 0.5  # a thing with less may well be a lookalike, and raises no al
 _SURE = 0.9  # with less, the one that was meant may be another, never seen
 _WORTH_SAYING = 0.05  # the chance of having passed an unseen one of a plural
 _RIM_M = 0.05  # the track may graze a zone by this much
+_OUTLINE_ERROR_M, _LYING_ERROR_M = 0.05, 0.2  # the map does not show where a rug ends
 _ON_THE_LINE_M = 0.1  # of a gap
 
 
 class _Entry(NamedTuple):
     zone: KeepOut
     how: str
+    is_sure: bool  # it went deeper than the outline may be wrong by
 
 
 class KeepOutAudit:
@@ -61,21 +63,24 @@ class KeepOutAudit:
         inside = np.flatnonzero(shapely.contains_xy(zone.region.buffer(-_RIM_M), *track.T))
         if not len(inside):
             return None
-        core, limit = zone.core, self._settings.mission.keep_out_m - _RIM_M
+        core, limit, error = zone.core, self._settings.mission.keep_out_m - _RIM_M, 0.0
         if len(zone.things) == 1:
             core = likely_outline(zone.things[0], floor)
+            error = _LYING_ERROR_M if zone.things[0].is_lying else _OUTLINE_ERROR_M
             inside = inside[on_its_side(zone.things[0], track[inside], floor)]
         elif zone.way_out:  # a room or a region, which no part of the body may be in
             limit = self._settings.robot.radius_m
         elif len(zone.constraint.phrases) == 2:
             limit = _ON_THE_LINE_M
         distances = np.asarray(shapely.distance(core, shapely.points(track[inside])))
-        if not (distances < limit).any():
+        if not (distances < limit + error).any():
             return None
         x, y = track[inside[distances.argmin()]]
         how = "began inside it" if inside[0] == 0 and distances[0] < limit else "drove into it"
+        if not (is_sure := bool(distances.min() < limit - error)):
+            how = "may have grazed it"
         near = f", {distances.min():.1f} m from it" if distances.min() > _ON_THE_LINE_M else ""
-        return _Entry(zone, f"the robot {how}, and was at ({x:.1f}, {y:.1f}){near}")
+        return _Entry(zone, f"the robot {how}, and was at ({x:.1f}, {y:.1f}){near}", is_sure)
 
 
 def _with_doubt(report: KeepOutReport, chance: float) -> KeepOutReport:
@@ -93,14 +98,14 @@ def _judge(constraint: Constraint, zones: list[KeepOut], entries: list[_Entry]) 
         return KeepOutReport(text=constraint.text, state=state, reason=reason)
 
     entries = sorted(entries, key=lambda entry: -entry.zone.chance)
-    for zone, how in entries:
-        if zone.chance >= _LIKELY and zone.lead >= _LEAST_LEAD:
+    for zone, how, is_sure in entries:
+        if is_sure and zone.chance >= _LIKELY and zone.lead >= _LEAST_LEAD:
             return report("entered", how if zone.firm else f"{how}, if that is the one meant")
     cleared = any(zone.is_proven for zone in zones)
-    for zone, how in entries:
+    for zone, how, _ in entries:
         if zone.chance > _PLAUSIBLE or not cleared:
-            doubt = "it was never located for certain; of one that it may be"
-            return report("unseen", f"{doubt}, {how}")
+            doubt = "it was never located for certain; of one that it may be, "
+            return report("unseen", how if zone.is_proven else doubt + how)
     if not any(zone.chance > _PLAUSIBLE for zone in zones):
         return report("unseen", "it was never located")
     chance = sum(zone.chance for zone in zones)

@@ -40,7 +40,7 @@ _DOUBTED_FLOOR_COST = 4.0  # it gave no depth, and is more likely shiny than mis
 _POSSIBLE_ZONE_COST = 400.0  # times its chance; and as much again at each of these depths in it
 _ZONE_DEPTHS_M = (0.1, 0.25)
 # A zone's place is an estimate and a base cuts corners, so keep wide where there is room.
-_BERTH_M, _BERTH_COST, _BERTH_COST_PER_CHANCE = 0.3, 5.0, 40
+_BERTHS_M, _BERTH_COST, _BERTH_COST_PER_CHANCE = (0.15, 0.3), 5.0, 40
 _INSIDE_COST = 25.0  # a robot that finds itself too near a thing leaves by the shortest way
 _NO_STOP_CHANCE = 0.3  # the robot does not stop in a zone that is more likely than this
 
@@ -94,10 +94,11 @@ class Terrain:
             self.barred[barred] |= zone.firm
             self._tolls[barred] += _POSSIBLE_ZONE_COST * zone.chance
             for depth in () if zone.firm else _ZONE_DEPTHS_M:
-                deeper = self.grid.cells_in(shape.buffer(-depth))
+                deeper = self.grid.cells_in(_grown(shape, -depth))
                 self._tolls[deeper] += _POSSIBLE_ZONE_COST * zone.chance
-            berth = self.grid.cells_in(_with_berth(zone.region))
-            self._tolls[berth] += min(_BERTH_COST, _BERTH_COST_PER_CHANCE * zone.chance)
+            for metres in _BERTHS_M:
+                berth = self.grid.cells_in(_grown(zone.region, metres))
+                self._tolls[berth] += min(_BERTH_COST, _BERTH_COST_PER_CHANCE * zone.chance)
             cells = self.grid.cells_in(zone.region)
             inside[cells] |= zone.chance > _NO_STOP_CHANCE
             self._tolls[cells] += _INSIDE_COST * (zone.firm and len(zone.things) < 2)
@@ -239,9 +240,9 @@ def joined_to(mask: Array, cell: Cells) -> Array:
     return np.asarray(marked == 2)
 
 
-@lru_cache(maxsize=128)
-def _with_berth(region: BaseGeometry) -> BaseGeometry:
-    return region.buffer(_BERTH_M)
+@lru_cache(maxsize=256)
+def _grown(region: BaseGeometry, metres: float) -> BaseGeometry:
+    return region.buffer(metres)
 
 
 def _long(occupied: Array) -> Array:

@@ -163,6 +163,23 @@ def test_a_possible_zone_that_bars_the_only_way_is_passed_at_its_rim():
     assert route.intersects(zone.region) and route.distance(chair.footprint) > 1.05
 
 
+def rug(x, y, size, origin):
+    box = seen("rug", x, y, size, role="anchor", origin=origin)
+    return box.model_copy(
+        update={"lift": box.lift.model_copy(update={"top": 0.01, "height": 0.01})}
+    )
+
+
+@pytest.mark.parametrize(("y", "state"), [(1.3, "entered"), (1.7, "unseen"), (1.9, "kept")])
+def test_a_rug_may_reach_further_than_it_was_seen_to(y, state):
+    ctx = context("Go to the sofa, avoiding the rug.")
+    for origin in [(1, 0), (1, -1)]:
+        show(ctx, rug(2, 0, 0.6, origin))
+    (zone,) = situation(searched(ctx)).keep_outs
+    assert zone.region.contains(shapely.Point(2, 1.85))
+    assert audited(ctx, (0.0, y), (4.0, y)) == state
+
+
 def audited(ctx, *track):
     audit, zones = KeepOutAudit(ctx.instruction.keep_outs, ctx.settings), situation(ctx).keep_outs
     (report,) = audit.reports(zones, np.linspace(*track, 30).tolist(), ctx.floor, {})
