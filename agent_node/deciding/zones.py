@@ -16,7 +16,7 @@ _LOCATED_FIT, _LOCATED_CONFIDENCE = 0.45, 0.6
 _RIVAL_FIT_SHARE = 0.2  # a thing that fits the words is given room, even if another fits better
 _LEAST_CHANCE, _MOST_CHANCE = 0.01, 0.9  # for one that is only possible
 _UNLIKELY, _APPROACH_M = 0.3, 0.8
-_BY_THE_DESTINATION = 0.05  # the robot then enters it only as far as it must
+_BY_THE_DESTINATION = 0.02  # the robot then enters it only as far as it must
 _SAME_THING_M = 0.2
 _OUT_OF_RANGE_M = 15.0  # of the sensors
 
@@ -35,10 +35,7 @@ def locate_keep_outs(ctx: Ctx, choice: Callable[[Constraint], Choice]) -> list[K
         own = [zone for zone in zones if zone.constraint == constraint]
         is_open = not bars_all(constraint) and not any(zone.is_proven for zone in own)
         for option in options if bars_all(constraint) else options[:_MOST_OPTIONS]:
-            firm = option.fit > _LOCATED_FIT and option.confidence > _LOCATED_CONFIDENCE
-            fit = option.things[0].belief if is_open and len(option.things) == 1 else option.fit
-            possible = min(option.chance + _RIVAL_FIT_SHARE * fit, _MOST_CHANCE)
-            chance = 1.0 if firm else round(possible, 2)
+            chance = _chance(option, is_open)
             if option.region:
                 zones.append(
                     KeepOut.of_room(constraint, option.region, chance, ctx.track, robot.radius_m)
@@ -46,10 +43,19 @@ def locate_keep_outs(ctx: Ctx, choice: Callable[[Constraint], Choice]) -> list[K
             elif chance > _LEAST_CHANCE and not any(_same(option, zone) for zone in own):
                 zone = _zone(ctx, constraint, option.things, chance)
                 if option.chance <= _UNLIKELY and _bars_destination(ctx, zone):
-                    zone = replace(zone, chance=min(chance, _BY_THE_DESTINATION))
-                zones.append(zone)
-                own.append(zone)
+                    zone = replace(zone, chance=min(_chance(option), _BY_THE_DESTINATION))
+                if zone.chance > _LEAST_CHANCE:
+                    zones.append(zone)
+                    own.append(zone)
     return [*zones, *drop_zones(ctx.floor.ground, robot)]
+
+
+def _chance(option: Option, is_open: bool = False) -> float:
+    """While what was taken for the keep-out may be a lookalike, any thing of its noun may be it."""
+    if option.fit > _LOCATED_FIT and option.confidence > _LOCATED_CONFIDENCE:
+        return 1.0
+    fit = option.things[0].belief if is_open and len(option.things) == 1 else option.fit
+    return round(min(option.chance + _RIVAL_FIT_SHARE * fit, _MOST_CHANCE), 2)
 
 
 def _stands(thing: Track) -> bool:

@@ -20,7 +20,7 @@ from sightline.settings import Settings
 
 _LIKELY = 0.5  # with this chance of having entered it, the robot says that it has
 _PLAUSIBLE = 0.3  # a zone with less chance is not taken for the keep-out,
-_POSSIBLE = 0.04  # unless none is proven, and the robot has been in it
+_POSSIBLE = 0.015  # unless none is proven, and the robot has been in it
 _LEAST_LEAD = 0.5  # a thing with less may well be a lookalike, and raises no alarm
 _SURE = 0.9  # with less, the one that was meant may be another, never seen
 _WORTH_SAYING = 0.05  # the chance of having passed an unseen one of a plural

@@ -163,6 +163,16 @@ def test_a_possible_zone_that_bars_the_only_way_is_passed_at_its_rim():
     assert route.intersects(zone.region) and route.distance(chair.footprint) > 1.05
 
 
+def test_the_destination_is_no_rival_for_a_keep_out_of_the_same_noun():
+    ctx = context("Go to the chair next to the desk, avoiding the chair next to the lamp.")
+    boxes = ("chair", 3, 3), ("desk", 4, 3), ("chair", -3, -3), ("lamp", -4, -3)
+    show(ctx, *(seen(*box, 0.9) for box in boxes))
+    assert len(situation(searched(ctx)).keep_outs) == 2
+    ctx.leg_state.binding = situation(ctx).choice(ctx.leg).best
+    (zone,) = situation(ctx).keep_outs
+    assert zone.region.contains(shapely.Point(-3, -3))
+
+
 def rug(x, y, size, origin):
     box = seen("rug", x, y, size, role="anchor", origin=origin)
     return box.model_copy(
