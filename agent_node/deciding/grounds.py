@@ -61,10 +61,8 @@ def wanting(lacks: Iterable[Lack], remedy: Remedy) -> list[Track]:
 
 
 def is_corroborated(thing: Track) -> bool:
-    """From afar a lookalike is boxed nearly as often, so only clear boxes answer a clear miss."""
-    evidence = thing.evidence
-    boxes, misses = evidence.clear_looks(boxed=True), evidence.clear_looks(boxed=False)
-    return evidence.lead >= ENOUGH_LEAD and (not misses or boxes - misses >= ENOUGH_LEAD)
+    """A clear miss counts twice, as a few small boxes would undo it, and a lookalike gets those."""
+    return thing.evidence.lead - thing.evidence.clear_looks(boxed=False) >= ENOUGH_LEAD
 
 
 def is_refuted(thing: Track) -> bool:

@@ -42,7 +42,7 @@ def test_each_miss_from_one_side_counts_against_it_as_each_box_from_there_would_
     assert grounds.is_refuted(thing) and not wants_another_look(ctx)
 
 
-def test_boxes_from_afar_do_not_make_up_for_a_clear_miss():
+def test_a_few_boxes_from_afar_do_not_make_up_for_a_clear_miss():
     ctx = context("Go to the widget.")
     for y in -3, -1, 1, 3:
         show(ctx, seen("widget", 2, 0, 0.9, origin=(-4, y)))
