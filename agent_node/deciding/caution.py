@@ -22,11 +22,11 @@ _LEAST_CUT_M = 0.3  # a route is not cut to save less
 _AHEAD_M = 2.5  # how much of the route beyond the safe part a look is for
 _WORTH_A_LOOK = 0.6 * ACCEPTED_RISK  # the least risk that a look must settle
 _BEND_ALONG_M, _BEND_ASIDE_M = 4.0, 1.3  # past the safe part; and to each side
-_NEARNESS_COST = 300.0  # in metres of driving, for a metre too near one hidden thing
+_NEARNESS_COST = 300.0  # in metres of driving, for a metre in reach of one hidden thing
 _STEP_M = 1.2  # how much of the route a peek is for
 _PEEK_M = (0.85, 2.5)  # how far it goes: to a new spot, though the base stops short
 _PEEK_SPACING_M, _PEEK_COST = 0.4, 7.5  # of the places tried; a metre in a doorway costs about 3
-_RISK_PER_M = 0.001  # what its time is worth
+_WORTH_A_PEEK, _RISK_PER_M = 0.3 * ACCEPTED_RISK, 0.001  # what its look and its drive must settle
 
 
 def with_caution(moment: Moment, travel: Travel) -> Travel | Look | Await:
@@ -85,7 +85,7 @@ def _peek(moment: Moment, step: Array) -> Array | None:
     places = places[np.unique(lattice(terrain.xy[places], _PEEK_SPACING_M), return_index=True)[1]]
     hazards = now.interests().add(now.hazards.beside(step))
     gains = hazards.visible_gain(terrain.xy[places]) @ hazards.weights
-    best, most_gain = None, _WORTH_A_LOOK
+    best, most_gain = None, _WORTH_A_PEEK
     for index in np.argsort(-gains):
         if gains[index] <= most_gain:
             break

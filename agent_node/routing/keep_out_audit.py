@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 
 from agent_node.mapping.layers import Layers
-from agent_node.routing.keep_outs import KeepOut, bars_all
+from agent_node.routing.keep_outs import KeepOut, bars_all, missing_radius
 from agent_node.routing.thing_outline import likely_outline, on_its_side
 from sightline.geometry import Array, Point
 from sightline.instruction import Constraint
@@ -63,21 +63,23 @@ class KeepOutAudit:
         inside = np.flatnonzero(shapely.contains_xy(zone.region.buffer(-_RIM_M), *track.T))
         if not len(inside):
             return None
-        core, limit, error = zone.core, self._settings.mission.keep_out_m - _RIM_M, 0.0
+        core, limit = zone.core, self._settings.mission.keep_out_m - _RIM_M
+        too_large = too_small = 0.0  # by how much the outline may be
         if len(zone.things) == 1:
             core = likely_outline(zone.things[0], floor)
-            error = _LYING_ERROR_M if zone.things[0].is_lying else _OUTLINE_ERROR_M
+            too_large = _LYING_ERROR_M if zone.things[0].is_lying else _OUTLINE_ERROR_M
+            too_small = _OUTLINE_ERROR_M + missing_radius(zone.things[0])
             inside = inside[on_its_side(zone.things[0], track[inside], floor)]
         elif zone.way_out:  # a room or a region, which no part of the body may be in
             limit = self._settings.robot.radius_m
         elif len(zone.constraint.phrases) == 2:
             limit = _ON_THE_LINE_M
         distances = np.asarray(shapely.distance(core, shapely.points(track[inside])))
-        if not (distances < limit + error).any():
+        if not (distances < limit + too_small).any():
             return None
         x, y = track[inside[distances.argmin()]]
         how = "began inside it" if inside[0] == 0 and distances[0] < limit else "drove into it"
-        if not (is_sure := bool(distances.min() < limit - error)):
+        if not (is_sure := bool(distances.min() < limit - too_large)):
             how = "may have grazed it"
         near = f", {distances.min():.1f} m from it" if distances.min() > _ON_THE_LINE_M else ""
         return _Entry(zone, f"the robot {how}, and was at ({x:.1f}, {y:.1f}){near}", is_sure)

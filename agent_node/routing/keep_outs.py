@@ -74,7 +74,7 @@ class KeepOut:
             region = gate.buffer(settings.robot.radius_m + _GATE_MARGIN_M, quad_segs=4)
             return cls(constraint, things, gate, region, chance, firm)
         thing = things[0]
-        pad = settings.mission.keep_out_m + _missing_radius(thing)
+        pad = settings.mission.keep_out_m + missing_radius(thing)
         local = floor.near(np.array([thing.front]), 3 * thing.radius + pad + 2 * _RAY_SPARE_M)
         parts = [_with_unseen_side(thing, local), as_mapped(thing, local)]
         outline = shapely.GeometryCollection(parts).convex_hull
@@ -158,7 +158,7 @@ def _without_holes(region: BaseGeometry) -> list[BaseGeometry]:
     return pieces
 
 
-def _missing_radius(thing: Track) -> float:
+def missing_radius(thing: Track) -> float:
     """What a thing lacks of its noun's usual size, if it may have shown only in part.
 
     A close look and the map show the whole of a standing thing, but not the whole of a rug.

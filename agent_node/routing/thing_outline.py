@@ -25,7 +25,7 @@ def likely_outline(thing: Track, floor: Layers) -> BaseGeometry:
     votes = np.sum([shapely.contains_xy(view.footprint, *points.T) for view in views], axis=0)
     if not np.any(votes):
         return thing.footprint
-    return shapely.MultiPoint(points[votes >= votes.max() / 2]).convex_hull.buffer(CELL / 2)
+    return shapely.MultiPoint(points[votes > votes.max() / 2]).convex_hull.buffer(CELL / 2)
 
 
 def on_its_side(thing: Track, points: Array, floor: Layers) -> Array:

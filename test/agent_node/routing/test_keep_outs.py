@@ -180,7 +180,7 @@ def rug(x, y, size, origin):
     )
 
 
-@pytest.mark.parametrize(("y", "state"), [(1.3, "entered"), (1.7, "unseen"), (1.9, "kept")])
+@pytest.mark.parametrize(("y", "state"), [(1.3, "entered"), (1.7, "unseen"), (2.0, "kept")])
 def test_a_rug_may_reach_further_than_it_was_seen_to(y, state):
     ctx = context("Go to the sofa, avoiding the rug.")
     for origin in [(1, 0), (1, -1)]:
