@@ -123,7 +123,7 @@ class Policy:
         leg = self._ctx.leg_state
         leg.tries, leg.look_due, leg.unfinished = self._tries_before, isinstance(plan, Look), None
         if isinstance(plan, Travel) and plan.action == "explore":
-            leg.heading_for = tuple(plan.route[-1])
+            leg.heading_for, leg.peeked = tuple(plan.route[-1]), False
 
     def _plan(self, moment: Moment) -> Decision:
         leg, best = moment.leg, moment.leg.binding

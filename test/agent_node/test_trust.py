@@ -48,7 +48,8 @@ def test_a_plural_bars_every_instance(rugs):
 def test_a_keep_out_that_was_found_too_late_is_reported_as_entered():
     def hides_the_stool_at_first(trial, event):
         if isinstance(event, Answer) and not trial.sent(Status)[-1].legs[0].reason:
-            return [replace(event, grounding=event.grounding.model_copy(update={"anchors": ()}))]
+            hidden = {"anchors": (), "sightings": ()}  # the desk too, so that it looks again
+            return [replace(event, grounding=event.grounding.model_copy(update=hidden))]
         return [event]
 
     world = room(block("sofa", 4.6, 0), block("stool", 4.2, 1), block("desk", 4.2, 4))
