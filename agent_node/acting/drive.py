@@ -84,7 +84,10 @@ class Drive:
 
     def run(self) -> Activity[str]:
         """Returns what went wrong, in words for the next step's reason. There may be none."""
-        body, end = self._body, (yield from self._start())
+        body = self._body
+        if body.breach:  # an answer may have broken into the last drive while the base was stopping
+            yield from body.come_to_rest()
+        end = yield from self._start()
         while end is None:
             yield
             if body.breach:
