@@ -31,23 +31,27 @@ _WORTH_A_PEEK, _RISK_PER_M = 0.3 * ACCEPTED_RISK, 0.001  # what its look and its
 
 def with_caution(moment: Moment, travel: Travel) -> Travel | Look | Await:
     """The drive as far as it is safe, or else the look or the answer that it needs first."""
-    now, leg = moment.now, moment.leg
+    now, leg, ctx = moment.now, moment.leg, moment.ctx
+    reason = f"{moment.summary()}; a keep-out may be hidden ahead"
+    # A gap is a risk only once an end of it is known, and the first look may yet show one.
+    if ctx.watched_keep_outs and ctx.awaited.looks and len(ctx.track) == 1:
+        leg.risky_route = cut_route(travel.route, _AHEAD_M)
+        return Await(f"{reason}; waiting for the model")
     safe = now.hazards.safe_length(travel.route)
     if safe < route_length(travel.route) and not travel.is_exact:
         travel = replace(travel, route=_wide_of_hiding_places(now, travel.route, safe))
         safe = now.hazards.safe_length(travel.route)
-    can_learn = moment.may_call or moment.ctx.awaited.looks
+    can_learn = moment.may_call or ctx.awaited.looks
     if not can_learn or route_length(travel.route) < safe + _LEAST_CUT_M:
         return travel
     leg.risky_route = cut_route(travel.route, safe + _AHEAD_M)
     if safe >= _LEAST_DRIVE_M:
         return _in_part(moment, travel, safe)
-    reason = f"{moment.summary()}; a keep-out may be hidden ahead"
     hazards = now.interests().add(now.hazards.beside(leg.risky_route))
     gain = hazards.by_bearing(now.pose.xy).sum()
     if gain > _WORTH_A_LOOK and moment.may_call:
-        return moment.ctx.strategies.schedule.look_for(moment, hazards, reason)
-    if moment.ctx.awaited.looks:
+        return ctx.strategies.schedule.look_for(moment, hazards, reason)
+    if ctx.awaited.looks:
         return Await(f"{reason}; waiting for the model")
     peek = None if leg.peeked else _peek(moment, cut_route(travel.route, _STEP_M))
     leg.peeked = peek is not None

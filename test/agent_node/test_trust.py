@@ -60,6 +60,19 @@ def test_a_keep_out_that_was_found_too_late_is_reported_as_entered():
     assert "was entered: the robot drove into it" in trial.status.reason
 
 
+def test_it_does_not_set_off_while_its_first_look_may_yet_show_a_gap():
+    answered = []
+
+    def note(trial, event):
+        if isinstance(event, Answer):
+            answered.append(any(step.route for step in trial.steps))
+        return [event]
+
+    world = room(block("sofa", 3, 0), block("stool", -2, 2), block("lamp", -2, 0.5))
+    Trial(world, "Go to the sofa, without passing between the stool and the lamp.", note)
+    assert answered[:2] == [False, False]  # the look goes in two halves
+
+
 def test_a_keep_out_that_is_nowhere_is_unseen_and_not_kept():
     trial = Trial(room(block("sofa", 2, 0), half=3), "Go to the sofa, avoiding the piano.")
     assert (trial.states, keep_outs(trial)) == (["done"], ["unseen"])
