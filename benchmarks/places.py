@@ -3,6 +3,7 @@
     python benchmarks/places.py twice SET     # each scene's errands on one place, then all again
     python benchmarks/places.py in-a-row SET  # its errands on one place, and each from nothing
     python benchmarks/places.py moved SET     # go to a thing; move it, or remove it; go again
+    python benchmarks/places.py worn SET      # many errands on one place: its ghosts and duplicates
 
 Every run starts at the origin, as the reference paths do. `moved` needs worlds of boxes.
 """
@@ -13,6 +14,7 @@ import random
 import shutil
 import tempfile
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
@@ -20,11 +22,15 @@ from statistics import fmean
 
 import numpy as np
 import shapely
+from scipy.optimize import linear_sum_assignment
 
+from agent_node.place.store import Store
+from scorer.claims import distance_to_box
 from scorer.tasks import score_question
 from sightline.bags.run_folder import RunInfo
 from sightline.formats.trajectory import read_trajectory
 from sightline.language.labels import label_fits
+from sightline.place import Remembered
 from sightline.settings import Settings
 from sightline.settings.load import load_settings
 from sightline.truth.questions import Question
@@ -35,9 +41,11 @@ from sightline_sim.running.inprocess import run_mission
 from sightline_sim.running.runners import for_simulation
 from sightline_sim.running.runs import Run
 from sightline_sim.worlds.noise import draw
+from sightline_sim.worlds.world import STRUCTURE
 
 AT_IT_M = 1.5  # from a thing's footprint, at the end
 LEAST_MOVE_M = 4.0
+ON_IT_M = 0.3
 
 
 @dataclass(frozen=True)
@@ -165,12 +173,46 @@ def moved(driver: Driver, questions: list[Question], times: int) -> None:
     print(*(f"{name}: {number}" for name, number in count.items()), sep="\n")
 
 
+def spurious(things: Sequence[Remembered], boxes: Sequence[Box]) -> int:
+    """How many are left when each true object has taken one that is on it and bears its name."""
+    fits = [
+        [
+            distance_to_box(thing.position, box) < ON_IT_M
+            and (label_fits(box.label, thing.noun) or label_fits(thing.noun, box.label))
+            for box in boxes
+        ]
+        for thing in things
+    ]
+    worth = np.reshape(fits, (len(things), len(boxes)))
+    return len(things) - int(worth[linear_sum_assignment(worth, maximize=True)].sum())
+
+
+def worn(driver: Driver, scene: Path, times: int) -> None:
+    """Each errand is to a thing that there is one of, and is also run with no place."""
+    boxes = [box for box in read_boxes(scene / "world.txt") if box.label not in STRUCTURE]
+    only = [one for one in boxes if sum(label_fits(b.label, one.label) for b in boxes) == 1]
+    count: Counter[str] = Counter()
+    chance, records = random.Random(driver.settings.sim.seed), []
+    for n in range(1, times + 1):
+        thing = chance.choice(only)
+        for place in (scene.name, ""):
+            run = driver.drive(scene, f"Go to the {thing.label}.", f"errand-{n}", place)
+            how = "done" if ended_at(run, thing) else "wrongly done"
+            count[f"{how}, {'on the' if place else 'with no'} place"] += is_done(run.info)
+        if n % max(times // 4, 1) == 0:
+            things = Store(driver.folder / scene.name).read().things
+            false = spurious(things, boxes)
+            records.append(f"after {n}: {len(things)} records, of which {false} are spurious")
+            records[-1] += f" ({false / len(boxes):.0%} of its {len(boxes)} objects)"
+    print(scene.name, *records, *(f"{name}: {number}" for name, number in count.items()), sep="\n")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("what", choices=["twice", "in-a-row", "moved"])
+    parser.add_argument("what", choices=["twice", "in-a-row", "moved", "worn"])
     parser.add_argument("set_dir", type=Path, metavar="SET")
     parser.add_argument("--only", nargs="+", default=[], metavar="SCENE[/qN]")
-    parser.add_argument("--times", type=int, default=20, help="for `moved`")
+    parser.add_argument("--times", type=int, default=20, help="for `moved` and `worn`")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--noise", default="typical")
     parser.add_argument("--model-profile", default="")
@@ -188,6 +230,9 @@ def main() -> None:
         driver = Driver(settings, given.keep or Path(scratch), bags=bool(given.keep))
         if given.what == "moved":
             moved(driver, questions, given.times)
+        elif given.what == "worn":
+            for scene in dict.fromkeys(question.scene_dir for question in questions):
+                worn(driver, scene, given.times)
         else:
             (twice if given.what == "twice" else in_a_row)(driver, questions)
 
