@@ -19,8 +19,9 @@ from agent_node.sensor_model import position_sigma
 from sightline.geometry import Array
 from sightline.settings.sensor import SensorModel
 
-_GATE, _TWIN_GATE = 0.3, 0.45
-_UNLIKE = 0.4  # what is left of a match when no name is shared
+_GATE, _TWIN_GATE = 0.3, 0.4
+# What is left of a match when no name is shared. A local detector boxes parts and clutter too.
+_UNLIKE, _UNLIKE_EMBEDDED = 0.65, 0.4
 _AIM_RAD = 0.02  # how far off a projected box may be
 _RANGE_SIGMAS = 3.0
 _ONLY_IN_SPACE, _ONLY_IN_PICTURE, _NO_DEPTH = 0.8, 0.6, 0.7
@@ -64,8 +65,9 @@ def twins(thing: Thing, others: Sequence[Thing], hulls: Array) -> list[Thing]:
         if (other := others[index]) is not thing and other.survivor is other:
             fewest = max(min(len(thing.looks), len(other.looks)), 1)
             apart = len(thing.looks.keys() & other.looks.keys()) / fewest
-            alike = likeness(thing.names, other.names)
-            if filled[index] * (1 + alike) / 2 * (1 - apart / 2) > _TWIN_GATE:
+            if not thing.is_embedded:  # a chat model may box one thing under two names
+                apart *= likeness(thing.names, other.names)
+            if filled[index] * _by_names(thing.names, other) * (1 - apart / 2) > _TWIN_GATE:
                 found.append(other)
     return found
 
@@ -86,10 +88,15 @@ def _best_pairs(
     scores: Array, names: Sequence[Names], things: Sequence[Thing]
 ) -> list[tuple[int, int]]:
     for row, column in zip(*np.nonzero(scores > _GATE), strict=True):
-        scores[row, column] *= _UNLIKE + (1 - _UNLIKE) * likeness(names[row], things[column].names)
+        scores[row, column] *= _by_names(names[row], things[column])
     scores[scores <= _GATE] = 0.0
     pairs = zip(*linear_sum_assignment(scores, maximize=True), strict=True)
     return [(row, column) for row, column in pairs if scores[row, column]]
+
+
+def _by_names(names: Names, thing: Thing) -> float:
+    unlike = _UNLIKE if thing.objectness is None else _UNLIKE_EMBEDDED
+    return unlike + (1 - unlike) * likeness(names, thing.names)
 
 
 def _touching(one: Array, hulls: Array, sigma: float) -> Array:

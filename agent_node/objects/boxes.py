@@ -17,7 +17,7 @@ from sightline.pixel_boxes import overlap
 from sightline.records import Detection
 from sightline.views import View
 
-_SAME_BOX_IOU = 0.6
+_SAME_BOX_IOU = 0.5
 _SAME_RANGE_SHARE = 0.15
 _ASKED_VOTE = 0.5  # a model that is asked for chairs boxes a stool, and otherwise calls it one
 _CLEAR_PX = 100.0  # in the picture's own pixels, which are what the detector had to go on

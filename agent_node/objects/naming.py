@@ -23,9 +23,10 @@ from sightline.language.nouns import canonical_noun
 Names = dict[str, float]  # the share of each, the best first
 
 # `benchmarks/things.py --fit` gives these.
-_BOX_ALONE, _BOX, _CROP, _MISFIT = 2.6, 2.0, 1.25, 1.5
+_BOX_ALONE, _BOX, _CROP, _MISFIT = 1.2, 1.5, 1.0, 1.0
 _FAIR_SHARE = 0.3
 _CONTENDERS, _KEPT = 10, 5
+_ASKED_ODDS = 2.0
 _QUALITY = 1.5  # on the verifier's logits
 
 _HUMAN = frozenset(
@@ -92,6 +93,11 @@ def of_votes(votes: Mapping[str, float]) -> Names:
 def share_of(names: Names, noun: str) -> float:
     """An armchair is no rival to "chair"."""
     return min(sum(share for name, share in names.items() if label_fits(name, noun)), 1.0)
+
+
+def if_asked(share: float) -> float:
+    """A noun that someone asks for is likelier to be in the place than a rival off a long list."""
+    return _ASKED_ODDS * share / (_ASKED_ODDS * share + 1 - share)
 
 
 def likeness(one: Names, other: Names) -> float:

@@ -35,7 +35,7 @@ class Presence(NamedTuple):
 
 
 # A local detector boxes every smudge, and says how faintly. `benchmarks/things.py --fit` fits it.
-_SCORED = Presence(4.7, 0.8, 2.8, 1.7, -1.0)
+_SCORED = Presence(5.7, 0.3, 3.0, 1.6, -1.1)
 _UNSCORED = Presence(3.0, 0.8, 3.2, 0.0, -1.0)
 _MOST_LOOKS = 12.0  # more add no belief, and old ones fade so that new misses can outweigh them
 

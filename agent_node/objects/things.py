@@ -14,7 +14,7 @@ from agent_node.objects import hull
 from agent_node.objects.association import assign, twins
 from agent_node.objects.boxes import Boxed, gather
 from agent_node.objects.crops import keep_crops
-from agent_node.objects.naming import Words, share_of
+from agent_node.objects.naming import Words, if_asked, share_of
 from agent_node.objects.thing import Thing
 from agent_node.objects.visibility import in_plain_view
 from agent_node.objects.wholes import whole_of
@@ -101,7 +101,8 @@ class Things:
 
     def chance(self, thing: Thing, noun: str) -> float:
         """The probability that it is there, and is a whole such thing."""
-        chance = thing.presence * share_of(thing.names, noun)
+        share = share_of(thing.names, noun)
+        chance = thing.presence * (share if thing.objectness is None else if_asked(share))
         return chance * _PART if chance > _HOPELESS and self.whole_of(thing) else chance
 
     def join(self, one: Thing, other: Thing) -> None:

@@ -21,6 +21,7 @@ from sightline.place import Picture, Remembered
 _MOST_OF_A_NAME = 30  # that are weighed as candidates, which leaves room for new ones
 _KEEP_OUT_BELIEF = 0.4  # enough to steer round it, and too little to count as located
 _SUITS = 0.5
+_LEAST_PRESENCE = 0.35  # one box, and one look that should have shown it again, are under this
 _MAY_BE_LIVING = 0.3  # the share of its names
 
 
@@ -70,13 +71,15 @@ def worth_keeping(memory: Memory, now: float) -> tuple[tuple[Remembered, ...], l
     for track in memory.tracks():
         tracks[track.thing].append(track)
     for thing in memory.things:
-        if thing.presence >= fading.LEAST_BELIEF and (not thing.changed or _lasts(thing, memory)):
+        if _lasts(thing, memory) if thing.changed else thing.presence >= fading.LEAST_BELIEF:
             records.append(_with_words(record_of(thing, now), tracks[thing]))
             crops += (crop.model_copy(update={"thing": thing.id}) for crop in thing.crops)
     return tuple(records), crops
 
 
 def _lasts(thing: Thing, memory: Memory) -> bool:
+    if thing.presence < _LEAST_PRESENCE:
+        return False
     living = sum(share for name, share in thing.names.items() if moves_by_itself(name))
     is_a_thing = thing.noun and not (thing.words and thing.noun in thing.words.not_things)
     return bool(is_a_thing) and living < _MAY_BE_LIVING and not memory.things.whole_of(thing)

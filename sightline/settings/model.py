@@ -101,7 +101,7 @@ class ModelSettings(Group):
         default="", description="Local: a SigLIP or CLIP model that names the likeliest boxes."
     )
     verified_crops: float = Field(
-        default=1.5, ge=0, le=40, description="Local: how many it names, for each picture."
+        default=3.0, ge=0, le=40, description="Local: how many it names, for each picture."
     )
     survey_crops: float = Field(
         default=14.0,

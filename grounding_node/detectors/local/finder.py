@@ -24,7 +24,6 @@ from sightline.records import MOST_OTHERS, PixelBox
 _LEAST_OBJECTNESS = 0.025  # the detector's raw score for a box's best name
 _SAME_BOX_IOU = 0.5
 _MOST_PROPOSALS = 30  # in one picture
-_WORTH_VERIFYING = 0.005  # the probability of a noun that was asked, by the detector alone
 _CROP_FITS_SHARE = 0.15  # of the verifier's vote among all the names
 _LEAST_OTHER_SCORE = 0.3  # for a thing that was not asked for to be worth remembering
 
@@ -96,7 +95,7 @@ class Finder:
             one: one.scores(covers).max() if nouns else expit(one.objectness) for one in proposals
         }
         for one in sorted(proposals, key=lambda one: -worth[one])[: round(crops * len(pictures))]:
-            if self.verifier and worth[one] > _WORTH_VERIFYING:
+            if self.verifier:
                 one.crop = self.verifier.embed(pictures[one.picture], one.box)
                 one.by_verifier = self.verifier.logits(one.crop, names)
         return proposals
