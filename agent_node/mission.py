@@ -19,6 +19,7 @@ from agent_node.place.fit import Sensed
 from agent_node.place.names import mark_names, parse_with_names
 from agent_node.place.recall import Learnt, Recall
 from sightline import events
+from sightline.appearance import Like
 from sightline.errors import SightlineError
 from sightline.events import Input, KeepOuts, Output
 from sightline.geometry import Pose
@@ -42,6 +43,7 @@ class Mission:
         self._calls = Calls(self._body)
         self._requests = RequestCount(settings.model)
         self._text = ""
+        self._like: Like | None = None
         self._instruction: Instruction | None = None
         self._recall = Recall()
         self._began = self._body.pose
@@ -174,6 +176,7 @@ class Mission:
             self._locate(event.pose)
         elif isinstance(event, events.Start):
             body.mission, self._text, self._started = event.mission, event.text, True
+            self._like = event.like
         elif isinstance(event, events.Recalled):
             self._recall = Recall(event)
         elif isinstance(event, events.Control):
@@ -293,7 +296,8 @@ class Mission:
                 self._instruction = self._recall.rule_out_arrival()
             self._instruction = mark_names(self._instruction, self._recall.names)
             self._began = self._body.pose
-            self._ctx = Ctx(self._instruction, self._settings, self._began.xy, self._recall)
+            xy = self._began.xy
+            self._ctx = Ctx(self._instruction, self._settings, xy, self._recall, self._like)
             self._ctx.floor.add_pose(self._body.pose.xy)
             self._pilot = Pilot(self._body, self._ctx, self._calls)
             self._sense_early()

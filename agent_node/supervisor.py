@@ -13,6 +13,7 @@ from agent_node.place.keeper import Keeper
 from agent_node.place.names import parse_with_names
 from agent_node.place.recall import NOTHING_TO_RULE_OUT
 from agent_node.recording.marks import Marks
+from sightline.appearance import Like
 from sightline.events import Control, Goto, Health, Input, Output, Parsed, Start, Tick
 from sightline.grammar import ParseError, UnsupportedError
 from sightline.grammar.interjections import interjection_in
@@ -36,6 +37,7 @@ class _Sentence(NamedTuple):
     text: str
     ticket: str = ""  # its sender's
     halted: bool = False  # it may mean stop, so the robot was stopped before it was understood
+    like: Like | None = None
 
 
 class _Reading(NamedTuple):
@@ -91,12 +93,17 @@ class Supervisor:
         if self._marks.driver is not None:
             self._host.obey(HaltAny("the last mission node ended while it was driving"))
 
-    def start(self, text: str, ticket: str = "", read_first: bool = False) -> None:
+    def start(
+        self, text: str, ticket: str = "", read_first: bool = False, like: Like | None = None
+    ) -> None:
         """Take a sentence: stop, start a mission, or refuse it.
 
         With `read_first`, even an idle robot starts no mission until it has understood.
         """
-        sentence = _Sentence(self._missions.new_name(), text, ticket)
+        sentence = _Sentence(self._missions.new_name(), text, ticket, like=like)
+        if like and (why := self._settings.model.cannot_match(like.models)):
+            self._refuse(self._halt_in_doubt(sentence), why)
+            return
         try:
             instruction = parse_with_names(text, self._keeper.names if self._keeper else ())
         except ParseError as error:
@@ -233,14 +240,16 @@ class Supervisor:
             self._acknowledge(sentence, "refused", "the mission node is shutting down", True)
             return
         self._cancel("a new instruction replaced it")
-        name, text, self._ticket, _ = sentence
+        name, text, self._ticket, _, like = sentence
         self._told = self.problems
         self._read, self._mission = read, self._missions.open(name)
         known = self._host.prepare(name, text)
         self._acknowledge(sentence, "started")
         held = [Control(0.0, "pause", _BY_OPERATOR)] if self.paused else []
         recalled = [self._keeper.recall()] if self._keeper else []
-        self.deliver(Start(0.0, name, text), *recalled, *held, Health(0.0, self.problems), *known)
+        self.deliver(
+            Start(0.0, name, text, like), *recalled, *held, Health(0.0, self.problems), *known
+        )
 
     def _ask_model(self, sentence: _Sentence, problem: str) -> None:
         self._drop_reading("a new instruction replaced it")
@@ -291,7 +300,7 @@ class Supervisor:
     def _acknowledge(
         self, sentence: _Sentence, state: Fate, reason: str = "", dropped: bool = False
     ) -> None:
-        name, text, ticket, halted = sentence
+        name, text, ticket, halted, _ = sentence
         said = {"mission": name, "instruction": text, "reason": reason, "ticket": ticket}
         self._host.acknowledge(Receipt(**said, state=state, halted=halted, dropped=dropped))
 

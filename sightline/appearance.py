@@ -10,6 +10,8 @@ from sightline.geometry import Array
 from sightline.pixel_boxes import PixelBox
 from sightline.record_base import Part
 
+IN_THE_PHOTO = "in the photo"  # the words of a sentence that a `Like` is about
+
 _LARGEST_BYTE = 127
 _SCALE_BYTES = 4
 
@@ -69,3 +71,11 @@ class Glossary(Part):
     not_things: tuple[str, ...] = ()  # those of them that name a background or a part
     nouns: dict[str, Appearance] = {}  # noqa: RUF012  (others, that were asked for)
     qualities: dict[str, tuple[Quality, ...]] = {}  # noqa: RUF012  (by names such as "red chair")
+
+
+class Like(Part):
+    """The subject of a photo that is given as the goal."""
+
+    noun: str
+    crop: Embedding
+    models: str  # as a glossary's

@@ -8,6 +8,7 @@ the robot's clock, in seconds, when the input was handed over.
 from dataclasses import dataclass
 from typing import Literal
 
+from sightline.appearance import Like
 from sightline.geometry import Array, Point, Point3, Pose
 from sightline.place import Place
 from sightline.records import (
@@ -30,6 +31,7 @@ class Start:
     time: float
     mission: str  # prefixes every id that the mission makes
     text: str
+    like: Like | None = None  # of the thing that the text says is "in the photo"
 
 
 @dataclass(frozen=True)

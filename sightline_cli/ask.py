@@ -9,11 +9,17 @@ import typer
 
 from agent_node.enquiry.reply import Reply
 from agent_node.place import poses
+from sightline.appearance import Like
 from sightline.errors import InputError
 from sightline.formats.text_files import read_text
 from sightline.geometry import Pose
+from sightline.place import Place
+from sightline.settings import Settings
 from sightline_cli.floor_drawing import check_picture_name
+from sightline_cli.new_words import check_models, with_local_model
 from sightline_cli.options import Assignments, ModelProfile, SettingsFiles, settings_from
+from sightline_cli.photo_goal import LikeOption, read_like
+from sightline_cli.photo_sentence import sentence_for
 from sightline_cli.progress import NOT_DONE, REQUIRE_DONE, say
 from sightline_cli.sources import open_source
 from sightline_cli.walk_view import draw_walk
@@ -44,6 +50,7 @@ def ask(
     as_json: Annotated[
         bool, typer.Option("--json", help="One line of JSON for each sentence.")
     ] = False,
+    photo: LikeOption = None,
     require_done: Annotated[bool, REQUIRE_DONE] = True,
     files: SettingsFiles = None,
     assignments: Assignments = None,
@@ -53,19 +60,24 @@ def ask(
 
     No robot takes part, and the place is not changed.
     """
-    sentences = _sentences(text, file)
+    sentences = _sentences("Find this." if photo and not (text or file) else text, file)
     if draw:
         check_picture_name(draw)
         if len(sentences) > 1:
             raise InputError(f"--draw takes one sentence, and {file} has {len(sentences)}")
     settings = settings_from(files, assignments, {"model.profile": model_profile})
     enquirer = open_source(source, settings, None if start is None else _pose(start))
+    if photo:
+        if model_profile and (why := settings.model.cannot_match()):
+            raise InputError(why)
+        enquirer.like = _like(photo, enquirer.known.place, with_local_model(settings))
     refusals, all_known = [], True
     for number, sentence in sentences.items():
         if file and not as_json:
             say(f"> {sentence}")
         try:
-            walk = enquirer.walk(sentence)
+            said = sentence_for(sentence, enquirer.like.noun) if enquirer.like else sentence
+            walk = enquirer.walk(said)
         except InputError as error:
             refusals.append(f"{file}: line {number}: {error}" if file else str(error))
             if as_json:
@@ -75,6 +87,8 @@ def ask(
             continue
         reply = enquirer.reply_of(walk)
         all_known &= reply.known
+        if photo and not as_json:
+            say(f"Understood as: {said}")
         _print_json(reply.model_dump()) if as_json else _tell(reply)
         if draw:
             draw_walk(enquirer.known.place, walk, draw)
@@ -88,13 +102,23 @@ def ask(
 def _sentences(text: str | None, file: Path | None) -> dict[int, str]:
     """By line number."""
     if (text is None) == (file is None):
-        raise InputError("give either a sentence, in quotes, or --file")
+        raise InputError("give either a sentence, in quotes, or --file, or --like")
     if file is None:
         return {1: text or ""}
     lines = enumerate(read_text(file, MAX_MEGABYTES).split("\n"), start=1)
     if not (sentences := {number: line.strip() for number, line in lines if line.strip()}):
         raise InputError(f"{file}: holds no sentence")
     return sentences
+
+
+def _like(photo: Path, place: Place, settings: Settings) -> Like:
+    if not (models := {thing.models for thing in place.things if thing.appearance}):
+        raise InputError(
+            "--like needs a place that was learnt with --model-profile local: a chat model, "
+            "like an annotation, gives no embedding to match a photo with"
+        )
+    check_models(settings.model, models)
+    return read_like(photo, settings)
 
 
 def _pose(words: str) -> Pose:

@@ -17,12 +17,14 @@ from agent_node.place import fading
 from agent_node.place.packing import floor_of
 from agent_node.resolving.named import shape_of
 from agent_node.rooms.layout import Room, find_rooms
-from sightline.place import Name, Place
+from sightline.place import Name, Place, Remembered
 from sightline_cli.floor_drawing import FloorDrawing, check_picture_name
 
+_SURELY_THERE = 0.7  # such a thing is shown, however doubtful its name
+_LISTED_FIELDS = {"id", "noun", "names", "presence", "position", "box", "seen_at"}
 _SPOTS_LISTED = 5  # for each noun
 _OFF_THE_MAP_M, _CELL_STRIDE = 1.0, 7
-_MOST_LABELS = 250  # beyond that, things are drawn as dots alone
+_MOST_LABELS = 250  # the less believed things beyond that are drawn as dots alone
 _NAME_COLOUR, _THING_COLOUR = "#b3261e", "#1f4e9c"
 
 
@@ -31,7 +33,9 @@ class PlaceView:
         self._place, now = place, time.time()
         self._floor = floor_of(place.floor) if place.floor else None
         beliefs = ((thing, fading.belief_in(thing, now)) for thing in place.things)
-        self._things = sorted((p for p in beliefs if p[1] > BELIEVED), key=lambda pair: -pair[1])
+        self._things = sorted(filter(_is_shown, beliefs), key=lambda pair: -pair[1])
+        best_last = sorted(place.crops, key=lambda crop: crop.quality)
+        self.pictures = {crop.thing: crop.jpeg for crop in best_last}  # by the thing's id
 
     @cached_property
     def rooms(self) -> list[Room]:
@@ -61,7 +65,8 @@ class PlaceView:
                 for room in self.rooms
             ],
             "things": [
-                thing.model_dump(include={"noun", "position", "seen_at"}) | {"belief": belief}
+                thing.model_dump(include=_LISTED_FIELDS)
+                | {"belief": belief, "picture": _data_url(self.pictures.get(thing.id))}
                 for thing, belief in self._things
             ],
         }
@@ -87,9 +92,17 @@ class PlaceView:
 
     def draw(self, out: Path) -> None:
         check_picture_name(out)
-        self.drawing().save(out)
+        drawing = self.drawing(labelled=False)
+        things = sorted(self._things[:_MOST_LABELS], key=lambda pair: pair[0].noun)
+        for thing, belief in things:
+            words = thing.noun + "?" * (belief <= BELIEVED)
+            if jpeg := self.pictures.get(thing.id):
+                words = f"{len(drawing.pictures) + 1} {words}"
+                drawing.pictures.append((words, jpeg))
+            drawing.label(words, thing.position[:2], size=6, color=_THING_COLOUR)
+        drawing.save(out)
 
-    def drawing(self, colour: str = _THING_COLOUR) -> FloorDrawing:
+    def drawing(self, colour: str = _THING_COLOUR, labelled: bool = True) -> FloorDrawing:
         """The map, with its rooms, its names, and its things in that colour."""
         drawing = FloorDrawing(self._floor)
         for room in self.rooms:
@@ -97,7 +110,7 @@ class PlaceView:
             inside = room.outline.representative_point()
             drawing.label(room.kind.upper(), (inside.x, inside.y), 0, weight="bold", color="0.3")
         drawing.dots([thing.position[:2] for thing, _ in self._things], s=8, color=colour)
-        for thing, _ in self._things if len(self._things) <= _MOST_LABELS else ():
+        for thing, _ in self._things[:_MOST_LABELS] if labelled else ():
             drawing.label(thing.noun, thing.position[:2], size=6, color=colour)
         for name in self._place.names:
             corners = np.array([name.position] if name.position else name.region + name.region[:1])
@@ -118,6 +131,15 @@ def describe(name: Name) -> str:
         return f"{name.name}: {region.area:.1f} m2 round {_spot(*region.centroid.coords[0])}"
     facing = "" if name.yaw is None else f", heading {name.yaw:.2f} rad"
     return f"{name.name}: {_spot(*name.position)}{facing}"
+
+
+def _is_shown(pair: tuple[Remembered, float]) -> bool:
+    thing, belief = pair
+    return belief > BELIEVED or belief * thing.presence > _SURELY_THERE * thing.belief
+
+
+def _data_url(jpeg: str | None) -> str | None:
+    return jpeg and f"data:image/jpeg;base64,{jpeg}"
 
 
 def _spot(x: float, y: float, *_: float) -> str:

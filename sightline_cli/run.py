@@ -10,6 +10,7 @@ from agent_node.place.names import parse_with_names
 from agent_node.place.store import Store
 from scorer.report import run_text
 from scorer.runs import score_run
+from sightline.appearance import Like
 from sightline.bags.run_folder import write_run
 from sightline.errors import InputError, SightlineError
 from sightline.grammar import ParseError, UnsupportedError
@@ -21,6 +22,7 @@ from sightline.truth.scene import find_file
 from sightline_cli import sim_options as options
 from sightline_cli.main import INTERRUPTED
 from sightline_cli.options import Assignments, BaseUrl, ModelName, ModelProfile, SettingsFiles
+from sightline_cli.photo_goal import LikeOption, goal_of
 from sightline_cli.progress import (
     NOT_DONE,
     REQUIRE_DONE,
@@ -38,7 +40,7 @@ from sightline_sim.running.runs import was_interrupted
 
 def run(
     scene_dir: Annotated[Path, typer.Argument(help="A folder with world.glb or world.txt.")],
-    text: Annotated[str, typer.Argument(help="The instruction.")],
+    text: Annotated[str | None, typer.Argument(help="The instruction.")] = None,
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="The run folder; by default a new one under bags/."),
@@ -59,6 +61,7 @@ def run(
         Path | None,
         typer.Option(metavar="DIR", help="Start from what this folder remembers, and add to it."),
     ] = None,
+    photo: LikeOption = None,
 ) -> int:
     """Run one mission in simulation, record it, and score it if the scene is annotated."""
     settings = options.sim_settings(
@@ -68,7 +71,12 @@ def run(
         settings = load_settings((), {"graph.place_dir": str(place.absolute())}, settings)
     if require_done is None:  # whoever asks for a dry run expects no leg to be driven
         require_done = not settings.mission.dry_run
-    return drive(scene_dir, text, settings, out or new_folder("run"), graph, sim, require_done)
+    text, like = goal_of(text, photo, settings)
+    if like:
+        say(f"Understood as: {text}")
+    return drive(
+        scene_dir, text, settings, out or new_folder("run"), graph, sim, require_done, like
+    )
 
 
 def drive(
@@ -79,6 +87,7 @@ def drive(
     graph: Graph,
     sim: Sim,
     require_done: bool = False,
+    like: Like | None = None,
 ) -> int:
     """Run, tell and score a mission, and return the exit status."""
     read = _read(text, settings.graph.place_dir)
@@ -91,7 +100,7 @@ def drive(
         find_runner("inprocess", "embedded")(scene_dir, text, settings, out, None)
         say(f"{'Stopped' if read.legs[0].kind == 'stop' else 'Done'}: no mission was running.")
         return 0
-    info = runner(scene_dir, text, settings, out, Progress()).info
+    info = runner(scene_dir, text, settings, out, Progress(), like=like).info
     question = _question(scene_dir, text)
     if question:
         place = {"set_dir": str(question.scene_dir.parent), "question": question.id}

@@ -10,8 +10,11 @@ from sightline.grammar.cursor import Cursor
 from sightline.grammar.stop_words import may_mean_stop
 from sightline.records import Status, Step
 from sightline.runtime.signals import caught_signals
+from sightline.settings import Settings
+from sightline.settings.load import load_settings
 from sightline_cli.live import Namespace, require_ros
 from sightline_cli.main import INTERRUPTED
+from sightline_cli.photo_goal import LikeOption, goal_of
 from sightline_cli.progress import (
     NOT_DONE,
     REQUIRE_DONE,
@@ -24,16 +27,25 @@ from sightline_cli.progress import (
 
 
 def send(
-    text: Annotated[str, typer.Argument(help="The instruction.")],
+    text: Annotated[str | None, typer.Argument(help="The instruction.")] = None,
     namespace: Namespace = "",
     wait: Annotated[
         float, typer.Option(metavar="SECONDS", min=0, help="How long to look for the mission node.")
     ] = 20.0,
     require_done: Annotated[bool, REQUIRE_DONE] = True,
+    photo: LikeOption = None,
+    model_profile: Annotated[
+        str, typer.Option(metavar="PROFILE", help="For --like: the robot's own local profile.")
+    ] = "local",
 ) -> int:
     """Give a live robot an instruction, and follow it to its outcome. Ctrl-C cancels it."""
-    _refuse_early(text)
+    if text is not None:
+        _refuse_early(text)
+    settings = load_settings((), {"model.profile": model_profile}) if photo else Settings()
+    text, like = goal_of(text, photo, settings)
     require_ros()
+    if like:
+        say(f"Understood as: {text}")
     from sightline.ros.operator import Operator, joined
 
     with joined("sightline_send", namespace) as client:
@@ -43,7 +55,7 @@ def send(
             say(f"Warning: {warning}")
         with caught_signals() as signals:
             try:
-                operator.send(text, leased=True)
+                operator.send(text, leased=True, like=like)
                 client.wait(lambda: operator.ended() or signals or operator.lost(), math.inf)
             finally:  # also when the terminal or the pipe that we print to has gone
                 if not (operator.ended() or operator.lost()):

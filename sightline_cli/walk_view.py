@@ -12,12 +12,13 @@ from sightline_cli.place_view import PlaceView
 
 _COLOURS = {"done": "#1b7f3b", "unsure": "#b26a00", "missed": "#b3261e"}
 _ROUTE, _LANDMARK, _OTHER = "#1f4e9c", "#6a3fa0", "0.45"
-_TITLE_LETTERS = 70
+_TITLE_LETTERS, _MOST_PICTURES = 70, 60
 _BACKED: dict[str, Any] = {"bbox": {"color": "white", "alpha": 0.75, "pad": 1}, "size": 9}
 
 
 def draw_walk(place: Place, walk: Walk, out: Path) -> None:
-    ctx, drawing = walk.ctx, PlaceView(place).drawing(_OTHER)
+    ctx, view = walk.ctx, PlaceView(place)
+    drawing = view.drawing(_OTHER)
     axes, barred = drawing.axes, _COLOURS["missed"]
     axes.set_title(textwrap.fill(ctx.instruction.text, _TITLE_LETTERS), size=10, parse_math=False)
     for zone in ctx.avoid:  # one that is only possible is fainter
@@ -31,6 +32,8 @@ def draw_walk(place: Place, walk: Walk, out: Path) -> None:
         colour, spots = _COLOURS[leg.state], [thing.centre for thing in things]
         for thing in things:
             drawing.fill(thing.footprint, color=colour, alpha=0.4)
+            if jpeg := view.pictures.get(thing.records[0].id):
+                drawing.pictures.append((f"{number}. {thing.name}", jpeg))
         spots = spots or ([leg.position[:2]] if leg.position else [])
         drawing.dots(spots, s=40, color=colour, edgecolors="white", zorder=4)
         tops = [(thing.centre[0], thing.footprint.bounds[3]) for thing in things]
@@ -41,4 +44,5 @@ def draw_walk(place: Place, walk: Walk, out: Path) -> None:
     if walk.way_points:
         axes.plot(*np.transpose(walk.way_points), "o-", color=_ROUTE, markersize=4, zorder=5)
         drawing.label("start", walk.way_points[0], -13, color=_ROUTE, **_BACKED)
+    del drawing.pictures[_MOST_PICTURES:]
     drawing.save(out)

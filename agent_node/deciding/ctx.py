@@ -25,6 +25,7 @@ from agent_node.resolving.room_words import to_box
 from agent_node.resolving.unseen import BOX_HINT_STRENGTH, Hint, Way
 from agent_node.rooms.layout import Layout, Surveyor
 from agent_node.routing.keep_outs import KeepOut
+from sightline.appearance import IN_THE_PHOTO, Like
 from sightline.geometry import Point, Pose
 from sightline.instruction import Constraint, Instruction
 from sightline.place import Arrival
@@ -75,9 +76,12 @@ class Ctx:
         settings: Settings,
         start: Point,
         recall: Recall | None = None,
+        like: Like | None = None,
     ) -> None:
         self.instruction, self.settings, self.recall = instruction, settings, recall or Recall()
         self.asked = {p.name: p for c in instruction.constraints for p in to_box(c)}  # to box
+        pictured = (p.noun for name, p in self.asked.items() if IN_THE_PHOTO in name)
+        self._like = like and like.model_copy(update={"noun": next(pictured, "")})
         self.strategies = choose_strategies(settings.mission, instruction)
         self.done: list[LegReport] = []  # the last is `active` while it is left open
         self.left_open: LegState | None = None
@@ -318,6 +322,7 @@ class Ctx:
         sensor = self.settings.sensor
         floor = Occupancy(self.settings.robot, xy, sensor)
         memory = Memory(priors, floor, sensor, keeps_crops=self.recall.is_kept)
+        memory.things.like = self._like
         memory.nouns = {name: phrase.noun for name, phrase in self.asked.items()}
         memory.counted = {c.phrases[0].name for c in self.instruction.legs if c.kind == "count"}
         return floor, memory, Coverage(floor.grid, priors, sensor)

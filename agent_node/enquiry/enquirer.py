@@ -8,7 +8,7 @@ from agent_node.enquiry.reply import Reply
 from agent_node.enquiry.start import find_start
 from agent_node.enquiry.walk import Walk
 from agent_node.place.names import mark_names, parse_with_names
-from sightline.appearance import Glossary
+from sightline.appearance import Glossary, Like
 from sightline.errors import InputError
 from sightline.geometry import Pose
 from sightline.instruction import Instruction
@@ -31,10 +31,12 @@ class Enquirer:
         start: Pose | None = None,
         is_whole: bool = False,
         embed: Embedder | None = None,
+        like: Like | None = None,
     ) -> None:
         """`is_whole` says that the place lacks nothing, as an annotation does."""
         self.known = Knowledge(place, time.time(), is_whole)
         self._embed, self._models = embed, {t.models for t in place.things if t.appearance}
+        self.like = like  # of whatever a sentence says is in the photo
         self._settings = _for_paper(settings or Settings())
         self.start = find_start(place, self._settings.robot, start)
 
@@ -53,7 +55,7 @@ class Enquirer:
             glossary = self._glossary(instruction)
         except InputError as error:
             doubts.append(f"new words cannot be matched to what was seen: {error}")
-        ctx = recollect(self.known, instruction, self._settings, self.start.xy, glossary)
+        ctx = recollect(self.known, instruction, self._settings, self.start.xy, glossary, self.like)
         walk = Walk(ctx, self.start, self.known.is_whole)
         walk.doubts += doubts
         walk.run()

@@ -25,7 +25,7 @@ from agent_node.place.searches import restore_searches
 from agent_node.place.things import recall_things
 from agent_node.resolving.choice import Choice
 from agent_node.resolving.unseen import Unseen
-from sightline.appearance import Glossary
+from sightline.appearance import Glossary, Like
 from sightline.events import Recalled
 from sightline.geometry import Array, Point, Pose
 from sightline.grammar import MAX_CONSTRAINTS
@@ -52,12 +52,13 @@ def recollect(
     settings: Settings,
     xy: Point,
     glossary: Glossary | None = None,
+    like: Like | None = None,
 ) -> Ctx:
     """A mission weighs only the things near it, and doubts a keep-out until it sees it again."""
     place = known.place
     # No sensor will test the map's fit, and a place with no map needs no test.
     recall = Recall(Recalled(0.0, known.now, (place.model_copy(update={"floor": None}),)))
-    ctx = Ctx(instruction, settings, xy, recall)
+    ctx = Ctx(instruction, settings, xy, recall, like)
     ctx.strategies = replace(ctx.strategies, retention=_MemoryBinds(), checks_crops=False)
     if place.floor:
         ctx.floor.restore(unpack(place.floor))

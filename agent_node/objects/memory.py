@@ -117,6 +117,7 @@ class Memory:
         if track.thing:
             agrees = verdict.fits or label_fits(verdict.what, noun)
             track.thing.hear(canonical_noun(noun if agrees else verdict.what), verdict.appearance)
+            self.things.compare_with_photo()
             self._weigh(track.name)
 
     def drop_gone(self, name: str, stood_by: Collection[Track]) -> list[RecalledTrack]:

@@ -14,8 +14,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
+from agent_node.objects.photo import Photo
 from agent_node.objects.priors import prior_for_phrase
-from sightline.appearance import Glossary, Quality, unpack
+from sightline.appearance import IN_THE_PHOTO, Glossary, Like, Quality, unpack
 from sightline.geometry import Array
 from sightline.language.labels import label_fits, name_words
 from sightline.language.nouns import canonical_noun
@@ -50,7 +51,8 @@ class Shape(NamedTuple):
 class Words:
     """A glossary, as arrays."""
 
-    def __init__(self, glossary: Glossary) -> None:
+    def __init__(self, glossary: Glossary, like: Like | None = None) -> None:
+        self.photo = Photo(like) if like and like.models == glossary.models else None
         words = glossary.rivals | glossary.nouns
         self.models, self.qualities = glossary.models, glossary.qualities
         self.not_things = frozenset(map(canonical_noun, glossary.not_things))
@@ -72,10 +74,18 @@ class Words:
             {self._names[row]: share for row, share in zip(rows, shares.tolist(), strict=True)}
         )
 
+    def judges(self, name: str) -> bool:
+        """Whether a crop can settle all that the name says beyond its noun."""
+        if IN_THE_PHOTO in name:
+            return self.photo is not None and name.endswith(IN_THE_PHOTO)
+        return name in self.qualities
+
     def suits(self, name: str, crop: Array) -> float | None:
-        """The probability that a crop has that name's colour and material, if it can be told."""
-        if not (len(crop) and name in self.qualities):
+        """The probability that a crop has that name's colour and material, or is the photo's."""
+        if not (len(crop) and self.judges(name)):
             return None
+        if self.photo and IN_THE_PHOTO in name:
+            return self.photo.shows(crop)
         return math.prod(_share(quality, crop) for quality in self.qualities[name])
 
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from agent_node.mapping.coarse_depth import Sight
-from agent_node.objects.naming import share_of
 from agent_node.objects.thing import Thing
 from agent_node.objects.things import Question, Things
 from agent_node.objects.track import Reading
@@ -35,7 +34,7 @@ def read_look(
     for box, thing in found.items():
         if box.role == "unnamed":
             for name, noun in question.nouns.items():
-                if (share := share_of(thing.names, noun)) >= _MAY_BE:
+                if (share := thing.share(noun)) >= _MAY_BE:
                     update = {"role": "sighting", "name": name, "score": share, "appearance": None}
                     named[name, box.image_index, thing] = box.model_copy(update=update), thing
         elif box.role != "other":

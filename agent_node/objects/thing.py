@@ -158,6 +158,11 @@ class Thing:
         """The share of its presence that time has left. A new box makes it whole again."""
         return 1.0 if self.looks else self._fresh
 
+    def share(self, noun: str) -> float:
+        """Of its names. A photo's noun may be wrong, so what looks like the photo has it too."""
+        share, photo = naming.share_of(self.names, noun), self.words and self.words.photo
+        return max(share, photo.shows(self._crop.value)) if photo and noun == photo.noun else share
+
     def suits(self, name: str) -> float | None:
         """The probability that it has the colour and material of a name such as "red chair"."""
         return self.words.suits(name, self._crop.value) if self.words else None

@@ -19,7 +19,7 @@ from agent_node.objects.thing import Thing
 from agent_node.objects.visibility import in_plain_view
 from agent_node.objects.wholes import whole_of
 from agent_node.sensor_model import chance_of_noticing
-from sightline.appearance import Glossary
+from sightline.appearance import Glossary, Like
 from sightline.geometry import Array
 from sightline.pixel_boxes import area
 from sightline.place import Remembered, new_id
@@ -51,6 +51,7 @@ class Things:
         self._wholes: dict[Thing, Thing | None] = {}  # since the last change
         self._recalled: set[str] = set()
         self.words: Words | None = None
+        self.like: Like | None = None  # a photo of the goal, for the words to come
 
     def __iter__(self) -> Iterator[Thing]:
         return iter(self._things)
@@ -60,11 +61,18 @@ class Things:
         new = [(record, kept) for record, kept in records if record.id not in self._recalled]
         self._recalled.update(record.id for record, _ in new)
         self._set([*self._things, *(Thing.recalled(*pair, self.words) for pair in new)])
+        self.compare_with_photo()
 
     def take_up(self, glossary: Glossary) -> None:
-        self.words, self._wholes = Words(glossary), {}
+        self.words, self._wholes = Words(glossary, self.like), {}
         for thing in self._things:
             thing.take_up(self.words)
+        self.compare_with_photo()
+
+    def compare_with_photo(self) -> None:
+        """After any change in how the things look."""
+        if self.words and self.words.photo:
+            self.words.photo.compare(thing.embeddings[1] for thing in self._things)
 
     def see(
         self, sights: Sequence[Sight], detections: Collection[Detection], question: Question
@@ -87,6 +95,7 @@ class Things:
         for thing, worth in misses.items():
             thing.miss(worth)
         self.remove(t for t in misses if t.missed > _HOPELESS_MISSES and t.presence < _HOPELESS)
+        self.compare_with_photo()
         return {one: thing.survivor for one, thing in found.items()}
 
     def whole_of(self, thing: Thing) -> Thing | None:
@@ -101,7 +110,7 @@ class Things:
 
     def chance(self, thing: Thing, noun: str) -> float:
         """The probability that it is there, and is a whole such thing."""
-        share = share_of(thing.names, noun)
+        share = thing.share(noun)
         chance = thing.presence * (share if thing.objectness is None else if_asked(share))
         return chance * _PART if chance > _HOPELESS and self.whole_of(thing) else chance
 

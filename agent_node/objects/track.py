@@ -25,6 +25,7 @@ BELIEVED = 0.3  # below this belief, a track is taken to be a mistake
 _SLIVER_ASPECT = 0.1
 _LEAST_MATCH_SHARE = 0.03  # even a thing that the model always denies may be the one meant
 _MATCH_EXPONENT = 1.5
+_UNCROPPED_SUITS = 0.3  # a crop would tell, and there has been none
 
 # Which readings are fused.
 _KEPT_READINGS, _MOST_VIEWS = 6, 40
@@ -216,6 +217,8 @@ class Track:
         """The probability that it has the phrase's colour, side and room, by the model's word."""
         if (told := self._told_by_embedding()) is not None:
             return max(told, _LEAST_MATCH_SHARE)
+        if self.thing and self.thing.words and self.thing.words.judges(self.name):
+            return _UNCROPPED_SUITS
         if all(self._matches):
             return 1.0
         share = sum(self._matches) / len(self._matches)

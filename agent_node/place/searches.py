@@ -8,6 +8,7 @@ from agent_node.mapping.saved import Saved
 from agent_node.objects.coverage import IN_PASSING, Coverage
 from agent_node.place import fading
 from agent_node.place.packing import overlay, pack, unpack
+from sightline.appearance import IN_THE_PHOTO
 from sightline.instruction import Phrase
 from sightline.language.nouns import canonical_noun
 from sightline.place import Search
@@ -54,4 +55,5 @@ def with_searches(
 def _keys(asked: Mapping[str, Phrase]) -> dict[str, str]:
     """A search for the sofa is one for the couch, but one for the red sofa is only that."""
     keys = {name: canonical_noun(name) if name == p.noun else name for name, p in asked.items()}
+    keys = {name: key for name, key in keys.items() if IN_THE_PHOTO not in name}  # photos differ
     return keys | {IN_PASSING: IN_PASSING}

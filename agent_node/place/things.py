@@ -13,6 +13,7 @@ from agent_node.objects.record import record_of
 from agent_node.objects.thing import Thing
 from agent_node.objects.track import Track
 from agent_node.place import fading
+from sightline.appearance import IN_THE_PHOTO
 from sightline.geometry import Point
 from sightline.instruction import Phrase
 from sightline.language.labels import label_fits
@@ -46,6 +47,8 @@ def recall_things(
     fitting: dict[str, dict[Thing, float]] = {}
     for name, phrase in asked.items():
         named = (t for noun in by_name if label_fits(noun, phrase.noun) for t in by_name[noun])
+        if IN_THE_PHOTO in name:  # whatever they were called
+            named = (thing for thing in memory.things if thing.record)
         chances = ((thing, memory.things.chance(thing, phrase.noun)) for thing in named)
         fitting[name] = {thing: p for thing, p in chances if p >= fading.LEAST_BELIEF}
     crowded = [
@@ -90,7 +93,12 @@ def _with_words(record: Remembered, tracks: Sequence[Track]) -> Remembered:
     for track in tracks:
         if track.pictures:
             verdict = track.evidence.verdict
-            suits = {track.name: track.suits > _SUITS} if track.judged else {}
+            suits = {track.name: track.suits > _SUITS} if _is_lasting_word(track) else {}
             checked = verdict.fits if verdict else record.checked
             record = record.model_copy(update={"suits": record.suits | suits, "checked": checked})
     return record
+
+
+def _is_lasting_word(track: Track) -> bool:
+    """The next mission's photo will be another."""
+    return track.judged and IN_THE_PHOTO not in track.name

@@ -187,7 +187,9 @@ class MissionNode(Part):
         else:
             if command.leased:
                 self._leases.grant(command.ticket)
-            self._supervisor.start(command.instruction, command.ticket, command.read_first)
+            self._supervisor.start(
+                command.instruction, command.ticket, command.read_first, command.like
+            )
 
     def _on_instruction(self, message: String) -> None:
         self._supervisor.start(message.data)

@@ -4,6 +4,7 @@ from rclpy.node import Node
 from std_msgs.msg import String
 
 from sightline import topics
+from sightline.appearance import Like
 from sightline.errors import SightlineError
 from sightline.ros.heartbeat import Peer
 from sightline.ros.link import listen
@@ -45,11 +46,20 @@ class MissionLink:
         )
 
     def start(
-        self, text: str, followed: Followed, read_first: bool = True, leased: bool = True
+        self,
+        text: str,
+        followed: Followed,
+        read_first: bool = True,
+        leased: bool = True,
+        like: Like | None = None,
     ) -> None:
         """A leased sentence is withdrawn if this node stops spinning, or can no longer be heard."""
         ticket = self._following.add(followed).ticket
-        self._send(Command(ticket=ticket, instruction=text, read_first=read_first, leased=leased))
+        self._send(
+            Command(
+                ticket=ticket, instruction=text, read_first=read_first, leased=leased, like=like
+            )
+        )
 
     def cancel(self, followed: Followed) -> None:
         """Somebody else's mission is left alone."""

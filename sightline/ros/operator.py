@@ -12,6 +12,7 @@ from rclpy.node import Node
 from std_srvs.srv import Trigger
 
 from sightline import topics
+from sightline.appearance import Like
 from sightline.errors import InputError, SightlineError
 from sightline.geometry import Pose
 from sightline.records import Status, Step
@@ -103,7 +104,7 @@ class Operator:
         if not self._client.wait(self._link.is_connected, limit_s):
             raise self._link.nobody_listens()
 
-    def send(self, text: str, leased: bool = False) -> None:
+    def send(self, text: str, leased: bool = False, like: Like | None = None) -> None:
         """Returns when its mission has started, or the receipt says why none has.
 
         With `leased`, the mission lasts only while the client is spun.
@@ -111,7 +112,7 @@ class Operator:
         self.connect()
         on_output, self._followed.on_output = self._followed.on_output, None
         self._followed, self._process = Followed(on_output), self._link.process
-        self._link.start(text, self._followed, read_first=False, leased=leased)
+        self._link.start(text, self._followed, read_first=False, leased=leased, like=like)
 
         def taken() -> object:
             return self.status or (self.receipt and self.receipt.state != "started")

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from sightline.appearance import Like
 from sightline.records import Record, Status, Step
 from sightline.runtime.receipt import Receipt
 
@@ -20,6 +21,7 @@ class Command(Record):
     instruction: str = ""
     read_first: bool = True  # or else, on an idle robot, a mission starts before it is understood
     leased: bool = False  # it is withdrawn unless its ticket keeps coming on `nodes.LEASE`
+    like: Like | None = None  # of the thing that the instruction says is "in the photo"
 
 
 @dataclass(eq=False)

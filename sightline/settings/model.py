@@ -127,6 +127,22 @@ class ModelSettings(Group):
         """The name of the environment variable that this server's key is read from."""
         return self.api_key_env or variable_for(self.base_url)
 
+    @property
+    def embedders(self) -> str:
+        """A local detector's two models, as its embeddings are marked."""
+        return f"{self.name}\n{self.verifier}"
+
+    def cannot_match(self, embedders: str | None = None) -> str:
+        """Why it cannot match a photo that those models embedded, if it cannot."""
+        if self.backend != "local":
+            return (
+                "a photo needs the local detector (--model-profile local), since a chat model or "
+                "the stand-in gives no embedding to match it with"
+            )
+        if embedders not in (None, self.embedders):
+            return f"the photo was embedded by other models than {self.name} and {self.verifier}"
+        return ""
+
     def cost_usd(self, input_tokens: int, output_tokens: int) -> float | None:
         """None without both prices, and where the server has counted no tokens."""
         if self.input_price is None or self.output_price is None:

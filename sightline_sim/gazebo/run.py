@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from sightline.appearance import Like
 from sightline.errors import InputError
 from sightline.runtime.nodes import GAZEBO
 from sightline.settings import Settings
@@ -35,8 +36,12 @@ def run_mission(
     settings: Settings,
     out: Path | None,
     on_output: OnOutput | None = None,
+    *,
+    like: Like | None = None,
 ) -> Run:
     check_settings(settings)
     require_gazebo()
     settings = with_patience(settings)
-    return on_ros.run_mission(scene_dir, text, settings, out, on_output, GAZEBO, "gazebo")
+    return on_ros.run_mission(
+        scene_dir, text, settings, out, on_output, GAZEBO, "gazebo", like=like
+    )

@@ -12,6 +12,7 @@ from agent_node.supervisor import Host, Missions, Supervisor
 from grounding_node.camera.capture import CaptureServer
 from grounding_node.request_queue import Request, RequestQueue
 from sightline import events
+from sightline.appearance import Like
 from sightline.bags.run_folder import RunInfo, create_run_folder
 from sightline.events import Input, Output
 from sightline.records import GroundingRequest, ParseRequest, Status
@@ -39,6 +40,8 @@ def run_mission(
     settings: Settings,
     out: Path | None,
     on_output: OnOutput | None = None,
+    *,
+    like: Like | None = None,
 ) -> Run:
     """Drive an instruction to its outcome. `out` gets a run folder; None records nothing."""
     world = load_world(scene_dir)
@@ -53,7 +56,7 @@ def run_mission(
         if out is not None:
             recorder = stack.enter_context(Recorder(create_run_folder(out), link.settings))
         loop = _Loop(robot, link, recorder, on_output, keeper)
-        status = loop.run(text, stack.enter_context(caught_signals()))
+        status = loop.run(text, stack.enter_context(caught_signals()), like)
     info = RunInfo.from_status(
         status,
         link.settings,
@@ -115,10 +118,10 @@ class _Loop(Host, Missions):
     def _now(self) -> float:
         return round(self._ticks * TICK_S, 3)
 
-    def run(self, text: str, signals: list[int]) -> Status:
+    def run(self, text: str, signals: list[int], like: Like | None = None) -> Status:
         """Ctrl-C or SIGTERM, once it is in `signals`, cancels the mission."""
         self._supervisor.set_problems(())
-        self._supervisor.start(text)
+        self._supervisor.start(text, like=like)
         self._begun = True
         while self._ended is None:
             self._sense()
@@ -152,7 +155,9 @@ class _Loop(Host, Missions):
             self._on_output(status)
 
     def acknowledge(self, receipt: Receipt) -> None:
-        if receipt.is_obeyed:
+        if receipt.state == "refused" and self._mission is None:
+            self._ended = receipt.as_status()
+        elif receipt.is_obeyed:
             said = receipt.model_dump(include={"mission", "instruction", "reason"})
             self._ended = Status(**said, state="ended", outcome="cancelled")
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agent_node.deciding.time_limit import time_limit_s
+from sightline.appearance import Like
 from sightline.bags.run_folder import RUN_JSON, RunInfo, create_run_folder, read_run
 from sightline.errors import SightlineError
 from sightline.grammar import ParseError, parse
@@ -59,6 +60,8 @@ def run_mission(
     on_output: OnOutput | None = None,
     simulator: NodeSpec = nodes.SIMULATOR,
     sim_name: str = "embedded",
+    *,
+    like: Like | None = None,
 ) -> Run:
     """Drive an instruction to its outcome. `on_output` is given each step and status.
 
@@ -82,7 +85,7 @@ def run_mission(
             live.wait_until_ready(lambda: signals)
             if signals:
                 raise KeyboardInterrupt
-            status = _follow(live, text, signals)
+            status = _follow(live, text, signals, like)
         written = read_run(folder) if (folder / RUN_JSON).exists() else None
         info = RunInfo.from_status(
             status,
@@ -97,10 +100,10 @@ def run_mission(
         return finish_run(out, info, [pose.xy for pose in live.true_poses or live.poses])
 
 
-def _follow(live: "LiveGraph", text: str, signals: list[int]) -> Status:
+def _follow(live: "LiveGraph", text: str, signals: list[int], like: Like | None) -> Status:
     """The mission's last status, once the robot has come to rest."""
     operator = live.operator
-    operator.send(text)
+    operator.send(text, like=like)
     legs: tuple[Constraint, ...] = ()
     with contextlib.suppress(ParseError):
         legs = parse(text).legs

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
+from sightline.appearance import Like
 from sightline.bags.run_folder import TRAJECTORY, RunInfo, write_run
 from sightline.events import Output
 from sightline.formats.trajectory import write_ply
@@ -21,7 +23,18 @@ class Run:
     path: Array  # (n, 2): where the robot really drove
 
 
-Runner = Callable[[Path, str, Settings, Path | None, OnOutput | None], Run]
+class Runner(Protocol):
+    def __call__(
+        self,
+        scene_dir: Path,
+        text: str,
+        settings: Settings,
+        out: Path | None,
+        on_output: OnOutput | None,
+        /,
+        *,
+        like: Like | None = None,
+    ) -> Run: ...
 
 
 def was_interrupted(info: RunInfo) -> bool:

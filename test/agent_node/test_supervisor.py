@@ -6,6 +6,7 @@ from agent_node.hosting import HaltAny
 from agent_node.recording.marks import Marks
 from agent_node.recording.recorded_mission import RunFolders
 from agent_node.supervisor import Supervisor
+from sightline.appearance import Like
 from sightline.bags.recording import read_events
 from sightline.bags.run_folder import read_run
 from sightline.events import Capture, Halt, Health, Parsed, Tick
@@ -312,3 +313,10 @@ def test_a_hold_that_cannot_be_stored_still_holds_and_is_complained_of(tmp_path)
     host = Host(tmp_path, marks=Marks(tmp_path / "file" / "marks", complaints.append))
     host.supervisor.control("pause")
     assert host.supervisor.paused and "set ROS_HOME" in complaints[0]
+
+
+def test_a_photo_that_the_model_cannot_match_is_refused_and_replaces_nothing(host):
+    host.supervisor.start(CHAIR)
+    host.supervisor.start("Go to the bed in the photo.", like=Like(noun="bed", crop="", models=""))
+    assert host.receipts[-1].state == "refused" and "no embedding" in host.receipts[-1].reason
+    assert host.supervisor.running and host.supervisor.status.instruction == CHAIR

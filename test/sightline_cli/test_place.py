@@ -1,12 +1,16 @@
+import base64
+import io
 import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
 from support.sim_worlds import block, room, write_world
 
 from agent_node.place.store import Store
+from sightline.place import Picture
 from sightline_cli.main import main
 
 EXAMPLE = Path(__file__).parents[2] / "bags" / "example_place"
@@ -106,3 +110,22 @@ def test_a_second_errand_replays_from_its_bag_alone(tmp_path, capsys):
     shutil.rmtree(tmp_path / "place")
     assert main(["replay", str(tmp_path / "two"), "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["outcome"] == "completed"
+
+
+def test_each_thing_is_shown_with_its_best_picture(place, tmp_path):
+    store, photo = Store(tmp_path / "place"), io.BytesIO()
+    Image.new("RGB", (60, 40), (255, 0, 255)).save(photo, "JPEG")
+    jpeg = base64.b64encode(photo.getvalue()).decode()
+    sofa, fridge = map({t.noun: t.id for t in store.read().things}.get, ("sofa", "refrigerator"))
+    crops = [(sofa, jpeg, 0.9), (sofa, "AAAA", 0.1), (fridge, "damaged", 0.5)]
+    crops = tuple(Picture(thing=one, jpeg=data, quality=q) for one, data, q in crops)
+    store.update(lambda stored: stored.model_copy(update={"crops": crops}))
+    pictures = {thing["id"]: thing["picture"] for thing in listed(place)["things"]}
+    assert pictures[sofa] == f"data:image/jpeg;base64,{jpeg}" and None in pictures.values()
+
+    def magenta():
+        pixels = np.asarray(Image.open(tmp_path / "place" / "place.png").convert("RGB"), int)
+        return (abs(pixels - (255, 0, 255)).sum(axis=2) < 30).sum()
+
+    assert place("draw")[0] == 0 and magenta() > 2000
+    assert place("forget", "sofa")[0] == 0 and magenta() == 0

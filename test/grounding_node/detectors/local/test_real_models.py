@@ -88,3 +88,18 @@ def test_it_drives_a_mission_that_replays_and_owns_up_to_a_word_that_it_cannot_j
     assert 'nothing judged "antique"' in leg["reason"]
     assert main(["replay", str(out)]) == 0
     assert "Every decision is reproduced" in capsys.readouterr().out
+
+
+def test_a_photo_is_a_goal_that_replays_and_can_be_put_to_the_place(armchair, tmp_path, capsys):
+    box, (view,) = armchair
+    out, place, photo = tmp_path / "run", str(tmp_path / "place"), tmp_path / "photo.jpg"
+    photo.write_bytes(view.picture)
+    options = ["--model-profile", "local", "--noise", "none", "--set", "time_limit_s=60"]
+    like = ["--like", str(photo), "--no-require-done"]
+    assert main(["run", str(FLAT), *like, *options, "--out", str(out), "--place", place]) == 0
+    (leg,) = json.loads((out / "run.json").read_text())["legs"]
+    assert distance_to_box(leg["position"], box) < 0.1 and "nothing judged" not in leg["reason"]
+    assert main(["replay", str(out)]) == 0
+    assert "Every decision is reproduced" in capsys.readouterr().out
+    assert main(["ask", place, *like, "--json"]) == 0
+    assert distance_to_box(json.loads(capsys.readouterr().out)["legs"][0]["position"], box) < 0.1
