@@ -23,11 +23,12 @@ from sightline.language.nouns import canonical_noun
 
 Names = dict[str, float]  # the share of each, the best first
 
-# `benchmarks/things.py --fit` gives these.
+# Weights on the logits, set between a fit to rendered tours and what real ones bear.
 _BOX_ALONE, _BOX, _CROP, _MISFIT = 1.2, 1.5, 1.0, 1.0
 _FAIR_SHARE = 0.3
 _CONTENDERS, _KEPT = 10, 5
 _ASKED_ODDS = 2.0
+_OUTSIDE = 0.2
 _QUALITY = 1.5  # on the verifier's logits
 
 _HUMAN = frozenset(
@@ -57,22 +58,37 @@ class Words:
         self.models, self.qualities = glossary.models, glossary.qualities
         self.not_things = frozenset(map(canonical_noun, glossary.not_things))
         self._names = [canonical_noun(name) for name in words]
+        self._covers: dict[str, Array] = {}
         self._box = np.array([unpack(word.box) for word in words.values()])
         self._crop = np.array([unpack(word.crop) for word in words.values()])
 
     def names(self, box: Array, crop: Array, shape: Shape | None = None) -> Names:
         """For those embeddings, either of which may be empty."""
-        logits = np.zeros(len(self._names))
-        if len(box):
-            logits += (_BOX if len(crop) else _BOX_ALONE) * (self._box @ box)
-        if len(crop):
-            logits += _CROP * (self._crop @ crop)
+        logits = self._logits(box, crop)
         rows = np.argsort(-logits)[:_CONTENDERS]
         misfits = [misfit(self._names[row], shape) if shape else 0.0 for row in rows]
         shares = softmax(logits[rows] - _MISFIT * np.array(misfits))
         return _best(
             {self._names[row]: share for row, share in zip(rows, shares.tolist(), strict=True)}
         )
+
+    def outside_chance(self, noun: str, box: Array, crop: Array) -> float:
+        """The share of a noun that has lost to a thing's other names.
+
+        The models are far too sure that an odd thing is something else. Of all the things in a
+        place, the one that comes nearest to a noun is still mostly the right one.
+        """
+        if noun not in self._covers:
+            self._covers[noun] = np.array([label_fits(name, noun) for name in self._names])
+        return _OUTSIDE * math.sqrt(softmax(self._logits(box, crop)) @ self._covers[noun])
+
+    def _logits(self, box: Array, crop: Array) -> Array:
+        logits = np.zeros(len(self._names))
+        if len(box):
+            logits += (_BOX if len(crop) else _BOX_ALONE) * (self._box @ box)
+        if len(crop):
+            logits += _CROP * (self._crop @ crop)
+        return logits
 
     def judges(self, name: str) -> bool:
         """Whether a crop can settle all that the name says beyond its noun."""

@@ -14,9 +14,7 @@ from sightline.records import Detection, Lift
 from sightline.settings.sensor import SensorModel
 from sightline.views import View
 
-_MAY_BE = (
-    0.2  # the share of its names from which a thing is a candidate, whatever this box was called
-)
+_MAY_BE = 0.015  # the share from which a thing is a candidate, whatever this box was called
 
 
 def read_look(

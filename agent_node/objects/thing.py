@@ -34,8 +34,9 @@ class Presence(NamedTuple):
     misfit: float  # of its size to its best name
 
 
-# A local detector boxes every smudge, and says how faintly. `benchmarks/things.py --fit` fits it.
-_SCORED = Presence(5.7, 0.3, 3.0, 1.6, -1.1)
+# A local detector boxes every smudge, and says how faintly. Its weights lie between logistic
+# fits to rendered tours and to real ones.
+_SCORED = Presence(5.3, 0.5, 3.1, 1.6, -1.1)
 _UNSCORED = Presence(3.0, 0.8, 3.2, 0.0, -1.0)
 _MOST_LOOKS = 12.0  # more add no belief, and old ones fade so that new misses can outweigh them
 
@@ -161,6 +162,8 @@ class Thing:
     def share(self, noun: str) -> float:
         """Of its names. A photo's noun may be wrong, so what looks like the photo has it too."""
         share, photo = naming.share_of(self.names, noun), self.words and self.words.photo
+        if self.words and self.views and len(self._crop.value):
+            share = max(share, self.words.outside_chance(noun, *self.embeddings))
         return max(share, photo.shows(self._crop.value)) if photo and noun == photo.noun else share
 
     def suits(self, name: str) -> float | None:

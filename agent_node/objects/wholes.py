@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from agent_node.objects import hull
-from agent_node.objects.naming import likeness
+from agent_node.objects.naming import likeness, stands_on_the_floor
 from agent_node.objects.thing import Thing
 from sightline.geometry import Array
 
@@ -14,6 +14,7 @@ _AKIN = 0.5
 _REAL = 0.5  # a presence
 _SLACK_M, _INSIDE = 0.1, 0.7
 _FAINT, _EXPLAINED = 0.4, 0.6  # its strength as a share of theirs; the share of its boxes
+_FACE_M, _FACE_ASPECT, _FACE_GAP_M = 0.6, 0.3, 0.2
 _VIEWS_TRIED = 8
 
 
@@ -37,12 +38,25 @@ def whole_of(
     )
     for index in np.argsort(-inside).tolist():
         other: Thing = kin[index]
-        if inside[index] > _INSIDE and not _told_apart(thing, other) and is_whole(other):
+        is_inside = inside[index] > _INSIDE and not _told_apart(thing, other)
+        if (is_inside or _is_face_of(thing, other)) and is_whole(other):
             return other
     if not thing.is_embedded:
         return None
     strong = [one for one in kin if thing.strength < _FAINT * one.strength and is_whole(one)]
     return _explaining(thing, strong) if strong and thing.views else None
+
+
+def _is_face_of(thing: Thing, other: Thing) -> bool:
+    """Depth may show one side of a piece of furniture as a long sheet, which touches the rest."""
+    level = hull.widths(thing.hull)[:-1]
+    return bool(
+        level.max() > _FACE_M
+        and level.min() < _FACE_ASPECT * level.max()
+        and hull.gap(thing.hull, other.hull)[0] < _FACE_GAP_M
+        and stands_on_the_floor(thing.noun)
+        and 2 * len(thing.looks.keys() & other.looks.keys()) < len(thing.looks)
+    )
 
 
 def _told_apart(one: Thing, other: Thing) -> bool:

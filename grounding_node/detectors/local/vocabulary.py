@@ -18,17 +18,16 @@ file cabinet, wardrobe, bookcase, shelf, kitchen counter, locker, coat rack, sho
 refrigerator, stove, oven, microwave, dishwasher, washing machine, range hood, sink, faucet, toilet,
 bathtub, shower, water cooler, vending machine, coffee machine, kettle, toaster, blender, teapot,
 pan, cutting board, tray, air conditioner, radiator, fan, fireplace, vacuum cleaner, broom, tv,
-monitor, laptop, computer, keyboard, computer mouse, printer, projector, router, telephone,
-cell phone, headphones, speaker, remote control, camera, clock, floor lamp, table lamp,
-ceiling lamp, wall lamp, window, door, curtain, blinds, mirror, picture, photo, poster, calendar,
-whiteboard, bulletin board, sign, light switch, power outlet, thermostat, smoke detector, air vent,
-charger, power strip, carpet, pillow, blanket, towel, clothes, hat, shoe, potted plant, flower,
-vase, bowl, plate, cup, bottle, can, jar, candle, fruit, food, packet, paper towel, toilet paper,
-soap dispenser, book, paper, envelope, folder, pen, pen holder, stapler, scissors, tape, eyeglasses,
-keys, box, crate, pallet, basket, bucket, barrel, trash can, suitcase, backpack, handbag,
-plastic bag, umbrella, toy, teddy bear, ball, sculpture, piano, guitar, aquarium, treadmill,
-exercise machine, dumbbell, bicycle, cart, stroller, wheelchair, ladder, tripod, fire extinguisher,
-tool, stairs, railing, column, person, cat, dog
+monitor, laptop, keyboard, computer mouse, printer, projector, router, telephone, cell phone,
+headphones, speaker, remote control, camera, clock, floor lamp, table lamp, ceiling lamp, wall lamp,
+window, door, curtain, blinds, mirror, picture, photo, poster, calendar, whiteboard, bulletin board,
+sign, light switch, power outlet, thermostat, smoke detector, air vent, charger, power strip,
+carpet, pillow, blanket, towel, clothes, hat, shoe, potted plant, flower, vase, bowl, plate, cup,
+bottle, jar, candle, fruit, food, paper towel, toilet paper, soap dispenser, book, paper, envelope,
+folder, pen, pen holder, stapler, scissors, tape, eyeglasses, keys, box, pallet, basket, bucket,
+barrel, trash can, suitcase, backpack, handbag, plastic bag, umbrella, toy, teddy bear, ball,
+sculpture, piano, guitar, aquarium, treadmill, exercise machine, dumbbell, bicycle, cart, stroller,
+wheelchair, ladder, tripod, fire extinguisher, tool, stairs, railing, column, person, cat, dog
 """
 # A box that shows one of these is of no thing, and should not be named after the nearest one.
 BACKGROUND = "wall, floor, ceiling, doorway, empty room, shadow"
