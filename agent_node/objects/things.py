@@ -11,7 +11,7 @@ import numpy as np
 
 from agent_node.mapping.coarse_depth import Sight
 from agent_node.objects import hull
-from agent_node.objects.association import assign, twins
+from agent_node.objects.association import assign, same_things, twins
 from agent_node.objects.boxes import Boxed, gather
 from agent_node.objects.crops import keep_crops
 from agent_node.objects.naming import Words, if_asked, share_of
@@ -60,7 +60,11 @@ class Things:
         """Each comes with the share of its belief that time has left. None is taken twice."""
         new = [(record, kept) for record, kept in records if record.id not in self._recalled]
         self._recalled.update(record.id for record, _ in new)
-        self._set([*self._things, *(Thing.recalled(*pair, self.words) for pair in new)])
+        recalled = [Thing.recalled(*pair, self.words) for pair in new]
+        seen_again = same_things(self._things, recalled)  # before the place was recognised
+        self._set([*self._things, *recalled])
+        for pair in seen_again:
+            self.join(*pair)
         self.compare_with_photo()
 
     def take_up(self, glossary: Glossary) -> None:
@@ -116,8 +120,10 @@ class Things:
 
     def join(self, one: Thing, other: Thing) -> None:
         """The one that the place knows, or else the better seen, goes on."""
-        if one is not other and one in self._rows and other in self._rows:
-            lesser, greater = sorted((one, other), key=lambda t: (bool(t.record), t.strength))
+        lesser, greater = sorted(
+            (one, other), key=lambda t: (t in self._rows, bool(t.record), t.strength)
+        )
+        if one is not other and greater in self._rows:
             greater.absorb(lesser)
             self._hulls[self._rows[greater]] = greater.hull
             self.remove([lesser])

@@ -154,3 +154,12 @@ def test_no_crop_is_cut_of_a_person_or_of_what_a_person_overlaps(person):
     sitting, apart = cube(person, size=0.7, bottom=0.6), cube("stool", 0, 1.5, 0.5)
     look(things, 0, cube("sofa", size=0.9), sitting, apart)
     assert [thing.noun for thing in things if thing.crops] == ["stool"]
+
+
+def test_a_thing_seen_before_its_place_was_recognised_is_not_kept_twice():
+    earlier, things = memory(), memory()
+    look(earlier, 0, cube("chair"))
+    look(things, 1, cube("chair", 0.1))
+    things.recall((record_of(thing, 0.0), 1.0) for thing in earlier)
+    (chair,) = things
+    assert chair.seen == 2 and chair.id == next(iter(earlier)).id
