@@ -1,5 +1,7 @@
 """The floor that a thing most likely covers, and which floor is in the same room with it."""
 
+import math
+
 import numpy as np
 import shapely
 from scipy.ndimage import label
@@ -49,6 +51,8 @@ def as_mapped(thing: Track, floor: Layers) -> BaseGeometry:
     reach, own = shapely.minimum_bounding_circle(thing.footprint).buffer(SAME_OBSTACLE_M), []
     for number in np.unique(touched[touched > 0]):
         cells = shapely.MultiPoint(floor.grid.centres(*np.nonzero(obstacles == number)))
-        if reach.contains(cells):
+        # If only its front was boxed, it may be as deep as it is wide.
+        square = math.sqrt(2) * thing.radius + CELL
+        if reach.contains(cells) or shapely.minimum_bounding_radius(cells) < square:
             own.append(cells)
     return shapely.GeometryCollection(own)

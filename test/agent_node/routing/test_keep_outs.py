@@ -33,6 +33,17 @@ def test_a_zone_takes_in_the_part_of_its_thing_that_only_the_map_shows(end, is_t
     assert zone.region.contains(beyond) == is_the_table
 
 
+def test_a_table_whose_front_alone_was_boxed_is_as_deep_as_its_obstacle():
+    ctx = context("Go to the sofa, avoiding the table.")
+    for x in np.arange(1.05, 2.1, 0.1):
+        build_wall(ctx, (x, -0.65), (x, 0.65), low=True)
+    for origin in [(-1, 0), (-1, -1)]:
+        table = seen("table", 1, 0, size=1.4, role="anchor", origin=origin)
+        edge = table.lift.model_copy(update={"outline": ((1, -0.7), (1, 0.7)), "top": 0.7})
+        show(ctx, table.model_copy(update={"lift": edge}))
+    assert audited(searched(ctx), (3.0, -2.0), (3.0, 2.0)) == "entered"
+
+
 def test_a_plural_that_was_kept_says_if_unsearched_floor_was_passed():
     def report(ctx):
         now, track = situation(ctx), [(0.1 * step, 0.0) for step in range(35)]
