@@ -34,7 +34,8 @@ from sightline.settings.sensor import SensorModel
 _MOST_RIVALS = 40  # of one name, unless it is counted; it keeps a step's work level
 _CROWDED_BOXES = 6  # of one name in a picture. A model may leave the smallest out of such a list.
 
-_SUREST = 0.99
+_SUREST, _MOSTLY = 0.99, 0.5
+_OUTSHONE = 0.15  # of the best chance: embeddings give nearly every thing some, and those add up
 _SUPPORT_BY_SHARE = (0.15, 0.5), (0.3, 1.0)  # two names may both be true of a thing
 _COARSE_GATE_M = 1.5  # between their rims; a cheap first test
 
@@ -90,7 +91,9 @@ class Memory:
             self._tracks.get(name, [])[: self._most(name)],
             self.ruled_out.get(name, ()),
         )
-        return [track for track in rivals if not any(_is_at(track, spot) for spot in barred)]
+        rivals = [track for track in rivals if not any(_is_at(track, spot) for spot in barred)]
+        least = _OUTSHONE * max((track.chance or 0.0 for track in rivals), default=0.0)
+        return [track for track in rivals if track.chance is None or track.chance >= least]
 
     def distinct(self, name: str) -> list[Individual]:
         """The things that this mission has boxed, each once, however its tracks have run."""
@@ -129,7 +132,8 @@ class Memory:
         for track in gone:
             self._tracks[name].remove(track)
         self.gone += gone
-        self.things.remove(t.thing for t in gone if t.thing and not t.thing.looks)
+        unseen = (track.thing for track in gone if track.thing and not track.thing.looks)
+        self.things.remove(t for t in unseen if t.share(self._noun(name)) > _MOSTLY)
         return gone
 
     def forget(self, but: Iterable[Track] = ()) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from agent_node.objects import hull, naming
 from agent_node.objects.boxes import NOTHING, Boxed
@@ -32,12 +32,14 @@ class Presence(NamedTuple):
     rate: float  # and of their share among those that should have
     objectness: float
     misfit: float  # of its size to its best name
+    named: float  # the logit of that name's share, as clutter has no one name
 
 
 # A local detector boxes every smudge, and says how faintly. Its weights lie between logistic
 # fits to rendered tours and to real ones.
-_SCORED = Presence(5.3, 0.5, 3.1, 1.6, -1.1)
-_UNSCORED = Presence(3.0, 0.8, 3.2, 0.0, -1.0)
+_SCORED = Presence(4.0, 0.4, 3.0, 1.3, -0.9, 0.35)
+_UNSCORED = Presence(3.0, 0.8, 3.2, 0.0, -1.0, 0.0)
+_NAMED_SHARES = 0.2, 0.98
 _MOST_LOOKS = 12.0  # more add no belief, and old ones fade so that new misses can outweigh them
 
 
@@ -134,7 +136,9 @@ class Thing:
         rate = self.seen / (self.seen + self.missed + 1)
         looks = min(self.seen, _MOST_LOOKS)
         misfit = naming.misfit(self.noun, self.shape)
-        return Presence(1.0, math.log(looks), math.log(rate), self.objectness or 0.0, misfit)
+        named = float(logit(np.clip(naming.share_of(self.names, self.noun), *_NAMED_SHARES)))
+        objectness = self.objectness or 0.0
+        return Presence(1.0, math.log(looks), math.log(rate), objectness, misfit, named)
 
     @property
     def presence(self) -> float:

@@ -46,7 +46,7 @@ def test_two_boxes_in_every_picture_are_two_things_however_near():
 
 def test_a_box_that_is_doubled_once_is_one_thing():
     looks = [[boxed((0, 0), at)] for at in ROUND_IT]
-    looks[2].append(boxed((0.05, 0), ROUND_IT[2]))
+    looks[2].append(boxed((0.1, 0), ROUND_IT[2]))
     memory = memory_of(looks)
     assert (len(memory.of("vase")), len(places(memory))) == (2, 1)
 
