@@ -14,7 +14,7 @@ from sightline.records import Detection, Lift
 from sightline.settings.sensor import SensorModel
 from sightline.views import View
 
-_MAY_BE = 0.015  # the share from which a thing is a candidate, whatever this box was called
+MAY_BE = 0.015  # the share from which a thing is a candidate, whatever this box was called
 
 
 def read_look(
@@ -32,7 +32,7 @@ def read_look(
     for box, thing in found.items():
         if box.role == "unnamed":
             for name, noun in question.nouns.items():
-                if (share := thing.share(noun)) >= _MAY_BE:
+                if (share := thing.share(noun)) >= MAY_BE:
                     update = {"role": "sighting", "name": name, "score": share, "appearance": None}
                     named[name, box.image_index, thing] = box.model_copy(update=update), thing
         elif box.role != "other":

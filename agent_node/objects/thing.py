@@ -166,7 +166,7 @@ class Thing:
     def share(self, noun: str) -> float:
         """Of its names. A photo's noun may be wrong, so what looks like the photo has it too."""
         share, photo = naming.share_of(self.names, noun), self.words and self.words.photo
-        if self.words and self.views and len(self._crop.value):
+        if self.words and len(self._crop.value):
             share = max(share, self.words.outside_chance(noun, *self.embeddings))
         return max(share, photo.shows(self._crop.value)) if photo and noun == photo.noun else share
 

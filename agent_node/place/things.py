@@ -1,5 +1,6 @@
 """A place's things, into a mission's memory and out of it."""
 
+import heapq
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
@@ -9,6 +10,7 @@ from scipy.spatial.distance import cdist
 from agent_node.objects import hull
 from agent_node.objects.memory import Memory
 from agent_node.objects.naming import moves_by_itself
+from agent_node.objects.readings import MAY_BE
 from agent_node.objects.record import record_of
 from agent_node.objects.thing import Thing
 from agent_node.objects.track import Track
@@ -21,6 +23,7 @@ from sightline.place import Picture, Remembered
 
 _MOST_OF_A_NAME = 30  # that are weighed as candidates, which leaves room for new ones
 _KEEP_OUT_BELIEF = 0.4  # enough to steer round it, and too little to count as located
+_MOST_GUESSES = 3
 _SUITS = 0.5
 _LEAST_PRESENCE = 0.35  # one box, and one look that should have shown it again, are under this
 _MAY_BE_LIVING = 0.3  # the share of its names
@@ -51,6 +54,8 @@ def recall_things(
             named = (thing for thing in memory.things if thing.record)
         chances = ((thing, memory.things.chance(thing, phrase.noun)) for thing in named)
         fitting[name] = {thing: p for thing, p in chances if p >= fading.LEAST_BELIEF}
+        if not (fitting[name] or name in memory.counted):
+            fitting[name] = _guesses(memory, phrase.noun)
     crowded = [
         name
         for name in fitting
@@ -66,6 +71,14 @@ def recall_things(
             chosen = [chosen[i] for i in np.argsort(apart, kind="stable")[:_MOST_OF_A_NAME]]
         memory.recall(name, [(thing, min(chances_of[thing], most)) for thing in chosen])
     return crowded
+
+
+def _guesses(memory: Memory, noun: str) -> dict[Thing, float]:
+    """The few that look most like it. The place says that their rooms have been searched."""
+    embedded = (thing for thing in memory.things if thing.record and thing.is_embedded)
+    chances = {thing: memory.things.chance(thing, noun) for thing in embedded}
+    best = heapq.nlargest(_MOST_GUESSES, chances, key=chances.__getitem__)
+    return {thing: chances[thing] for thing in best if chances[thing] >= MAY_BE}
 
 
 def worth_keeping(memory: Memory, now: float) -> tuple[tuple[Remembered, ...], list[Picture]]:

@@ -3,10 +3,12 @@
 import base64
 
 import pytest
+from support.beliefs import context
 from support.things import cube, glossary, look, memory
 
 from agent_node.objects import hull
 from agent_node.objects.record import record_of
+from agent_node.place.things import recall_things
 from sightline.formats.images import decode_image
 
 TURNS = [0.25 * n for n in range(8)]
@@ -123,6 +125,17 @@ def test_a_word_that_comes_later_is_matched_to_a_stored_thing():
     assert believed(things, "stool") and not believed(things, "hassock cover")
     things.take_up(glossary("hassock cover"))
     assert believed(things, "hassock cover") and not believed(things, "stool")
+
+
+def test_a_mission_is_offered_the_nearest_likeness_when_no_stored_thing_bears_its_noun():
+    things = memory(embedded=True)
+    for turn in TURNS[:3]:
+        look(things, turn, cube({"stool": 3.0, "chair": 1.5}), cube({"table": 9.0}, 0, 1.5))
+    ctx = context("Go to the chair.")
+    ctx.memory.things.take_up(glossary())
+    recall_things(ctx.memory, [record_of(one, 0.0) for one in things], ctx.asked, (), (0, 0), 0)
+    (guess,) = ctx.memory.of("chair")
+    assert guess.thing.noun == "stool" and guess.belief < 0.2
 
 
 def test_the_embeddings_of_other_models_are_not_compared():
