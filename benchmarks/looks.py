@@ -180,6 +180,10 @@ def trials(scene: Path, seen: list[Seen]) -> Iterator[tuple[str, bool, bool, flo
     models = {t.box.centre: one.model for t, one in zip(place.things, seen, strict=True)}
     embed_words = partial(glossary_for, SETTINGS.model)
 
+    def named(noun: str) -> set[int]:
+        walk = Enquirer(place, SETTINGS, embed=embed_words).walk(f"Find the {noun}.")
+        return {int(track.records[0].id) for track in walk.ctx.memory.of(noun)}
+
     def trial(kind: str, one: Seen, text: str, where: Place, like: Like | None = None) -> tuple:
         reply = Enquirer(where, SETTINGS, embed=embed_words, like=like).ask(text)
         taken = reply.answer and models[reply.answer.object.centre]
@@ -191,7 +195,9 @@ def trials(scene: Path, seen: list[Seen]) -> Iterator[tuple[str, bool, bool, flo
         has_rivals = any(o.label == one.label and o.model != one.model for o in seen)
         if one.finish and has_rivals:
             kind = "colours" if one.finish in COLOURS else "materials"
-            yield trial(kind, one, f"Find the {one.finish} {one.label}.", place)
+            yield (row := trial(kind, one, f"Find the {one.finish} {one.label}.", place))
+            if one.id in named(one.label):
+                yield (f"{kind}, where the noun alone finds it", *row[1:])
         if one.like:
             text = sentence_for("Find this.", one.like.noun)
             kind = "photos, with rivals of the noun" if has_rivals else "photos, with none"

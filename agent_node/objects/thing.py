@@ -168,7 +168,9 @@ class Thing:
         share, photo = naming.share_of(self.names, noun), self.words and self.words.photo
         if self.words and len(self._crop.value):
             share = max(share, self.words.outside_chance(noun, *self.embeddings))
-        return max(share, photo.shows(self._crop.value)) if photo and noun == photo.noun else share
+        if photo and noun == photo.noun:
+            share = max(share, photo.resembles(self._crop.value))
+        return share
 
     def suits(self, name: str) -> float | None:
         """The probability that it has the colour and material of a name such as "red chair"."""

@@ -25,11 +25,14 @@ COLOURS = {
 MATERIALS = ("wooden", "marble", "wicker", "glass")
 
 _TEXELS, _TILE_M = 256, 0.6
+_MAIN_SHARE = 0.8  # of its surface, at least
 _SHADE = 0.04  # how far a paint may be from its colour
 
 
 def finished(parts: list[Part], finish: str, random: np.random.Generator) -> list[Part]:
-    """One object's parts, all in that colour or material."""
+    """One object's parts, the main ones in that colour or material. Handles and keys stay."""
+    areas = np.array([_area(part) for part in parts])
+    larger = np.array([areas[areas > area].sum() for area in areas])
     if finish in COLOURS:
         paint, texture = (*np.clip(COLOURS[finish] + random.normal(0, _SHADE, 3), 0, 1), 1.0), None
     elif finish == "glass":
@@ -43,8 +46,15 @@ def finished(parts: list[Part], finish: str, random: np.random.Generator) -> lis
             uv=(part.vertices @ [(1, 0.0), (0.7, 0.7), (0, 1)] / _TILE_M).astype(np.float32),
             texture=texture,
         )
-        for part in parts
+        if share < _MAIN_SHARE
+        else part
+        for part, share in zip(parts, larger / areas.sum(), strict=True)
     ]
+
+
+def _area(part: Part) -> float:
+    a, b, c = part.vertices[part.faces.T]
+    return float(np.linalg.norm(np.cross(b - a, c - a), axis=1).sum())
 
 
 def _texture(material: str, random: np.random.Generator) -> Array:
