@@ -62,12 +62,12 @@ def recollect(
     ctx.strategies = replace(ctx.strategies, retention=_MemoryBinds(), checks_crops=False)
     if place.floor:
         ctx.floor.restore(unpack(place.floor))
-    ctx.memory.counted = set(ctx.asked)
     untold = _UNTELLING - {phrase.noun for phrase in ctx.asked.values()}
     things = [thing for thing in place.things if thing.noun not in untold]
     if glossary:
         ctx.memory.things.take_up(glossary)
-    recall_things(ctx.memory, things, ctx.asked, (), xy, known.now)
+    recall_things(ctx.memory, things, ctx.asked, (), xy, known.now, weigh_all=True)
+    ctx.memory.counted = set(ctx.asked)  # every one of a name is a rival, however many there are
     if known.is_whole:
         ctx.coverage = _AllSearched(ctx.coverage)
     else:

@@ -29,7 +29,7 @@ _FAIR_SHARE = 0.3
 _CONTENDERS, _KEPT = 10, 5
 _ASKED_ODDS = 2.0
 _OUTSIDE = 0.2
-_QUALITY = 1.5  # on the verifier's logits
+_QUALITY = 0.9  # on the verifier's logits; fitted on `benchmarks/looks.py --seed 1`
 
 _HUMAN = frozenset(
     name_words(
@@ -55,7 +55,8 @@ class Words:
     def __init__(self, glossary: Glossary, like: Like | None = None) -> None:
         self.photo = Photo(like) if like and like.models == glossary.models else None
         words = glossary.rivals | glossary.nouns
-        self.models, self.qualities = glossary.models, glossary.qualities
+        self.models = glossary.models
+        self.qualities = {n: [*map(_contest, own)] for n, own in glossary.qualities.items()}
         self.not_things = frozenset(map(canonical_noun, glossary.not_things))
         self._names = [canonical_noun(name) for name in words]
         self._covers: dict[str, Array] = {}
@@ -102,7 +103,10 @@ class Words:
             return None
         if self.photo and IN_THE_PHOTO in name:
             return self.photo.shows(crop)
-        return math.prod(_share(quality, crop) for quality in self.qualities[name])
+        return math.prod(
+            float(softmax(_QUALITY * (texts @ crop))[:meant].sum())
+            for texts, meant in self.qualities[name]
+        )
 
 
 def of_votes(votes: Mapping[str, float]) -> Names:
@@ -155,9 +159,9 @@ def _akin(one: str, other: str) -> bool:
     return label_fits(one, other) or label_fits(other, one)
 
 
-def _share(quality: Quality, crop: Array) -> float:
-    logits = np.array([unpack(text) @ crop for text in (*quality.meant, *quality.rivals)])
-    return float(softmax(_QUALITY * logits)[: len(quality.meant)].sum())
+def _contest(quality: Quality) -> tuple[Array, int]:
+    """Its texts' embeddings, and how many of the first are meant."""
+    return np.array([*map(unpack, (*quality.meant, *quality.rivals))]), len(quality.meant)
 
 
 def _best(shares: Names) -> Names:

@@ -36,6 +36,7 @@ def recall_things(
     barred: Collection[str],
     xy: Point,
     now: float,
+    weigh_all: bool = False,
 ) -> list[str]:
     """Fill the memory. Returns the names of which there were too many to weigh them all.
 
@@ -54,12 +55,13 @@ def recall_things(
             named = (thing for thing in memory.things if thing.record)
         chances = ((thing, memory.things.chance(thing, phrase.noun)) for thing in named)
         fitting[name] = {thing: p for thing, p in chances if p >= fading.LEAST_BELIEF}
-        if not (fitting[name] or name in memory.counted):
-            fitting[name] = _guesses(memory, phrase.noun)
+        suited = any(_suits(thing, name) > _SUITS for thing in fitting[name])
+        if not (suited or name in memory.counted):
+            fitting[name] = _guesses(memory, name, phrase.noun) | fitting[name]
     crowded = [
         name
         for name in fitting
-        if len(fitting[name]) > _MOST_OF_A_NAME and name not in memory.counted
+        if len(fitting[name]) > _MOST_OF_A_NAME and not (weigh_all or name in memory.counted)
     ]
     # The one that is meant is likely to be near the robot, or near a rarer thing of the sentence.
     rare = [thing for name in fitting if name not in crowded for thing in fitting[name]]
@@ -73,12 +75,23 @@ def recall_things(
     return crowded
 
 
-def _guesses(memory: Memory, noun: str) -> dict[Thing, float]:
-    """The few that look most like it. The place says that their rooms have been searched."""
+def _guesses(memory: Memory, name: str, noun: str) -> dict[Thing, float]:
+    """The few that look most like it. The place says that their rooms have been searched.
+
+    Few things have a given colour, so one that has it is a guess though it has lost the noun.
+    """
     embedded = (thing for thing in memory.things if thing.record and thing.is_embedded)
     chances = {thing: memory.things.chance(thing, noun) for thing in embedded}
-    best = heapq.nlargest(_MOST_GUESSES, chances, key=chances.__getitem__)
+    if words := memory.things.words:
+        for thing in (t for t in chances if (t.suits(name) or 0.0) > _SUITS):
+            outside = thing.presence * words.outside_chance(noun, *thing.embeddings)
+            chances[thing] = max(chances[thing], outside)
+    best = heapq.nlargest(_MOST_GUESSES, chances, key=lambda t: chances[t] * _suits(t, name))
     return {thing: chances[thing] for thing in best if chances[thing] >= MAY_BE}
+
+
+def _suits(thing: Thing, name: str) -> float:
+    return 1.0 if (told := thing.suits(name)) is None else told
 
 
 def worth_keeping(memory: Memory, now: float) -> tuple[tuple[Remembered, ...], list[Picture]]:
