@@ -50,7 +50,7 @@ class Enquirer:
         instruction = mark_names(parse_with_names(text, names), names)
         if instruction.legs[0].kind in ("stop", "pause", "resume", "not_that"):
             raise InputError("that is about a robot's mission, and no robot takes part here")
-        glossary, doubts = None, []
+        glossary, doubts = None, ["the place holds nothing yet"] * (self.known.place == Place())
         try:
             glossary = self._glossary(instruction)
         except InputError as error:
