@@ -57,7 +57,7 @@ class FloorDrawing:
         width, height = np.clip(spans * _INCHES_PER_M, *_INCHES)
         self._figure.set_size_inches(width + self._add_pictures(width, height), height)
         out.parent.mkdir(parents=True, exist_ok=True)
-        self._figure.savefig(out, dpi=120)
+        self._figure.savefig(out, dpi=120, bbox_inches="tight")
 
     def _add_pictures(self, width: float, height: float) -> float:
         """Beside a plan of that size. Returns the inches that they take."""
