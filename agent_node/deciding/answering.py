@@ -90,9 +90,9 @@ def _close(moment: Moment, tally: Tally) -> Await | CloseLeg:
     phrase, is_yes = leg.phrases[0], leg.kind == "exists" and len(counted) >= _few(moment)
     # More things, seen or unseen, would change a count or a no, and could not undo a yes.
     incomplete = [] if is_yes else searched.doubts(moment)
-    why = _doubts(moment, tally, proof, is_yes) + incomplete
+    why = doubts(moment, tally, proof, is_yes) + incomplete
     is_answer = not (incomplete or (why and (leg.kind == "exists" or not counted)))
-    places = _places([one.place for one in tally.counted])
+    places = listed_places([one.place for one in tally.counted])
     said = f'{len(counted)} found for "{phrase.text}"{places}'
     if not is_answer:
         said = f"not known: {said}"
@@ -110,7 +110,7 @@ def _close(moment: Moment, tally: Tally) -> Await | CloseLeg:
     return CloseLeg(report, moment.ctx.guess if is_answer else None)
 
 
-def _doubts(moment: Moment, tally: Tally, proof: list[Track], is_yes: bool) -> list[str]:
+def doubts(moment: Moment, tally: Tally, proof: list[Track], is_yes: bool) -> list[str]:
     """About the things that were seen."""
     now, why = moment.now, []
     things = proof or (tally.tracks if is_yes or moment.ctx.leg.kind == "count" else [])
@@ -118,7 +118,7 @@ def _doubts(moment: Moment, tally: Tally, proof: list[Track], is_yes: bool) -> l
         why.append(f"{len(lacking)} of them in doubt, as {lacking[0][0].doubt}")
     if not is_yes and (undecided := tally.undecided()):
         why.append(
-            f"{len(undecided)} more could not be ruled out{_places([t.centre for t in undecided])}"
+            f"{len(undecided)} more could not be ruled out{listed_places([t.centre for t in undecided])}"
         )
     elif not tally.tracks and (none := tally.chance_of_none()) < verdict.DONE_CONFIDENCE:
         why.append(f"there is a {1 - none:.0%} chance that one of those seen suits the words")
@@ -128,6 +128,6 @@ def _doubts(moment: Moment, tally: Tally, proof: list[Track], is_yes: bool) -> l
     return why
 
 
-def _places(places: list[Point]) -> str:
+def listed_places(places: list[Point]) -> str:
     listed = ", ".join(f"({x:.1f}, {y:.1f})" for x, y in places[:_LISTED])
     return f", at {listed}{', ...' * (len(places) > _LISTED)}" if places else ""

@@ -35,7 +35,7 @@ def account(moment: Moment) -> str:
     """How far the search got, and why it went no further."""
     names = [phrase.name for phrase in to_box(moment.ctx.leg)]
     share = min((moment.now.unseen.searched_share(name) for name in names), default=0.0)
-    searched = f"about {math.floor(share * 20) / 20:.0%} of what is in reach was searched"
+    searched = f"about {math.floor(max(share, 0.0) * 20) / 20:.0%} of what is in reach was searched"
     if cause := cut_short(moment):
         return f"{searched} before {cause}"
     return searched + too_narrow(moment)

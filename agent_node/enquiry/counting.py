@@ -31,14 +31,12 @@ def count(now: AsKnown, is_whole: bool) -> tuple[LegReport, Finding, list[Track]
     things = tally.tracks
     is_yes = leg.kind == "exists" and len(things) >= few
     settled = [thing for thing in things if not tally.lacks(thing)]
-    why = answering._doubts(
-        moment, tally, settled if is_yes and len(settled) >= few else [], is_yes
-    )
+    why = answering.doubts(moment, tally, settled if is_yes and len(settled) >= few else [], is_yes)
     is_denial = not is_yes and (leg.kind == "exists" or not things)
     if is_denial and not is_whole:
         why += searched.doubts(now.with_the_unseen().moment())
         why += ["a place keeps no people or pets"] * moves_by_itself(phrase.noun)
-    said = f'{len(things)} found for "{phrase.text}"{answering._places([t.centre for t in things])}'
+    said = f'{len(things)} found for "{phrase.text}"{answering.listed_places([t.centre for t in things])}'
     if leg.kind == "exists" and not why:
         said = f"{'yes' if is_yes else 'no'}: {said}"
     instead = found_instead(phrase, now.ctx.memory) if phrase.relations and not things else ""
