@@ -117,9 +117,8 @@ def doubts(moment: Moment, tally: Tally, proof: list[Track], is_yes: bool) -> li
     if lacking := [lacks for thing in things if (lacks := tally.lacks(thing))]:
         why.append(f"{len(lacking)} of them in doubt, as {lacking[0][0].doubt}")
     if not is_yes and (undecided := tally.undecided()):
-        why.append(
-            f"{len(undecided)} more could not be ruled out{listed_places([t.centre for t in undecided])}"
-        )
+        places = listed_places([thing.centre for thing in undecided])
+        why.append(f"{len(undecided)} more could not be ruled out{places}")
     elif not tally.tracks and (none := tally.chance_of_none()) < verdict.DONE_CONFIDENCE:
         why.append(f"there is a {1 - none:.0%} chance that one of those seen suits the words")
     if things:

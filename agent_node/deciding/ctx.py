@@ -12,6 +12,7 @@ from agent_node.mapping.coarse_depth import Sight
 from agent_node.mapping.occupancy import Occupancy
 from agent_node.objects.bearings import Bearing, cross_bearings
 from agent_node.objects.coverage import IN_PASSING, Coverage
+from agent_node.objects.lying import laid_flat
 from agent_node.objects.memory import Memory
 from agent_node.objects.priors import prior_for_phrase
 from agent_node.objects.readings import read_look
@@ -310,7 +311,8 @@ class Ctx:
     def _placed(self, box: Detection, sight: Sight) -> Detection:
         """A box with no depth is placed by an earlier one of the thing, or kept for a later."""
         if box.lift:
-            return box
+            lift = laid_flat(box, self.asked[box.name].noun, sight.view)
+            return box.model_copy(update={"lift": lift})
         ray = Bearing(box, sight)
         lift = cross_bearings(ray, self._depthless, self.settings.sensor.search_range_m)
         self._depthless = [*self._depthless, ray][-_DEPTHLESS_KEPT:]

@@ -36,7 +36,8 @@ def count(now: AsKnown, is_whole: bool) -> tuple[LegReport, Finding, list[Track]
     if is_denial and not is_whole:
         why += searched.doubts(now.with_the_unseen().moment())
         why += ["a place keeps no people or pets"] * moves_by_itself(phrase.noun)
-    said = f'{len(things)} found for "{phrase.text}"{answering.listed_places([t.centre for t in things])}'
+    places = answering.listed_places([thing.centre for thing in things])
+    said = f'{len(things)} found for "{phrase.text}"{places}'
     if leg.kind == "exists" and not why:
         said = f"{'yes' if is_yes else 'no'}: {said}"
     instead = found_instead(phrase, now.ctx.memory) if phrase.relations and not things else ""

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from agent_node.objects import hull, naming
+from agent_node.objects.lying import LYING_M
 from agent_node.objects.naming import Names, Words
 from sightline.appearance import unpack
 from sightline.geometry import Array
@@ -23,7 +24,6 @@ _ASKED_VOTE = 0.5  # a model that is asked for chairs boxes a stool, and otherwi
 _CLEAR_PX = 100.0  # in the picture's own pixels, which are what the detector had to go on
 _CUT_FOR_NAME, _CUT_FOR_SHAPE, _INFERRED_FOR_SHAPE = 0.5, 0.3, 0.5
 _HALF_WEIGHT_M = 3.0
-_FLAT_M = 0.15
 NOTHING = np.empty(0, np.float32)
 
 
@@ -39,7 +39,7 @@ class Boxed:
         """None for a dark chair that was lifted flat onto the floor behind it."""
         lift = self.detection.lift
         if lift is None or (
-            lift.top < _FLAT_M and naming.stands_on_the_floor(next(iter(self.names), ""))
+            lift.top < LYING_M and naming.stands_on_the_floor(next(iter(self.names), ""))
         ):
             return None
         return hull.of_lift(lift)

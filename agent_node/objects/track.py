@@ -12,6 +12,7 @@ from shapely.geometry.base import BaseGeometry
 from agent_node.mapping.occupancy import Occupancy
 from agent_node.objects import hull
 from agent_node.objects.evidence import Evidence, Vote
+from agent_node.objects.lying import LYING_M
 from agent_node.objects.priors import Prior, size_factor
 from agent_node.objects.thing import Thing
 from agent_node.sensor_model import DEFAULT_SENSOR, hit_log_odds, hit_worth, position_sigma
@@ -42,7 +43,6 @@ _DIAGONAL_FACTOR = 1.4  # a footprint's span over the width that one view shows
 _WIDTH_SLACK_M = 0.2
 _AGREEMENT_M = 0.15  # readings this near each other agree
 _SPILL_M2 = 0.35  # the most scanned, empty floor that a footprint may cover
-_LYING_M = 0.15  # a lower thing, such as a rug, rightly lies on open floor
 _SPILL_PENALTY_M = 100.0
 _LEAST_SIZE_M = 0.05
 _COMPASS = np.array([(math.cos(a), math.sin(a)) for a in np.radians(np.arange(0, 360, 45))])
@@ -194,7 +194,7 @@ class Track:
     @property
     def is_lying(self) -> bool:
         """Flat on the floor, as a rug is, so that the map does not show it."""
-        return self.top < _LYING_M
+        return self.top < LYING_M
 
     @property
     def belief(self) -> float:
@@ -324,7 +324,7 @@ class Track:
         column = parts[:, None].copy()  # Shapely 2.1 cannot take an array beside a view of it
         # Start from the reading that agrees most with the rest: the best may have hit an occluder.
         apart = np.maximum(shapely.distance(column, parts) - _AGREEMENT_M, 0.0)
-        most_spill = math.inf if all(r.lift.top < _LYING_M for r in readings) else _SPILL_M2
+        most_spill = math.inf if all(r.lift.top < LYING_M for r in readings) else _SPILL_M2
         spilt = np.array([self._floor.open_area(part) > most_spill for part in parts])
         joined: BaseGeometry = parts[(apart.sum(axis=1) + _SPILL_PENALTY_M * spilt).argmin()]
         for part in parts:
