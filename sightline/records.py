@@ -233,6 +233,7 @@ class Found(Part):
 
 class Counted(Part):
     count: int
+    objects: tuple[OrientedBox, ...] = ()
 
 
 class YesOrNo(Part):

@@ -11,7 +11,7 @@ from scorer.report import printable
 from sightline.bags.run_folder import RunInfo
 from sightline.events import Output
 from sightline.instruction import QUESTIONS
-from sightline.records import Status, Step
+from sightline.records import Finding, Status, Step
 
 NOT_DONE = 3  # the exit status of a mission that did not succeed
 
@@ -88,11 +88,15 @@ def tell_keep_outs(ended: RunInfo | Status) -> None:
         say(f"Keep-out {keep_out.state}: {keep_out.text}{why}")
 
 
+def _short(answer: Finding) -> str:
+    return answer.model_dump_json(exclude={"objects"})
+
+
 def tell_answer(ended: RunInfo | Status) -> None:
     if ended.answer:
-        say(f"Answer: {ended.answer.model_dump_json()}")
+        say(f"Answer: {_short(ended.answer)}")
     elif any(leg.kind in QUESTIONS for leg in ended.legs):
-        guess = f". Its guess is {ended.guess.model_dump_json()}" if ended.guess else ""
+        guess = f". Its guess is {_short(ended.guess)}" if ended.guess else ""
         say(f"Answer: not known{guess}")
 
 

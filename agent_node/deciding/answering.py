@@ -25,8 +25,10 @@ def note_guess(moment: Moment) -> None:
         ctx.guess = Found(object=oriented_box(thing)) if thing and thing.pictures else None
         leg.account = f"so far, {moment.summary()}; {searched.account(moment)}"
     elif kind in ("count", "exists"):
-        count = len(Tally.of(moment).counted)
-        ctx.guess = Counted(count=count) if kind == "count" else YesOrNo(yes=count >= _few(moment))
+        boxes = tuple(one.box for one in Tally.of(moment).counted)
+        ctx.guess = Counted(count=len(boxes), objects=boxes)
+        if kind == "exists":
+            ctx.guess = YesOrNo(yes=len(boxes) >= _few(moment))
         leg.account = f"{moment.summary()}; {searched.account(moment)}"
 
 

@@ -5,12 +5,11 @@ from functools import cached_property
 from agent_node.deciding import answering, searched
 from agent_node.deciding.tally import Tally
 from agent_node.enquiry.recollection import AsKnown, box_of
-from agent_node.enquiry.reply import CountedThings
 from agent_node.objects.distinct import Individual
 from agent_node.objects.naming import moves_by_itself
 from agent_node.objects.track import Track
 from agent_node.resolving.instead import found_instead
-from sightline.records import Finding, LegReport, YesOrNo
+from sightline.records import Counted, Finding, LegReport, YesOrNo
 
 _COUNTED = 0.5
 
@@ -53,6 +52,6 @@ def count(now: AsKnown, is_whole: bool) -> tuple[LegReport, Finding, list[Track]
         return report, YesOrNo(yes=is_yes), things
     return (
         report,
-        CountedThings(count=len(things), objects=tuple(map(box_of, things))),
+        Counted(count=len(things), objects=tuple(map(box_of, things))),
         things,
     )

@@ -1,18 +1,14 @@
 """What a place has to say to one sentence."""
 
 from sightline.geometry import Point, Pose
-from sightline.records import Counted, Finding, KeepOutReport, LegReport, OrientedBox, Part
-
-
-class CountedThings(Counted):
-    objects: tuple[OrientedBox, ...]
+from sightline.records import Finding, KeepOutReport, LegReport, Part
 
 
 class Reply(Part):
     text: str
     known: bool  # every leg is done, every keep-out kept, and any answer beyond doubt
     reason: str
-    answer: CountedThings | Finding | None = None  # the best one, even if it is not known
+    answer: Finding | None = None  # the best one, even if it is not known
     legs: tuple[LegReport, ...] = ()
     keep_outs: tuple[KeepOutReport, ...] = ()
     start: Pose

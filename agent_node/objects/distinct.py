@@ -12,9 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agent_node.objects import hull
 from agent_node.objects.rays import NO_MATCH, UNMATCHED, Rays, best_pairs
 from agent_node.objects.track import Track
 from sightline.geometry import Array, Point
+from sightline.records import OrientedBox
 
 _SIZE_PERCENTILE = 75  # of its boxes, many of which show only a part
 _ROUNDS = 2
@@ -26,6 +28,13 @@ _MOST_ADDED, _MOST_CROSSED = 3, 24
 class Individual(NamedTuple):
     track: Track  # that it began as, or else the nearest
     place: Point  # where its boxes' bearings cross
+
+    @property
+    def box(self) -> OrientedBox:
+        thing = self.track.thing
+        box = hull.oriented_box(thing.solid if thing else hull.of_lift(self.track.best.lift))
+        x, y = np.round(self.place, 3).tolist()
+        return box.model_copy(update={"centre": (x, y, box.centre[2])})
 
 
 def distinct(tracks: Sequence[Track]) -> list[Individual]:

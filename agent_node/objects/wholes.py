@@ -27,8 +27,8 @@ def whole_of(
     kin = [
         other
         for other in near
-        if (other.strength, other.id) > (thing.strength, thing.id) and other.presence > _REAL
-        if likeness(thing.names, other.names) > _AKIN
+        if (other.strength, other.id) > (thing.strength, thing.id)
+        if likeness(thing.names, other.names) > _AKIN and other.presence > _REAL
     ]
     if not kin:
         return None
@@ -39,7 +39,7 @@ def whole_of(
     for index in np.argsort(-inside).tolist():
         other: Thing = kin[index]
         is_inside = inside[index] > _INSIDE and not _told_apart(thing, other)
-        if (is_inside or _is_face_of(thing, other)) and is_whole(other):
+        if (is_inside or _meet_at_a_face(thing, other)) and is_whole(other):
             return other
     if not thing.is_embedded:
         return None
@@ -47,15 +47,18 @@ def whole_of(
     return _explaining(thing, strong) if strong and thing.views else None
 
 
-def _is_face_of(thing: Thing, other: Thing) -> bool:
-    """Depth may show one side of a piece of furniture as a long sheet, which touches the rest."""
+def _is_a_face(thing: Thing) -> bool:
+    """Depth may show one side of a piece of furniture as a long sheet."""
     level = hull.widths(thing.hull)[:-1]
-    return bool(
-        level.max() > _FACE_M
-        and level.min() < _FACE_ASPECT * level.max()
-        and hull.gap(thing.hull, other.hull)[0] < _FACE_GAP_M
-        and stands_on_the_floor(thing.noun)
-        and 2 * len(thing.looks.keys() & other.looks.keys()) < len(thing.looks)
+    is_sheet = level.max() > _FACE_M and level.min() < _FACE_ASPECT * level.max()
+    return bool(is_sheet) and stands_on_the_floor(thing.noun)
+
+
+def _meet_at_a_face(thing: Thing, other: Thing) -> bool:
+    shared = len(thing.looks.keys() & other.looks.keys())
+    touches = hull.gap(thing.hull, other.hull)[0] < _FACE_GAP_M
+    return (
+        bool(touches) and (_is_a_face(thing) or _is_a_face(other)) and 2 * shared < len(thing.looks)
     )
 
 

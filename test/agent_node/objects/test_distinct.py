@@ -57,3 +57,9 @@ def test_a_new_box_is_counted_at_once():
     show(ctx, boxed((2, 0), (0, 0)))
     show(ctx, boxed((0, 2), (0, 0)))
     assert len(places(ctx.memory)) == 2
+
+
+def test_each_thing_of_a_count_has_a_box():
+    (vase,) = memory_of([[boxed((0, 0), at)] for at in ROUND_IT]).distinct("vase")
+    assert vase.box.centre == pytest.approx((0, 0, 0.9), abs=0.02)
+    assert vase.box.size == pytest.approx((0.4, 0.4, 0.4), abs=0.02)

@@ -3,7 +3,7 @@
 import base64
 
 import pytest
-from support.beliefs import context
+from support.beliefs import context, seen
 from support.things import cube, glossary, look, memory
 
 from agent_node.objects import hull
@@ -176,3 +176,15 @@ def test_a_thing_seen_before_its_place_was_recognised_is_not_kept_twice():
     things.recall((record_of(thing, 0.0), 1.0) for thing in earlier)
     (chair,) = things
     assert chair.seen == 2 and chair.id == next(iter(earlier)).id
+
+
+@pytest.mark.parametrize("faces_seen", [2, 6])
+def test_a_face_of_a_piece_of_furniture_and_the_rest_of_it_are_one(faces_seen):
+    things, table = memory(embedded=True), {"table": 4.0}
+    face = cube(table, -0.5, size=1.0)
+    sheet = seen(**face).lift.model_copy(update={"outline": ((-0.5, -0.5), (-0.5, 0.5))})
+    for _ in range(faces_seen):
+        look(things, 0, face | {"lift": sheet})
+    for _ in range(4):
+        look(things, 1.6, cube(table, 0.1, size=1.0), depth_m=2.4)
+    assert len(list(things)) == 2 and len(believed(things, "table")) == 1
