@@ -46,7 +46,7 @@ def box_the_vase_from_one_spot(grounding):
 
 
 def says_yes(trial):
-    given = trial.status.answer.model_dump() if trial.status.answer else {}
+    given = trial.status.answer.model_dump(exclude={"objects"}) if trial.status.answer else {}
     return trial.states == ["done"] and given not in ({"yes": False}, {"count": 0})
 
 
@@ -124,7 +124,7 @@ def test_a_thing_that_is_always_boxed_but_whose_crop_is_denied_is_not_known_to_b
 def test_a_search_that_is_cut_short_gives_no_answer(text, cut, cause):
     trial = Trial(room(TABLE, half=9), text, **cut)
     assert trial.states != ["done"] and trial.status.answer is None
-    assert trial.status.guess.model_dump() in ({"yes": False}, {"count": 0})
+    assert trial.status.guess.model_dump(exclude={"objects"}) in ({"yes": False}, {"count": 0})
     assert cause in trial.status.reason
 
 

@@ -19,7 +19,7 @@ CHALLENGE = {"robot.kind": "panorama", "mission.way_max_m": 6, "robot.radius_m":
 
 
 def answer(trial):
-    return trial.status.answer.model_dump()
+    return trial.status.answer.model_dump(exclude={"objects"})
 
 
 @pytest.mark.parametrize("robot", [{}, CHALLENGE], ids=["rgbd", "panorama"])
@@ -32,7 +32,7 @@ def test_a_count_takes_only_those_that_suit_the_clause(robot):
 def test_a_chair_behind_a_screen_is_counted():
     chairs = block("chair", -1, 1), block("chair", 3, 0)
     trial = Trial(room(*chairs, wall(2, -1.5, 2, 1.5), half=4), "How many chairs are there?")
-    assert answer(trial) == {"count": 2}
+    assert answer(trial) == {"count": 2} and len(trial.status.answer.objects) == 2
 
 
 def test_zero_is_an_answer():

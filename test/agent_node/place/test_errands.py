@@ -141,7 +141,7 @@ def named(known):
     ],
 )
 def test_a_question_about_a_named_region_is_about_that_floor_alone(named, text, answer):
-    assert errand(named, text).status.answer.model_dump() == answer
+    assert errand(named, text).status.answer.model_dump(exclude={"objects"}) == answer
 
 
 def test_a_named_region_out_of_reach_is_not_said_to_be_empty(known):
