@@ -26,7 +26,7 @@ from agent_node.sensor_model import (
 )
 from sightline.geometry import Point3
 from sightline.language.labels import label_fits
-from sightline.language.nouns import canonical_noun
+from sightline.language.nouns import said_noun
 from sightline.place import Remembered
 from sightline.records import Detection, Verdict
 from sightline.settings.sensor import SensorModel
@@ -119,7 +119,7 @@ class Memory:
         track.evidence.verdict, noun = verdict, self._noun(track.name)
         if track.thing:
             agrees = verdict.fits or label_fits(verdict.what, noun)
-            track.thing.hear(canonical_noun(noun if agrees else verdict.what), verdict.appearance)
+            track.thing.hear(said_noun(noun if agrees else verdict.what), verdict.appearance)
             self.things.compare_with_photo()
             self._weigh(track.name)
 
@@ -201,9 +201,9 @@ class Memory:
     def _noted(self, thing: Thing) -> Track | None:
         """It under its best name, if that is believed. It is made again only after a change."""
         if self._notes.get(thing, (None,))[0] != thing.changed:
-            words, belief = self.things.words, self.things.chance(thing, thing.noun)
+            belief = self.things.chance(thing, thing.noun)
             track = None
-            if belief > BELIEVED and not (words and thing.noun in words.not_things):
+            if belief > BELIEVED and not thing.is_background:
                 track = self._recalled(thing.noun, thing, record_of(thing, 0.0), belief)
             self._notes[thing] = thing.changed, track
         return self._notes[thing][1]

@@ -13,6 +13,7 @@ from agent_node.objects.boxes import NOTHING, Boxed
 from agent_node.objects.naming import Names, Shape, Words
 from sightline.appearance import Appearance, unpack
 from sightline.geometry import Array, Point
+from sightline.language.nouns import is_background
 from sightline.place import Picture, Remembered
 
 MOST_CROPS = 3
@@ -112,6 +113,12 @@ class Thing:
         if self.record and not self.views:
             return self.record.seen_from
         return self.views[0].detection.origin
+
+    @property
+    def is_background(self) -> bool:
+        """Whether its best name, such as "floor" or "table leg", is that of no thing."""
+        noun = self.noun
+        return not noun or is_background(noun) or bool(self.words and noun in self.words.not_things)
 
     @property
     def is_embedded(self) -> bool:

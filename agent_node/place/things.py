@@ -110,8 +110,7 @@ def _lasts(thing: Thing, memory: Memory) -> bool:
     if thing.presence < _LEAST_PRESENCE:
         return False
     living = sum(share for name, share in thing.names.items() if moves_by_itself(name))
-    is_a_thing = thing.noun and not (thing.words and thing.noun in thing.words.not_things)
-    return bool(is_a_thing) and living < _MAY_BE_LIVING and not memory.things.whole_of(thing)
+    return living < _MAY_BE_LIVING and not (thing.is_background or memory.things.whole_of(thing))
 
 
 def _with_words(record: Remembered, tracks: Sequence[Track]) -> Remembered:

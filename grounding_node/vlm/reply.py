@@ -20,7 +20,7 @@ from grounding_node.vlm.boxes import (
 )
 from grounding_node.vlm.find_json import ReplyError, find_json, plain
 from sightline.language.labels import label_fits
-from sightline.language.nouns import canonical_noun
+from sightline.language.nouns import is_background, said_noun
 from sightline.language.rooms import ANY_ROOM, room_kind
 from sightline.pixel_boxes import area
 from sightline.records import GroundingRequest, PixelBox, Wanted
@@ -37,7 +37,6 @@ Role = Literal["candidate", "anchor", "sighting", "way", "other", "unnamed"]
 
 _BOX_KEYS = ("box_2d", "bbox_2d", "bbox", "box")
 _LISTS: dict[str, Role] = {"candidates": "candidate", "anchors": "anchor", "sightings": "sighting"}
-_NOT_THINGS = frozenset({"wall", "floor", "ceiling", "ground", "shadow"})
 
 
 class Place(NamedTuple):
@@ -256,8 +255,8 @@ def _largest_first(entry: Entry) -> float:
 def _noun(said: str) -> str:
     if len(said) > MAX_NOUN_CHARACTERS or not any(map(str.isalpha, said)):
         raise BoxError("its name is not a noun")
-    noun = canonical_noun(re.sub(r"^(?:an?|the) ", "", said, flags=re.IGNORECASE))
-    if noun.split()[-1] in _NOT_THINGS:
+    noun = said_noun(said)
+    if is_background(noun):
         raise BoxError("it is not a thing")
     return noun
 

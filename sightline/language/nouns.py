@@ -1,5 +1,6 @@
 """One noun for each kind of thing, whatever it was called."""
 
+import re
 from functools import lru_cache
 
 from sightline.language import object_names
@@ -10,6 +11,17 @@ _FIRST_NAME = {name_key("clothes"): "clothes"} | {
     for line in object_names.SYNONYMS.strip().splitlines()
     for name in line.split(",")
 }
+
+_BACKGROUND = frozenset({"wall", "floor", "ceiling", "ground", "shadow"})
+
+
+def said_noun(words: str) -> str:
+    """The canonical noun in a model's words for a thing, such as "a Couch"."""
+    return canonical_noun(re.sub(r"^(?:an?|the) ", "", words, flags=re.IGNORECASE))
+
+
+def is_background(noun: str) -> bool:
+    return noun.rpartition(" ")[2] in _BACKGROUND
 
 
 @lru_cache(maxsize=4096)

@@ -3,13 +3,14 @@
 import base64
 
 import pytest
-from support.beliefs import context, seen
+from support.beliefs import context, seen, show
 from support.things import cube, glossary, look, memory
 
 from agent_node.objects import hull
 from agent_node.objects.record import record_of
-from agent_node.place.things import recall_things
+from agent_node.place.things import recall_things, worth_keeping
 from sightline.formats.images import decode_image
+from sightline.records import Verdict
 
 TURNS = [0.25 * n for n in range(8)]
 CHAIR = {"chair": 3.0, "stool": 1.0}
@@ -188,3 +189,11 @@ def test_a_face_of_a_piece_of_furniture_and_the_rest_of_it_are_one(faces_seen):
     for _ in range(4):
         look(things, 1.6, cube(table, 0.1, size=1.0), depth_m=2.4)
     assert len(list(things)) == 2 and len(believed(things, "table")) == 1
+
+
+@pytest.mark.parametrize(("what", "kept"), [("a Couch", ["sofa"]), ("the floor", [])])
+def test_a_crop_renames_a_thing_and_one_of_the_bare_floor_unmakes_it(what, kept):
+    ctx = context("Go to the chair.")
+    show(ctx, seen("chair", 2, 0, size=0.8))
+    ctx.memory.hear(ctx.memory.of("chair")[0], Verdict(name="chair", fits=False, what=what))
+    assert [thing.noun for thing in worth_keeping(ctx.memory, 0.0)[0]] == kept
