@@ -12,13 +12,14 @@ from sightline.geometry import Array
 
 _BODY_M = 0.15  # a thing reaches about this far from its hiding place, give or take `_DOUBT_M`
 _DOUBT_M = 0.2
+_EARLY_M = 0.2  # a drive is cut only once some risk has built up, which must not be too late
 _BEFORE_LINE_M, _PAST_LINE_M = 0.2, 0.3  # of a gap: some point of a route that crosses is so near
 _RAYS = 48
 
 
 def reach(keep_out_m: float) -> float:
     """From further than this, a hiding place is not met."""
-    return keep_out_m + _BODY_M + _DOUBT_M
+    return keep_out_m + _BODY_M + _DOUBT_M + _EARLY_M
 
 
 def to_things(terrain: Terrain, points: Array, places: Array, keep_out_m: float) -> Array:
