@@ -32,12 +32,12 @@ _TOUCHING = 0.33  # the match of a box that only touches a thing
 
 
 def assign(
-    boxes: Sequence[Boxed], things: Sequence[Thing], sight: Sight, sensor: SensorModel
+    boxes: Sequence[Boxed], things: Sequence[Thing], hulls: Array, sight: Sight, sensor: SensorModel
 ) -> dict[Boxed, Thing]:
     """By the Hungarian method, as a thing has one box in a picture at most."""
     if not (boxes and things):
         return {}
-    hulls, view = np.array([thing.hull for thing in things]), sight.view
+    view = sight.view
     drawn = np.array([boxed.detection.box for boxed in boxes])
     in_line = _ious(drawn, hull.in_picture(hulls, view), _AIM_RAD * view.camera.fx)
     hidden = sight.room_behind(hull.centre(hulls)) < -hull.radius(hulls) - _HIDDEN_M
@@ -64,7 +64,7 @@ def twins(thing: Thing, others: Sequence[Thing], hulls: Array) -> list[Thing]:
     for index in np.flatnonzero(filled > _TWIN_GATE).tolist():
         if (other := others[index]) is not thing and other.survivor is other:
             fewest = max(min(len(thing.looks), len(other.looks)), 1)
-            apart = len(thing.looks.keys() & other.looks.keys()) / fewest
+            apart = thing.boxed_with(other) / fewest
             if not thing.is_embedded:  # a chat model may box one thing under two names
                 apart *= likeness(thing.names, other.names)
             if filled[index] * _by_names(thing.names, other) * (1 - apart / 2) > _TWIN_GATE:

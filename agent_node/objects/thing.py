@@ -183,6 +183,10 @@ class Thing:
         """The probability that it has the colour and material of a name such as "red chair"."""
         return self.words.suits(name, self._crop.value) if self.words else None
 
+    def boxed_with(self, other: "Thing") -> int:
+        """In how many pictures both were boxed."""
+        return len(self.looks.keys() & other.looks.keys())
+
     def faded_looks(self) -> tuple[float, float]:
         """Seen and missed, as the next mission is to count them."""
         share = min(_MOST_LOOKS / self.seen, 1.0)

@@ -147,7 +147,7 @@ class Things:
         return [self._things[row] for row in rows], self._hulls[rows]
 
     def _add(self, boxes: Sequence[Boxed], sight: Sight) -> dict[Boxed, Thing]:
-        things, new = assign(boxes, self._near(sight)[0], sight, self._sensor), []
+        things, new = assign(boxes, *self._near(sight), sight, self._sensor), []
         for boxed in boxes:
             if boxed in things:
                 things[boxed].add(boxed)

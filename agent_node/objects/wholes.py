@@ -55,7 +55,7 @@ def _is_a_face(thing: Thing) -> bool:
 
 
 def _meet_at_a_face(thing: Thing, other: Thing) -> bool:
-    shared = len(thing.looks.keys() & other.looks.keys())
+    shared = thing.boxed_with(other)
     touches = hull.gap(thing.hull, other.hull)[0] < _FACE_GAP_M
     return (
         bool(touches) and (_is_a_face(thing) or _is_a_face(other)) and 2 * shared < len(thing.looks)
@@ -64,8 +64,7 @@ def _meet_at_a_face(thing: Thing, other: Thing) -> bool:
 
 def _told_apart(one: Thing, other: Thing) -> bool:
     """A chat model boxes a thing once, where a local detector boxes its parts too."""
-    shared = len(one.looks.keys() & other.looks.keys())
-    return not one.is_embedded and 2 * shared > len(one.looks)
+    return not one.is_embedded and 2 * one.boxed_with(other) > len(one.looks)
 
 
 def _explaining(thing: Thing, others: Sequence[Thing]) -> Thing | None:
