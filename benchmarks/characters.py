@@ -20,9 +20,8 @@ from unittest.mock import patch
 
 def measure(set_dir: Path) -> str:
     """By names that every release has, so that it runs on an older checkout too."""
-    from sightline_sim.stand_in_server import StandInServer
-
     from sightline_cli.main import main
+    from sightline_sim.fake_vlm.stand_in_server import StandInServer
 
     respond, sizes = StandInServer.respond, []
 
