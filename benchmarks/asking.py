@@ -19,18 +19,18 @@ import numpy as np
 
 from agent_node.enquiry.enquirer import Enquirer
 from agent_node.enquiry.reply import Reply
-from scorer.claims import distance_to_box
+from scorer.metrics.object_accuracy import distance_to_box
 from scorer.tasks import score_question
 from sightline.errors import InputError
 from sightline.records import Counted
-from sightline.truth.questions import Question, read_questions
+from sightline.truth.questions import SceneQuestion, read_questions
 from sightline.truth.scene import find_annotation, read_boxes
 from sightline_cli.sources import open_source
 
 SAME_M = 0.05
 
 
-def is_right(question: Question, reply: Reply) -> bool | None:
+def is_right(question: SceneQuestion, reply: Reply) -> bool | None:
     """None if the set has no answer to it."""
     scene = question.scene_dir
     path = scene / ("referents.json" if question.type == "instruction" else "answers.json")
@@ -50,7 +50,7 @@ def is_right(question: Question, reply: Reply) -> bool | None:
     )
 
 
-def replies(set_dir: Path) -> Iterator[tuple[Question, Reply]]:
+def replies(set_dir: Path) -> Iterator[tuple[SceneQuestion, Reply]]:
     questions = read_questions(set_dir, every_type=True)
     for scene, own in groupby(questions, key=lambda question: question.scene_dir):
         enquirer = open_source(scene)

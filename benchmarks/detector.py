@@ -27,9 +27,10 @@ from sightline.geometry import Array, Pose, ahead
 from sightline.language.labels import label_fits
 from sightline.pixel_boxes import PixelBox, overlap
 from sightline.settings.model import ModelSettings
-from sightline_cli.options import settings_from
+from sightline_cli.options.settings import settings_from
 from sightline_sim.sensing.sensors import render_view
-from sightline_sim.worlds.world import STRUCTURE, load_world
+from sightline_sim.worlds.loading import load_world
+from sightline_sim.worlds.world import STRUCTURE
 
 PICTURES_IN_A_CALL = 4
 RIGHT_IOU = 0.4
@@ -37,7 +38,7 @@ PLAIN_PX = 35  # recall is counted for things at least this large
 BANDS = (0.05, 0.15, 0.3, 0.5, 0.8, 1.0)
 
 
-class Sample(NamedTuple):
+class DetectorSample(NamedTuple):
     bgr: Array
     objects: list[tuple[str, PixelBox]]
     nouns: list[str]  # of the whole scene
@@ -46,7 +47,7 @@ class Sample(NamedTuple):
         return any(label_fits(n, noun) and overlap(box, b) > RIGHT_IOU for n, b in self.objects)
 
 
-def samples(folder: Path, count: int, random: np.random.Generator) -> Iterator[Sample]:
+def samples(folder: Path, count: int, random: np.random.Generator) -> Iterator[DetectorSample]:
     """Views from 1 to 4.5 m of a random object, which is somewhere in the picture."""
     for path in sorted(folder.glob("*/world.glb")):
         world, made = load_world(path.parent), 0
@@ -67,10 +68,12 @@ def samples(folder: Path, count: int, random: np.random.Generator) -> Iterator[S
                 if (span := spans.get(i))
             ]
             made += 1
-            yield Sample(view.bgr, boxes, nouns)
+            yield DetectorSample(view.bgr, boxes, nouns)
 
 
-def measure(finder: Finder, settings: ModelSettings, views: list[Sample], asked: int) -> None:
+def measure(
+    finder: Finder, settings: ModelSettings, views: list[DetectorSample], asked: int
+) -> None:
     random, seconds, scored, found = np.random.default_rng(1), [], [], []
     for first in range(0, len(views), PICTURES_IN_A_CALL):
         look = views[first : first + PICTURES_IN_A_CALL]
@@ -99,7 +102,7 @@ def measure(finder: Finder, settings: ModelSettings, views: list[Sample], asked:
         print(f"scores from {low} to {high}: {sum(right)} of {len(right)} right")
 
 
-def fit(finder: Finder, views: list[Sample]) -> None:
+def fit(finder: Finder, views: list[DetectorSample]) -> None:
     """Logistic regression of whether a box shows a noun."""
     assert finder.verifier
     nouns = sorted({noun for view in views for noun in view.nouns})

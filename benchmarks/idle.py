@@ -31,7 +31,7 @@ WARM_UP_S = 45.0  # the transform buffer fills in 38 s
 MOST_CORES, MOST_MB, MOST_GROWTH_MB = 0.2, 600.0, 10.0
 
 
-class Stream:
+class RepeatedMessage:
     """One message, sent again and again with a new stamp. It catches up when it falls behind."""
 
     def __init__(self, node, topic, message, hertz, offset=4):
@@ -63,12 +63,12 @@ def robot(node, settings):
     info = drivers.camera_info(optical, Pinhole(640, 480, 320, 320, 319.5, 239.5))
     ranges = Scan(0.0, Pose(0, 0, 0), -np.pi, np.pi / 180, 12.0, np.full(360, 2.0, np.float32))
     return [
-        Stream(node, "tf", moving, 200, offset=8),
-        Stream(node, "odom", Odometry(), 200),
-        Stream(node, camera.color_topic, drivers.image(optical, color, "rgb8"), 30),
-        Stream(node, camera.depth_topic, drivers.image(optical, depth, "16UC1"), 30),
-        Stream(node, camera.info_topic, info, 30),
-        Stream(node, "scan", drivers.laser_scan(header(0.0, "base_link"), ranges), 10),
+        RepeatedMessage(node, "tf", moving, 200, offset=8),
+        RepeatedMessage(node, "odom", Odometry(), 200),
+        RepeatedMessage(node, camera.color_topic, drivers.image(optical, color, "rgb8"), 30),
+        RepeatedMessage(node, camera.depth_topic, drivers.image(optical, depth, "16UC1"), 30),
+        RepeatedMessage(node, camera.info_topic, info, 30),
+        RepeatedMessage(node, "scan", drivers.laser_scan(header(0.0, "base_link"), ranges), 10),
     ]
 
 

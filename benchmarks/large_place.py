@@ -27,6 +27,7 @@ from agent_node.mapping.occupancy import Occupancy
 from agent_node.mission import Mission
 from agent_node.place.packing import pack
 from agent_node.place.store import Store
+from grounding_node.detectors.local.new_words import with_local_model
 from sightline import appearance
 from sightline.geometry import ahead
 from sightline.language.nouns import canonical_noun
@@ -35,13 +36,13 @@ from sightline.records import Lift, OrientedBox, Wanted
 from sightline.settings import Settings
 from sightline.settings.load import load_settings
 from sightline.truth.scene import Box
-from sightline_cli.new_words import with_local_model
 from sightline_cli.sources import open_source
 from sightline_sim.bases.costmap import true_map
 from sightline_sim.running import model_link
 from sightline_sim.running.inprocess import run_mission
 from sightline_sim.running.runners import for_simulation
-from sightline_sim.worlds.world import STRUCTURE, World, load_world
+from sightline_sim.worlds.loading import load_world
+from sightline_sim.worlds.world import STRUCTURE, World
 
 ERRANDS = (
     "Go to the sofa, then stop at the nearest desk.",

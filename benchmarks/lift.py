@@ -31,10 +31,11 @@ from sightline.truth.scene import Box
 from sightline.views import View
 from sightline_sim.bodies.panorama_robot import PanoramaRobot
 from sightline_sim.sensing.sensors import Camera
+from sightline_sim.worlds.loading import load_world
 from sightline_sim.worlds.noise import LEVELS, SensorNoise
 from sightline_sim.worlds.palette import Palette
 from sightline_sim.worlds.viewpoints import Viewpoints
-from sightline_sim.worlds.world import STRUCTURE, World, load_world
+from sightline_sim.worlds.world import STRUCTURE, World
 
 BANDS_M = ((0, 2), (2, 4), (4, 6), (6, 8), (8, math.inf))
 GROSS_M = 0.5
@@ -49,7 +50,7 @@ class Case(NamedTuple):
     visible: Array  # (n, 3): the surface that is in view, and within the sensor's reach
 
 
-class Result(NamedTuple):
+class LiftResult(NamedTuple):
     range: float  # to the object's footprint
     position: float  # from the footprint; NaN with no lift
     outline: float  # its worst corner's distance from the footprint
@@ -151,21 +152,21 @@ def cases(scene: Path, level: str, options: argparse.Namespace) -> Iterator[Case
                 yield Case(view, (left, top, right, bottom), things[number], visible)
 
 
-def measure(case: Case) -> Result:
+def measure(case: Case) -> LiftResult:
     started = time.process_time()
     lift = lift_box(case.view, case.box)
     seconds = time.process_time() - started
     footprint = shapely.Polygon(case.truth.corners)
     away = footprint.distance(shapely.Point(case.view.origin))
     if lift is None:
-        return Result(away, math.nan, math.nan, math.nan, seconds)
+        return LiftResult(away, math.nan, math.nan, math.nan, seconds)
     errors = footprint.distance(shapely.points([lift.position[:2], *lift.outline]))
     drawn = shapely.MultiPoint(lift.outline).convex_hull
     missed = drawn.distance(shapely.points(case.visible[:, :2])).max(initial=0.0)
-    return Result(away, errors[0], errors[1:].max(), missed, seconds)
+    return LiftResult(away, errors[0], errors[1:].max(), missed, seconds)
 
 
-def report(level: str, results: list[Result]) -> None:
+def report(level: str, results: list[LiftResult]) -> None:
     away, position, outline, missed, _ = np.array(results).T
     for low, high in BANDS_M:
         band = (away >= low) & (away < high)

@@ -21,7 +21,7 @@ from sightline.settings.load import load_settings
 from sightline.truth.questions import scene_names
 from sightline.truth.scene import Box
 from sightline_sim.running.inprocess import run_mission
-from sightline_sim.worlds.world import load_world
+from sightline_sim.worlds.loading import load_world
 
 FORMS = {
     "destination": "Go to the {small} on the {surface}.",

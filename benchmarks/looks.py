@@ -30,19 +30,20 @@ from agent_node.objects.naming import Words
 from grounding_node.detectors.local import open_finder
 from grounding_node.detectors.local.finder import Finder
 from grounding_node.detectors.local.glossary import glossary_of
+from grounding_node.detectors.local.new_words import glossary_for, with_local_model
 from sightline.appearance import Appearance, Like, pack
 from sightline.geometry import Array, Pose, ahead
+from sightline.grammar.photo_sentence import sentence_for
 from sightline.pixel_boxes import PixelBox, overlap
 from sightline.place import Place
 from sightline.settings import Settings
-from sightline_cli.annotation import annotated_place
-from sightline_cli.new_words import glossary_for, with_local_model
+from sightline_cli.annotated_place import annotated_place
 from sightline_cli.photo_goal import like_of
-from sightline_cli.photo_sentence import sentence_for
 from sightline_sim.sensing.sensors import render_view
+from sightline_sim.worlds.loading import load_world
 from sightline_sim.worlds.mesh_world import MeshWorld
 from sightline_sim.worlds.palette import Palette
-from sightline_sim.worlds.world import STRUCTURE, load_world
+from sightline_sim.worlds.world import STRUCTURE
 
 SETTINGS = with_local_model(Settings())
 VIEWS, TRIES, LEAST_PX = 3, 14, 28

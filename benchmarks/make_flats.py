@@ -22,7 +22,7 @@ from random import Random
 from flats.clauses import CLAUSE_FORMS, ClauseWriter
 from flats.furniture import ROOMS, Model, choose_models, write_world
 from flats.keep_outs import KEEP_OUT_FORMS, KeepOutWriter
-from flats.layout import Plan, lay_rugs, make_plan
+from flats.layout import FlatLayout, lay_rugs, make_plan
 from flats.questions import FORMS, Made, Writer
 
 from sightline.formats.trajectory import write_ply
@@ -33,7 +33,7 @@ PLANS_PER_SPARE_FORM = 40
 
 def make_scene(
     random: Random, office: bool, count: int, models: dict[str, Model] | None = None
-) -> tuple[Plan, list[Made]]:
+) -> tuple[FlatLayout, list[Made]]:
     """A plan that cannot hold enough questions is drawn again."""
     while True:
         plan = _draw_plan(random, office, models)
@@ -46,7 +46,7 @@ def make_scene(
 
 def make_trust_scene(
     random: Random, office: bool, numbers: range, models: dict[str, Model] | None, kind: str
-) -> tuple[Plan, list[Made]]:
+) -> tuple[FlatLayout, list[Made]]:
     """The set's questions take the forms in turn, and `numbers` are this scene's places in it."""
     spare = 0.0  # forms that may be passed over, so that a scene of many questions is found too
     while True:
@@ -68,13 +68,13 @@ def make_trust_scene(
         spare += 1 / PLANS_PER_SPARE_FORM
 
 
-def _draw_plan(random: Random, office: bool, models: dict[str, Model] | None) -> Plan:
+def _draw_plan(random: Random, office: bool, models: dict[str, Model] | None) -> FlatLayout:
     if not models:
         return make_plan(random, office)
     return make_plan(random, office, ROOMS, {label: model.size for label, model in models.items()})
 
 
-def write_scene(folder: Path, plan: Plan, questions: list[Made]) -> None:
+def write_scene(folder: Path, plan: FlatLayout, questions: list[Made]) -> None:
     folder.mkdir(parents=True)
     (folder / "object_list.txt").write_text("".join(map(_line, plan.objects)))
     (folder / "world.txt").write_text("".join(map(_line, plan.objects + plan.structure)))

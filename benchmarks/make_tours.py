@@ -27,9 +27,10 @@ from sightline.truth.scene import find_file, read_boxes
 from sightline.views import Pinhole
 from sightline_sim.sensing.depth_gaps import DepthGaps
 from sightline_sim.sensing.sensors import Rendering, photograph
+from sightline_sim.worlds.loading import load_world
 from sightline_sim.worlds.noise import LEVELS, SensorNoise
 from sightline_sim.worlds.palette import Palette
-from sightline_sim.worlds.world import World, load_world
+from sightline_sim.worlds.world import World
 
 CAMERA = Pinhole(640, 480, 460.0, 460.0, 319.5, 239.5)  # 70 degrees, as most depth cameras have
 FRAME_S = 0.5

@@ -25,7 +25,7 @@ import shapely
 from scipy.optimize import linear_sum_assignment
 
 from agent_node.place.store import Store
-from scorer.claims import distance_to_box
+from scorer.metrics.object_accuracy import distance_to_box
 from scorer.tasks import score_question
 from sightline.bags.run_folder import RunInfo
 from sightline.formats.trajectory import read_trajectory
@@ -33,13 +33,13 @@ from sightline.language.labels import label_fits
 from sightline.place import Remembered
 from sightline.settings import Settings
 from sightline.settings.load import load_settings
-from sightline.truth.questions import Question
+from sightline.truth.questions import SceneQuestion
 from sightline.truth.scene import Box, read_boxes
 from sightline_sim.bases.body import SPEED_M_S
 from sightline_sim.running.bench import pick_questions
 from sightline_sim.running.inprocess import run_mission
 from sightline_sim.running.runners import for_simulation
-from sightline_sim.running.runs import Run
+from sightline_sim.running.runs import SimulatedRun
 from sightline_sim.worlds.noise import draw
 from sightline_sim.worlds.world import STRUCTURE
 
@@ -54,7 +54,7 @@ class Driver:
     folder: Path
     bags: bool
 
-    def drive(self, scene: Path, text: str, label: str, place: str = "") -> Run:
+    def drive(self, scene: Path, text: str, label: str, place: str = "") -> SimulatedRun:
         """`label` seeds the run's errors, and `place` names the place to keep, if any."""
         seed = int(draw(self.settings.sim.seed, f"{scene.name} {text} {label}") * 2**31)
         values = {"sim.seed": seed, "graph.place_dir": str(self.folder / place) if place else ""}
@@ -66,7 +66,7 @@ class Driver:
         return run
 
 
-def marks(question: Question, run: Run) -> float:
+def marks(question: SceneQuestion, run: SimulatedRun) -> float:
     score = score_question(question, run.path)
     return (score.strict or score.any).score
 
@@ -75,13 +75,13 @@ def is_done(info: RunInfo) -> bool:
     return all(leg.state == "done" for leg in info.legs)
 
 
-def reference_seconds(question: Question) -> float:
+def reference_seconds(question: SceneQuestion) -> float:
     assert question.reference is not None
     points = read_trajectory(question.reference).points[:, :2]
     return float(np.linalg.norm(np.diff(points, axis=0), axis=1).sum()) / SPEED_M_S
 
 
-def twice(driver: Driver, questions: list[Question]) -> None:
+def twice(driver: Driver, questions: list[SceneQuestion]) -> None:
     for visit in ("first", "second"):
         runs = [driver.drive(q.scene_dir, q.text, visit, q.scene) for q in questions]
         right = [is_done(r.info) and marks(q, r) == 6 for q, r in zip(questions, runs, strict=True)]
@@ -94,7 +94,7 @@ def twice(driver: Driver, questions: list[Question]) -> None:
         )
 
 
-def in_a_row(driver: Driver, questions: list[Question]) -> None:
+def in_a_row(driver: Driver, questions: list[SceneQuestion]) -> None:
     kept, fresh = [], []
     for scene, (first, *later) in groupby(questions, lambda question: question.scene):
         driver.drive(first.scene_dir, first.text, "first", scene)
@@ -142,11 +142,11 @@ def changed(scene: Path, folder: Path, removed: list[Box], added: list[Box]) -> 
     return folder
 
 
-def ended_at(run: Run, box: Box) -> bool:
+def ended_at(run: SimulatedRun, box: Box) -> bool:
     return bool(shapely.Polygon(box.corners).distance(shapely.Point(run.path[-1])) < AT_IT_M)
 
 
-def moved(driver: Driver, questions: list[Question], times: int) -> None:
+def moved(driver: Driver, questions: list[SceneQuestion], times: int) -> None:
     pairs = [(s, *pair) for s in dict.fromkeys(q.scene_dir for q in questions) for pair in moves(s)]
     random.Random(driver.settings.sim.seed).shuffle(pairs)
     count: Counter[str] = Counter()

@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import get_args
 
-from scorer.corpus import compare, models, summary
+from scorer.reporting.corpus import compare, models, summary
 from scorer.runs import Run, score_runs
 from sightline.settings.mission import Switch
 

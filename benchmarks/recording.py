@@ -13,8 +13,8 @@ from sightline.bags.recording import Recording
 from sightline.events import Captured, Tick
 from sightline.settings.load import load_settings
 from sightline.truth.questions import read_questions
-from sightline_cli.demo import SAMPLE_SET
-from sightline_cli.replaying import replay_recording
+from sightline_cli.commands.demo import SAMPLE_SET
+from sightline_cli.replay.engine import replay_recording
 from sightline_sim.running.inprocess import run_mission
 from sightline_sim.running.runners import for_simulation
 

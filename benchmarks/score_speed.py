@@ -24,7 +24,7 @@ from typing import NamedTuple
 import numpy as np
 from rosbags.rosbag2 import StoragePlugin, Writer
 
-from scorer.runs import find_runs
+from scorer.io.discovery import find_runs
 from sightline.bags import cdr
 from sightline.formats.trajectory import read_trajectory, write_ply
 from sightline.geometry import Pose
@@ -37,7 +37,7 @@ ODOMETRY_HZ, PICTURE_HZ, PICTURE_BYTES = 200, 10, 166_667  # 1 GB of pictures in
 ODOMETRY = struct.Struct("<iII8sI16s7d624x")  # the twist and both covariances are zero
 
 
-class Cost(NamedTuple):
+class CommandCost(NamedTuple):
     seconds: float
     cpu_seconds: float
     megabytes: float
@@ -46,7 +46,7 @@ class Cost(NamedTuple):
         return f"{self.seconds:.2f} s ({self.cpu_seconds:.2f} s of CPU), {self.megabytes:.0f} MB"
 
 
-def measure(scratch: Path, *command: object) -> Cost:
+def measure(scratch: Path, *command: object) -> CommandCost:
     """Bytecode is cached, as it is in an installed package; evo's settings go to `scratch`."""
     environment = os.environ | {"HOME": str(scratch), "PYTHONDONTWRITEBYTECODE": ""}
     costs = []
@@ -57,7 +57,7 @@ def measure(scratch: Path, *command: object) -> Cost:
         if status:
             sys.exit(f"failed: {command}")
         cpu = usage.ru_utime + usage.ru_stime
-        costs.append(Cost(time.perf_counter() - start, cpu, usage.ru_maxrss / 1024))
+        costs.append(CommandCost(time.perf_counter() - start, cpu, usage.ru_maxrss / 1024))
     return min(costs)
 
 

@@ -21,16 +21,17 @@ from sightline.geometry import Pose
 from sightline.records import Wanted
 from sightline.settings.load import load_settings
 from sightline.settings.sim import SimSettings
-from sightline_sim.fake_vlm.stand_in import Task
-from sightline_sim.running.robots import build
+from sightline_sim.fake_vlm.stand_in import TaskLine
+from sightline_sim.robots import build
 from sightline_sim.sensing.sensors import Camera
+from sightline_sim.worlds.loading import load_world
 from sightline_sim.worlds.palette import Palette
-from sightline_sim.worlds.world import World, load_world
+from sightline_sim.worlds.world import World
 
 TICKS = 14_000  # ten missions of 140 s
 RENDER_TARGET_MS = 150  # for colour, depth and ids at 640x480, on one core
 RENDERS = 30
-TASK = Task(candidates=(Wanted(name="chair", noun="chair", text="the chair"),))
+TASK = TaskLine(candidates=(Wanted(name="chair", noun="chair", text="the chair"),))
 
 
 def render_ms(world: World) -> list[float]:

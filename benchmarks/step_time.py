@@ -23,7 +23,7 @@ from agent_node.objects.track import Track
 from sightline import events
 from sightline.records import Step
 from sightline.settings import Settings
-from sightline.truth.questions import Question
+from sightline.truth.questions import SceneQuestion
 from sightline_sim.running import model_link
 from sightline_sim.running.bench import pick_questions
 from sightline_sim.running.inprocess import run_mission
@@ -81,7 +81,7 @@ class Stopwatch:
         self.remembered.append(sum(map(len, ctx.memory._tracks.values())))
 
 
-def measure(questions: list[Question], times: int) -> Stopwatch:
+def measure(questions: list[SceneQuestion], times: int) -> Stopwatch:
     watch = Stopwatch(times)
     with (
         patch.object(Mission, "handle", watch.handling(Mission.handle)),

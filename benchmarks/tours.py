@@ -29,17 +29,17 @@ from unittest import mock
 from flats.tour_truth import count_question
 from touring.cached import CachedDetector
 from touring.clustering import Sighting, clustered, sightings
-from touring.judging import Marks, Truth, total
+from touring.judging import TourMarks, Truth, total
 
 from agent_node.enquiry.enquirer import Enquirer
+from grounding_node.image_sources.preview import Preview
+from grounding_node.image_sources.tour import Tour
 from sightline.errors import InputError, SightlineError
 from sightline.geometry import Point3
 from sightline.records import Found
 from sightline.settings import Settings
-from sightline_cli import learn
-from sightline_cli.footage.preview import Preview
-from sightline_cli.footage.tour import Tour
-from sightline_cli.options import settings_from
+from sightline_cli.commands import learn
+from sightline_cli.options.settings import settings_from
 from sightline_cli.sources import open_source
 
 
@@ -51,7 +51,7 @@ class Cost(NamedTuple):
 
 
 class Row(NamedTuple):
-    marks: Marks
+    marks: TourMarks
     right: int = 0  # of the questions
     known: int = 0  # of those that are right
     wrongly_known: int = 0
@@ -136,7 +136,7 @@ def judged(folder: Path, truth: Truth, cost: Cost, given: argparse.Namespace) ->
     return Row(total([*marks.values()]), *counts, (cost,))
 
 
-def tell_faults(marks: dict[str, Marks]) -> None:
+def tell_faults(marks: dict[str, TourMarks]) -> None:
     faults = (f"{n} {m.right}/{m.wrong}/{m.missed}" for n, m in marks.items() if any(m[1:]))
     print(f"    right/wrong/missed: {', '.join(faults)}")
 

@@ -14,9 +14,9 @@ from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
 
-from scorer.claims import claims
-from scorer.keep_outs import TITLES, keep_out_checks, keep_out_figures
-from scorer.report import describe, printable
+from scorer.metrics.keep_outs import TITLES, keep_out_checks, keep_out_figures
+from scorer.metrics.object_accuracy import claims
+from scorer.reporting.run_report import describe, printable
 from scorer.runs import Run, score_runs
 from sightline.formats.text_files import read_json
 

@@ -11,17 +11,17 @@ from pathlib import Path
 from statistics import fmean
 
 import numpy as np
-from flats.routes import Router
+from flats.routes import ReferenceRouter
 
-from scorer.report import describe
-from scorer.targets import Gate, target
-from scorer.tasks import Task, make_task, question_task
+from scorer.reporting.run_report import describe
+from scorer.rules.targets import GateTarget, target
+from scorer.tasks import ScoringTask, make_task, question_task
 from scorer.validation import CONTROLS, check_pins
 from sightline.geometry import Array, Point
-from sightline.truth.questions import Question, read_questions
+from sightline.truth.questions import SceneQuestion, read_questions
 
 
-def references(questions: list[Question]) -> None:
+def references(questions: list[SceneQuestion]) -> None:
     full = 0
     for question in questions:
         task = make_task(question.scene_dir, question.text, question.reference)
@@ -33,7 +33,7 @@ def references(questions: list[Question]) -> None:
     print(f"{full} of {len(questions)} references score 6 on both readings, by their own pins")
 
 
-def pins(questions: list[Question]) -> None:
+def pins(questions: list[SceneQuestion]) -> None:
     checks = list(check_pins(questions))
     print("| Question | Constraint | Pinned | Meant |\n|---|---|---|---|")
     for check in checks:
@@ -43,13 +43,13 @@ def pins(questions: list[Question]) -> None:
     print(f"{sum(check.agrees for check in checks)} of {len(checks)} pins agree with the referents")
 
 
-def nearest_noun_path(task: Task) -> Array:
+def nearest_noun_path(task: ScoringTask) -> Array:
     """A robot that knows the map and ignores every clause and keep-out."""
-    router, legs, path = Router(list(task.scene.world)), [], np.zeros((1, 2))
+    router, legs, path = ReferenceRouter(list(task.scene.world)), [], np.zeros((1, 2))
     for candidates in task.candidates[: len(task.instruction.legs)]:
         ways: list[list[Point]] = []
         for thing in (target(ids, task.scene) for ids in candidates):
-            gate = isinstance(thing, Gate)
+            gate = isinstance(thing, GateTarget)
             ways.append(
                 router.stops_through(thing.one.box, thing.other.box)
                 if gate
@@ -62,7 +62,7 @@ def nearest_noun_path(task: Task) -> Array:
     return path
 
 
-def controls(questions: list[Question]) -> None:
+def controls(questions: list[SceneQuestion]) -> None:
     tasks = [task for task in map(question_task, questions) if task.strict_by == "referents"]
     if not tasks:
         return

@@ -15,11 +15,11 @@ from grounding_node.detectors.chat import ask
 from grounding_node.lifting.doubles import drop_doubles
 from grounding_node.lifting.lift import lift_box
 from grounding_node.lifting.merge_views import merge_seams
-from grounding_node.vlm.boxes import Frame
+from grounding_node.vlm.boxes import PictureSizes
 from grounding_node.vlm.crops import read_verdicts
 from grounding_node.vlm.find_json import ReplyError
 from grounding_node.vlm.pictures import sent_size
-from grounding_node.vlm.reply import Entry, Place, read_reply
+from grounding_node.vlm.reply import BoxInPicture, ReplyEntry, read_reply
 from grounding_node.vlm.sentence import ask_parse, read_parse
 from sightline.geometry import bearing
 from sightline.records import (
@@ -63,7 +63,9 @@ def ground(
     except ReplyError as error:
         return Grounding(request_id=request.id, error=str(error))
     by_index = {view.image_index: view for view in views}
-    unnamed = [(Entry("unnamed", "", Place(b.image_index, b.box)), b) for b in reply.unnamed]
+    unnamed = [
+        (ReplyEntry("unnamed", "", BoxInPicture(b.image_index, b.box)), b) for b in reply.unnamed
+    ]
     located = _locate([*read.entries, *(entry for entry, _ in unnamed)], by_index)
 
     blank = {view.image_index: why for view in _in_order(views) if (why := why_blank(view))}
@@ -108,19 +110,23 @@ def _in_order(views: Sequence[View]) -> list[View]:
     return sorted(views, key=lambda view: view.image_index)
 
 
-def _frames(views: Sequence[View], reply: ModelReply, settings: Settings) -> dict[int, Frame]:
+def _frames(
+    views: Sequence[View], reply: ModelReply, settings: Settings
+) -> dict[int, PictureSizes]:
     frames = {}
     for position, view in enumerate(_in_order(views)):
         own = (view.camera.width, view.camera.height)
         recorded = position < len(reply.sent_sizes)
         sent = reply.sent_sizes[position] if recorded else sent_size(own, settings.model)
-        frames[view.image_index] = Frame(own, sent)
+        frames[view.image_index] = PictureSizes(own, sent)
     return frames
 
 
-def _locate(entries: Sequence[Entry], views: Mapping[int, View]) -> dict[Entry, Detection]:
+def _locate(
+    entries: Sequence[ReplyEntry], views: Mapping[int, View]
+) -> dict[ReplyEntry, Detection]:
     @cache  # one object is often an anchor of this step and a sighting for a later one
-    def lift(place: Place) -> Lift | None:
+    def lift(place: BoxInPicture) -> Lift | None:
         return lift_box(views[place.image_index], place.box)
 
     return {
@@ -130,7 +136,7 @@ def _locate(entries: Sequence[Entry], views: Mapping[int, View]) -> dict[Entry, 
     }
 
 
-def _detection(entry: Entry, place: Place, view: View, lift: Lift | None) -> Detection:
+def _detection(entry: ReplyEntry, place: BoxInPicture, view: View, lift: Lift | None) -> Detection:
     left, top, right, bottom = place.box
     if lift:
         x, y, _ = lift.position
@@ -154,7 +160,7 @@ def _detection(entry: Entry, place: Place, view: View, lift: Lift | None) -> Det
 
 
 def _sightings(
-    entries: Sequence[Entry], located: Mapping[Entry, Detection], views: Sequence[View]
+    entries: Sequence[ReplyEntry], located: Mapping[ReplyEntry, Detection], views: Sequence[View]
 ) -> tuple[Sighting, ...]:
     seen = [entry for entry in entries if entry.role == "sighting"]
     sightings = [Sighting(step=one.step, what=one.what) for one in seen if one.place is None]
@@ -162,6 +168,6 @@ def _sightings(
         boxed = [one for one in seen if one.step == step and one.place]
         words = {(one.name, one.place): one.what for one in boxed}
         for merged in _distinct([located[one] for one in boxed], views):
-            what = words[merged.name, Place(merged.image_index, merged.box)]
+            what = words[merged.name, BoxInPicture(merged.image_index, merged.box)]
             sightings.append(Sighting(step=step, what=what, detection=merged))
     return tuple(sightings)

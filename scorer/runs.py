@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from scorer.bag_path import read_bag_path
-from scorer.doubts import doubts
-from scorer.finding import TRAJECTORY_SUFFIXES as TRAJECTORY_SUFFIXES
-from scorer.finding import find_runs as find_runs
-from scorer.marks import TAU_M
-from scorer.ros1_bags import Ros1Bag, is_ros1_bag
-from scorer.tasks import NoMarks, Score, Task, make_task, question_task
+from scorer.io.discovery import find_runs
+from scorer.io.ros1_bags import Ros1Bag, is_ros1_bag
+from scorer.io.trajectory import read_bag_path
+from scorer.rules.constraints import TAU_M
+from scorer.rules.frame_checks import doubts
+from scorer.tasks import NoMarks, Score, ScoringTask, make_task, question_task
 from sightline import topics
 from sightline.bags.bag_reader import Bag, is_bag
 from sightline.bags.run_folder import BAG, RUN_JSON, TRAJECTORY, RunInfo, holds_run, read_run
@@ -40,7 +39,7 @@ class Given:
 
 
 @dataclass(frozen=True, eq=False)
-class Drive:
+class UnscoredRun:
     """What a run holds, before any scene is looked for."""
 
     path: Path
@@ -56,7 +55,7 @@ class Run:
     """A path, with the task that it was driven for."""
 
     path: Path
-    task: Task
+    task: ScoringTask
     trajectory: Trajectory
     question: str | None
     model: str
@@ -105,10 +104,10 @@ class Run:
 def score_run(path: Path, given: Given | None = None, tau: float = TAU_M) -> Run:
     """A run folder, a bag or a trajectory file."""
     given = given or Given()
-    return mark_drive(read_drive(path, given), given, tau)
+    return score_loaded(load_run(path, given), given, tau)
 
 
-def read_drive(path: Path, given: Given) -> Drive:
+def load_run(path: Path, given: Given) -> UnscoredRun:
     """What lies in a run folder shares its `run.json`."""
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
@@ -117,10 +116,10 @@ def read_drive(path: Path, given: Given) -> Drive:
     trajectory, bag = _driven_path(folder if path.name == RUN_JSON else path, given)
     text, model = (info.instruction, info.model) if info else _recorded(bag)
     own = folder / BAG if (folder / BAG).is_dir() else bag.path if bag and text else None
-    return Drive(path, trajectory, text, given.model or model or UNKNOWN_MODEL, info, own)
+    return UnscoredRun(path, trajectory, text, given.model or model or UNKNOWN_MODEL, info, own)
 
 
-def mark_drive(drive: Drive, given: Given, tau: float) -> Run:
+def score_loaded(drive: UnscoredRun, given: Given, tau: float) -> Run:
     task, question = _task(drive.path, given, drive.info, drive.text)
     return Run(
         drive.path, task, drive.trajectory, question, drive.model, drive.info, drive.bag, tau
@@ -185,7 +184,9 @@ def _recorded(bag: Bag | None) -> tuple[str, str]:
     return text, ""
 
 
-def _task(path: Path, given: Given, info: RunInfo | None, text: str) -> tuple[Task, str | None]:
+def _task(
+    path: Path, given: Given, info: RunInfo | None, text: str
+) -> tuple[ScoringTask, str | None]:
     scene = given.scene or (Path(info.scene_dir) if info and info.scene_dir else None)
     wanted = given.question or (info.question if info and given.instruction is None else None)
     if scene is None and not given.instruction and (named := _named_question(path, given)):

@@ -8,18 +8,24 @@ from typing import Literal
 
 from numpy.typing import ArrayLike
 
-from scorer.legs import why_not_judged
-from scorer.marks import TAU_M, Judge, Mark, Pins, Reading, any_instance
-from scorer.pins import answer_count, answer_object, answer_region, reference_pins, referent_pins
-from scorer.scenes import Scene, load_scene
-from scorer.targets import boxes_for, instances, is_about_rooms, room_name
+from scorer.rules.constraints import TAU_M, ConstraintMark, Judge, Marking, Pins, any_instance
+from scorer.rules.legs import why_not_judged
+from scorer.rules.referents import (
+    answer_count,
+    answer_object,
+    answer_region,
+    reference_pins,
+    referent_pins,
+)
+from scorer.rules.scenes import Scene, load_scene
+from scorer.rules.targets import boxes_for, instances, is_about_rooms, room_name
 from sightline.errors import InputError
 from sightline.formats.text_files import version
 from sightline.formats.trajectory import read_trajectory
 from sightline.geometry import Array
 from sightline.grammar import ParseError, parse
 from sightline.instruction import Constraint, Instruction, Phrase
-from sightline.truth.questions import Question
+from sightline.truth.questions import SceneQuestion
 from sightline.truth.scene import Box, find_file
 
 Role = Literal["pinned", "rival", "candidate"]  # a candidate is where nothing is pinned
@@ -30,7 +36,7 @@ class NoMarks(InputError):
 
 
 @dataclass(frozen=True, eq=False)
-class Task:
+class ScoringTask:
     scene: Scene
     instruction: Instruction
     reference: Array | None = None  # (n, 3)
@@ -108,12 +114,12 @@ class Task:
 
 
 @dataclass(frozen=True)
-class Result:
+class ConstraintScore:
     """One constraint, on both readings."""
 
     constraint: Constraint
-    any: Mark
-    strict: Mark | None
+    any: ConstraintMark
+    strict: ConstraintMark | None
     ambiguous: bool  # more than one instance or pair has the label
 
     @property
@@ -125,10 +131,10 @@ class Result:
 
 @dataclass(frozen=True, eq=False)
 class Score:
-    task: Task
+    task: ScoringTask
     tau: float
-    any: Reading
-    strict: Reading | None  # absent where nothing is pinned
+    any: Marking
+    strict: Marking | None  # absent where nothing is pinned
 
     @property
     def score(self) -> float:
@@ -139,9 +145,9 @@ class Score:
         return self.strict.score if self.strict else None
 
     @property
-    def constraints(self) -> list[Result]:
+    def constraints(self) -> list[ConstraintScore]:
         return [
-            Result(
+            ConstraintScore(
                 constraint,
                 self.any.marks[index],
                 self.strict.marks[index] if self.strict else None,
@@ -151,12 +157,12 @@ class Score:
         ]
 
 
-def score_question(question: Question, path: ArrayLike, tau: float = TAU_M) -> Score:
+def score_question(question: SceneQuestion, path: ArrayLike, tau: float = TAU_M) -> Score:
     """Score points (n, 2+) held in memory. The scene and the pins are kept between calls."""
     return question_task(question).score(path, tau)
 
 
-def question_task(question: Question) -> Task:
+def question_task(question: SceneQuestion) -> ScoringTask:
     """Strict by the scene's `referents.json` where that has the question, and else by pins."""
     if question.is_room:
         return _room_task(question)
@@ -167,12 +173,12 @@ def question_task(question: Question) -> Task:
     return _with_referents(task, referents, question.id, version(referents)) if referents else task
 
 
-def make_task(scene: Path, text: str, reference: Path | None = None) -> Task:
+def make_task(scene: Path, text: str, reference: Path | None = None) -> ScoringTask:
     """Strict by the pins of `reference`, if there is one."""
     return _pinned_task(load_scene(scene), text, reference, version(reference))
 
 
-def _room_task(question: Question) -> Task:
+def _room_task(question: SceneQuestion) -> ScoringTask:
     """The robot must end in the answer's region, however the question is worded."""
     scene, text = load_scene(question.scene_dir), question.text
     room = answer_region(_answers_file(question), question.id, scene)
@@ -180,19 +186,21 @@ def _room_task(question: Question) -> Task:
     instruction = Instruction(
         text=text, legs=(Constraint(kind="goto", phrases=(phrase,), text=text),)
     )
-    return Task(scene, instruction, pins=(((room.id,),),), strict_by="answer")
+    return ScoringTask(scene, instruction, pins=(((room.id,),),), strict_by="answer")
 
 
-def _answer_task(question: Question) -> Task:
+def _answer_task(question: SceneQuestion) -> ScoringTask:
     scene, path, text = load_scene(question.scene_dir), _answers_file(question), question.text
     phrase = _asked_about(text)
     if question.type == "count":
         leg = Constraint(kind="count", phrases=(phrase,), text=text)
         count = answer_count(path, question.id)
-        return Task(scene, Instruction(text=text, legs=(leg,)), strict_by="answer", expected=count)
+        return ScoringTask(
+            scene, Instruction(text=text, legs=(leg,)), strict_by="answer", expected=count
+        )
     meant = answer_object(path, question.id, scene)
     legs = (Constraint(kind="find", phrases=(phrase,), text=text),)
-    return Task(
+    return ScoringTask(
         scene, Instruction(text=text, legs=legs), None, (((meant.id,),),), "answer", (), meant
     )
 
@@ -205,26 +213,28 @@ def _asked_about(text: str) -> Phrase:
         return Phrase(text=text, noun=text)
 
 
-def _answers_file(question: Question) -> Path:
+def _answers_file(question: SceneQuestion) -> Path:
     return find_file(question.scene_dir, "answers.json") or question.scene_dir / "answers.json"
 
 
 @lru_cache(maxsize=1024)
-def _pinned_task(scene: Scene, text: str, reference: Path | None, _version: object) -> Task:
+def _pinned_task(scene: Scene, text: str, reference: Path | None, _version: object) -> ScoringTask:
     instruction = parse(text)
     reasons = [why_not_judged(instruction, index) for index in range(len(instruction.legs))]
     if all(reasons):
         raise NoMarks(f"{text!r} earns no marks: {reasons[0]}")
     if reference is None:
-        return Task(scene, instruction)
+        return ScoringTask(scene, instruction)
     path = read_trajectory(reference)
     pins = reference_pins(path.points, scene, instruction)
-    return Task(scene, instruction, path.points, pins, "reference", path.notes)
+    return ScoringTask(scene, instruction, path.points, pins, "reference", path.notes)
 
 
 @lru_cache(maxsize=1024)
-def _with_referents(task: Task, referents: Path, question_id: str, _version: object) -> Task:
+def _with_referents(
+    task: ScoringTask, referents: Path, question_id: str, _version: object
+) -> ScoringTask:
     pins = referent_pins(referents, question_id, task.scene, task.instruction)
     if pins is None:
         return task
-    return Task(task.scene, task.instruction, task.reference, pins, "referents", task.notes)
+    return ScoringTask(task.scene, task.instruction, task.reference, pins, "referents", task.notes)

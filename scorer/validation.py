@@ -6,7 +6,7 @@ from typing import NamedTuple
 from scorer.tasks import make_task, question_task
 from sightline.geometry import Array
 from sightline.instruction import Constraint
-from sightline.truth.questions import Question
+from sightline.truth.questions import SceneQuestion
 
 # Paths made from a reference, each wrong in its own way but for the first.
 CONTROLS: dict[str, Callable[[Array], Array]] = {
@@ -19,7 +19,7 @@ CONTROLS: dict[str, Callable[[Array], Array]] = {
 
 
 class PinCheck(NamedTuple):
-    question: Question
+    question: SceneQuestion
     constraint: Constraint
     pinned: list[list[int]]
     meant: list[list[int]]
@@ -33,7 +33,7 @@ class PinCheck(NamedTuple):
         return bool(pinned) and pinned <= meant
 
 
-def check_pins(questions: Iterable[Question]) -> Iterator[PinCheck]:
+def check_pins(questions: Iterable[SceneQuestion]) -> Iterator[PinCheck]:
     """Each constraint that has both a pin from the reference and a referent."""
     for question in questions:
         meant = question_task(question)

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import trimesh
 from furniture import accessories, cabinets, pictures, seats_and_tables
-from furniture.shapes import Part, block, joined
+from furniture.shapes import Piece, block, joined
 from furniture.textures import Texture, paint
 from PIL import Image
 from trimesh.visual import TextureVisuals
@@ -36,7 +36,7 @@ def furnish(boxes: Sequence[Box]) -> bytes:
     for box in boxes:
         name = f"{box.id} {box.label}"
         scene.graph.update(name)
-        by_texture: dict[Texture, list[Part]] = defaultdict(list)
+        by_texture: dict[Texture, list[Piece]] = defaultdict(list)
         for part in _placed(box, boxes):
             by_texture[part.texture].append(part)
         for number, parts in enumerate(by_texture.values()):
@@ -45,7 +45,7 @@ def furnish(boxes: Sequence[Box]) -> bytes:
     return bytes(scene.export(file_type="glb", include_normals=True))
 
 
-def _maker(box: Box, boxes: Sequence[Box]) -> Callable[[float, float, float], list[Part]]:
+def _maker(box: Box, boxes: Sequence[Box]) -> Callable[[float, float, float], list[Piece]]:
     """The function that is named after the label."""
     for module in (seats_and_tables, cabinets, accessories):
         if maker := getattr(module, box.label.replace(" ", "_"), None):
@@ -58,7 +58,7 @@ def _maker(box: Box, boxes: Sequence[Box]) -> Callable[[float, float, float], li
     return lambda w, d, h: [block((0, w), (0, d), (0, h), surface)]
 
 
-def _placed(box: Box, boxes: Sequence[Box]) -> list[Part]:
+def _placed(box: Box, boxes: Sequence[Box]) -> list[Piece]:
     """The piece, stretched the last few millimetres so that the box bounds it exactly."""
     turns = QUARTER_TURNS.get(box.id, 0)
     x, y, height = box.size
@@ -71,7 +71,7 @@ def _placed(box: Box, boxes: Sequence[Box]) -> list[Part]:
     return [part.turned("z", heading).moved(*box.center) for part in fitted]
 
 
-def _mesh(part: Part) -> trimesh.Trimesh:
+def _mesh(part: Piece) -> trimesh.Trimesh:
     image = Image.open(io.BytesIO(part.texture.jpeg))
     material = PBRMaterial(baseColorTexture=image, metallicFactor=0.0, roughnessFactor=0.9)
     visual = TextureVisuals(uv=part.uv, material=material)

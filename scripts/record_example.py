@@ -12,7 +12,7 @@ from pathlib import Path
 
 from sightline.bags.run_folder import RUN_JSON
 from sightline.truth.questions import read_questions
-from sightline_cli.demo import SAMPLE_SET
+from sightline_cli.commands.demo import SAMPLE_SET
 from sightline_cli.main import main
 
 EXAMPLE = Path(__file__).resolve().parents[1] / "bags" / "example"

@@ -1,4 +1,4 @@
-"""The `sightline` command. Command NAME is the function NAME in `sightline_cli/NAME.py`."""
+"""The `sightline` command. Command NAME is the function NAME in `commands/NAME.py`."""
 
 import difflib
 import gc
@@ -82,7 +82,7 @@ def _app(wanted: str) -> typer.Typer:
 
 
 def _load(name: str) -> Callable[..., object]:
-    module = f"sightline_cli.{name}"
+    module = f"sightline_cli.commands.{name}"
     if module not in sys.modules:
         gc.disable()  # collecting while modules load costs a sixth of a short command
         try:

@@ -10,9 +10,9 @@ import typer
 from sightline.appearance import Like, pack
 from sightline.errors import InputError
 from sightline.geometry import Array
+from sightline.grammar.photo_sentence import sentence_for
 from sightline.settings import Settings
 from sightline.settings.model import ModelSettings
-from sightline_cli.photo_sentence import sentence_for
 
 if TYPE_CHECKING:
     from grounding_node.detectors.local.finder import Finder, Proposal
@@ -46,7 +46,7 @@ def read_like(photo: Path, settings: Settings) -> Like:
     from PIL import UnidentifiedImageError
 
     from grounding_node.detectors.local import open_finder
-    from sightline_cli.footage.photo import read_colour
+    from grounding_node.image_sources.photo import read_colour
 
     if why := settings.model.cannot_match():
         raise InputError(why)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import typer
 
-from scorer.costs import cost_text
-from scorer.report import printable
+from scorer.metrics.costs import cost_text
+from scorer.reporting.run_report import printable
 from sightline.bags.run_folder import RunInfo
 from sightline.events import Output
 from sightline.instruction import QUESTIONS

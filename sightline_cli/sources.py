@@ -5,12 +5,12 @@ from pathlib import Path
 
 from agent_node.enquiry.enquirer import Enquirer
 from agent_node.place.store import FILE, Store
+from grounding_node.detectors.local.new_words import glossary_for, with_local_model
 from sightline.errors import InputError
 from sightline.geometry import Pose
 from sightline.settings import Settings
 from sightline.truth.scene import find_annotation
-from sightline_cli.annotation import annotated_place
-from sightline_cli.new_words import glossary_for, with_local_model
+from sightline_cli.annotated_place import annotated_place
 
 
 def open_source(

@@ -16,7 +16,7 @@ from sightline.bags.run_folder import read_run
 from sightline.events import Answer, Captured
 from sightline.records import Step
 from sightline_cli.main import main
-from sightline_cli.replaying import Questions
+from sightline_cli.replay.engine import RecordedRequests
 
 EXAMPLE = Path(__file__).parents[1] / "bags" / "example"
 
@@ -64,7 +64,7 @@ def test_it_replays_to_its_end_or_to_another_decision_and_never_to_a_failure(mov
 
 
 def test_every_reply_still_reads_and_lifts_even_past_a_difference(moved):
-    recording, questions, answers = Recording(moved), Questions(), 0
+    recording, questions, answers = Recording(moved), RecordedRequests(), 0
     for event in recording.events():
         questions.note(event)
         if isinstance(event, Answer):

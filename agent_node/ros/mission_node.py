@@ -28,7 +28,7 @@ from sightline.records import Found, GroundingRequest, ParseRequest, Status, Ste
 from sightline.ros.heartbeat import Heart, Peer
 from sightline.ros.link import RANGING, Sender, listen
 from sightline.ros.parameters import text_parameter
-from sightline.ros.process import Part, every, run_node
+from sightline.ros.process import NodeComponent, every, run_node
 from sightline.ros.qos import latched
 from sightline.runtime import nodes
 from sightline.runtime.following import Command
@@ -48,7 +48,7 @@ DISK_PERIOD_S, DISK_LOG_PERIOD_S = 5.0, 300.0
 SERVICES: dict[Verb, str] = {"cancel": nodes.CANCEL, "pause": nodes.PAUSE, "resume": nodes.RESUME}
 
 
-class MissionNode(Part):
+class MissionNode(NodeComponent):
     """The supervisor's `Host`."""
 
     def __init__(self, node: Node, settings: Settings) -> None:

@@ -11,18 +11,18 @@ from sightline import topics
 from sightline.geometry import Pose
 from sightline.ros.convert import planar_pose
 from sightline.ros.heartbeat import Heart, Peer
-from sightline.ros.process import Part, every, run_node
+from sightline.ros.process import NodeComponent, every, run_node
 from sightline.runtime import nodes
-from sightline.runtime.guard import Guard
+from sightline.runtime.guard import OrphanedGoalGuard
 from sightline.settings import Settings
 
 
-class Watchdog(Part):
+class Watchdog(NodeComponent):
     def __init__(self, node: Node, settings: Settings) -> None:
         self._log = node.get_logger()
         self._base = connect_base(node, settings, lambda *_: None)
         marks = Marks(marks_folder(node.context.get_domain_id(), node.get_namespace()))
-        self._guard = Guard(self._stop, settings.graph.stale_s, marks.driver)
+        self._guard = OrphanedGoalGuard(self._stop, settings.graph.stale_s, marks.driver)
         Peer(node, nodes.MISSION, settings.graph.stale_s, self._guard.hear)
         self._heart = Heart(node, nodes.WATCHDOG)
         self._pose: Pose | None = None

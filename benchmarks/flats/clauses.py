@@ -11,10 +11,10 @@ from random import Random
 import shapely
 
 from flats.catalogue import SURFACES
-from flats.layout import Plan, footprint
+from flats.layout import FlatLayout, footprint
 from flats.phrases import NOT_NEAR_M
-from flats.questions import Made, Part, Writer
-from scorer.marks import FULL_MARKS
+from flats.questions import Made, SentencePart, Writer
+from scorer.rules.constraints import FULL_MARKS
 from sightline.language.labels import label_fits
 from sightline.truth.scene import Box
 
@@ -32,7 +32,7 @@ Anchors = tuple[Box, ...]
 class ClauseWriter(Writer):
     """It draws the same whichever twin it gives, so one seed makes both sets in the same scenes."""
 
-    def __init__(self, plan: Plan, random: Random, holds: bool) -> None:
+    def __init__(self, plan: FlatLayout, random: Random, holds: bool) -> None:
         super().__init__(plan, random)
         self._holds = holds
         self._used: set[tuple[str, int]] = set()
@@ -57,7 +57,10 @@ class ClauseWriter(Writer):
             stops = self._router.stop_by(box) if twins else None
             if not stops or math.hypot(*stops[0]) < 2.5:
                 continue
-            parts, path = [Part("goto", (box,), twins[0], stops)], self._router.route([stops])
+            parts, path = (
+                [SentencePart("goto", (box,), twins[0], stops)],
+                self._router.route([stops]),
+            )
             if path is None or self._score(parts, path) < FULL_MARKS:
                 continue
             self._used.add((name, box.id))

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from sightline.geometry import Array
-from sightline_sim.worlds.gltf import Part
+from sightline_sim.worlds.gltf import MeshPrimitive
 
 COLOURS = {
     "red": (0.75, 0.05, 0.05),
@@ -29,7 +29,9 @@ _MAIN_SHARE = 0.8  # of its surface, at least
 _SHADE = 0.04  # how far a paint may be from its colour
 
 
-def finished(parts: list[Part], finish: str, random: np.random.Generator) -> list[Part]:
+def finished(
+    parts: list[MeshPrimitive], finish: str, random: np.random.Generator
+) -> list[MeshPrimitive]:
     """One object's parts, the main ones in that colour or material. Handles and keys stay."""
     areas = np.array([_area(part) for part in parts])
     larger = np.array([areas[areas > area].sum() for area in areas])
@@ -52,7 +54,7 @@ def finished(parts: list[Part], finish: str, random: np.random.Generator) -> lis
     ]
 
 
-def _area(part: Part) -> float:
+def _area(part: MeshPrimitive) -> float:
     a, b, c = part.vertices[part.faces.T]
     return float(np.linalg.norm(np.cross(b - a, c - a), axis=1).sum())
 

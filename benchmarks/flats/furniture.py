@@ -17,7 +17,7 @@ from trimesh.visual import TextureVisuals
 from trimesh.visual.material import PBRMaterial
 
 from flats.catalogue import Furnishing
-from flats.layout import Plan, footprint
+from flats.layout import FlatLayout, footprint
 from sightline.geometry import ahead
 from sightline.truth.scene import Box
 
@@ -141,7 +141,7 @@ def choose_models(folder: Path, random: Random) -> dict[str, Model]:
     return {label: _hung(label, known[random.choice(MODELS[label].split())]) for label in MODELS}
 
 
-def write_world(folder: Path, plan: Plan, models: dict[str, Model], random: Random) -> None:
+def write_world(folder: Path, plan: FlatLayout, models: dict[str, Model], random: Random) -> None:
     """Write `world.glb`, and `credits.txt` for the meshes that it holds."""
     scene = trimesh.Scene()
     paints = {label: random.choice(colours) for label, colours in _PAINTS.items()}

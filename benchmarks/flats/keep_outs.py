@@ -7,8 +7,8 @@ from itertools import combinations
 import shapely
 
 from flats.layout import RUG, footprint
-from flats.questions import Made, Part, Writer, zones
-from scorer.marks import FULL_MARKS, TAU_M
+from flats.questions import Made, SentencePart, Writer, zones
+from scorer.rules.constraints import FULL_MARKS, TAU_M
 from sightline.geometry import Array
 from sightline.truth.scene import Box
 
@@ -42,7 +42,7 @@ class KeepOutWriter(Writer):
                     return Made(self._sentence(parts), parts, path, {"form": form})
         return None
 
-    def _in_the_way(self, form: str, direct: Array) -> Iterator[Part]:
+    def _in_the_way(self, form: str, direct: Array) -> Iterator[SentencePart]:
         line, describe = shapely.LineString(direct), self._describer.describe
         if form == "gap":
             for boxes in self._random.sample(self._gates, len(self._gates)):
@@ -50,7 +50,7 @@ class KeepOutWriter(Writer):
                 if crossed and RUG not in (box.label for box in boxes):
                     words = [describe(box) for box in boxes]
                     if None not in words and self._router.stops_through(*boxes):
-                        yield Part("avoid_between", boxes, " and ".join(words), [])
+                        yield SentencePart("avoid_between", boxes, " and ".join(words), [])
             return
         standing = [box for box in self._plan.objects if box.bottom < 0.05]
         for box in self._random.sample(standing, len(standing)):
@@ -58,10 +58,10 @@ class KeepOutWriter(Writer):
                 continue
             if form in ("single", "doorway"):
                 if (form == "doorway") == self._behind_door(box, line) and (words := describe(box)):
-                    yield Part("avoid_near", (box,), words, [])
+                    yield SentencePart("avoid_near", (box,), words, [])
             elif self._describer.rivals(box) and (form == "rugs") == (box.label == RUG):
                 words = f"any {box.label}" if form == "any" else f"the {_plural(box.label)}"
-                yield Part("avoid_near", tuple(self._describer.instances(box)), words, [])
+                yield SentencePart("avoid_near", tuple(self._describer.instances(box)), words, [])
 
     def _behind_door(self, box: Box, line: shapely.LineString) -> bool:
         """The way enters its zone just after a door, and a wall hides it from the start."""

@@ -20,7 +20,7 @@ Room = tuple[float, float, float, float]  # least x and y, then greatest
 
 
 @dataclass
-class Plan:
+class FlatLayout:
     objects: list[Box] = field(default_factory=list)  # an object's id is its place here
     structure: list[Box] = field(default_factory=list)
     stands_on: dict[int, int] = field(default_factory=dict)
@@ -48,9 +48,9 @@ def make_plan(
     office: bool,
     furnishings: Sequence[Furnishing] = (),
     sizes: Mapping[str, tuple[float, float, float]] = SIZES,
-) -> Plan:
+) -> FlatLayout:
     """A furnished plan, turned by a random angle, with clear floor at the origin."""
-    plan = Plan(sizes=sizes)
+    plan = FlatLayout(sizes=sizes)
     rooms = _office_rooms(random) if office else _flat_rooms(random)
     plan.doors = _build_walls(plan, rooms, random, office)
     kinds = random.sample(furnishings or (OFFICE if office else HOME), 5) * 2
@@ -59,7 +59,7 @@ def make_plan(
     return _seen_from(plan, _start(plan, rooms, random), random.uniform(-math.pi, math.pi))
 
 
-def lay_rugs(plan: Plan, random: Random) -> None:
+def lay_rugs(plan: FlatLayout, random: Random) -> None:
     """Up to three, on open floor. A robot can drive over one, so only a keep-out holds it off."""
     floor = next(box for box in plan.structure if box.label == "floor")
     solid = [box for box in plan.objects + plan.structure if box.label not in ("floor", "ceiling")]
@@ -103,7 +103,7 @@ def _office_rooms(random: Random) -> list[Room]:
     return rooms
 
 
-def _build_walls(plan: Plan, rooms: list[Room], random: Random, office: bool) -> list[Point]:
+def _build_walls(plan: FlatLayout, rooms: list[Room], random: Random, office: bool) -> list[Point]:
     """Walls, with doors that join every room and make some loops. Returns the doors."""
     shapes = [shapely.box(*room) for room in rooms]
     whole = shapely.union_all(shapes).bounds
@@ -134,7 +134,7 @@ def _build_walls(plan: Plan, rooms: list[Room], random: Random, office: bool) ->
     return doors
 
 
-def _furnish(plan: Plan, room: Room, kind: Furnishing, random: Random) -> None:
+def _furnish(plan: FlatLayout, room: Room, kind: Furnishing, random: Random) -> None:
     taken = [shapely.Point(door).buffer(1.1) for door in plan.doors]
     hung = list(taken)
     first = len(plan.objects)
@@ -156,7 +156,7 @@ def _furnish(plan: Plan, room: Room, kind: Furnishing, random: Random) -> None:
             _set_things_on(plan, surface, kind.on_surfaces.split(", "), random)
 
 
-def _set_things_on(plan: Plan, surface: Box, labels: list[str], random: Random) -> None:
+def _set_things_on(plan: FlatLayout, surface: Box, labels: list[str], random: Random) -> None:
     offsets = (-0.25, 0.25) if surface.size[0] > 1.2 else (0.0,)
     for offset, label in zip(offsets, random.sample(labels, 2), strict=False):
         size = _size(plan, label, random)
@@ -165,7 +165,7 @@ def _set_things_on(plan: Plan, surface: Box, labels: list[str], random: Random) 
             plan.stands_on[plan.add(label, place, surface.top, size, surface.yaw).id] = surface.id
 
 
-def _size(plan: Plan, label: str, random: Random) -> list[float]:
+def _size(plan: FlatLayout, label: str, random: Random) -> list[float]:
     return [side * random.uniform(0.88, 1.12) for side in plan.sizes[label]]
 
 
@@ -184,7 +184,7 @@ def _anywhere(room: Room, size: list[float], random: Random) -> tuple[Point, flo
     return (x, y), random.uniform(0, math.pi)
 
 
-def _start(plan: Plan, rooms: list[Room], random: Random) -> Point:
+def _start(plan: FlatLayout, rooms: list[Room], random: Random) -> Point:
     solid = shapely.union_all([footprint(box) for box in plan.objects + plan.structure[:-2]])
     while True:
         x0, y0, x1, y1 = random.choice(rooms)
@@ -193,7 +193,7 @@ def _start(plan: Plan, rooms: list[Room], random: Random) -> Point:
             return place
 
 
-def _seen_from(plan: Plan, start: Point, heading: float) -> Plan:
+def _seen_from(plan: FlatLayout, start: Point, heading: float) -> FlatLayout:
     """Rounded as it will be written, so that what is checked is what is driven."""
     cos, sin = math.cos(heading), math.sin(heading)
 
@@ -211,4 +211,4 @@ def _seen_from(plan: Plan, start: Point, heading: float) -> Plan:
         )
 
     objects, structure = [*map(moved, plan.objects)], [*map(moved, plan.structure)]
-    return Plan(objects, structure, plan.stands_on, doors=[*map(turned, plan.doors)])
+    return FlatLayout(objects, structure, plan.stands_on, doors=[*map(turned, plan.doors)])

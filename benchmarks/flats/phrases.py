@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 import shapely
 
-from flats.layout import Plan, footprint
+from flats.layout import FlatLayout, footprint
 from sightline.language.labels import label_fits
 from sightline.truth.scene import Box
 
@@ -26,7 +26,7 @@ _CONTACT = ("on", "supports", "above", "below")
 
 
 class Describer:
-    def __init__(self, plan: Plan, random: Random) -> None:
+    def __init__(self, plan: FlatLayout, random: Random) -> None:
         self._plan, self._random = plan, random
         shapes = np.array([footprint(box) for box in plan.objects])
         self.gaps = shapely.distance(shapes[:, None], shapes[None])

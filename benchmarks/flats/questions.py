@@ -7,12 +7,12 @@ from random import Random
 
 import shapely
 
-from flats.layout import Plan, footprint
+from flats.layout import FlatLayout, footprint
 from flats.phrases import Describer
-from flats.routes import Router
-from scorer.marks import FULL_MARKS, TAU_M, score_trajectory
-from scorer.scenes import Scene
-from scorer.targets import Ids
+from flats.routes import ReferenceRouter
+from scorer.rules.constraints import FULL_MARKS, TAU_M, score_trajectory
+from scorer.rules.scenes import Scene
+from scorer.rules.targets import Ids
 from sightline.geometry import Array, Point
 from sightline.instruction import Constraint, Instruction, Kind
 from sightline.truth.scene import Box
@@ -49,7 +49,7 @@ _ATTEMPTS = 60
 
 
 @dataclass(frozen=True)
-class Part:
+class SentencePart:
     kind: Kind
     boxes: tuple[Box, ...]
     words: str
@@ -65,12 +65,12 @@ class Part:
 @dataclass(frozen=True, eq=False)
 class Made:
     text: str
-    parts: list[Part]
+    parts: list[SentencePart]
     path: Array | None  # a sentence that is false of the place has no parts, and no path
     traits: dict[str, str | bool] = field(default_factory=dict)  # what it was made to test
 
 
-def zones(keep_out: Part) -> list[shapely.Polygon]:
+def zones(keep_out: SentencePart) -> list[shapely.Polygon]:
     """What the reference stays out of: the scorer's zone, and room to spare."""
     if keep_out.kind == "avoid_between":
         return [shapely.LineString([box.center[:2] for box in keep_out.boxes]).buffer(0.4)]
@@ -78,10 +78,10 @@ def zones(keep_out: Part) -> list[shapely.Polygon]:
 
 
 class Writer:
-    def __init__(self, plan: Plan, random: Random) -> None:
+    def __init__(self, plan: FlatLayout, random: Random) -> None:
         self._plan, self._random = plan, random
         self._describer = Describer(plan, random)
-        self._router = Router(plan.objects + plan.structure)
+        self._router = ReferenceRouter(plan.objects + plan.structure)
         self._scene = Scene("", plan.objects, plan.objects + plan.structure)
         standing = [box for box in plan.objects if box.bottom < 0.05]
         self._gates = [
@@ -104,7 +104,7 @@ class Writer:
                 return Made(self._sentence(parts), parts, path)
         return None
 
-    def _part(self, kind: Kind) -> Part | None:
+    def _part(self, kind: Kind) -> SentencePart | None:
         """A few draws, so that one unlucky object does not lose the whole question."""
         for _ in range(10):
             if kind.endswith("between"):
@@ -116,12 +116,12 @@ class Writer:
             nested = kind == "goto" and self._random.random() < 0.35
             words = [self._describer.describe(box, nested) for box in boxes] if stops else [None]
             if None not in words:
-                return Part(kind, boxes, " and ".join(words), stops)
+                return SentencePart(kind, boxes, " and ".join(words), stops)
         return None
 
     def _with_keep_out(
-        self, kind: Kind, legs: list[Part], direct: Array
-    ) -> tuple[list[Part], Array | None]:
+        self, kind: Kind, legs: list[SentencePart], direct: Array
+    ) -> tuple[list[SentencePart], Array | None]:
         """A keep-out that the shortest way would break, so that it has to be obeyed."""
         for _ in range(8):
             part = self._part(kind)
@@ -129,7 +129,7 @@ class Writer:
                 return [*legs, part], self._router.route([leg.stops for leg in legs], zones(part))
         return legs, None
 
-    def _score(self, parts: list[Part], path: Array) -> float:
+    def _score(self, parts: list[SentencePart], path: Array) -> float:
         """From the parts, not the sentence: whether the grammar reads it is for a bench to find."""
         made = [Constraint(kind=part.kind, phrases=(), text="") for part in parts]
         count = sum(part.kind not in _KEEP_OUTS for part in parts)
@@ -137,7 +137,7 @@ class Writer:
         pins = tuple(part.pin for part in parts)
         return score_trajectory(path, self._scene, instruction, pins).score
 
-    def _sentence(self, parts: list[Part]) -> str:
+    def _sentence(self, parts: list[SentencePart]) -> str:
         choice = self._random.choice
         legs = [part for part in parts if part.kind not in _KEEP_OUTS]
         clauses = [f"{choice(_VERBS[leg.kind])} {leg.words}" for leg in legs[:-1]]

@@ -18,7 +18,7 @@ _ROOM_M = 0.35  # clear floor round a stop
 _REACH_M = 0.9  # from a stop to its object
 
 
-class Router:
+class ReferenceRouter:
     def __init__(self, boxes: list[Box]) -> None:
         world = World(boxes)
         self._costmap = Costmap(world)

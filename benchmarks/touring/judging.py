@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from scorer.claims import distance_to_box
+from scorer.metrics.object_accuracy import distance_to_box
 from sightline.geometry import Point3
 from sightline.language.labels import label_fits
 from sightline.truth.scene import Box
@@ -19,7 +19,7 @@ _CEILING_LAMP_M = 2.1  # a lamp above this is not labelled
 Beliefs = Mapping[str, Sequence[Point3]]  # the centres of the things of each noun
 
 
-class Marks(NamedTuple):
+class TourMarks(NamedTuple):
     right: int
     wrong: int
     missed: int
@@ -37,8 +37,8 @@ class Marks(NamedTuple):
         return 2 * self.right / max(2 * self.right + self.wrong + self.missed, 1)
 
 
-def total(marks: Sequence[Marks]) -> Marks:
-    return Marks(*np.sum(np.reshape(marks, (-1, 3)), axis=0, dtype=int).tolist())
+def total(marks: Sequence[TourMarks]) -> TourMarks:
+    return TourMarks(*np.sum(np.reshape(marks, (-1, 3)), axis=0, dtype=int).tolist())
 
 
 class Truth:
@@ -53,7 +53,7 @@ class Truth:
             for one in objects
         ]
 
-    def marks(self, beliefs: Beliefs) -> dict[str, Marks]:
+    def marks(self, beliefs: Beliefs) -> dict[str, TourMarks]:
         """For each noun. A count of tables takes in the foosball table, which is judged as that."""
         marks = {}
         for noun in self.nouns:
@@ -69,7 +69,7 @@ class Truth:
         box = next(box for box in self._boxes if box.id == question["id"])
         return any(distance_to_box(centre, box) <= RIGHT_M for centre in centres)
 
-    def _match(self, noun: str, centres: Sequence[Point3]) -> Marks:
+    def _match(self, noun: str, centres: Sequence[Point3]) -> TourMarks:
         """One to one: as many required objects as can be, and then as many hard ones."""
         own = [number for number, box in enumerate(self._boxes) if box.label == noun]
         required = ~self._hard[own]
@@ -82,7 +82,7 @@ class Truth:
         if label_fits(noun, "lamp"):
             spare = [centre for centre in spare if centre[2] < _CEILING_LAMP_M]
         wrong = sum(not self._is_ignored(centre) for centre in spare)
-        return Marks(right, wrong, int(required.sum()) - right)
+        return TourMarks(right, wrong, int(required.sum()) - right)
 
     def _is_ignored(self, centre: Point3) -> bool:
         x, y, _ = centre

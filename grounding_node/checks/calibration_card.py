@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from grounding_node.checks.cards import as_view, blank, draw_shape
-from grounding_node.checks.conventions import ANOTHER_MODEL, Check, Sample, check_convention
+from grounding_node.checks.conventions import ANOTHER_MODEL, CheckResult, Sample, check_convention
 from grounding_node.checks.conventions import MIN_OVERLAP as MIN_OVERLAP
 from grounding_node.checks.model_rehearsal import explain, rehearse
 from grounding_node.detectors import Detector
 from grounding_node.detectors.chat import ChatDetector
-from grounding_node.vlm.boxes import BoxError, Frame, four_numbers
+from grounding_node.vlm.boxes import BoxError, PictureSizes, four_numbers
 from grounding_node.vlm.client import ModelClient
 from grounding_node.vlm.find_json import plain
 from grounding_node.vlm.pictures import Size
@@ -60,7 +60,7 @@ def check_detector(
         reply, check = rehearse(detector, pictures, size)
     else:
         reply = detector.detect(_REQUEST, [draw_card()])
-        check = Check(False, reply.error) if reply.error else _judge(reply, settings)
+        check = CheckResult(False, reply.error) if reply.error else _judge(reply, settings)
     return CardReport(reply, *check)
 
 
@@ -79,10 +79,10 @@ def draw_card() -> View:
     return as_view(card, 0)
 
 
-def _judge(reply: ModelReply, settings: ModelSettings) -> Check:
+def _judge(reply: ModelReply, settings: ModelSettings) -> CheckResult:
     """By the first four numbers given for each shape."""
     samples: dict[str, Sample] = {}
-    frame = Frame(SIZE, reply.sent_sizes[0])
+    frame = PictureSizes(SIZE, reply.sent_sizes[0])
     for entry in entries_of(reply_fields(reply.text), "candidates"):
         said = set(plain(entry.get("name") or entry.get("label")).lower().split())
         for name in (name for name in SHAPES if said.intersection(name.split())):
@@ -91,5 +91,5 @@ def _judge(reply: ModelReply, settings: ModelSettings) -> Check:
             except BoxError:
                 continue
     if len(samples) < 2:
-        return Check(False, f"it boxed {len(samples)} of the card's 3 shapes", ANOTHER_MODEL)
+        return CheckResult(False, f"it boxed {len(samples)} of the card's 3 shapes", ANOTHER_MODEL)
     return check_convention(list(samples.values()), settings)

@@ -8,7 +8,7 @@ from itertools import product
 from statistics import mean
 from typing import NamedTuple
 
-from grounding_node.vlm.boxes import BoxError, Frame, to_pixels
+from grounding_node.vlm.boxes import BoxError, PictureSizes, to_pixels
 from sightline.pixel_boxes import overlap
 from sightline.records import PixelBox
 from sightline.settings.model import ModelSettings
@@ -20,7 +20,7 @@ ANOTHER_MODEL = "use a model that is trained to draw boxes"
 class Sample(NamedTuple):
     numbers: list[float]  # as the model gave them
     truth: PixelBox
-    frame: Frame
+    frame: PictureSizes
 
     def overlap(self, convention: ModelSettings) -> float:
         try:
@@ -30,7 +30,7 @@ class Sample(NamedTuple):
         return overlap(box, self.truth)
 
 
-class Check(NamedTuple):
+class CheckResult(NamedTuple):
     ok: bool
     finding: str
     fix: str = ""  # on a pass it is only advice
@@ -45,15 +45,15 @@ def best_convention(samples: Sequence[Sample], settings: ModelSettings) -> Model
     return max([settings, *conventions], key=lambda one: mean(s.overlap(one) for s in samples))
 
 
-def check_convention(samples: Sequence[Sample], settings: ModelSettings) -> Check:
+def check_convention(samples: Sequence[Sample], settings: ModelSettings) -> CheckResult:
     best = best_convention(samples, settings)
     fit = mean(sample.overlap(best) for sample in samples)
     if fit < MIN_OVERLAP:
         fix = f"if its server resizes pictures, lower model.picture_max_pixels; or {ANOTHER_MODEL}"
-        return Check(False, f"its boxes fit no convention (overlap {fit:.2f})", fix)
+        return CheckResult(False, f"its boxes fit no convention (overlap {fit:.2f})", fix)
     finding = f"its boxes are {best.box_order} in {best.box_scale} (overlap {fit:.2f})"
     wrong = [
         key for key in ("box_order", "box_scale") if getattr(best, key) != getattr(settings, key)
     ]
     changes = " and ".join(f"model.{key}={getattr(best, key)}" for key in wrong)
-    return Check(not wrong, finding, f"set {changes}" if wrong else "")
+    return CheckResult(not wrong, finding, f"set {changes}" if wrong else "")

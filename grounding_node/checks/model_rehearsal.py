@@ -8,14 +8,14 @@ from grounding_node.checks.cards import Card, draw_cards, draw_several
 from grounding_node.checks.conventions import (
     ANOTHER_MODEL,
     MIN_OVERLAP,
-    Check,
+    CheckResult,
     Sample,
     best_convention,
     check_convention,
 )
 from grounding_node.detectors.chat import ChatDetector
 from grounding_node.grounder import ground
-from grounding_node.vlm.boxes import BoxError, Frame, four_numbers
+from grounding_node.vlm.boxes import BoxError, PictureSizes, four_numbers
 from grounding_node.vlm.client import ModelClient
 from grounding_node.vlm.find_json import plain
 from grounding_node.vlm.pictures import Size
@@ -36,7 +36,9 @@ _ONE_AT_A_TIME = "set model.pictures_per_request=1"
 _FOR_CROPS = f"{_ONE_AT_A_TIME}, or use another model"
 
 
-def rehearse(detector: ChatDetector, pictures: int, size: Size | None) -> tuple[ModelReply, Check]:
+def rehearse(
+    detector: ChatDetector, pictures: int, size: Size | None
+) -> tuple[ModelReply, CheckResult]:
     """The reply to the look, and what it all came to."""
     client = detector.client
     size = size or _largest(client.settings)
@@ -52,17 +54,19 @@ def rehearse(detector: ChatDetector, pictures: int, size: Size | None) -> tuple[
     checks += _learnt(client)
     if client.slowest_s > _SLOW_SHARE * client.settings.deadline_s:
         finding = f"a request took {client.slowest_s:.0f} s, and a full room takes longer"
-        checks.append(Check(True, finding, _longer_deadline(client.settings)))
+        checks.append(CheckResult(True, finding, _longer_deadline(client.settings)))
     ok = all(check.ok for check in checks)
     fixes = [check.fix for check in checks if check.fix and (ok or not check.ok)]
-    return reply, Check(ok, "; ".join(check.finding for check in checks), "; ".join(fixes))
+    return reply, CheckResult(ok, "; ".join(check.finding for check in checks), "; ".join(fixes))
 
 
-def explain(reply: ModelReply, client: ModelClient) -> Check:
+def explain(reply: ModelReply, client: ModelClient) -> CheckResult:
     """A failed call, with its fix."""
     error, settings = reply.error, client.settings
     if reply.retry_after_s:
-        return Check(False, error, "wait for the rate limit to pass, or raise it with the vendor")
+        return CheckResult(
+            False, error, "wait for the rate limit to pass, or raise it with the vendor"
+        )
     fixes = {
         "refused the key": f"put a key for this server in {settings.key_variable}",
         "daily quota": "wait a day, or use a paid key or another model",
@@ -71,7 +75,7 @@ def explain(reply: ModelReply, client: ModelClient) -> Check:
         "the connection to": "start the server, or correct model.base_url",
     }
     if fix := next((fix for words, fix in fixes.items() if words in error), ""):
-        return Check(False, error, fix)
+        return CheckResult(False, error, fix)
     names = client.model_names() if reply.fatal or settings.name in error else []
     if names and settings.name not in names:
         nearest = difflib.get_close_matches(settings.name, names, _MOST_NAMES, cutoff=0)
@@ -81,7 +85,7 @@ def explain(reply: ModelReply, client: ModelClient) -> Check:
         fix = "give the key access to this model, or set model.name to one that it may use"
     elif "context" in error.lower():
         fix = "start the server with a context of 16384 tokens"
-    return Check(False, error, fix or _ANY_FAULT)
+    return CheckResult(False, error, fix or _ANY_FAULT)
 
 
 def _longer_deadline(settings: ModelSettings) -> str:
@@ -119,11 +123,11 @@ def _ask(detector: ChatDetector, request: GroundingRequest, cards: Sequence[Card
 
 def _check_look(
     request: GroundingRequest, cards: Sequence[Card], reply: ModelReply, client: ModelClient
-) -> list[Check]:
+) -> list[CheckResult]:
     said = _samples(cards, reply)
     if not said:
         fix = f"see that the model takes pictures (llama.cpp needs --mmproj); or {ANOTHER_MODEL}"
-        return [Check(False, f"it boxed none of the shapes on {len(cards)} cards", fix)]
+        return [CheckResult(False, f"it boxed none of the shapes on {len(cards)} cards", fix)]
     # A model makes up a box for a card that it never got, so those that fit badly are set aside.
     best = best_convention(list(said.values()), client.settings)
     seen = [
@@ -146,8 +150,8 @@ def _check_look(
     ]
     if wrong := len(cards) - len({card.name for card in placed}):
         finding = f"it gave the wrong picture's number for {wrong} of {len(cards)} cards"
-        return [convention, Check(False, finding, _ONE_AT_A_TIME)]
-    return [convention, Check(True, f"all {len(cards)} pictures arrived")]
+        return [convention, CheckResult(False, finding, _ONE_AT_A_TIME)]
+    return [convention, CheckResult(True, f"all {len(cards)} pictures arrived")]
 
 
 def _samples(cards: Sequence[Card], reply: ModelReply) -> dict[str, Sample]:
@@ -156,7 +160,7 @@ def _samples(cards: Sequence[Card], reply: ModelReply) -> dict[str, Sample]:
     for entry in entries_of(reply_fields(reply.text), "candidates"):
         said = plain(entry.get("name") or entry.get("label")).lower()
         for card, sent in zip(cards, reply.sent_sizes, strict=True):
-            frame = Frame((card.view.camera.width, card.view.camera.height), sent)
+            frame = PictureSizes((card.view.camera.width, card.view.camera.height), sent)
             if card.name in said:
                 try:
                     samples.setdefault(
@@ -167,17 +171,19 @@ def _samples(cards: Sequence[Card], reply: ModelReply) -> dict[str, Sample]:
     return samples
 
 
-def _missing(seen: int, cards: Sequence[Card], client: ModelClient) -> Check:
+def _missing(seen: int, cards: Sequence[Card], client: ModelClient) -> CheckResult:
     together = min(client.fit.pictures, len(cards))
     finding = f"it found the shape in only {seen} of {len(cards)} pictures"
     if together == 1:
-        return Check(False, finding, ANOTHER_MODEL)
+        return CheckResult(False, finding, ANOTHER_MODEL)
     fewer = max(seen * together // len(cards), 1)
     fix = f"set model.pictures_per_request={fewer}, or give the server a longer context"
-    return Check(False, f"{finding}, so the server may be dropping some", fix)
+    return CheckResult(False, f"{finding}, so the server may be dropping some", fix)
 
 
-def _check_crops(detector: ChatDetector, request: GroundingRequest, cards: Sequence[Card]) -> Check:
+def _check_crops(
+    detector: ChatDetector, request: GroundingRequest, cards: Sequence[Card]
+) -> CheckResult:
     """As many crops as a mission sends, of which the second has another card's name."""
     shown = cards[: max(len(cards) // 2, 2)]
     names = [cards[0].name if place == 1 else card.name for place, card in enumerate(shown)]
@@ -190,35 +196,35 @@ def _check_crops(detector: ChatDetector, request: GroundingRequest, cards: Seque
     if reply.error:
         failed = explain(reply, detector.client)
         fix = _FOR_CROPS if failed.fix == _ANY_FAULT else failed.fix
-        return Check(False, f"its crop check failed: {failed.finding}", fix)
+        return CheckResult(False, f"its crop check failed: {failed.finding}", fix)
     answer = ground(request, [card.view for card in cards], reply, Settings())
     fits = [verdict.fits for verdict in answer.verdicts]
     if not all(fits[:1] + fits[2:]):
-        return Check(False, "it denied a crop that was rightly named", _FOR_CROPS)
+        return CheckResult(False, "it denied a crop that was rightly named", _FOR_CROPS)
     if fits[1:2] == [True]:
         advice = "a stronger model would stop at fewer lookalikes"
-        return Check(True, "it passed a crop that was wrongly named", advice)
-    return Check(True, "it judged the crops rightly")
+        return CheckResult(True, "it passed a crop that was wrongly named", advice)
+    return CheckResult(True, "it judged the crops rightly")
 
 
-def _check_several(detector: ChatDetector, shapes: Sequence[Card]) -> Check:
+def _check_several(detector: ChatDetector, shapes: Sequence[Card]) -> CheckResult:
     """Some models box only the plainest of a kind, and would count three chairs as one."""
     card = shapes[0]
     request = _request([card]).model_copy(update={"id": "several"})
     reply = _ask(detector, request, [card])
     if reply.error:
         failed = explain(reply, detector.client)
-        return Check(False, f"its count failed: {failed.finding}", failed.fix)
+        return CheckResult(False, f"its count failed: {failed.finding}", failed.fix)
     found = ground(request, [card.view], reply, Settings(model=detector.client.settings)).candidates
     boxed = sum(any(overlap(one.box, s.box) >= MIN_OVERLAP for one in found) for s in shapes)
     of_all = f"of the {len(shapes)} {card.name}s on one card"
     if boxed < len(shapes):
         fix = "use a model that boxes every instance: this one would count too few, and miss rivals"
-        return Check(False, f"it boxed only {boxed} {of_all}", fix)
-    return Check(True, f"it boxed each {of_all}")
+        return CheckResult(False, f"it boxed only {boxed} {of_all}", fix)
+    return CheckResult(True, f"it boxed each {of_all}")
 
 
-def _learnt(client: ModelClient) -> list[Check]:
+def _learnt(client: ModelClient) -> list[CheckResult]:
     """What the client had to find out. Each mission would spend requests to find it out again."""
     settings, fit = client.settings, client.fit
     checks = {
@@ -232,4 +238,4 @@ def _learnt(client: ModelClient) -> list[Check]:
         "model": (True, f"see whether {settings.name} is retired, or is another model's alias"),
     }
     notes = client.notes | client.options.notes
-    return [Check(checks[topic][0], note, checks[topic][1]) for topic, note in notes.items()]
+    return [CheckResult(checks[topic][0], note, checks[topic][1]) for topic, note in notes.items()]

@@ -11,9 +11,9 @@ from typing import TypeVar
 from grounding_node.vlm.client import Call, ModelClient
 from grounding_node.vlm.completion import Completion
 from grounding_node.vlm.crops import crop_fields, crop_index, crop_messages, in_order
-from grounding_node.vlm.limits import Fit
-from grounding_node.vlm.parts import Part, is_whole, joined, numbers_used
-from grounding_node.vlm.pictures import MAX_PICTURES, Picture, Size, prepare, sent_size
+from grounding_node.vlm.limits import RequestSize
+from grounding_node.vlm.parts import ReplyPart, is_whole, joined, numbers_used
+from grounding_node.vlm.pictures import MAX_PICTURES, EncodedPicture, Size, prepare, sent_size
 from grounding_node.vlm.prompt import Message, grounding_messages
 from grounding_node.vlm.reply import reply_fields
 from grounding_node.vlm.schema import ReplyForm, crop_schema, reply_schema
@@ -50,7 +50,7 @@ def ask(client: ModelClient, request: GroundingRequest, views: Sequence[View]) -
             request.id, f"a look has {len(views)} pictures, and a call takes 1 to {MAX_PICTURES}"
         )
     try:
-        return _Look(client, request, views).reply()
+        return _LookQuery(client, request, views).reply()
     except InputError as error:
         return client.failure(request.id, str(error))
 
@@ -60,7 +60,7 @@ class _RequestError(Exception):
         self.completion = completion
 
 
-class _Look:
+class _LookQuery:
     def __init__(
         self, client: ModelClient, request: GroundingRequest, views: Sequence[View]
     ) -> None:
@@ -68,7 +68,7 @@ class _Look:
         self._views = sorted(views, key=lambda view: view.image_index)
         self._schema = reply_schema(client.settings.box_key, ReplyForm.of(request))
         self._fit, self._why = client.fit, ""  # on trial, until the call has come to something
-        self._parts: list[Part] = []
+        self._parts: list[ReplyPart] = []
         self._verdicts: list[dict[str, object]] = []
         self._sizes: dict[int, Size] = {}
         self._answers: list[Completion] = []
@@ -116,7 +116,7 @@ class _Look:
             else:
                 items = items[len(batch) :]
 
-    def _narrowed(self, failed: Completion, pictures: int) -> Fit | None:
+    def _narrowed(self, failed: Completion, pictures: int) -> RequestSize | None:
         if failed.fatal or not (failed.excess or failed.status in (400, 422)):
             return None
         sizes = (sent_size((v.camera.width, v.camera.height), self._settings) for v in self._views)
@@ -130,7 +130,9 @@ class _Look:
         if fit.pixels < client.fit.pixels:
             client.notes["pixels"] = f"pictures are shrunk to {fit.pixels} pixels, as {self._why}"
         # Another call in flight may have found a tighter limit.
-        client.fit = Fit(min(fit.pictures, client.fit.pictures), min(fit.pixels, client.fit.pixels))
+        client.fit = RequestSize(
+            min(fit.pictures, client.fit.pictures), min(fit.pixels, client.fit.pixels)
+        )
 
     def _judge(self, crops: Sequence[Crop]) -> None:
         messages = crop_messages(crops, self._views, self._settings, self._fit.pictures > 1)
@@ -158,9 +160,9 @@ class _Look:
                 self._box([view])
             return
         self._answers.append(answer)
-        self._parts.append(Part(fields, [view.image_index for view in views], first))
+        self._parts.append(ReplyPart(fields, [view.image_index for view in views], first))
 
-    def _messages(self, pictures: Sequence[Picture]) -> list[Message]:
+    def _messages(self, pictures: Sequence[EncodedPicture]) -> list[Message]:
         numbered = [one._replace(image_index=number) for number, one in enumerate(pictures)]
         return grounding_messages(self._request, numbered, self._settings)
 
@@ -169,7 +171,9 @@ class _Look:
         passing = weighed.error and weighed.retry  # a failure that says nothing of the counts
         return (_good(weighed) if passing else weighed).input_tokens
 
-    def _first_index(self, fields: dict[str, object], pictures: Sequence[Picture]) -> int | None:
+    def _first_index(
+        self, fields: dict[str, object], pictures: Sequence[EncodedPicture]
+    ) -> int | None:
         """Whether this reply counts pictures from 0, as it was told to, or from 1. None if unsure.
 
         A box in picture 0 settles it. With none, the number that was used most has two readings.

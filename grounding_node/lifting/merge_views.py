@@ -20,7 +20,7 @@ EDGE_ERROR = 0.12  # of a box's width
 MIN_AGREEMENT = 0.45
 
 
-class _Patch(NamedTuple):
+class _AngularBox(NamedTuple):
     """A box as directions: its sides' azimuths from a shared heading, and its edges' slopes."""
 
     right: float
@@ -90,13 +90,13 @@ def _field(view: View, heading: float) -> tuple[float, float]:
     return turn - camera.field_of_view / 2, turn + camera.field_of_view / 2
 
 
-def _patch(box: PixelBox, view: View, heading: float, seam: float) -> _Patch:
+def _patch(box: PixelBox, view: View, heading: float, seam: float) -> _AngularBox:
     left, top, right, bottom = box
     middle = (top + bottom) / 2
     # Rows are compared along the seam, where both views look the same way.
     along = math.cos(wrap(heading + seam - view.heading))
     low, high = ((view.camera.cy + 0.5 - v) / view.camera.fy * along for v in (bottom, top))
-    return _Patch(
+    return _AngularBox(
         _azimuth(view, right, middle, heading), _azimuth(view, left, middle, heading), low, high
     )
 

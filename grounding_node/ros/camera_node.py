@@ -15,14 +15,14 @@ from sightline.ros.batches import Batches
 from sightline.ros.convert import pose_stamped
 from sightline.ros.heartbeat import Heart
 from sightline.ros.link import RANGING, Sender, listen
-from sightline.ros.process import Part, every, run_node
+from sightline.ros.process import NodeComponent, every, run_node
 from sightline.runtime import nodes
 from sightline.settings import Settings
 
 __all__ = ["POSE_PERIOD_S", "SWEEP_PERIOD_S", "WANTED_S", "CameraNode", "main"]
 
 
-class CameraNode(Part):
+class CameraNode(NodeComponent):
     def __init__(self, node: Node, settings: Settings) -> None:
         self._frame, self._log = settings.graph.map_frame, node.get_logger()
         sender = Sender(node, (*topics.VIEW_PARTS, *RANGING))

@@ -19,7 +19,7 @@ from sightline.records import Grounding, ParseRequest
 from sightline.ros.convert import header, image
 from sightline.ros.heartbeat import Heart
 from sightline.ros.link import Sender, listen
-from sightline.ros.process import Part, every, run_node
+from sightline.ros.process import NodeComponent, every, run_node
 from sightline.ros.qos import latched
 from sightline.runtime import nodes
 from sightline.settings import Settings
@@ -30,7 +30,7 @@ __all__ = ["VIEWS_KEPT", "VIEWS_WAIT_S", "GroundingNode", "Result", "main"]
 Result: TypeAlias = Answer | Parsed | Image  # what a call's thread makes
 
 
-class GroundingNode(Part):
+class GroundingNode(NodeComponent):
     def __init__(self, node: Node, settings: Settings) -> None:
         self._settings, self._log = settings, node.get_logger()
         self._detector = open_detector(settings.model, waits=False)

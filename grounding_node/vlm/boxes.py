@@ -12,7 +12,7 @@ from sightline.settings.model import ModelSettings
 _NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 
 
-class Frame(NamedTuple):
+class PictureSizes(NamedTuple):
     """A picture's size as taken, and as the model saw it."""
 
     own: Size
@@ -58,7 +58,10 @@ def _flat(value: object) -> object:
 
 
 def to_pixels(
-    numbers: list[float], frame: Frame, settings: ModelSettings, repaired: Callable[[str], None]
+    numbers: list[float],
+    frame: PictureSizes,
+    settings: ModelSettings,
+    repaired: Callable[[str], None],
 ) -> PixelBox:
     """Left, top, right and bottom, clipped to the picture."""
     a, b, c, d = numbers

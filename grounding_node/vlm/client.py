@@ -11,7 +11,7 @@ from typing import Any
 from grounding_node.vlm.completion import Completion
 from grounding_node.vlm.find_json import MAX_REPLY_CHARACTERS, ReplyError
 from grounding_node.vlm.keys import read_key
-from grounding_node.vlm.limits import Fit
+from grounding_node.vlm.limits import RequestSize
 from grounding_node.vlm.options import Options
 from grounding_node.vlm.picture_count import PictureCount
 from grounding_node.vlm.pictures import MAX_PICTURES
@@ -62,7 +62,9 @@ class ModelClient:
                 )
         # What is learnt of the server holds for all later calls.
         self.options = Options(settings)
-        self.fit = Fit(settings.pictures_per_request or MAX_PICTURES, settings.picture_max_pixels)
+        self.fit = RequestSize(
+            settings.pictures_per_request or MAX_PICTURES, settings.picture_max_pixels
+        )
         self.first_index: int | None = settings.first_image_index
         self.picture_count = PictureCount(settings.count_pictures)
         self.slowest_s = 0.0  # of the requests that were answered

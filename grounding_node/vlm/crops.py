@@ -41,7 +41,7 @@ class _Said(BaseModel):
     score: float | None = Field(default=None, ge=0, le=1)
 
 
-class _Reply(BaseModel):
+class _CropReply(BaseModel):
     crops: list[_Said] = Field(min_length=1)
 
 
@@ -80,7 +80,7 @@ def crop_messages(
 
 def crop_fields(text: str) -> list[_Said]:
     try:
-        return _Reply.model_validate(find_json(text)).crops
+        return _CropReply.model_validate(find_json(text)).crops
     except ValidationError:
         raise ReplyError("the reply does not say whether each crop fits") from None
 

@@ -20,7 +20,7 @@ _WORD = re.compile(rf'(?:\\[^\s"]|[^\s"\\]){{{_SHORTEST},}}')  # JSON stays whol
 _ESCAPE = re.compile(r"\\+(?:(?:u00|x)([0-9a-fA-F]{2}))?")
 
 
-class Key(NamedTuple):
+class ApiKey(NamedTuple):
     value: str  # empty if there is none, which a server of one's own may not need
     advice: str  # for a server that refuses it
     problem: str  # why it cannot be sent, if so
@@ -29,7 +29,7 @@ class Key(NamedTuple):
         return HIDDEN
 
 
-def read_key(settings: ModelSettings) -> Key:
+def read_key(settings: ModelSettings) -> ApiKey:
     source = settings.key_variable
     key = os.environ.get(source, "").strip()
     advice = f"{'check' if key else 'set'} {source}"
@@ -45,7 +45,7 @@ def read_key(settings: ModelSettings) -> Key:
             f"the key in {source} would go to {settings.base_url} unencrypted: use https://, "
             "the server's private IP address, or a tunnel to localhost"
         )
-    return Key(key, advice, problem)
+    return ApiKey(key, advice, problem)
 
 
 def hide(text: str, key: str) -> str:

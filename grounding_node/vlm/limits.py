@@ -32,13 +32,15 @@ _PROMPT_TOKENS = re.compile(
 
 
 @dataclass(frozen=True)
-class Fit:
+class RequestSize:
     """The largest request that a server is believed to take."""
 
     pictures: int
     pixels: int  # of each
 
-    def narrowed(self, excess: Excess, said: str, pictures: int, pixels: int) -> "Fit | None":
+    def narrowed(
+        self, excess: Excess, said: str, pictures: int, pixels: int
+    ) -> "RequestSize | None":
         """After a refusal of so many pictures, the largest of so many pixels. None if none is left.
 
         A refusal that names no limit may still be for one, so fewer pictures are tried then too.

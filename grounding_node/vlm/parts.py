@@ -13,7 +13,7 @@ _LISTS = ("candidates", "anchors", "sightings", "others")
 _NO_PICTURE = -1
 
 
-class Part(NamedTuple):
+class ReplyPart(NamedTuple):
     fields: Fields  # of the reply to one request
     pictures: Sequence[int]  # the look's own `image_index` of each picture in that request
     first: int  # what the model called the first of them
@@ -33,13 +33,13 @@ def numbers_used(fields: Fields, pictures: int) -> Counter[int]:
     return numbers
 
 
-def is_whole(parts: Sequence[Part]) -> bool:
+def is_whole(parts: Sequence[ReplyPart]) -> bool:
     """Whether the one reply can be read just as the server sent it."""
     part, *more = parts
     return not (more or part.first) and list(part.pictures) == list(range(len(part.pictures)))
 
 
-def joined(parts: Sequence[Part]) -> Fields:
+def joined(parts: Sequence[ReplyPart]) -> Fields:
     """With each box under the look's own `image_index`."""
     fields: Fields = {key: [] for key in (*_LISTS, "way")}
     for part in parts:
@@ -50,7 +50,7 @@ def joined(parts: Sequence[Part]) -> Fields:
     return fields
 
 
-def _renumbered(entry: Fields, part: Part) -> Fields:
+def _renumbered(entry: Fields, part: ReplyPart) -> Fields:
     number = whole(entry.get("image_index"))
     if len(part.pictures) == 1 and number in (None, 0, 1):
         return entry | {"image_index": part.pictures[0]}

@@ -23,7 +23,7 @@ CROP_SIDE_PX, MIN_CROP_SIDE_PX = 384, 32
 Size = tuple[int, int]  # width, height
 
 
-class Picture(NamedTuple):
+class EncodedPicture(NamedTuple):
     image_index: int
     size: Size
     url: str
@@ -37,7 +37,7 @@ def sent_size(size: Size, settings: ModelSettings) -> Size:
     return width, height
 
 
-def prepare(view: View, settings: ModelSettings) -> Picture:
+def prepare(view: View, settings: ModelSettings) -> EncodedPicture:
     """The view's own bytes, unless the picture has to be resized or is too heavy."""
     own = (view.camera.width, view.camera.height)
     check_size(*own)
@@ -48,16 +48,16 @@ def prepare(view: View, settings: ModelSettings) -> Picture:
         data = cv2.imencode(f".{kind}", colour)[1].tobytes()
         if len(data) > MAX_SENT_BYTES:
             data, kind = cv2.imencode(".jpeg", colour)[1].tobytes(), "jpeg"
-    return Picture(view.image_index, size, _url(data, kind))
+    return EncodedPicture(view.image_index, size, _url(data, kind))
 
 
-def prepare_crop(view: View, box: PixelBox, image_index: int) -> Picture:
+def prepare_crop(view: View, box: PixelBox, image_index: int) -> EncodedPicture:
     """A box with a margin round it, at a size that any server takes."""
     crop = cut_out(colour_of(view), box)
     scale = CROP_SIDE_PX / max(crop.shape[:2])
     height, width = (max(round(side * scale), MIN_CROP_SIDE_PX) for side in crop.shape[:2])
     data = cv2.imencode(".jpeg", cv2.resize(crop, (width, height), interpolation=cv2.INTER_AREA))[1]
-    return Picture(image_index, (width, height), _url(data.tobytes(), "jpeg"))
+    return EncodedPicture(image_index, (width, height), _url(data.tobytes(), "jpeg"))
 
 
 def colour_of(view: View) -> Array:

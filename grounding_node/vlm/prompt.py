@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from grounding_node.vlm.pictures import Picture
+from grounding_node.vlm.pictures import EncodedPicture
 from grounding_node.vlm.schema import ReplyForm
 from sightline.records import MOST_OTHERS, GroundingRequest, Wanted
 from sightline.settings.model import ModelSettings
@@ -73,7 +73,7 @@ _SCALES = {
 
 
 def grounding_messages(
-    request: GroundingRequest, pictures: Sequence[Picture], settings: ModelSettings
+    request: GroundingRequest, pictures: Sequence[EncodedPicture], settings: ModelSettings
 ) -> list[Message]:
     content = [part for picture in pictures for part in picture_parts(picture)]
     content.append({"type": "text", "text": f"\n{question(request)}"})
@@ -81,7 +81,7 @@ def grounding_messages(
     return [{"role": "system", "content": system}, {"role": "user", "content": content}]
 
 
-def picture_parts(picture: Picture) -> list[dict[str, Any]]:
+def picture_parts(picture: EncodedPicture) -> list[dict[str, Any]]:
     width, height = picture.size
     caption = f"image_index {picture.image_index} ({width} x {height} pixels):"
     return [

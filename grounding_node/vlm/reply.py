@@ -12,8 +12,8 @@ from typing import Any, Literal, NamedTuple
 
 from grounding_node.vlm.boxes import (
     BoxError,
-    Frame,
     MisplacedError,
+    PictureSizes,
     four_numbers,
     is_several,
     to_pixels,
@@ -39,25 +39,25 @@ _BOX_KEYS = ("box_2d", "bbox_2d", "bbox", "box")
 _LISTS: dict[str, Role] = {"candidates": "candidate", "anchors": "anchor", "sightings": "sighting"}
 
 
-class Place(NamedTuple):
+class BoxInPicture(NamedTuple):
     image_index: int
     box: PixelBox
 
 
 @dataclass(frozen=True)
-class Entry:
+class ReplyEntry:
     role: Role
     name: str
-    place: Place | None  # only a sighting may have none
+    place: BoxInPicture | None  # only a sighting may have none
     matches_phrase: bool | None = None
     step: int = 0
     what: str = ""
     score: float | None = None
 
 
-class Reply(NamedTuple):
+class GroundingReply(NamedTuple):
     here: str
-    entries: list[Entry]
+    entries: list[ReplyEntry]
     notes: tuple[str, ...]
     room: str = ""
 
@@ -102,23 +102,26 @@ def box_of(fields: Mapping[str, Any]) -> Any:
 
 
 def read_reply(
-    text: str, request: GroundingRequest, frames: Mapping[int, Frame], settings: ModelSettings
-) -> Reply:
+    text: str,
+    request: GroundingRequest,
+    frames: Mapping[int, PictureSizes],
+    settings: ModelSettings,
+) -> GroundingReply:
     """`frames` has each picture of the request, by `image_index`. Raises `ReplyError`."""
-    return _Reader(request, frames, settings).read(reply_fields(text))
+    return _ReplyReader(request, frames, settings).read(reply_fields(text))
 
 
-class _Reader:
+class _ReplyReader:
     def __init__(
-        self, request: GroundingRequest, frames: Mapping[int, Frame], settings: ModelSettings
+        self, request: GroundingRequest, frames: Mapping[int, PictureSizes], settings: ModelSettings
     ) -> None:
         self._request, self._frames, self._settings = request, frames, settings
         self._notes: Counter[str] = Counter()
         self._subject = ""  # the entry that a note is about
         self._lost: dict[str, str] = {}  # why, for each name that has a box and no place for it
 
-    def read(self, fields: dict[str, Any]) -> Reply:
-        entries: list[Entry] = []
+    def read(self, fields: dict[str, Any]) -> GroundingReply:
+        entries: list[ReplyEntry] = []
         for key, role in _LISTS.items():
             for raw in self._listed(key, fields.get(key)):
                 entries += self._entry(role, raw)
@@ -134,12 +137,12 @@ class _Reader:
         notes = [note + (f" ({n} times)" if n > 1 else "") for note, n in self._notes.items()]
         if len(notes) > MAX_NOTES:
             notes[MAX_NOTES:] = [f"and {len(notes) - MAX_NOTES} more notes"]
-        return Reply(plain(fields.get("here")), entries, tuple(notes), room)
+        return GroundingReply(plain(fields.get("here")), entries, tuple(notes), room)
 
-    def _others(self, value: object) -> list[Entry]:
+    def _others(self, value: object) -> list[ReplyEntry]:
         """The largest in each picture. They have a limit of their own, and crowd nothing out."""
         said = [one for raw in self._listed("others", value) for one in self._entry("other", raw)]
-        pictures: dict[int, list[Entry]] = {}
+        pictures: dict[int, list[ReplyEntry]] = {}
         for entry in sorted(dict.fromkeys(said), key=_largest_first):
             pictures.setdefault(entry.place.image_index if entry.place else 0, []).append(entry)
         return [entry for entries in pictures.values() for entry in entries[:MAX_OTHERS]]
@@ -153,7 +156,7 @@ class _Reader:
             self._notes[f"dropped {len(value) - MAX_ENTRIES} {key}: too many entries"] += 1
         return value[:MAX_ENTRIES]
 
-    def _entry(self, role: Role, raw: object) -> list[Entry]:
+    def _entry(self, role: Role, raw: object) -> list[ReplyEntry]:
         fields = raw if isinstance(raw, dict) else {}
         said = plain(fields.get("name") or fields.get("label"), limit=2000)
         self._subject = f'{role} "{said[:60]}"' if said else role
@@ -161,11 +164,11 @@ class _Reader:
             if not isinstance(raw, dict):
                 raise BoxError("it is not an object")
             if role == "way":
-                return [Entry(role, "", self._place(fields))]
+                return [ReplyEntry(role, "", self._place(fields))]
             if role == "sighting":
                 return [self._sighting(said, fields)]
             if role == "other":
-                return [Entry(role, _noun(said), self._place(fields), score=_score(fields))]
+                return [ReplyEntry(role, _noun(said), self._place(fields), score=_score(fields))]
             return self._found(role, said, fields)
         except BoxError as error:
             self._notes[f"dropped {self._subject}: {error}"] += 1
@@ -174,7 +177,7 @@ class _Reader:
     def _repaired(self, how: str) -> None:
         self._notes[f"repaired {self._subject}: {how}"] += 1
 
-    def _found(self, role: Role, said: str, fields: dict[str, Any]) -> list[Entry]:
+    def _found(self, role: Role, said: str, fields: dict[str, Any]) -> list[ReplyEntry]:
         asked: dict[Role, Sequence[Wanted]] = {
             "candidate": self._request.candidates,
             "anchor": self._request.anchors,
@@ -195,12 +198,12 @@ class _Reader:
                     self._repaired(f'taken for {listed} "{names[0].name}"')
                 if names:
                     return [
-                        Entry(listed, one.name, place, _about_words(verdict, one), score=score)
+                        ReplyEntry(listed, one.name, place, _about_words(verdict, one), score=score)
                         for one in names
                     ]
         raise BoxError("it was not asked for")
 
-    def _sighting(self, said: str, fields: dict[str, Any]) -> Entry:
+    def _sighting(self, said: str, fields: dict[str, Any]) -> ReplyEntry:
         step, what = whole(fields.get("step")), plain(fields.get("what"))
         later = next((one for one in self._request.later if one.step == step), None)
         if later is None:
@@ -218,9 +221,9 @@ class _Reader:
             except BoxError as error:
                 self._repaired(f"only its words are kept, as {error}")
         name, score = names[0].name, _score(fields)
-        return Entry("sighting", name, place, step=later.step, what=what or name, score=score)
+        return ReplyEntry("sighting", name, place, step=later.step, what=what or name, score=score)
 
-    def _place(self, fields: dict[str, Any]) -> Place:
+    def _place(self, fields: dict[str, Any]) -> BoxInPicture:
         numbers, index = four_numbers(box_of(fields)), whole(fields.get("image_index"))
         if fields.get("image_index") is None and len(self._frames) == 1:
             index = next(iter(self._frames))
@@ -228,15 +231,17 @@ class _Reader:
             raise MisplacedError("its image_index is not a whole number")
         if index not in self._frames:
             raise MisplacedError(f"image_index {index} does not exist")
-        return Place(index, to_pixels(numbers, self._frames[index], self._settings, self._repaired))
+        return BoxInPicture(
+            index, to_pixels(numbers, self._frames[index], self._settings, self._repaired)
+        )
 
-    def _thinned(self, entries: list[Entry]) -> list[Entry]:
+    def _thinned(self, entries: list[ReplyEntry]) -> list[ReplyEntry]:
         """Drop repeats, and the smallest boxes of a flood. A flood of one name spares the rest."""
         unique = list(dict.fromkeys(entries))
         if len(unique) < len(entries):
             self._notes[f"dropped {len(entries) - len(unique)} entries: repeats"] += 1
         counts: Counter[object] = Counter()
-        rank: dict[Entry, int] = {}
+        rank: dict[ReplyEntry, int] = {}
         for entry in sorted(unique, key=_largest_first):
             group = (entry.role, entry.step, entry.name, entry.place and entry.place.image_index)
             rank[entry] = counts[group]
@@ -248,7 +253,7 @@ class _Reader:
         return [entry for entry in unique if entry in kept]
 
 
-def _largest_first(entry: Entry) -> float:
+def _largest_first(entry: ReplyEntry) -> float:
     return -area(entry.place.box) if entry.place else 0.0
 
 

@@ -49,7 +49,7 @@ class _Constraint(BaseModel):
     phrases: list[str] = Field(min_length=1, max_length=2)
 
 
-class _Reading(BaseModel):
+class _Rewriting(BaseModel):
     english: str | None = None
     constraints: list[_Constraint] | None = Field(default=None, max_length=grammar.MAX_CONSTRAINTS)
     problem: str | None = None
@@ -94,11 +94,11 @@ def read_parse(request: ParseRequest, reply: ModelReply) -> ParseResult:
         return failed(f"the model's reading{said} was refused: {plain(str(error))}")
 
 
-def _reading(text: str) -> _Reading:
+def _reading(text: str) -> _Rewriting:
     if text.strip() and not re.search(r"[{\[<]", text):  # the sentence alone
-        return _Reading(english=text.strip().strip('`"'))
+        return _Rewriting(english=text.strip().strip('`"'))
     with suppress(ValidationError):
-        reading = _Reading.model_validate(find_json(text))
+        reading = _Rewriting.model_validate(find_json(text))
         if reading.english or reading.problem or reading.constraints is not None:
             return reading
     raise ReplyError("the reply has no sentence, and is not a list of constraints")

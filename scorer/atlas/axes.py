@@ -6,13 +6,13 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from scorer.atlas.lettering import Lettering, text_width
-from scorer.atlas.shapes import Label, Shape, View, dot, line
+from scorer.atlas.shapes import Label, Shape, Viewport, dot, line
 
 _TICK_PX = 5
 _CORNER_PX = 45  # no tick is this near a corner, where the other axis and the scale bar are
 
 
-def axes(view: View, lettering: Lettering) -> list[Shape]:
+def axes(view: Viewport, lettering: Lettering) -> list[Shape]:
     """x runs along the top, and y down the left."""
     shapes = scale_bar(view, lettering)
     low = view.to_metres(np.array((_CORNER_PX, view.height - _CORNER_PX)))
@@ -30,7 +30,7 @@ def axes(view: View, lettering: Lettering) -> list[Shape]:
     return shapes
 
 
-def scale_bar(view: View, lettering: Lettering) -> list[Shape]:
+def scale_bar(view: Viewport, lettering: Lettering) -> list[Shape]:
     metres = 10.0 ** math.floor(math.log10(150 / view.scale))
     text, bar, y = f"{metres:g} m", metres * view.scale, view.height - 16
     start, end = (view.to_metres(np.array((x, y))) for x in (14, 14 + bar))

@@ -16,7 +16,7 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Polygon, Rectangle
 
-from scorer.atlas.plan import Plan, ground
+from scorer.atlas.plan import RunPlan, ground
 from scorer.atlas.shapes import (
     FONT_PX,
     LABEL_HEIGHT_PX,
@@ -26,12 +26,12 @@ from scorer.atlas.shapes import (
     Line,
     Rect,
     Shape,
-    View,
+    Viewport,
 )
-from scorer.corpus import ReadingName
-from scorer.pins import STRICT_LIMITS
-from scorer.report import STRICT_BY, printable
-from scorer.runs import Drive, Run
+from scorer.reporting.corpus import ReadingName
+from scorer.reporting.run_report import STRICT_BY, printable
+from scorer.rules.referents import STRICT_LIMITS
+from scorer.runs import Run, UnscoredRun
 from sightline.truth.scene import Box
 
 POINTS_PER_INCH = 72  # so that one of the plan's pixels is one of Matplotlib's points
@@ -45,7 +45,7 @@ OWN_KEY = "Solid blue: driven, from the small circle. Grey: solid. Green: believ
 
 
 def write_plans(
-    runs: Sequence[Run], folder: Path, suffix: str, unmarked: Sequence[Drive] = ()
+    runs: Sequence[Run], folder: Path, suffix: str, unmarked: Sequence[UnscoredRun] = ()
 ) -> None:
     """One file for each run, numbered in the order of the runs."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -63,12 +63,12 @@ def write_plans(
 def write_plan(run: Run, path: Path) -> None:
     """On the strict reading where there is one, with a caption that says what it shows."""
     name: ReadingName = "any_instance" if run.score_strict is None else "strict"
-    plan = Plan(run, [run.scored])
+    plan = RunPlan(run, [run.scored])
     shapes = [*ground(run.task.scene), *plan.shapes(run.scored, name)]
     _write(shapes, plan.view, _caption(run), path)
 
 
-def _write(shapes: list[Shape], view: View, paragraphs: list[str], path: Path) -> None:
+def _write(shapes: list[Shape], view: Viewport, paragraphs: list[str], path: Path) -> None:
     caption = [row for text in paragraphs for row in textwrap.wrap(printable(text), 120)]
     below = LINE_PX * (len(caption) + 1)
     size = (view.width / POINTS_PER_INCH, (view.height + below) / POINTS_PER_INCH)
@@ -98,7 +98,7 @@ def _caption(run: Run) -> list[str]:
     ]
 
 
-def _draw(axes: Axes, shape: Shape, view: View, order: int) -> None:
+def _draw(axes: Axes, shape: Shape, view: Viewport, order: int) -> None:
     style = STYLES[shape.style]
     look: dict[str, Any] = {
         "edgecolor": style.stroke,

@@ -4,7 +4,7 @@ import copy
 
 import numpy as np
 
-from scorer.atlas.shapes import FONT_PX, LABEL_HEIGHT_PX, Label, Shape, View, line
+from scorer.atlas.shapes import FONT_PX, LABEL_HEIGHT_PX, Label, Shape, Viewport, line
 from sightline.geometry import Array, Point
 
 GAPS_PX = (8, 14, 26, 44, 70, 105, 150, 210)
@@ -18,7 +18,7 @@ LONGEST_TEXT = 40
 class Lettering:
     """Greedy: each label takes the cheapest place around its anchor."""
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: Viewport) -> None:
         self._view = view
         self._taken = np.empty((0, 5))  # the centre, the half size, and the cost of covering it
 

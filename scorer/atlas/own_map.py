@@ -8,8 +8,8 @@ import numpy as np
 from scorer.atlas.axes import axes
 from scorer.atlas.lettering import Lettering
 from scorer.atlas.plan import answer_shapes, depth, fit, path_shapes, spaced
-from scorer.atlas.shapes import STYLES, Cells, Shape, View, dot, line, mm
-from scorer.runs import Drive
+from scorer.atlas.shapes import STYLES, Cells, Shape, Viewport, dot, line, mm
+from scorer.runs import UnscoredRun
 from sightline import events, views
 from sightline.bags.recording import Recording
 from sightline.errors import InputError
@@ -23,7 +23,7 @@ SHARP_WITHIN_M = 4.0  # depth is too noisy to draw beyond this
 PIXEL_STEP = 8
 
 
-def own_plan(drive: Drive) -> tuple[View, list[Shape]]:
+def own_plan(drive: UnscoredRun) -> tuple[Viewport, list[Shape]]:
     """The shapes are in the order to draw them. Without a bag there is no map under them."""
     solid, zones = _read(drive.bag) if drive.bag else (np.empty((0, 2)), [])
     path = drive.trajectory.points[:, :2]
@@ -103,7 +103,7 @@ def _thinned(points: Array, step: float) -> Array:
     return np.asarray((np.column_stack([squares.real, squares.imag]) + 0.5) * step)
 
 
-def _cells(solid: Array, view: View) -> Cells:
+def _cells(solid: Array, view: Viewport) -> Cells:
     pixels = view.to_pixels(solid)
     inside = ((pixels >= 0) & (pixels <= (view.width, view.height))).all(axis=1)
     middles = _thinned(solid[inside], STYLES["sensed"].width / view.scale)

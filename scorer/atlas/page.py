@@ -12,20 +12,20 @@ from typing import Any
 import jinja2
 from jinja2.utils import htmlsafe_json_dumps
 
-from scorer import corpus
-from scorer.answers import answer_shares
 from scorer.atlas import shapes
 from scorer.atlas.exports import changes
-from scorer.atlas.plan import Plan, ground
-from scorer.claims import claim_figures, claim_shares
-from scorer.corpus import READINGS, ReadingName, reading_of
-from scorer.keep_outs import keep_out_checks
-from scorer.marks import FULL_MARKS
-from scorer.report import STRICT_BY, describe, diagnostics_text, earned, figures_text
-from scorer.runs import Drive, Run
-from scorer.table import table_data
+from scorer.atlas.plan import RunPlan, ground
+from scorer.metrics.answers import answer_shares
+from scorer.metrics.keep_outs import keep_out_checks
+from scorer.metrics.object_accuracy import claim_figures, claim_shares
+from scorer.reporting import corpus
+from scorer.reporting.corpus import READINGS, ReadingName, reading_of
+from scorer.reporting.run_report import STRICT_BY, describe, diagnostics_text, earned, figures_text
+from scorer.reporting.table import table_data
+from scorer.reporting.unscored_runs import unmarked_data
+from scorer.rules.constraints import FULL_MARKS
+from scorer.runs import Run, UnscoredRun
 from scorer.tasks import Score
-from scorer.unmarked import unmarked_data
 from sightline import __version__
 from sightline.bags.run_folder import RunInfo
 
@@ -43,14 +43,17 @@ class _Pool:
 
 
 def atlas_data(
-    runs: Sequence[Run], skipped: Sequence[str] = (), unmarked: Sequence[Drive] = ()
+    runs: Sequence[Run], skipped: Sequence[str] = (), unmarked: Sequence[UnscoredRun] = ()
 ) -> dict[str, Any]:
     """The export: the table's figures, and each run as `score --json` gives it."""
     return table_data(runs, per_run=True, skipped=skipped, unmarked=unmarked)
 
 
 def write_atlas(
-    runs: Sequence[Run], out: Path, skipped: Sequence[str] = (), unmarked: Sequence[Drive] = ()
+    runs: Sequence[Run],
+    out: Path,
+    skipped: Sequence[str] = (),
+    unmarked: Sequence[UnscoredRun] = (),
 ) -> None:
     export = atlas_data(runs, skipped, unmarked)
     taus = corpus.taus_around(export["tau"])
@@ -115,7 +118,7 @@ def _shares(figures: dict[str, Any]) -> dict[str, str]:
 
 
 def _run(run: Run, scores: list[Score], pool: _Pool) -> dict[str, Any]:
-    plan = Plan(run, scores)
+    plan = RunPlan(run, scores)
     return {
         "view": plan.view._asdict(),
         "ground": pool(ground(run.task.scene)),
@@ -128,7 +131,7 @@ def _run(run: Run, scores: list[Score], pool: _Pool) -> dict[str, Any]:
     }
 
 
-def _unmarked(drive: Drive, taus: int, pool: _Pool) -> dict[str, Any]:
+def _unmarked(drive: UnscoredRun, taus: int, pool: _Pool) -> dict[str, Any]:
     """The switch and the slider change nothing in it."""
     from scorer.atlas.own_map import own_plan  # the message types are slow to import
 
@@ -148,7 +151,7 @@ def _ending(info: RunInfo | None) -> list[str]:
     return [info.account] if info else []
 
 
-def _state(plan: Plan, score: Score, name: ReadingName, pool: _Pool) -> dict[str, Any]:
+def _state(plan: RunPlan, score: Score, name: ReadingName, pool: _Pool) -> dict[str, Any]:
     reading = reading_of(score, name)
     marks = enumerate(reading.marks if reading else ())
     return {
@@ -158,7 +161,7 @@ def _state(plan: Plan, score: Score, name: ReadingName, pool: _Pool) -> dict[str
     }
 
 
-def _recordings(runs: Sequence[Run | Drive]) -> dict[int, dict[str, Any]]:
+def _recordings(runs: Sequence[Run | UnscoredRun]) -> dict[int, dict[str, Any]]:
     """By the run's index. The page parses each only when it is asked for."""
     bags = {index: run.bag for index, run in enumerate(runs) if run.bag}
     if not bags:
@@ -172,8 +175,8 @@ def _recordings(runs: Sequence[Run | Drive]) -> dict[int, dict[str, Any]]:
     return recordings
 
 
-def _worst_first(run: Run | Drive) -> float:
-    if isinstance(run, Drive):
+def _worst_first(run: Run | UnscoredRun) -> float:
+    if isinstance(run, UnscoredRun):
         return FULL_MARKS if run.info and run.info.success else 0.0
     return run.score if run.score_strict is None else run.score_strict
 

@@ -15,13 +15,13 @@ PICTURE_WIDTH_PX = 400
 PICTURE_QUALITY = 55
 
 
-class Boxed(NamedTuple):
+class CaptionedBox(NamedTuple):
     role: str
     text: str
     box: PixelBox
 
 
-def picture_data(view: View, boxes: Iterable[Boxed]) -> dict[str, Any]:
+def picture_data(view: View, boxes: Iterable[CaptionedBox]) -> dict[str, Any]:
     shrink = PICTURE_WIDTH_PX / view.camera.width
     size = (PICTURE_WIDTH_PX, max(round(view.camera.height * shrink), 1))
     drawn = [

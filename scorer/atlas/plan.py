@@ -6,17 +6,17 @@ from functools import lru_cache
 import numpy as np
 import shapely
 
-from scorer.answers import given_box
 from scorer.atlas.axes import axes
 from scorer.atlas.lettering import Lettering
-from scorer.atlas.shapes import Label, Shape, View, dot, line, rect
-from scorer.claims import claims
-from scorer.corpus import READINGS, ReadingName, reading_of
-from scorer.marks import Mark, tolerance
-from scorer.report import ended_short
+from scorer.atlas.shapes import Label, Shape, Viewport, dot, line, rect
+from scorer.metrics.answers import given_box
+from scorer.metrics.object_accuracy import claims
+from scorer.reporting.corpus import READINGS, ReadingName, reading_of
+from scorer.reporting.run_report import ended_short
+from scorer.rules.constraints import ConstraintMark, tolerance
+from scorer.rules.scenes import FLOORS_AND_CEILINGS, Scene
+from scorer.rules.targets import GateTarget, Ids, Target, is_about_rooms, sample, target_for
 from scorer.runs import Run
-from scorer.scenes import FLOORS_AND_CEILINGS, Scene
-from scorer.targets import Gate, Ids, Target, is_about_rooms, sample, target_for
 from scorer.tasks import Role, Score
 from sightline.bags.run_folder import RunInfo
 from sightline.geometry import Array, Point
@@ -54,7 +54,7 @@ def depth(shape: Shape) -> int:
     return len(order) + isinstance(shape, Label) + (shape.style in ("met", "missed"))
 
 
-class Plan:
+class RunPlan:
     """Tags keep their places through all of `scores`, so that a slider does not shake them."""
 
     def __init__(self, run: Run, scores: list[Score]) -> None:
@@ -76,7 +76,7 @@ class Plan:
             half = np.ptp(box.corners, axis=0) * self.view.scale / 2
             self._lettering.reserve(np.array(box.center[:2]), (half[0] + 1, half[1] + 1), 120.0)
         for gate in (t for n, pin in enumerate(task.pins or ()) for t in self._targets(n, pin)):
-            if isinstance(gate, Gate):
+            if isinstance(gate, GateTarget):
                 self._lettering.reserve(np.linspace(*gate.ends, 8), (4, 4), 15.0)
         readings = (reading_of(score, name) for score in scores for name in READINGS)
         spots = {mark.at for reading in readings if reading for mark in reading.marks if mark.at}
@@ -125,7 +125,9 @@ class Plan:
         constraint = self._task.instruction.constraints[index]
         return [target_for(constraint, ids, self._task.scene, self._start) for ids in pin]
 
-    def _limits(self, index: int, mark: Mark, tau: float, name: ReadingName) -> list[Shape]:
+    def _limits(
+        self, index: int, mark: ConstraintMark, tau: float, name: ReadingName
+    ) -> list[Shape]:
         """The rings or gates that count on this reading."""
         task = self._task
         constraint = task.instruction.constraints[index]
@@ -136,21 +138,21 @@ class Plan:
         shapes: list[Shape] = [
             rect(style, t.box, tolerance(kind, t, tau, constraint.through))
             for t in things
-            if not isinstance(t, Gate)
+            if not isinstance(t, GateTarget)
         ]
         main = {frozenset(ids) for ids in (*pinned, mark.ids)}
-        gates = [thing for thing in things if isinstance(thing, Gate)]
+        gates = [thing for thing in things if isinstance(thing, GateTarget)]
         gates.sort(key=lambda gate: (frozenset(gate.ids) not in main, math.dist(*gate.ends)))
         for gate in gates[:MOST_GATES]:
             style = "gate" if frozenset(gate.ids) in main else "rival_gate"
             shapes.append(line("barred_gate" if kind == "avoid_between" else style, gate.ends))
         return shapes
 
-    def _caption(self, mark: Mark, constraint: Constraint, number: int) -> str:
+    def _caption(self, mark: ConstraintMark, constraint: Constraint, number: int) -> str:
         ended = ended_short(mark, self._task, number - 1)
         return f"{'ended ' * ended}{_caption(mark, constraint)}"
 
-    def _marked(self, marks: tuple[Mark, ...]) -> list[Shape]:
+    def _marked(self, marks: tuple[ConstraintMark, ...]) -> list[Shape]:
         numbered = enumerate(zip(marks, self._task.instruction.constraints, strict=True), start=1)
         key = tuple((m.ok, m.at, self._caption(m, c, n), n) for n, (m, c) in numbered if m.at)
         if key not in self._marks:
@@ -170,7 +172,7 @@ def answer_shapes(info: RunInfo | None, lettering: Lettering) -> list[Shape]:
     return [rect("answer", box), *lettering.place("answer_tag", "its answer", box.center[:2])]
 
 
-def _caption(mark: Mark, constraint: Constraint) -> str:
+def _caption(mark: ConstraintMark, constraint: Constraint) -> str:
     if constraint.kind == "leave_room":
         return "left" if mark.ok else mark.verdict
     if mark.limit is None and mark.verdict in ("met", "entered", "out of order"):
@@ -191,14 +193,14 @@ def _roles(run: Run, rooms: bool) -> dict[Box, Role]:
     return roles
 
 
-def fit(points: Array, margin_m: float = MARGIN_M) -> View:
+def fit(points: Array, margin_m: float = MARGIN_M) -> Viewport:
     low, high = points.min(axis=0) - margin_m, points.max(axis=0) + margin_m
     scale = float(min((WIDTH_PX, HEIGHT_PX) / (high - low)))
     x, y = ((low + high) / 2).tolist()
-    return View(x - WIDTH_PX / scale / 2, y + HEIGHT_PX / scale / 2, scale, WIDTH_PX, HEIGHT_PX)
+    return Viewport(x - WIDTH_PX / scale / 2, y + HEIGHT_PX / scale / 2, scale, WIDTH_PX, HEIGHT_PX)
 
 
-def path_shapes(points: Array, reference: Array | None, view: View) -> list[Shape]:
+def path_shapes(points: Array, reference: Array | None, view: Viewport) -> list[Shape]:
     shapes: list[Shape] = [dot("end", points[-1]), dot("start", points[0])]
     for style, path in (("reference", reference), ("driven", points)):
         if path is not None and len(path) > 1:

@@ -121,7 +121,7 @@ class Label(NamedTuple):
 Shape = Rect | Line | Cells | Dot | Label
 
 
-class View(NamedTuple):
+class Viewport(NamedTuple):
     """The part of the floor that a plan shows."""
 
     left: float

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from scorer.atlas.pictures import Boxed, picture_data
+from scorer.atlas.pictures import CaptionedBox, picture_data
 from scorer.atlas.shapes import Shape, dot, line, mm
 from sightline.bags.recording import Recording
 from sightline.errors import InputError
@@ -109,14 +109,16 @@ def _picture(view: View, detections: list[Detection]) -> dict[str, Any]:
         return (found.name or "way on") + (f" {found.lift.range:.1f} m" if found.lift else "")
 
     own = (found for found in detections if found.image_index == view.image_index)
-    return picture_data(view, (Boxed(found.role, caption(found), found.box) for found in own))
+    return picture_data(
+        view, (CaptionedBox(found.role, caption(found), found.box) for found in own)
+    )
 
 
 def _arrivals(legs: Sequence[LegReport], views: dict[str, list[View]]) -> list[dict[str, Any]]:
     """The picture of what each leg took, with its box."""
     return [
         {"heading": f"Leg {number} took"}
-        | picture_data(view, [Boxed("candidate", f"this {seen.name}", seen.box)])
+        | picture_data(view, [CaptionedBox("candidate", f"this {seen.name}", seen.box)])
         for number, leg in enumerate(legs, start=1)
         for seen in leg.pictures
         for view in views.get(seen.look, ())

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from furniture import pictures
-from furniture.shapes import Part, ball, block, face, lathe, rod, sheet, wire
+from furniture.shapes import Piece, ball, block, face, lathe, rod, sheet, wire
 from furniture.textures import BLACK, STEEL, WALNUT, WHITE, Texture, fabric, gloss, paint, wood
 
 GOLDEN_ANGLE_DEG = 137.5  # between one leaf and the next, as on a real stem
 
 
-def floor_lamp(w: float, _: float, h: float) -> list[Part]:
+def floor_lamp(w: float, _: float, h: float) -> list[Piece]:
     shade = [(w / 2, h - 0.3), (0.3 * w, h), (0.29 * w, h), (0.49 * w, h - 0.3)]
     return [
         lathe([(0, 0), (0.45 * w, 0), (0.45 * w, 0.02), (0.02, 0.045), (0, 0.045)], BLACK),
@@ -21,7 +21,7 @@ def floor_lamp(w: float, _: float, h: float) -> list[Part]:
     ]
 
 
-def potted_plant(w: float, _: float, h: float) -> list[Part]:
+def potted_plant(w: float, _: float, h: float) -> list[Piece]:
     r, rim, green, random = 0.33 * w, 0.27 * h, pictures.leaf(), np.random.default_rng(0)
     pot = [(0, 0), (0.7 * r, 0), (0.93 * r, rim - 0.05), (r, rim - 0.05), (r, rim), (0.88 * r, rim)]
     parts = [
@@ -36,20 +36,20 @@ def potted_plant(w: float, _: float, h: float) -> list[Part]:
     return parts
 
 
-def vase(w: float, _: float, h: float) -> list[Part]:
+def vase(w: float, _: float, h: float) -> list[Piece]:
     radii = (0, 0.55, 0.52, 0.75, 0.94, 1, 0.9, 0.62, 0.38, 0.34, 0.42, 0.58, 0.5, 0.25)
     heights = (0, 0, 0.04, 0.15, 0.3, 0.45, 0.58, 0.69, 0.77, 0.86, 0.94, 1, 1, 0.85)
     profile = [(r * w / 2, z * h) for r, z in zip(radii, heights, strict=True)]
     return [lathe(profile, pictures.porcelain())]
 
 
-def bowl(w: float, _: float, h: float) -> list[Part]:
+def bowl(w: float, _: float, h: float) -> list[Piece]:
     outside = [(0, 0), (0.2 * w, 0), (0.2 * w, 0.1 * h), (0.36 * w, 0.35 * h), (0.46 * w, 0.7 * h)]
     inside = [(0.5 * w, h), (0.48 * w, h), (0.34 * w, 0.45 * h), (0, 0.15 * h)]
     return [lathe([*outside, *inside], gloss((70, 150, 170)))]
 
 
-def kettle(w: float, d: float, h: float) -> list[Part]:
+def kettle(w: float, d: float, h: float) -> list[Piece]:
     r, enamel = d / 2, gloss((200, 40, 36), 110)
     body = [
         (0, 0),
@@ -70,7 +70,7 @@ def kettle(w: float, d: float, h: float) -> list[Part]:
     ]
 
 
-def book(w: float, d: float, h: float) -> list[Part]:
+def book(w: float, d: float, h: float) -> list[Piece]:
     x, y, cover = w / 2, d / 2, paint((150, 36, 40))
     return [
         *(block((-x, x), (-y, y), (z, z + 0.005), cover) for z in (0, h - 0.005)),
@@ -84,7 +84,7 @@ def book(w: float, d: float, h: float) -> list[Part]:
     ]
 
 
-def clock(w: float, d: float, h: float) -> list[Part]:
+def clock(w: float, d: float, h: float) -> list[Piece]:
     """An alarm clock, with two bells."""
     r, red = 0.43 * w, gloss((190, 36, 36))
     case = lathe([(0, -d / 2), (r, -d / 2), (r, d / 2), (0.9 * r, d / 2), (0.9 * r, 0)], red)
@@ -97,7 +97,7 @@ def clock(w: float, d: float, h: float) -> list[Part]:
     return parts
 
 
-def laptop(w: float, d: float, h: float) -> list[Part]:
+def laptop(w: float, d: float, h: float) -> list[Piece]:
     x, y, alloy = w / 2, d / 2, paint((186, 190, 196))
     wallpaper = pictures.landscape((30, 90, 190), (150, 200, 240), [(40, 80, 140)], 5)
     lid = [
@@ -112,7 +112,7 @@ def laptop(w: float, d: float, h: float) -> list[Part]:
     ]
 
 
-def tv(w: float, d: float, h: float) -> list[Part]:
+def tv(w: float, d: float, h: float) -> list[Piece]:
     x = w / 2
     return [
         block((-0.22, 0.22), (-d / 2, d / 2), (0, 0.015), BLACK),
@@ -122,7 +122,7 @@ def tv(w: float, d: float, h: float) -> list[Part]:
     ]
 
 
-def picture(w: float, d: float, h: float) -> list[Part]:
+def picture(w: float, d: float, h: float) -> list[Piece]:
     hills = [(104, 104, 150), (70, 104, 110), (84, 124, 66), (190, 170, 76)]
     view = pictures.landscape((80, 130, 190), (255, 190, 110), hills, 3, trees=2)
     mount = face((0.04 - w / 2, w / 2 - 0.04), 0.0, (0.04, h - 0.04), WHITE)
@@ -133,7 +133,7 @@ def picture(w: float, d: float, h: float) -> list[Part]:
     ]
 
 
-def window(w: float, d: float, h: float) -> list[Part]:
+def window(w: float, d: float, h: float) -> list[Piece]:
     view = pictures.landscape(
         (140, 190, 250), (250, 252, 255), [(170, 200, 170), (150, 196, 110)], 8, trees=3
     )
@@ -148,18 +148,18 @@ def window(w: float, d: float, h: float) -> list[Part]:
     ]
 
 
-def mirror(w: float, d: float, h: float) -> list[Part]:
+def mirror(w: float, d: float, h: float) -> list[Piece]:
     glass = pictures.glass((190, 202, 208), 45)
     silver = face((0.04 - w / 2, w / 2 - 0.04), 0.0, (0.04, h - 0.04), glass)
     return [*_framed(w, d, h, 0.05, wood((176, 138, 62))), silver]
 
 
-def rug(w: float, d: float, h: float) -> list[Part]:
+def rug(w: float, d: float, h: float) -> list[Piece]:
     top = face((-w / 2, w / 2), 0.0, (-d / 2, d / 2), pictures.carpet()).turned("x", -90).moved(z=h)
     return [block((-w / 2, w / 2), (-d / 2, d / 2), (0, 0.8 * h), fabric((214, 192, 152))), top]
 
 
-def _framed(w: float, d: float, h: float, bar: float, texture: Texture) -> list[Part]:
+def _framed(w: float, d: float, h: float, bar: float, texture: Texture) -> list[Piece]:
     x, y = w / 2, (-d / 2, d / 2)
     return [
         *(block((side * x, side * (x - bar)), y, (0, h), texture) for side in (-1, 1)),
@@ -167,14 +167,14 @@ def _framed(w: float, d: float, h: float, bar: float, texture: Texture) -> list[
     ]
 
 
-def _leaf(length: float, texture: Texture) -> Part:
+def _leaf(length: float, texture: Texture) -> Piece:
     """Along +x, folded at the midrib and drooping. It has two sides."""
     along, across = np.mgrid[0:1:6j, -1:1:3j]
     width = 0.2 * length * np.sin(np.pi * (0.02 + 0.97 * along) ** 1.2)
     height = 0.3 * width * abs(across) - 0.35 * length * along**2
     top = sheet(np.dstack([length * along, -width * across, height]), texture)
     below = top.faces[:, ::-1] + len(top.vertices)
-    return Part(
+    return Piece(
         np.vstack([top.vertices, top.vertices - (0, 0, 0.0005)]),
         np.vstack([top.faces, below]),
         np.vstack([top.uv, top.uv]),

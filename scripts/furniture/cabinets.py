@@ -3,7 +3,7 @@
 import numpy as np
 
 from furniture import pictures
-from furniture.shapes import Part, Span, block, corners, face, lathe, rod, wire
+from furniture.shapes import Piece, Span, block, corners, face, lathe, rod, wire
 from furniture.textures import BLACK, OAK, STEEL, WALNUT, WHITE, Texture, paint
 
 BOOK_COLOURS = (
@@ -17,7 +17,7 @@ BOOK_COLOURS = (
 PROUD_M = 0.05  # how far a door and its handle stand out from the body
 
 
-def refrigerator(w: float, d: float, h: float) -> list[Part]:
+def refrigerator(w: float, d: float, h: float) -> list[Piece]:
     x, front, enamel = w / 2, 0.05 - d / 2, paint((226, 229, 232))
     parts = [
         block((-x, x), (front + 0.075, d / 2), (0.02, h), enamel, 0.015),
@@ -30,7 +30,7 @@ def refrigerator(w: float, d: float, h: float) -> list[Part]:
     return parts
 
 
-def microwave(w: float, d: float, h: float) -> list[Part]:
+def microwave(w: float, d: float, h: float) -> list[Piece]:
     x, front = w / 2, 0.03 - d / 2
     return [
         block((-x, x), (front, d / 2), (0, h), paint((206, 208, 212)), 0.01),
@@ -49,7 +49,7 @@ def microwave(w: float, d: float, h: float) -> list[Part]:
     ]
 
 
-def kitchen_counter(w: float, d: float, h: float) -> list[Part]:
+def kitchen_counter(w: float, d: float, h: float) -> list[Piece]:
     x, front, units = w / 2, PROUD_M - d / 2, 5
     parts = [
         block((0.02 - x, x - 0.02), (front + 0.06, d / 2), (0, 0.1), BLACK),
@@ -63,7 +63,7 @@ def kitchen_counter(w: float, d: float, h: float) -> list[Part]:
     return parts
 
 
-def wardrobe(w: float, d: float, h: float) -> list[Part]:
+def wardrobe(w: float, d: float, h: float) -> list[Piece]:
     x, front = w / 2 - 0.025, PROUD_M - d / 2
     parts = [
         block((-x, x), (front, d / 2), (0, h - 0.06), WALNUT),
@@ -76,7 +76,7 @@ def wardrobe(w: float, d: float, h: float) -> list[Part]:
     return parts
 
 
-def nightstand(w: float, d: float, h: float) -> list[Part]:
+def nightstand(w: float, d: float, h: float) -> list[Piece]:
     x, front = w / 2 - 0.015, PROUD_M - d / 2
     return [
         *(
@@ -90,7 +90,7 @@ def nightstand(w: float, d: float, h: float) -> list[Part]:
     ]
 
 
-def tv_stand(w: float, d: float, h: float) -> list[Part]:
+def tv_stand(w: float, d: float, h: float) -> list[Piece]:
     x, front, bay = w / 2, PROUD_M - d / 2, w / 6
     parts = [
         *(
@@ -107,7 +107,7 @@ def tv_stand(w: float, d: float, h: float) -> list[Part]:
     return parts
 
 
-def bookcase(w: float, d: float, h: float) -> list[Part]:
+def bookcase(w: float, d: float, h: float) -> list[Piece]:
     x, y, random = w / 2, d / 2, np.random.default_rng(0)
     shelves = np.linspace(0.05, h - 0.03, 6)
     parts = [
@@ -126,7 +126,7 @@ def bookcase(w: float, d: float, h: float) -> list[Part]:
     return parts
 
 
-def trash_can(w: float, _: float, h: float) -> list[Part]:
+def trash_can(w: float, _: float, h: float) -> list[Piece]:
     """A pedal bin."""
     r = w / 2 - 0.008
     lid = [(r, h - 0.06), (0.9 * r, h - 0.03), (0.55 * r, h - 0.008), (0, h)]
@@ -139,20 +139,22 @@ def trash_can(w: float, _: float, h: float) -> list[Part]:
     ]
 
 
-def _handle(x: Span, y: float, z: Span, radius: float, texture: Texture = STEEL) -> Part:
+def _handle(x: Span, y: float, z: Span, radius: float, texture: Texture = STEEL) -> Piece:
     out = y - 2.5 * radius
     return wire(
         [(x[0], y, z[0]), (x[0], out, z[0]), (x[1], out, z[1]), (x[1], y, z[1])], radius, texture
     )
 
 
-def _drawer(x: Span, y: float, z: Span, texture: Texture) -> list[Part]:
+def _drawer(x: Span, y: float, z: Span, texture: Texture) -> list[Piece]:
     middle, height = sum(x) / 2, sum(z) / 2
     grip = rod((middle - 0.06, y - 0.035, height), (middle + 0.06, y - 0.035, height), 0.01, BLACK)
     return [block(x, (y - 0.02, y), z, texture), grip]
 
 
-def _door(x: Span, y: float, z: Span, texture: Texture, grip_x: float, grip_z: float) -> list[Part]:
+def _door(
+    x: Span, y: float, z: Span, texture: Texture, grip_x: float, grip_z: float
+) -> list[Piece]:
     return [
         block(x, (y - 0.02, y), z, texture),
         face((x[0] + 0.08, x[1] - 0.08), y - 0.022, (z[0] + 0.08, z[1] - 0.08), texture),

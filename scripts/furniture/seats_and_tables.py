@@ -5,19 +5,19 @@ import math
 import numpy as np
 
 from furniture.pictures import gingham
-from furniture.shapes import Part, block, corners, lathe, rod, sheet, wire
+from furniture.shapes import Piece, block, corners, lathe, rod, sheet, wire
 from furniture.textures import OAK, STEEL, WALNUT, WHITE, Texture, fabric
 
 
-def sofa(w: float, d: float, h: float) -> list[Part]:
+def sofa(w: float, d: float, h: float) -> list[Piece]:
     return _upholstered(w, d, h, 3, fabric((92, 120, 150)))
 
 
-def armchair(w: float, d: float, h: float) -> list[Part]:
+def armchair(w: float, d: float, h: float) -> list[Piece]:
     return _upholstered(w, d, h, 1, fabric((184, 84, 62)))
 
 
-def chair(w: float, d: float, h: float) -> list[Part]:
+def chair(w: float, d: float, h: float) -> list[Piece]:
     x, y, seat = w / 2 - 0.02, d / 2 - 0.02, 0.45
     parts = [
         block((-w / 2, w / 2), (-d / 2, y - 0.03), (seat - 0.04, seat), WALNUT, 0.015),
@@ -35,7 +35,7 @@ def chair(w: float, d: float, h: float) -> list[Part]:
     return parts
 
 
-def stool(w: float, d: float, h: float) -> list[Part]:
+def stool(w: float, d: float, h: float) -> list[Piece]:
     r = w / 2
     seat = [(0, h - 0.05), (r - 0.03, h - 0.05), (r - 0.02, h - 0.025), (r - 0.03, h), (0, h)]
     feet = corners(r - 0.03, d / 2 - 0.03)
@@ -44,7 +44,7 @@ def stool(w: float, d: float, h: float) -> list[Part]:
     return [lathe(seat, WALNUT), *legs, wire(rungs, 0.012, WALNUT)]
 
 
-def dining_table(w: float, d: float, h: float) -> list[Part]:
+def dining_table(w: float, d: float, h: float) -> list[Piece]:
     """Laid with a cloth, without which a detector takes it for a side table."""
     around, down = np.meshgrid(np.linspace(0, math.tau, 97), np.linspace(1, 0, 3))
     outline = np.dstack([np.cos(around), np.sin(around)])
@@ -59,12 +59,12 @@ def dining_table(w: float, d: float, h: float) -> list[Part]:
     ]
 
 
-def side_table(w: float, d: float, h: float) -> list[Part]:
+def side_table(w: float, d: float, h: float) -> list[Piece]:
     shelf = block((0.05 - w / 2, w / 2 - 0.05), (0.05 - d / 2, d / 2 - 0.05), (0.14, 0.16), WALNUT)
     return [*_table(w, d, h, 0.02, WALNUT), shelf]
 
 
-def desk(w: float, d: float, h: float) -> list[Part]:
+def desk(w: float, d: float, h: float) -> list[Piece]:
     left, right, front = 0.05 - w / 2, 0.5 - w / 2, 0.04 - d / 2
     parts = [
         *_table(w, d, h, 0.025, OAK),
@@ -83,7 +83,7 @@ def desk(w: float, d: float, h: float) -> list[Part]:
     return parts
 
 
-def bed(w: float, d: float, h: float) -> list[Part]:
+def bed(w: float, d: float, h: float) -> list[Piece]:
     x, y, linen = w / 2, d / 2, fabric((244, 242, 236))
     return [
         *(rod((a, b, 0), (a, b, 0.15), 0.035, WALNUT) for a, b in corners(x - 0.07, y - 0.07)),
@@ -101,11 +101,11 @@ def bed(w: float, d: float, h: float) -> list[Part]:
     ]
 
 
-def pillow(w: float, d: float, h: float) -> list[Part]:
+def pillow(w: float, d: float, h: float) -> list[Piece]:
     return [block((-w / 2, w / 2), (-d / 2, d / 2), (0, h), fabric((250, 248, 244)), h / 2)]
 
 
-def _table(w: float, d: float, h: float, leg: float, timber: Texture) -> list[Part]:
+def _table(w: float, d: float, h: float, leg: float, timber: Texture) -> list[Piece]:
     x, y = w / 2 - 2 * leg, d / 2 - 2 * leg
     return [
         block((-w / 2, w / 2), (-d / 2, d / 2), (h - 0.035, h), timber, 0.008),
@@ -117,7 +117,7 @@ def _table(w: float, d: float, h: float, leg: float, timber: Texture) -> list[Pa
     ]
 
 
-def _upholstered(w: float, d: float, h: float, seats: int, cloth: Texture) -> list[Part]:
+def _upholstered(w: float, d: float, h: float, seats: int, cloth: Texture) -> list[Piece]:
     x, y, arm = w / 2, d / 2, 0.16
     parts = [
         *(rod((a, b, 0.14), (a, b, 0), 0.03, WALNUT, 0.6) for a, b in corners(x - 0.08, y - 0.08)),

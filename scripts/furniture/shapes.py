@@ -16,24 +16,24 @@ Span = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Part:
+class Piece:
     vertices: Array
     faces: Array
     uv: Array
     texture: Texture
 
-    def moved(self, x: float = 0.0, y: float = 0.0, z: float = 0.0) -> "Part":
+    def moved(self, x: float = 0.0, y: float = 0.0, z: float = 0.0) -> "Piece":
         return replace(self, vertices=self.vertices + np.array((x, y, z)))
 
-    def turned(self, axis: str, degrees: float) -> "Part":
+    def turned(self, axis: str, degrees: float) -> "Piece":
         turn = Rotation.from_euler(axis, degrees, degrees=True)
         return replace(self, vertices=turn.apply(self.vertices))
 
 
-def joined(parts: Sequence[Part]) -> Part:
+def joined(parts: Sequence[Piece]) -> Piece:
     """One part, with the texture of the first."""
     starts = np.cumsum([0, *(len(part.vertices) for part in parts[:-1])])
-    return Part(
+    return Piece(
         np.vstack([part.vertices for part in parts]),
         np.vstack([part.faces + start for part, start in zip(parts, starts, strict=True)]),
         np.vstack([part.uv for part in parts]),
@@ -41,7 +41,7 @@ def joined(parts: Sequence[Part]) -> Part:
     )
 
 
-def sheet(points: Array, texture: Texture, uv: Array | None = None) -> Part:
+def sheet(points: Array, texture: Texture, uv: Array | None = None) -> Piece:
     """A grid (rows, columns, 3). Seen from outside, columns run right and rows run up."""
     rows, columns = points.shape[:2]
     if uv is None:
@@ -51,10 +51,10 @@ def sheet(points: Array, texture: Texture, uv: Array | None = None) -> Part:
         [at + np.array(ends) for ends in ((0, 1, columns + 1), (0, columns + 1, columns))]
     )
     # The margin keeps a renderer from blending in the texture's opposite edge.
-    return Part(points.reshape(-1, 3), faces, 0.004 + 0.992 * uv.reshape(-1, 2), texture)
+    return Piece(points.reshape(-1, 3), faces, 0.004 + 0.992 * uv.reshape(-1, 2), texture)
 
 
-def block(x: Span, y: Span, z: Span, texture: Texture, rounding: float = 0.0) -> Part:
+def block(x: Span, y: Span, z: Span, texture: Texture, rounding: float = 0.0) -> Piece:
     """A box, with the whole texture upright on each side."""
     low, high = np.sort([x, y, z], axis=1).T
     centre, half = (low + high) / 2, (high - low) / 2
@@ -75,12 +75,12 @@ def block(x: Span, y: Span, z: Span, texture: Texture, rounding: float = 0.0) ->
     return joined(sides)
 
 
-def face(x: Span, y: float, z: Span, texture: Texture) -> Part:
+def face(x: Span, y: float, z: Span, texture: Texture) -> Piece:
     """An upright picture that faces the front."""
     return sheet(np.array([[(across, y, up) for across in x] for up in z]), texture)
 
 
-def lathe(profile: Iterable[Span], texture: Texture, sides: int = 20) -> Part:
+def lathe(profile: Iterable[Span], texture: Texture, sides: int = 20) -> Piece:
     """Turned about z. The profile's (radius, height) runs up the outside, and down any inside."""
     radii, heights = np.array(list(profile), float).T[:, :, None]
     angles = np.linspace(0, math.tau, sides + 1)
@@ -91,7 +91,7 @@ def lathe(profile: Iterable[Span], texture: Texture, sides: int = 20) -> Part:
 
 def rod(
     start: ArrayLike, end: ArrayLike, radius: float, texture: Texture, taper: float = 1.0
-) -> Part:
+) -> Piece:
     """Its radius at the end is `taper` times that at the start."""
     along = np.subtract(end, start)
     length = float(np.linalg.norm(along))
@@ -101,11 +101,11 @@ def rod(
     return placed.moved(*np.asarray(start))
 
 
-def wire(points: Sequence[ArrayLike], radius: float, texture: Texture) -> Part:
+def wire(points: Sequence[ArrayLike], radius: float, texture: Texture) -> Piece:
     return joined([rod(a, b, radius, texture) for a, b in itertools.pairwise(points)])
 
 
-def ball(radius: float, texture: Texture) -> Part:
+def ball(radius: float, texture: Texture) -> Piece:
     angles = np.linspace(0, math.pi, 7)
     return lathe(zip(radius * np.sin(angles), -radius * np.cos(angles), strict=True), texture, 10)
 

@@ -5,7 +5,8 @@ no keep-out is dropped in silence.
 """
 
 from sightline.grammar.clauses import read_clauses
-from sightline.grammar.cursor import Cursor, ParseError, UnsupportedError
+from sightline.grammar.cursor import Cursor
+from sightline.grammar.errors import ParseError, UnsupportedError
 from sightline.grammar.interjections import interjection_in
 from sightline.grammar.names import Names
 from sightline.grammar.order import driving_order

@@ -4,6 +4,7 @@ import math
 import re
 
 from sightline.grammar.cursor import Cursor
+from sightline.grammar.numerals import NUMBER, value
 
 Units = tuple[tuple[str, float], ...]
 
@@ -24,23 +25,12 @@ RADIANS: Units = (
     (r"(full )?(turn|circle)", math.tau),
 )
 
-_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-    fifteen sixteen seventeen eighteen nineteen""".split()  # noqa: SIM905
-_TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
-_VALUES = {word: n for n, word in enumerate(_SMALL)} | {w: 20 + 10 * n for n, w in enumerate(_TENS)}
-_FRACTIONS = {"half": 0.5, "quarter": 0.25, "couple": 2.0}
-
-_TO_99 = rf"({'|'.join(_TENS)})([ -]({'|'.join(_SMALL[1:10])}))?|{'|'.join(_SMALL[::-1])}"
-WHOLE = rf"[0-9]+|(a|one|two|three) hundred(( and)? ({_TO_99}))?|{_TO_99}"
-_NUMBER = (
-    rf"(a )?(half|quarter)( of)?( an?)?|a couple( of)?|[0-9]+\.[0-9]+|({WHOLE})( and a half)?|an?"
-)
 _ABOUT = r"((about|roughly|approximately|exactly|another|around|just) )?"
 
 
 def spelling(units: Units) -> str:
     """The pattern of an amount in these units."""
-    return rf"{_ABOUT}({_NUMBER})( more)?[ -]?({'|'.join(unit for unit, _ in units)})"
+    return rf"{_ABOUT}({NUMBER})( more)?[ -]?({'|'.join(unit for unit, _ in units)})"
 
 
 def read_amount(cursor: Cursor, units: Units) -> float | None:
@@ -57,17 +47,3 @@ def read_amount(cursor: Cursor, units: Units) -> float | None:
         total = (total or 0.0) + (value(number) + half) * size
         units, joint = tuple(one for one in units if one[1] < size), "(and )?"
     return total
-
-
-def value(number: str) -> float:
-    """Of a number in digits or in words."""
-    whole, half, _ = number.partition(" and a half")
-    total = 0.0
-    for word in re.split("[ -]", whole):
-        if word in _FRACTIONS:
-            return _FRACTIONS[word]
-        if word == "hundred":
-            total = 100 * (total or 1)
-        else:
-            total += float(word) if word[0].isdigit() else _VALUES.get(word, 0)
-    return (1.0 if whole in ("a", "an") else total) + (0.5 if half else 0.0)

@@ -11,11 +11,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from sightline.grammar import assemble, parse_phrase, patterns, words
-from sightline.grammar.amounts import WHOLE
-from sightline.grammar.cursor import Cursor, ParseError
+from sightline.grammar.cursor import Cursor
+from sightline.grammar.errors import ParseError
 from sightline.grammar.joints import Clause, is_participle, read_joints, read_postscript
 from sightline.grammar.moves import read_move
 from sightline.grammar.nouns import is_misspelt_warning
+from sightline.grammar.numerals import WHOLE
 from sightline.grammar.order import driving_order
 from sightline.grammar.remarks import (
     VERBS,

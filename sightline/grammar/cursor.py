@@ -5,13 +5,10 @@ import unicodedata
 from bisect import bisect_left
 from functools import cache
 from itertools import accumulate
-from typing import TYPE_CHECKING
 
-from sightline.errors import InputError
+from sightline.grammar.errors import ParseError, UnsupportedError
+from sightline.grammar.names import Names
 from sightline.grammar.words import FUNCTION_WORDS
-
-if TYPE_CHECKING:
-    from sightline.grammar.names import Names
 
 MAX_CHARACTERS = 2000
 
@@ -44,14 +41,6 @@ _SPELLINGS = {
 }
 
 
-class ParseError(InputError):
-    """The sentence cannot be read with confidence."""
-
-
-class UnsupportedError(ParseError):
-    """The sentence is past a limit, or is not an instruction. A model's reading cannot help."""
-
-
 class Cursor:
     """A position among lower-case words. Punctuation is the words "," and ".".
 
@@ -59,7 +48,7 @@ class Cursor:
     a word does.
     """
 
-    def __init__(self, text: str, names: "Names | None" = None) -> None:
+    def __init__(self, text: str, names: Names | None = None) -> None:
         """With no `names`, nobody knows what the place has, and any words are read as a noun."""
         if len(text) > MAX_CHARACTERS:
             raise UnsupportedError(

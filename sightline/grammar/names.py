@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA
 from rapidfuzz.process import extract
 
 from sightline.grammar import words
-from sightline.grammar.cursor import UnsupportedError
+from sightline.grammar.errors import UnsupportedError
 from sightline.grammar.spelling import (
     Words,
     area_key,

@@ -9,9 +9,9 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from sightline.grammar import patterns, words
-from sightline.grammar.amounts import value
 from sightline.grammar.cursor import Cursor
 from sightline.grammar.names import LONGEST
+from sightline.grammar.numerals import value
 from sightline.grammar.spelling import as_written
 from sightline.language.dictionary import is_only_a_verb
 from sightline.language.labels import names_a_thing

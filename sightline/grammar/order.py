@@ -1,6 +1,6 @@
 """Puts legs in driving order, which "before", "after" and "via" make differ from spoken order."""
 
-from sightline.grammar.cursor import ParseError
+from sightline.grammar.errors import ParseError
 from sightline.grammar.joints import Clause
 from sightline.grammar.patterns import ARRIVALS
 from sightline.instruction import Constraint

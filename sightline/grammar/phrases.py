@@ -8,10 +8,11 @@ import re
 from dataclasses import dataclass, field
 
 from sightline.grammar import patterns, words
-from sightline.grammar.amounts import WHOLE
-from sightline.grammar.cursor import Cursor, ParseError, UnsupportedError
+from sightline.grammar.cursor import Cursor
+from sightline.grammar.errors import ParseError, UnsupportedError
 from sightline.grammar.names import is_a_thing
 from sightline.grammar.nouns import Core, is_everyday, read_core, read_name, sees_name
+from sightline.grammar.numerals import WHOLE
 from sightline.grammar.spelling import plain_words
 from sightline.instruction import Phrase, Relation, RelationKind
 from sightline.language.rooms import ANY_ROOM, ROOM_WORDS, room_kind
@@ -29,7 +30,7 @@ _ASIDE = r", the one|,(?= (which|that is|that's) )"
 
 
 @dataclass
-class _Clauses:
+class _Postmodifiers:
     """What follows a noun."""
 
     relations: list[Relation] = field(default_factory=list)
@@ -98,15 +99,15 @@ class PhraseReader:
             return None
         phrase, end = _bare(core, cursor.said(start)), cursor.at
         if is_a_thing(plain_words(core.noun)) or _is_a_kind_of_room(core.noun):
-            described = self._clauses(_Clauses(), joins)
+            described = self._clauses(_Postmodifiers(), joins)
             cursor.at = start if described else end
             return None if described else phrase
         # Inside a phrase, a clause after a name says more about the thing before the name.
-        if not self._depth and self._clauses(_Clauses(), joins):
+        if not self._depth and self._clauses(_Postmodifiers(), joins):
             return _bare(core, cursor.said(start))
         return phrase
 
-    def _clauses(self, found: _Clauses, joins: bool) -> bool:
+    def _clauses(self, found: _Postmodifiers, joins: bool) -> bool:
         start = self._cursor.at
         self._depth += 1
         while self._clause(found, joins):
@@ -128,7 +129,7 @@ class PhraseReader:
         part = core.noun in ("base", "foot") and cursor.sees("of")
         if part or core.noun.partition(" of ")[0] in words.DIRECTIONS:
             raise cursor.stuck("this names a direction or a part, and not a place", start)
-        found = _Clauses()
+        found = _Postmodifiers()
         self._depth += 1
         attributes = (*self._superlative(core, found), *core.attributes)
         self._depth -= 1
@@ -152,7 +153,7 @@ class PhraseReader:
             raise self._cursor.stuck("a name is of one place", start)
         return core._replace(noun=self._previous.noun)
 
-    def _superlative(self, core: Core, found: _Clauses) -> tuple[str, ...]:
+    def _superlative(self, core: Core, found: _Postmodifiers) -> tuple[str, ...]:
         """Read the anchor of "the closest chair to the TV". With none, it is an attribute."""
         if not core.superlative:
             return ()
@@ -164,7 +165,7 @@ class PhraseReader:
             found.qualifiers.append(you)
         return (core.superlative,)
 
-    def _clause(self, found: _Clauses, joins: bool) -> bool:
+    def _clause(self, found: _Postmodifiers, joins: bool) -> bool:
         """Read one clause after the noun, if there is one."""
         cursor, start = self._cursor, self._cursor.at
         if self._open_withs and cursor.sees(_REVERSED):
@@ -181,7 +182,7 @@ class PhraseReader:
         cursor.at = start
         return False
 
-    def _relation(self, found: _Clauses) -> bool:
+    def _relation(self, found: _Postmodifiers) -> bool:
         cursor = self._cursor
         if cursor.take(patterns.BETWEEN):
             found.relate("between", *self.pair())
@@ -194,7 +195,7 @@ class PhraseReader:
                 return True
         return False
 
-    def _with(self, found: _Clauses) -> bool:
+    def _with(self, found: _Postmodifiers) -> bool:
         """Such as "with a vase and a book on it", or "with wheels"."""
         cursor, start = self._cursor, self._cursor.at
         if cursor.sees("with (care|caution)") or not cursor.take(patterns.WITH):
@@ -209,7 +210,7 @@ class PhraseReader:
             found.relate("near", thing)
         return True
 
-    def _with_placed(self, found: _Clauses) -> bool:
+    def _with_placed(self, found: _Postmodifiers) -> bool:
         cursor, depth, withs = self._cursor, self._depth, self._open_withs
         if not cursor.sees(rf"([^\s.]+ )+?({_REVERSED})"):
             return False
@@ -231,7 +232,7 @@ class PhraseReader:
                 return True
         return False
 
-    def _qualifier(self, found: _Clauses) -> bool:
+    def _qualifier(self, found: _Postmodifiers) -> bool:
         """Words for the model to judge, such as "in the kitchen"."""
         cursor, start = self._cursor, self._cursor.at
         if sees_name(cursor, after=_WITHIN):

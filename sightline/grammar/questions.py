@@ -3,7 +3,8 @@
 import re
 
 from sightline.grammar import patterns
-from sightline.grammar.cursor import Cursor, ParseError, UnsupportedError
+from sightline.grammar.cursor import Cursor
+from sightline.grammar.errors import ParseError, UnsupportedError
 from sightline.grammar.phrases import PhraseReader
 from sightline.grammar.words import COLOURS, SIZES
 from sightline.instruction import Constraint, Kind, Phrase

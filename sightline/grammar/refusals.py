@@ -1,7 +1,8 @@
 """What the robot is asked and cannot do. Each is refused by name, with no model call."""
 
 from sightline.grammar import patterns
-from sightline.grammar.cursor import Cursor, UnsupportedError
+from sightline.grammar.cursor import Cursor
+from sightline.grammar.errors import UnsupportedError
 
 _THING = rf"(?= ({patterns.DETERMINER}|{patterns.PRONOUN}|all|every) )"
 _DEEDS = (

@@ -7,10 +7,11 @@ negations, and the words that it shares with the English.
 import re
 
 from sightline.grammar import parse, words
-from sightline.grammar.amounts import WHOLE, value
 from sightline.grammar.audit import borne_out
-from sightline.grammar.cursor import Cursor, ParseError
+from sightline.grammar.cursor import Cursor
+from sightline.grammar.errors import ParseError
 from sightline.grammar.negations import negation_in
+from sightline.grammar.numerals import WHOLE, value
 from sightline.grammar.remarks import is_a_hazard
 from sightline.grammar.spelling import plain_words
 from sightline.instruction import Constraint, Instruction

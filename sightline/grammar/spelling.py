@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from sightline.grammar.amounts import WHOLE, value
+from sightline.grammar.numerals import WHOLE, value
 from sightline.language.labels import names_a_thing
 from sightline.language.plurals import singular
 

@@ -23,7 +23,7 @@ from sightline.settings import Settings
 LAST_WORD_S = 3.0  # the time allowed for shutting down; `ros2 launch` sends SIGTERM after 5 s
 
 
-class Part:
+class NodeComponent:
     """What a node does. It makes its subscriptions and timers when it is built."""
 
     def begin_closing(self) -> None:
@@ -38,7 +38,7 @@ class Part:
 
 
 def run_node(
-    spec: NodeSpec, build: Callable[[Node, Settings], Part], own: Collection[str] = ()
+    spec: NodeSpec, build: Callable[[Node, Settings], NodeComponent], own: Collection[str] = ()
 ) -> int:
     """Spin until SIGINT, SIGTERM or SIGHUP, and give the exit status."""
     # rclpy's own handlers would shut the context down, after which no cancel could be sent.
@@ -64,7 +64,7 @@ def every(node: Node, period_s: float, callback: Callable[[], object]) -> Any:
     return node.create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
 
-def _spin(node: Node, part: Part, interrupted: Callable[[], bool]) -> None:
+def _spin(node: Node, part: NodeComponent, interrupted: Callable[[], bool]) -> None:
     executor = SingleThreadedExecutor()
     executor.add_node(node)
     try:

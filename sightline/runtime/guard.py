@@ -6,7 +6,7 @@ from collections.abc import Callable
 from sightline.runtime.liveness import Heartbeat, Silence
 
 
-class Guard:
+class OrphanedGoalGuard:
     def __init__(
         self,
         stop: Callable[[str], None],

@@ -31,7 +31,7 @@ class TransformError(SightlineError):
 
 
 @dataclass
-class _Link:
+class _TransformHistory:
     """One frame's place in its parent, over time. Flat arrays keep a sample to 64 bytes."""
 
     parent: str
@@ -88,7 +88,7 @@ class TransformBuffer:
 
     def __init__(self, keep_s: float = 30.0) -> None:
         self._keep_s = keep_s
-        self._links: dict[str, _Link] = {}  # by child
+        self._links: dict[str, _TransformHistory] = {}  # by child
 
     def add(
         self,
@@ -177,7 +177,7 @@ class TransformBuffer:
             motions = compose(reverse(link.at(stamps)), motions)
         return motions.T
 
-    def _link(self, parent: str, child: str, static: bool) -> _Link | None:
+    def _link(self, parent: str, child: str, static: bool) -> _TransformHistory | None:
         parent, child = parent.lstrip("/"), child.lstrip("/")
         link = self._links.get(child)
         if link is not None and link.parent == parent and link.static == static:
@@ -190,10 +190,12 @@ class TransformBuffer:
         former = (
             "" if link is None else link.former_parent if link.parent == parent else link.parent
         )
-        link = self._links[child] = _Link(parent, child, static, former_parent=former)
+        link = self._links[child] = _TransformHistory(parent, child, static, former_parent=former)
         return link
 
-    def _chain(self, target: str, source: str) -> tuple[list[_Link], list[_Link]]:
+    def _chain(
+        self, target: str, source: str
+    ) -> tuple[list[_TransformHistory], list[_TransformHistory]]:
         """The links from `source`, and from `target`, up to their nearest common ancestor."""
         (up, root), (down, other_root) = self._to_root(source), self._to_root(target)
         if root != other_root:
@@ -203,8 +205,8 @@ class TransformBuffer:
             del up[-1], down[-1]
         return up, down
 
-    def _to_root(self, frame: str) -> tuple[list[_Link], str]:
-        links: list[_Link] = []
+    def _to_root(self, frame: str) -> tuple[list[_TransformHistory], str]:
+        links: list[_TransformHistory] = []
         frame = frame.lstrip("/")
         while link := self._links.get(frame):
             if len(links) > len(self._links):

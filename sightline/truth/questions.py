@@ -29,7 +29,7 @@ Groups = dict[str, list[str]]  # a scene's texts, by their type
 
 
 @dataclass(frozen=True)
-class Question:
+class SceneQuestion:
     """One instruction or question of a set."""
 
     scene: str
@@ -49,7 +49,7 @@ class Question:
         return find_world(self.scene_dir) is not None
 
 
-def read_questions(set_dir: Path, every_type: bool = False) -> list[Question]:
+def read_questions(set_dir: Path, every_type: bool = False) -> list[SceneQuestion]:
     """The set's instructions, in its order, and with `every_type` its other questions too."""
     return [
         _question(set_dir / scene, name, kind, text)
@@ -63,7 +63,7 @@ def scene_names(set_dir: Path) -> list[str]:
     return list(_scenes(set_dir))
 
 
-def find_question(scene_dir: Path, question_id: str, text: str = "") -> Question:
+def find_question(scene_dir: Path, question_id: str, text: str = "") -> SceneQuestion:
     """Question `qN` of a scene, from the set that the scene's folder is in.
 
     Given the `text` that a run recorded, it is found even if its number has changed since.
@@ -82,9 +82,11 @@ def find_question(scene_dir: Path, question_id: str, text: str = "") -> Question
     return _question(scene_dir, wanted, *texts[wanted])
 
 
-def _question(scene_dir: Path, name: str, kind: str, text: str) -> Question:
+def _question(scene_dir: Path, name: str, kind: str, text: str) -> SceneQuestion:
     reference = find_file(scene_dir, f"trajectory_{name}.ply")
-    return Question(scene_dir.name, name, text, scene_dir, reference, _type(kind) or "instruction")
+    return SceneQuestion(
+        scene_dir.name, name, text, scene_dir, reference, _type(kind) or "instruction"
+    )
 
 
 def _type(kind: str) -> Type | None:

@@ -8,11 +8,7 @@ from sensor_msgs.msg import CameraInfo
 from grounding_node.camera.buffers import Held
 from grounding_node.camera.images import is_compressed
 from grounding_node.checks.camera_checks import Finding
-from grounding_node.ros.sensors import hold, image_type
-from sightline.errors import InputError
-from sightline.ros.operator import Client
-from sightline.settings.camera import CameraSettings
-from sightline_cli.footage.survey import (
+from grounding_node.image_sources.camera_topics import (
     IMAGES,
     INFO,
     Topic,
@@ -20,6 +16,10 @@ from sightline_cli.footage.survey import (
     camera_settings,
     find_camera,
 )
+from grounding_node.ros.sensors import hold, image_type
+from sightline.errors import InputError
+from sightline.ros.operator import Client
+from sightline.settings.camera import CameraSettings
 from sightline_cli.ros.topic_checks import Watched, published
 
 _SAMPLE_S = 4.0

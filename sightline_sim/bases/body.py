@@ -15,7 +15,7 @@ _STRIDE_M = 0.05  # short enough that no wall is stepped over
 _RELEASE_M = 0.02  # a contact lasts, and counts once, until the robot is this far clear
 
 
-class Body:
+class SimulatedBody:
     """`pose` is the truth. The robot is given `told`, and sets its goals in that frame."""
 
     def __init__(

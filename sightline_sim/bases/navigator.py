@@ -39,7 +39,7 @@ class Faults:
 
 
 @dataclass
-class _Goal:
+class _NavigationGoal:
     id: int | None  # None once its result has been reported
     pose: Pose
     progress: tuple[float, Point] | None = None  # when and where it last made some
@@ -57,7 +57,7 @@ class Navigator:
         """`true_goal` says where a goal now lies on the costmap, if the map frame drifts."""
         self.costmap, self._true_goal = costmap, true_goal
         self.faults = Faults()
-        self._goal: _Goal | None = None
+        self._goal: _NavigationGoal | None = None
         self._results: list[BaseResult] = []
         self._new_plan: Array | None = None
         self.recoveries = 0  # begun so far, over all its goals
@@ -86,7 +86,7 @@ class Navigator:
             self._results.append(BaseResult(time, goal, "rejected"))
             return False
         self._end(time, "aborted")
-        self._goal = _Goal(goal, pose)
+        self._goal = _NavigationGoal(goal, pose)
         if frame != "map" or not all(map(math.isfinite, pose)):
             self._end(time, "aborted")
         elif not self.costmap.holds(pose.xy):
@@ -94,7 +94,7 @@ class Navigator:
         elif self.faults.spurious_aborts:
             self.faults.spurious_aborts -= 1
             self._end(time, "aborted")
-            self._goal = _Goal(None, pose)
+            self._goal = _NavigationGoal(None, pose)
         return True
 
     def cancel(self, time: float) -> bool:
@@ -148,7 +148,9 @@ class Navigator:
         self._new_plan = path
         return Follower(self.costmap, path, SPEED_M_S)
 
-    def _follow(self, time: float, goal: _Goal, follower: Follower, pose: Pose) -> Velocity:
+    def _follow(
+        self, time: float, goal: _NavigationGoal, follower: Follower, pose: Pose
+    ) -> Velocity:
         if goal.progress is None or math.dist(pose.xy, goal.progress[1]) >= _PROGRESS_M:
             goal.progress = time, pose.xy
         if time - goal.progress[0] > _PROGRESS_S:
@@ -159,7 +161,7 @@ class Navigator:
             return self._recover(time, goal, PATIENCE_EXCEEDED)
         return follower.command(pose)
 
-    def _recover(self, time: float, goal: _Goal, error_code: int) -> Velocity:
+    def _recover(self, time: float, goal: _NavigationGoal, error_code: int) -> Velocity:
         """Start the next recovery, after which it plans again; or give up."""
         if goal.recoveries == len(_RECOVERIES):
             self._end(time, "aborted", error_code)
@@ -170,7 +172,7 @@ class Navigator:
             goal.follower = goal.progress = None
         return STILL
 
-    def _recovery_velocity(self, goal: _Goal, pose: Pose) -> Velocity:
+    def _recovery_velocity(self, goal: _NavigationGoal, pose: Pose) -> Velocity:
         velocity = _RECOVERIES[goal.recoveries - 1][0]
         behind = self.costmap.clearance_at(ahead(pose.xy, pose.yaw, -0.1))
         return STILL if velocity[0] < 0 and behind < self.costmap.lethal_m + 0.05 else velocity

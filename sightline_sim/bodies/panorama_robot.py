@@ -9,7 +9,7 @@ from sightline.geometry import Array, Pose
 from sightline.settings import Settings
 from sightline.spatial.sensor_events import thin
 from sightline.views import View
-from sightline_sim.bases.body import Body
+from sightline_sim.bases.body import SimulatedBody
 from sightline_sim.bases.costmap import true_map
 from sightline_sim.bases.drift import Drift
 from sightline_sim.bases.person import Person
@@ -33,7 +33,7 @@ class PanoramaRobot:
         self, world: World, palette: Palette, viewpoints: Viewpoints, settings: Settings
     ) -> None:
         noise, seed = LEVELS[settings.sim.noise], settings.sim.seed
-        self.body = Body(world, SPEED_M_S, Drift.of(noise, seed), RADIUS_M)
+        self.body = SimulatedBody(world, SPEED_M_S, Drift.of(noise, seed), RADIUS_M)
         self.base = WayPointBase(world, self.body.true_goal)
         self.noise = SensorNoise(noise, seed)
         self.given_map = true_map(world) if settings.sim.give_map else None

@@ -10,14 +10,14 @@ from sightline.events import BaseResult, Capture, Goto, KeepOuts, Scan
 from sightline.geometry import Array, Pose, ahead
 from sightline.settings import Settings
 from sightline.views import View
-from sightline_sim.bases.body import SPEED_M_S, Body
+from sightline_sim.bases.body import SPEED_M_S, SimulatedBody
 from sightline_sim.bases.costmap import Costmap, true_map
 from sightline_sim.bases.drift import Drift
 from sightline_sim.bases.follower import NO_PATH, Velocity
 from sightline_sim.bases.navigator import Navigator
 from sightline_sim.bases.person import Person
 from sightline_sim.sensing.obstacle_marks import Lookout
-from sightline_sim.sensing.sensors import Camera, Frame, Scanner, scan_points
+from sightline_sim.sensing.sensors import Camera, RenderedFrame, Scanner, scan_points
 from sightline_sim.worlds.noise import LEVELS, SensorNoise
 from sightline_sim.worlds.palette import Palette
 from sightline_sim.worlds.viewpoints import Viewpoints
@@ -37,7 +37,7 @@ class RgbdRobot:
         self, world: World, palette: Palette, viewpoints: Viewpoints, settings: Settings
     ) -> None:
         noise, seed = LEVELS[settings.sim.noise], settings.sim.seed
-        self.body = Body(world, SPEED_M_S, Drift.of(noise, seed))
+        self.body = SimulatedBody(world, SPEED_M_S, Drift.of(noise, seed))
         self.camera = Camera(world, palette, settings.sim)
         self.scanner = Scanner(world)
         costmap = Costmap(world)
@@ -48,7 +48,7 @@ class RgbdRobot:
         self.field_of_view = self.camera.pinhole.field_of_view
         self._world, self._palette, self._viewpoints = world, palette, viewpoints
         self._picture_format = settings.camera.picture_format if world.textured else "png"
-        self._rendered: tuple[tuple[Pose, int], Frame] | None = None
+        self._rendered: tuple[tuple[Pose, int], RenderedFrame] | None = None
         self._fit_floor = settings.camera.fit_floor
         self._obeys_masks = settings.sim.keepout_filter
         unscanned = np.setdiff1d(world.obstacles, self.scanner.boxes)
@@ -99,14 +99,14 @@ class RgbdRobot:
     def sweep(self, time: float) -> Scan:
         return dataclasses.replace(self.scanner.scan(time, self.body.pose), sensor=self.body.told)
 
-    def frame(self) -> Frame:
+    def frame(self) -> RenderedFrame:
         """What the camera sees now, with exact depth or none. Put it through `noise.depth_mm`."""
         pose = self.body.pose
         if self._rendered is None or self._rendered[0] != (pose, self._world.revision):
             seen = self.camera.render(pose)
             ids = self._palette.paint(seen.hits.code) if seen.textured else seen.bgr
             self._viewpoints.note(pose.xy, seen.bgr, ids)
-            frame = Frame(seen.bgr, self.camera.readable_depth(pose, seen))
+            frame = RenderedFrame(seen.bgr, self.camera.readable_depth(pose, seen))
             self._rendered = (pose, self._world.revision), frame
         return self._rendered[1]
 

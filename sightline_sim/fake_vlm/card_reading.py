@@ -11,7 +11,7 @@ import numpy as np
 
 from sightline.geometry import Array
 from sightline.pixel_boxes import overlap
-from sightline_sim.fake_vlm.stand_in import CropTask, Task
+from sightline_sim.fake_vlm.stand_in import CropTask, TaskLine
 
 _PAPER = 255  # no colour of a simulated world is as light
 _LEAST_PIXELS = 50
@@ -21,7 +21,7 @@ _HUES = {0.0: "red", 32: "orange", 120: "green", 230: "blue", 282: "purple", 360
 _FILLS = {1.0: "rectangle", 0.785: "circle", 0.56: "cross", 0.5: "triangle"}  # of the bounding box
 
 
-class _Shape(NamedTuple):
+class _CardShape(NamedTuple):
     name: str
     box_2d: tuple[int, int, int, int]  # top, left, bottom and right, in thousandths
 
@@ -30,7 +30,7 @@ def is_card(bgr: Array) -> bool:
     return bool((bgr[[0, -1]] == _PAPER).all() and (bgr[:, [0, -1]] == _PAPER).all())
 
 
-def answer_cards(task: Task, cards: Sequence[Array]) -> dict[str, Any]:
+def answer_cards(task: TaskLine, cards: Sequence[Array]) -> dict[str, Any]:
     boxes = [
         {"name": shape.name, "image_index": number, "box_2d": shape.box_2d, "matches_phrase": None}
         for number, card in enumerate(cards)
@@ -55,7 +55,7 @@ def judge_cards(task: CropTask, cards: Sequence[Array]) -> dict[str, Any]:
     return {"crops": verdicts}
 
 
-def _shapes(card: Array) -> list[_Shape]:
+def _shapes(card: Array) -> list[_CardShape]:
     ink = (card.min(axis=2) < _PAPER // 2).astype(np.uint8)
     _, _, stats, centres = cv2.connectedComponentsWithStats(ink)
     shapes = []
@@ -67,7 +67,7 @@ def _shapes(card: Array) -> list[_Shape]:
             edges = np.array([y, x, y + height, x + width]) / (card.shape[:2] * 2)
             top, left, bottom, right = np.rint(1000 * edges).astype(int).tolist()
             name = f"{_colour(card[int(v), int(u)])} {form}"
-            shapes.append(_Shape(name, (top, left, bottom, right)))
+            shapes.append(_CardShape(name, (top, left, bottom, right)))
     return shapes
 
 

@@ -32,7 +32,7 @@ _FLOORS = frozenset({"floor", "carpet", "rug", "mat"})
 Json = dict[str, Any]
 
 
-class Task(BaseModel):
+class TaskLine(BaseModel):
     """The prompt's TASK line, which is all of it that the stand-in reads."""
 
     candidates: tuple[Wanted, ...]
@@ -41,7 +41,7 @@ class Task(BaseModel):
     survey: bool = False
 
 
-class Crop(BaseModel):
+class AskedCrop(BaseModel):
     noun: str
     image_index: int = Field(ge=0)  # the whole view
     box_2d: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
@@ -51,11 +51,11 @@ class Crop(BaseModel):
 class CropTask(BaseModel):
     """The TASK line of a direct question: is the thing in each box what the noun says?"""
 
-    crops: tuple[Crop, ...]
+    crops: tuple[AskedCrop, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class _Picture:
+class _CodedPicture:
     number: int
     bgr: Array  # in the palette's colours
     vantage: Vantage
@@ -63,7 +63,7 @@ class _Picture:
     patches: list[Patch]  # those of them that are large enough to see
 
 
-_Found = tuple[Wanted, _Picture, Patch]
+_Found = tuple[Wanted, _CodedPicture, Patch]
 
 
 class StandIn:
@@ -86,7 +86,7 @@ class StandIn:
         self._is_floor = np.array([label in _FLOORS for label in self._labels] + [False] * 2)
         self._is_wall = np.array([label == "wall" for label in self._labels] + [False] * 2)
 
-    def answer(self, task: Task, pictures: list[Array]) -> Json:
+    def answer(self, task: TaskLine, pictures: list[Array]) -> Json:
         """The reply to a task about BGR pictures."""
         seen = [self._read(number, bgr) for number, bgr in enumerate(pictures)]
         groups = [task.candidates, task.anchors, *(later.wanted for later in task.later)]
@@ -123,7 +123,7 @@ class StandIn:
         """Whether it was handed this picture's ids, and so needs no exact colours."""
         return self._viewpoints.recall(bgr)[1] is not None
 
-    def _read(self, number: int, bgr: Array) -> _Picture:
+    def _read(self, number: int, bgr: Array) -> _CodedPicture:
         focal = bgr.shape[1] / 2 / math.tan(self._field_of_view / 2)
         scale = round(focal / noise.REFERENCE_FOCAL_PX, 6)
         place, ids = self._viewpoints.recall(bgr)
@@ -132,9 +132,9 @@ class StandIn:
         bgr = bgr if ids is None else ids
         shown = sorted(find_patches(self._palette, bgr), key=lambda patch: -patch.pixels)
         patches = [patch for patch in shown if patch.longer_side >= self._noise.min_px * scale]
-        return _Picture(number, bgr, Vantage(place, scale), shown, patches)
+        return _CodedPicture(number, bgr, Vantage(place, scale), shown, patches)
 
-    def _judge(self, crop: Crop, picture: _Picture) -> Json:
+    def _judge(self, crop: AskedCrop, picture: _CodedPicture) -> Json:
         height, width = picture.bgr.shape[:2]
         top, left, bottom, right = np.clip(crop.box_2d, 0, 1000) * ([height, width] * 2) / 1000
         patch = self._filling(picture, (left, top, right, bottom))
@@ -146,7 +146,7 @@ class StandIn:
             what = crop.noun if fits else "something else"
         return {"crop_index": crop.crop_index, "what": what, "fits": fits}
 
-    def _filling(self, picture: _Picture, box: PixelBox) -> Patch | None:
+    def _filling(self, picture: _CodedPicture, box: PixelBox) -> Patch | None:
         """The object whose bounds agree best with the box, or else what has most of its pixels."""
         things = [patch for patch in picture.shown if self._is_thing[patch.index]]
         best = max(things, key=lambda patch: overlap(patch.box, box), default=None)
@@ -159,7 +159,7 @@ class StandIn:
         return max(present, key=lambda patch: counts[patch.index], default=None)
 
     def _phantoms(
-        self, groups: list[tuple[Wanted, ...]], pictures: list[_Picture]
+        self, groups: list[tuple[Wanted, ...]], pictures: list[_CodedPicture]
     ) -> list[list[_Found]]:
         """For each group of things that was asked for, its boxes on nothing."""
         asked = [(place, wanted) for place, group in enumerate(groups) for wanted in group]
@@ -173,7 +173,7 @@ class StandIn:
         return phantoms
 
     def _find(
-        self, things: tuple[Wanted, ...], pictures: list[_Picture], phantoms: list[_Found]
+        self, things: tuple[Wanted, ...], pictures: list[_CodedPicture], phantoms: list[_Found]
     ) -> list[_Found]:
         """Everything that it takes for one of the things, in random order."""
         found, mistakes = list(phantoms), self._mistakes
@@ -190,7 +190,7 @@ class StandIn:
                 found += [(wanted, picture, patch) for patch in boxed]
         return [found[place] for place in self._random.permutation(len(found))]
 
-    def _others(self, picture: _Picture, asked: frozenset[int]) -> list[Json]:
+    def _others(self, picture: _CodedPicture, asked: frozenset[int]) -> list[Json]:
         """The largest things that no noun of the task names. Walls and floors are not things."""
         named: dict[str, list[Patch]] = {}
         unasked = [patch for patch in self._furniture(picture) if patch.index not in asked]
@@ -214,7 +214,7 @@ class StandIn:
         what = f"the {wanted.noun}{self._neighbour(picture, patch)}"
         return {"step": step, "name": wanted.name, "what": what, **self._box(picture, patch.box)}
 
-    def _box(self, picture: _Picture, box: PixelBox) -> Json:
+    def _box(self, picture: _CodedPicture, box: PixelBox) -> Json:
         """As `box_2d`: top, left, bottom and right, in thousandths, each with its error."""
         height, width = picture.bgr.shape[:2]
         sides = np.array([box[2] - box[0], box[3] - box[1]] * 2)
@@ -223,27 +223,27 @@ class StandIn:
         left, top, right, bottom = np.rint(np.clip(edges, 0, 1) * 1000).astype(int).tolist()
         return {"image_index": picture.number, "box_2d": [top, left, bottom, right]}
 
-    def _furniture(self, picture: _Picture) -> list[Patch]:
+    def _furniture(self, picture: _CodedPicture) -> list[Patch]:
         return [
             patch
             for patch in picture.patches
             if self._is_thing[patch.index] and self._mistakes.noticed(patch, picture.vantage)
         ]
 
-    def _neighbour(self, picture: _Picture, patch: Patch) -> str:
+    def _neighbour(self, picture: _CodedPicture, patch: Patch) -> str:
         others = [other for other in self._furniture(picture) if other.index != patch.index]
         if not others:
             return ""
         nearest = min(others, key=lambda other: math.dist(other.box, patch.box))
         return f" next to the {self._labels[nearest.index]}"
 
-    def _here(self, pictures: list[_Picture]) -> str:
+    def _here(self, pictures: list[_CodedPicture]) -> str:
         patches = [patch for picture in pictures for patch in self._furniture(picture)]
         patches.sort(key=lambda patch: -patch.pixels)
         labels = list(dict.fromkeys(self._labels[patch.index] for patch in patches))[:3]
         return f"A place with: {', '.join(labels)}." if labels else "A bare place."
 
-    def _way(self, pictures: list[_Picture]) -> Json | None:
+    def _way(self, pictures: list[_CodedPicture]) -> Json | None:
         ways = [
             (way, picture)
             for picture in pictures

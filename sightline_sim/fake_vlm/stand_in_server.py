@@ -17,7 +17,7 @@ from sightline.settings import Settings
 from sightline.settings.model import ModelSettings
 from sightline.settings.sim import SimSettings
 from sightline_sim.fake_vlm.card_reading import answer_cards, is_card, judge_cards
-from sightline_sim.fake_vlm.stand_in import CropTask, Json, StandIn, Task
+from sightline_sim.fake_vlm.stand_in import CropTask, Json, StandIn, TaskLine
 from sightline_sim.worlds import noise
 
 MODEL_NAME = "stand-in"
@@ -82,7 +82,7 @@ class StandInServer:
             return 200, _completion("I can see a room with some furniture in it.", "stop")
         return 200, _completion(text, "stop")
 
-    def _answer(self, task: Task | CropTask, files: list[bytes]) -> tuple[Json, int]:
+    def _answer(self, task: TaskLine | CropTask, files: list[bytes]) -> tuple[Json, int]:
         """The reply, and how many boxes it writes about."""
         if isinstance(task, CropTask):
             views = {crop.image_index for crop in task.crops}
@@ -107,7 +107,7 @@ class StandInServer:
         return picture
 
 
-def _read_request(body: bytes) -> tuple[Task | CropTask, list[bytes]]:
+def _read_request(body: bytes) -> tuple[TaskLine | CropTask, list[bytes]]:
     try:
         parts = [part for message in json.loads(body)["messages"] for part in _parts(message)]
         lines = [line for part in parts for line in part.get("text", "").split("\n")]
@@ -120,7 +120,7 @@ def _read_request(body: bytes) -> tuple[Task | CropTask, list[bytes]]:
     if len(urls) > MOST_PICTURES:
         raise ValueError(f"the stand-in model takes at most {MOST_PICTURES} pictures in a call")
     fields = json.loads(tasks[-1])
-    task = CropTask.model_validate(fields) if "crops" in fields else Task.model_validate(fields)
+    task = CropTask.model_validate(fields) if "crops" in fields else TaskLine.model_validate(fields)
     return task, [base64.b64decode(str(url).partition(";base64,")[2]) for url in urls]
 
 

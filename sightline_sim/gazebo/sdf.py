@@ -16,8 +16,9 @@ from sightline.settings.sim import SimSettings
 from sightline.truth.scene import Box, find_world
 from sightline_sim.bases import body
 from sightline_sim.sensing import sensors
+from sightline_sim.worlds.loading import load_world
 from sightline_sim.worlds.palette import SKY, Palette
-from sightline_sim.worlds.world import STEP_M, World, load_world
+from sightline_sim.worlds.world import STEP_M, World
 
 WORLD_NAME = "sightline"
 PHYSICS_STEP_S = 0.01

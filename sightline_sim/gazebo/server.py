@@ -58,7 +58,7 @@ class Sweep:
 
 
 @dataclass(frozen=True)
-class Shot:
+class RgbdFrame:
     """One frame of the RGB-D camera, with the calibration that Gazebo gives for it."""
 
     stamp: float
@@ -79,13 +79,13 @@ class Shot:
 
 
 @dataclass(frozen=True)
-class Report:
+class StepReport:
     """What a step came to."""
 
     motion: Motion
     collisions: int  # so far, by Gazebo's contact sensor
     sweep: Sweep | None
-    shot: Shot | None
+    shot: RgbdFrame | None
 
 
 class GazeboServer:
@@ -128,7 +128,9 @@ class GazeboServer:
             )
         self.process_group = self._link.pid
 
-    def step(self, forward: float, turn: float, seconds: float, picture: bool = False) -> Report:
+    def step(
+        self, forward: float, turn: float, seconds: float, picture: bool = False
+    ) -> StepReport:
         """Send `cmd_vel`, and let the physics run. The first call waits for the server to start."""
         assert self._link.stdin and self._link.stdout
         try:
@@ -142,7 +144,9 @@ class GazeboServer:
             raise SightlineError(f"Gazebo failed: {reply['error']}{self._last_complaint()}")
         sweep, shot = reply.get("sweep"), reply.get("shot")
         motion = Motion(**reply["motion"])
-        return Report(motion, reply["collisions"], sweep and Sweep(**sweep), shot and Shot(**shot))
+        return StepReport(
+            motion, reply["collisions"], sweep and Sweep(**sweep), shot and RgbdFrame(**shot)
+        )
 
     def close(self) -> None:
         if self._link.returncode is None:

@@ -21,7 +21,7 @@ from sightline.geometry import Pose
 from sightline.ros.heartbeat import Peer
 from sightline.ros.link import listen
 from sightline.ros.parameters import text_parameter
-from sightline.ros.process import Part, every, run_node
+from sightline.ros.process import NodeComponent, every, run_node
 from sightline.runtime import nodes
 from sightline.runtime.liveness import Every, Heartbeat
 from sightline.settings import Settings
@@ -29,10 +29,9 @@ from sightline.truth.scene import Box
 from sightline_sim.bases.costmap import true_map
 from sightline_sim.bases.follower import STILL
 from sightline_sim.fake_vlm.stand_in import StandIn
-from sightline_sim.gazebo.base import GazeboBase
-from sightline_sim.gazebo.run import check_settings
+from sightline_sim.gazebo.base import GazeboBase, check_settings
 from sightline_sim.gazebo.sdf import load_scene, read_sdf
-from sightline_sim.gazebo.server import GazeboServer, Shot
+from sightline_sim.gazebo.server import GazeboServer, RgbdFrame
 from sightline_sim.ros.gazebo_relay import Relay
 from sightline_sim.ros.host import SimHost
 from sightline_sim.ros.navigate_server import NavigateServer
@@ -52,7 +51,7 @@ IDLE_PICTURE_S = 1.5  # on the wall's clock, as staleness is
 _OPEN_FLOOR = World([Box(0, (0.0, 0.0, -0.05), (60.0, 60.0, 0.1), 0.0, "floor")])
 
 
-class GazeboNode(Part):
+class GazeboNode(NodeComponent):
     def __init__(self, node: Node, settings: Settings) -> None:
         check_settings(settings)
         with contextlib.ExitStack() as stack:
@@ -126,7 +125,7 @@ class GazeboNode(Part):
         self._host.set_collisions(report.collisions + self._fallen)
         self._relay.publish(report)
 
-    def _tell_stand_in(self, shot: Shot, pose: Pose) -> None:
+    def _tell_stand_in(self, shot: RgbdFrame, pose: Pose) -> None:
         """A box's colour says which it is. For meshes, the embedded camera says so."""
         if self._twin:
             seen = self._twin.render(pose)

@@ -14,7 +14,7 @@ from sightline.spatial.rotations import invert, matrix_from, quaternion_from_yaw
 from sightline.views import Pinhole
 from sightline_sim.gazebo.base import as_scan
 from sightline_sim.gazebo.sdf import LIDAR_FRAME
-from sightline_sim.gazebo.server import Report, Shot
+from sightline_sim.gazebo.server import RgbdFrame, StepReport
 from sightline_sim.ros import sensor_messages as drivers
 from sightline_sim.sensing.sensors import SCAN_HEIGHT_M
 from sightline_sim.worlds.noise import LEVELS, SensorNoise
@@ -45,7 +45,7 @@ class Relay:
         static = node.create_publisher(TFMessage, f"{names.tf_topic}_static", latched())
         static.publish(TFMessage(transforms=fixed))
 
-    def publish(self, report: Report) -> None:
+    def publish(self, report: StepReport) -> None:
         motion, base = report.motion, self._names.base_frame
         stamped, placed = (
             header(motion.stamp, ODOM),
@@ -64,7 +64,7 @@ class Relay:
         if shot:
             self._publish_shot(shot)
 
-    def _publish_shot(self, shot: Shot) -> None:
+    def _publish_shot(self, shot: RgbdFrame) -> None:
         stamped = header(shot.stamp, shot.frame)
         fx, _, cx, _, fy, cy = shot.k[:6]
         camera = Pinhole(shot.width, shot.height, fx, fy, cx, cy)

@@ -14,6 +14,7 @@ from std_msgs.msg import String, UInt32
 
 from sightline import topics
 from sightline.errors import SightlineError
+from sightline.events import Output
 from sightline.geometry import Pose
 from sightline.ros.convert import planar_pose
 from sightline.ros.operator import Client, Operator, joined
@@ -23,8 +24,7 @@ from sightline.runtime.nodes import NodeSpec
 from sightline.settings import Settings
 from sightline.settings.load import flatten
 from sightline.spatial.sensor_events import stamp_of
-from sightline_sim.running.processes import LOOPBACK, Processes, private_domain
-from sightline_sim.running.runs import OnOutput
+from sightline_sim.processes import LOOPBACK, Processes, private_domain
 
 START_S = 120.0
 
@@ -52,7 +52,7 @@ class LiveGraph:
     processes: Processes
     settings: Settings
     own: Mapping[NodeSpec, Mapping[str, object]]  # the nodes, with parameters that are not settings
-    on_output: OnOutput | None = None
+    on_output: Callable[[Output], None] | None = None
     poses: list[Pose] = field(default_factory=list)
     collisions: int = 0
     _stamp: float = 0.0
@@ -125,7 +125,7 @@ class LiveGraph:
 def running(
     settings: Settings,
     own: Mapping[NodeSpec, Mapping[str, object]],
-    on_output: OnOutput | None = None,
+    on_output: Callable[[Output], None] | None = None,
     namespace: str = "",
 ) -> Iterator[LiveGraph]:
     """The robot's nodes and any others in `own`, started but perhaps not yet ready."""

@@ -19,16 +19,16 @@ from sightline.ros.convert import pose_stamped
 from sightline.ros.heartbeat import Peer
 from sightline.ros.link import listen
 from sightline.ros.parameters import text_parameter
-from sightline.ros.process import Part, every, run_node
+from sightline.ros.process import NodeComponent, every, run_node
 from sightline.runtime import nodes
 from sightline.runtime.liveness import Heartbeat
 from sightline.settings import Settings
 from sightline_sim.bodies.rgbd_robot import RgbdRobot
+from sightline_sim.robots import build
 from sightline_sim.ros.host import SimHost
 from sightline_sim.ros.panorama_body import PanoramaBody
 from sightline_sim.ros.rgbd_body import RgbdBody
-from sightline_sim.running.robots import build
-from sightline_sim.worlds.world import load_world
+from sightline_sim.worlds.loading import load_world
 
 SCENE = "scene"  # parameters: the scene's folder,
 DRIVE = "drive"  # and "base" for its own base, "real_time" for that never sped up, or "cmd_vel"
@@ -36,7 +36,7 @@ STEPS_S = {"base": 0.1, "real_time": 0.1, "cmd_vel": 0.05}
 PICTURE_PERIOD_S = 0.5  # of wall time, and there is one more for each capture
 
 
-class SimulatorNode(Part):
+class SimulatorNode(NodeComponent):
     def __init__(self, node: Node, settings: Settings) -> None:
         drive = text_parameter(node, DRIVE, "base")
         if drive not in STEPS_S:

@@ -29,7 +29,7 @@ from sightline.formats.text_files import read_json
 from sightline.settings import Settings
 from sightline.settings.keys import without_keys
 from sightline.settings.load import flatten
-from sightline.truth.questions import Question, read_questions
+from sightline.truth.questions import SceneQuestion, read_questions
 from sightline_sim.running.runners import Graph, Sim, find_runner
 from sightline_sim.running.runs import finish_run, was_interrupted
 from sightline_sim.worlds.noise import draw
@@ -51,7 +51,7 @@ class Bench:
 
 @dataclass(frozen=True)
 class Job:
-    question: Question
+    question: SceneQuestion
     pass_number: int  # from 1
 
     @property
@@ -64,7 +64,7 @@ class Job:
         return int(draw(bench_seed, self.name) * 2**31)
 
 
-def pick_questions(set_dir: Path, patterns: Sequence[str]) -> list[Question]:
+def pick_questions(set_dir: Path, patterns: Sequence[str]) -> list[SceneQuestion]:
     """Those that can be driven. A pattern is SCENE, SCENE/qN or SCENE/TYPE, with any wildcards."""
     questions = [q for q in read_questions(set_dir, every_type=True) if q.drivable]
     if not questions:
@@ -77,7 +77,7 @@ def pick_questions(set_dir: Path, patterns: Sequence[str]) -> list[Question]:
     return [q for q in questions if not patterns or any(_matches(q, p) for p in patterns)]
 
 
-def _matches(question: Question, pattern: str) -> bool:
+def _matches(question: SceneQuestion, pattern: str) -> bool:
     names = question.scene, f"{question.scene}/{question.id}", f"{question.scene}/{question.type}"
     return any(fnmatchcase(name, pattern) for name in names)
 

@@ -23,10 +23,10 @@ from sightline.spatial.sensor_events import plan_event, terrain_event
 from sightline.views import View
 from sightline_sim.bodies.panorama_robot import PanoramaRobot
 from sightline_sim.bodies.rgbd_robot import RgbdRobot
+from sightline_sim.robots import Robot, build, with_picture_format
 from sightline_sim.running.model_link import ModelLink
-from sightline_sim.running.robots import Robot, build, with_picture_format
-from sightline_sim.running.runs import OnOutput, Run, finish_run
-from sightline_sim.worlds.world import load_world
+from sightline_sim.running.runs import OnOutput, SimulatedRun, finish_run
+from sightline_sim.worlds.loading import load_world
 
 TICK_S = 0.1
 _TICKS_PER_SWEEP = 5
@@ -42,7 +42,7 @@ def run_mission(
     on_output: OnOutput | None = None,
     *,
     like: Like | None = None,
-) -> Run:
+) -> SimulatedRun:
     """Drive an instruction to its outcome. `out` gets a run folder; None records nothing."""
     world = load_world(scene_dir)
     settings = with_picture_format(world, settings)

@@ -18,8 +18,8 @@ from sightline.runtime.nodes import NodeSpec
 from sightline.runtime.signals import caught_signals
 from sightline.settings import Settings
 from sightline.settings.load import load_settings
-from sightline_sim.running.runs import OnOutput, Run, finish_run
-from sightline_sim.worlds.world import load_world
+from sightline_sim.running.runs import OnOutput, SimulatedRun, finish_run
+from sightline_sim.worlds.loading import load_world
 
 if TYPE_CHECKING:
     from sightline_sim.ros.live_graph import LiveGraph
@@ -62,7 +62,7 @@ def run_mission(
     sim_name: str = "embedded",
     *,
     like: Like | None = None,
-) -> Run:
+) -> SimulatedRun:
     """Drive an instruction to its outcome. `on_output` is given each step and status.
 
     `simulator` is a node that takes the settings and `scene`, and is the robot: see `SimHost`.

@@ -14,7 +14,7 @@ Sim = Literal["embedded", "gazebo"]
 _MODULES = {
     ("inprocess", "embedded"): "sightline_sim.running.inprocess",
     ("ros", "embedded"): "sightline_sim.running.on_ros",
-    ("ros", "gazebo"): "sightline_sim.gazebo.run",
+    ("ros", "gazebo"): "sightline_sim.running.on_gazebo",
 }
 
 

@@ -18,7 +18,7 @@ OnOutput = Callable[[Output], None]
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class SimulatedRun:
     info: RunInfo
     path: Array  # (n, 2): where the robot really drove
 
@@ -34,7 +34,7 @@ class Runner(Protocol):
         /,
         *,
         like: Like | None = None,
-    ) -> Run: ...
+    ) -> SimulatedRun: ...
 
 
 def was_interrupted(info: RunInfo) -> bool:
@@ -43,12 +43,12 @@ def was_interrupted(info: RunInfo) -> bool:
     return info.outcome == "cancelled" and not (info.settings.mission.dry_run or stopped)
 
 
-def finish_run(out: Path | None, info: RunInfo, path: Sequence[Point] | Array) -> Run:
+def finish_run(out: Path | None, info: RunInfo, path: Sequence[Point] | Array) -> SimulatedRun:
     """Write the driven path and `run.json` beside the bag, if there is a run folder."""
     points = np.array(path, float).reshape(-1, 2)
     moved = np.ones(len(points), bool)
     moved[1:] = np.diff(points, axis=0).any(axis=1)
-    run = Run(info, points[moved])
+    run = SimulatedRun(info, points[moved])
     if out is not None:
         write_ply(out / TRAJECTORY, run.path)
         write_run(out, info)

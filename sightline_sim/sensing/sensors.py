@@ -22,7 +22,7 @@ SCAN_RANGE_M = 12.0
 SCAN_RAYS = 360
 
 
-class Frame(NamedTuple):
+class RenderedFrame(NamedTuple):
     bgr: Array  # uint8 (height, width, 3)
     depth_m: Array  # float32, exact, along the optical axis
 
@@ -83,9 +83,9 @@ class Camera:
         self._forward = math.cos(self.pitch) - self._slopes * math.sin(self.pitch)
         self._upward = math.sin(self.pitch) + self._slopes * math.cos(self.pitch)
 
-    def frame(self, pose: Pose) -> Frame:
+    def frame(self, pose: Pose) -> RenderedFrame:
         rendering = self.render(pose)
-        return Frame(rendering.bgr, rendering.depth_m)
+        return RenderedFrame(rendering.bgr, rendering.depth_m)
 
     def render(self, pose: Pose) -> Rendering:
         if not self.pitch:

@@ -26,7 +26,7 @@ _PLAIN_GREY = 0.8  # for a mesh with no material
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class MeshPrimitive:
     """Triangles of one object that share a material."""
 
     id: int
@@ -38,7 +38,7 @@ class Part:
     texture: Array | None  # uint8 RGBA; parts that share one hold the same array
 
 
-def read_parts(path: Path) -> list[Part]:
+def read_parts(path: Path) -> list[MeshPrimitive]:
     """Every part in the file, in the order of the objects' ids."""
     try:
         scene = trimesh.load_scene(io.BytesIO(_read_bytes(path)), "glb", process=False)
@@ -90,7 +90,7 @@ def _read_bytes(path: Path) -> bytes:
     return data
 
 
-def _parts(scene: Any) -> list[Part]:
+def _parts(scene: Any) -> list[MeshPrimitive]:
     parts, textures, triangles = [], dict[int, Array](), 0
     for node in scene.graph.nodes_geometry:
         transform, name = scene.graph[node]
@@ -108,7 +108,7 @@ def _parts(scene: Any) -> list[Part]:
                 f"object {number} ({label}) has a corner that is missing or not finite"
             )
         looks = _looks(mesh, textures)
-        parts.append(Part(number, label, np.array(vertices, np.float32), faces, *looks))
+        parts.append(MeshPrimitive(number, label, np.array(vertices, np.float32), faces, *looks))
     return parts
 
 

@@ -13,7 +13,7 @@ from scipy.spatial import cKDTree
 from sightline.geometry import Array, Point, Point3
 from sightline.truth.scene import Box
 from sightline_sim.worlds import slab
-from sightline_sim.worlds.gltf import Part
+from sightline_sim.worlds.gltf import MeshPrimitive
 from sightline_sim.worlds.raycast import FACES, FAR_M, NOTHING, Hits, unit_vectors
 from sightline_sim.worlds.shading import Surfaces, finish
 from sightline_sim.worlds.world import OUTLINE_SPACING_M, STEP_M, World
@@ -30,7 +30,7 @@ class MeshWorld(World):
 
     textured = True
 
-    def __init__(self, parts: Sequence[Part]) -> None:
+    def __init__(self, parts: Sequence[MeshPrimitive]) -> None:
         """The parts of each object must be next to each other."""
         self.parts = tuple(parts)
         objects = [list(group) for _, group in groupby(parts, lambda part: part.id)]
@@ -172,7 +172,7 @@ def _rays(directions: Array, slopes: Array) -> Array:
     return rays.reshape(-1, 3)
 
 
-def _bounding_box(parts: Sequence[Part]) -> Box:
+def _bounding_box(parts: Sequence[MeshPrimitive]) -> Box:
     corners = np.concatenate([part.vertices.take(part.faces.ravel(), axis=0) for part in parts])
     low, high = (np.array([end(axis) for axis in corners.T], float) for end in (np.min, np.max))
     (x, y, z), (length, width, height) = ((low + high) / 2).tolist(), (high - low).tolist()

@@ -5,16 +5,12 @@ above, and its row is one slope seen from the side. Each is cut with each box on
 are combined only inside the box's rectangle on the screen.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from sightline.geometry import Array, Point, Point3
-
-if TYPE_CHECKING:
-    from sightline_sim.worlds.world import World
+from sightline_sim.worlds.box_arrays import BoxArrays
 
 FACES = 4  # codes for each box: 0 its x faces, 1 its y faces, 2 its top and bottom
 _CODE_BITS = 14
@@ -34,7 +30,7 @@ class Hits(NamedTuple):
         return np.where(self.code == NOTHING, -1, self.code.view(np.int16) // FACES)
 
 
-def render(world: World, eye: Point3, directions: Array, slopes: Array) -> Hits:
+def render(world: BoxArrays, eye: Point3, directions: Array, slopes: Array) -> Hits:
     """The first hit of each ray (*directions[column], slopes[row])."""
     which = _outside(world, eye)
     column_in, column_out, face = cut_footprints(world, which, eye[:2], directions)
@@ -73,14 +69,14 @@ def render(world: World, eye: Point3, directions: Array, slopes: Array) -> Hits:
     return Hits(reach, code)
 
 
-def ranges(world: World, which: Array, origin: Point, angles: Array) -> Array:
+def ranges(world: BoxArrays, which: Array, origin: Point, angles: Array) -> Array:
     """The distance to the first of the boxes `which` along each level ray; inf for none."""
     enter, leave, _ = cut_footprints(world, which, origin, unit_vectors(angles))
     hits = np.where((enter <= leave) & (enter > 0), enter, np.inf)
     return np.asarray(hits.min(axis=0, initial=np.inf), np.float32)
 
 
-def in_sight(world: World, which: Array, eye: Point3, points: Array) -> Array:
+def in_sight(world: BoxArrays, which: Array, eye: Point3, points: Array) -> Array:
     """Whether none of the boxes `which` stands between the eye and each of `points` (n, 3)."""
     offsets = (points - eye).astype(np.float32)
     enter, leave, _ = cut_footprints(world, which, eye[:2], offsets[:, :2])
@@ -94,7 +90,7 @@ def unit_vectors(angles: Array) -> Array:
 
 
 def cut_footprints(
-    world: World, which: Array, origin: Point, directions: Array
+    world: BoxArrays, which: Array, origin: Point, directions: Array
 ) -> tuple[Array, Array, Array]:
     """Where each ray enters and leaves each footprint, and whether it enters by a y face."""
     x, y = world.local(origin, which)
@@ -106,7 +102,9 @@ def cut_footprints(
     return np.maximum(enter_x, enter_y), np.minimum(leave_x, leave_y), enter_y > enter_x
 
 
-def _cut_heights(world: World, which: Array, height: float, slopes: Array) -> tuple[Array, Array]:
+def _cut_heights(
+    world: BoxArrays, which: Array, height: float, slopes: Array
+) -> tuple[Array, Array]:
     low, high = world.bottom[which] - height, world.top[which] - height
     return _cut_slab(low, high, slopes.astype(np.float32)[None])
 
@@ -117,7 +115,7 @@ def _cut_slab(low: Array, high: Array, rates: Array) -> tuple[Array, Array]:
     return np.minimum(first, second), np.maximum(first, second)
 
 
-def _outside(world: World, eye: Point3) -> Array:
+def _outside(world: BoxArrays, eye: Point3) -> Array:
     """A box that holds the eye is not drawn."""
     every = np.arange(len(world.boxes))
     level = (world.bottom <= eye[2]) & (eye[2] <= world.top)

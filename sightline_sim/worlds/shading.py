@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from sightline.geometry import Array, Point3
-from sightline_sim.worlds.gltf import Part
+from sightline_sim.worlds.gltf import MeshPrimitive
 from sightline_sim.worlds.textures import Atlas
 
 _DARKEST = 0.13  # no real surface is black, and one that was would show no shape
@@ -26,7 +26,7 @@ _LENS_SIGMA_PX = 0.55
 class Surfaces:
     """What colour each point of each triangle is. Triangles are numbered through the parts."""
 
-    def __init__(self, parts: Sequence[Part], vertices: Array, faces: Array) -> None:
+    def __init__(self, parts: Sequence[MeshPrimitive], vertices: Array, faces: Array) -> None:
         self._vertices, self._faces = vertices, faces
         self._colours = np.concatenate([part.colours for part in parts])
         self._colours[:, :3] += _DARKEST * (1 - self._colours[:, :3])

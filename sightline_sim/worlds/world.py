@@ -1,53 +1,35 @@
-"""A world of solid boxes, the body that the simulated robots share, and a scene's loading."""
+"""A world of solid boxes, as a robot's sensors and body meet it."""
 
 import copy
-import logging
 import math
-from collections.abc import Sequence
-from functools import cached_property, lru_cache
-from importlib.util import find_spec
-from pathlib import Path
+from functools import cached_property
 
 import numpy as np
 
-from sightline.errors import InputError, SightlineError
-from sightline.formats.text_files import version
+from sightline.errors import InputError
 from sightline.geometry import Array, Point, Point3
 from sightline.settings.mission import RobotSettings
-from sightline.truth.scene import Box, find_file, find_world, read_boxes
+from sightline.truth.scene import Box
 from sightline_sim.worlds import raycast
+from sightline_sim.worlds.box_arrays import BoxArrays
 
 RADIUS_M = 0.2
 HEIGHT_M = 1.0
 STEP_M = 0.1  # the robot clears anything lower, and falls down anything deeper
 _CRACK_M = 0.02  # a wheel rolls over a seam in the floor that is no wider
 
-MAX_BOXES = 4000
-MAX_REACH_M = 60.0  # from the origin, along either axis
 STRUCTURE = frozenset({"wall", "floor", "ceiling"})
 
 OUTLINE_SPACING_M = 0.05
 _SKIN_M = 0.003  # an outline stands this far off its box, or the box would hide it
 
 
-class World:
-    """The boxes as arrays. A box's index is its place in `boxes`, which is not its id.
-
-    Sensors and bases use only the methods from `cast` down, which `MeshWorld` has too.
-    """
+class World(BoxArrays):
+    """Sensors and bases use only the methods from `cast` down, which `MeshWorld` has too."""
 
     textured = False  # whether `photograph` gives a picture
     revision = 0  # goes up when anything in the world moves
     radius_m, height_m = RADIUS_M, HEIGHT_M  # of the robot that meets it
-
-    def __init__(self, boxes: Sequence[Box]) -> None:
-        self.boxes = tuple(boxes)
-        centres = np.array([box.center for box in boxes], np.float32).reshape(-1, 3)
-        halves = np.array([box.size for box in boxes], np.float32).reshape(-1, 3) / 2
-        yaws = np.array([box.yaw for box in boxes], np.float32)
-        self.centre, self.half = centres[:, :2], halves[:, :2]
-        self.bottom, self.top = centres[:, 2] - halves[:, 2], centres[:, 2] + halves[:, 2]
-        self.cos, self.sin = np.cos(yaws), np.sin(yaws)
 
     def for_robot(self, robot: RobotSettings) -> "World":
         """The same world, as a robot of that size meets it. The robot must be able to start."""
@@ -74,18 +56,6 @@ class World:
             if not held.all():
                 held[~held] = self._floor_under(points[~held] + offset)
         return held
-
-    def local(self, point: Point, which: Array) -> tuple[Array, Array]:
-        """A point's x and y in the frames of the boxes `which`."""
-        dx, dy = point[0] - self.centre[which, 0], point[1] - self.centre[which, 1]
-        cos, sin = self.cos[which], self.sin[which]
-        return dx * cos + dy * sin, dy * cos - dx * sin
-
-    def distances(self, point: Point, which: Array) -> Array:
-        """From a point to the footprint of each of the boxes `which`; 0 inside one."""
-        x, y = self.local(point, which)
-        beyond_x, beyond_y = np.abs(x) - self.half[which, 0], np.abs(y) - self.half[which, 1]
-        return np.asarray(np.hypot(np.maximum(beyond_x, 0), np.maximum(beyond_y, 0)))
 
     def crossing(self, height_m: float) -> Array:
         """The boxes that a level scan at this height can meet."""
@@ -151,49 +121,6 @@ class World:
     def _afresh(self) -> "World":
         """With nothing yet worked out from the robot's height."""
         return World(self.boxes)
-
-
-def load_world(scene_dir: Path) -> World:
-    """Read a scene's `world.glb`, or else its `world.txt`. The robot must be able to start."""
-    if not scene_dir.is_dir():
-        raise InputError(f"{scene_dir}: no such scene folder")
-    path = find_world(scene_dir)
-    if path is None:
-        raise InputError(
-            f"{scene_dir / 'world.txt'}: no such file, and no world.glb, so it cannot be simulated"
-        )
-    meshes = path.suffix.lower() == ".glb"
-    if meshes and not find_spec("embreex") and (boxes := find_file(scene_dir, "world.txt")):
-        # Embree has no wheel for ARM Linux, and the sample flat must run there too.
-        logging.warning("%s: meshes need embreex, so the boxes of world.txt are used", path)
-        path, meshes = boxes, False
-    world = _read_meshes(path, version(path)) if meshes else World(read_boxes(path))
-    one, many = ("object", "objects") if meshes else ("box", "boxes")
-    if len(world.boxes) > MAX_BOXES:
-        raise InputError(f"{path}: {len(world.boxes)} {many}, and the simulator takes {MAX_BOXES}")
-    for box in world.boxes:
-        if max(map(abs, box.center)) > MAX_REACH_M or max(box.size) > 2 * MAX_REACH_M:
-            raise InputError(
-                f"{path}: {one} {box.id} reaches over {MAX_REACH_M:g} m from the origin; "
-                "lengths are in metres"
-            )
-    if met := world.touched_at((0.0, 0.0), RADIUS_M):
-        raise InputError(f"{path}: the robot starts at the origin, in {one} {met.id} ({met.label})")
-    if not world.supports(np.zeros((1, 2)))[0]:
-        raise InputError(f"{path}: the robot starts at the origin, where z = 0 has no floor")
-    return world
-
-
-@lru_cache(maxsize=1)
-def _read_meshes(path: Path, _version: object) -> World:
-    """The last one is kept for a scene's next mission. Box worlds never import the libraries."""
-    from sightline_sim.worlds.gltf import read_parts
-
-    try:
-        from sightline_sim.worlds.mesh_world import MeshWorld
-    except ImportError as error:
-        raise SightlineError(f"{path}: meshes need embreex, which is missing ({error})") from None
-    return MeshWorld(read_parts(path))
 
 
 def _edge_points(world: World, box: int) -> Array:

@@ -6,7 +6,7 @@ import pytest
 from support.missions import Trial, at
 from support.sim_worlds import block, room, wall
 
-from scorer.answers import iou
+from scorer.metrics.answers import iou
 from sightline.events import Control
 from sightline.truth.scene import Box
 

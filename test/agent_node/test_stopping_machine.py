@@ -21,12 +21,12 @@ from agent_node.supervisor import Supervisor
 from sightline.events import BaseResult, Control, Goto, Halt, Parsed
 from sightline.grammar import parse
 from sightline.records import ModelReply, ParseRequest, ParseResult
-from sightline.runtime.guard import Guard
+from sightline.runtime.guard import OrphanedGoalGuard
 from sightline.runtime.liveness import Heartbeat
 from sightline.settings.load import load_settings
+from sightline_sim.robots import build
 from sightline_sim.running.inprocess import TICK_S, _Loop
 from sightline_sim.running.model_link import ModelLink
-from sightline_sim.running.robots import build
 
 WORLD = room(block("chair", 2.4, 0.0), half=3.0)
 SETTINGS = load_settings((), {"sim.noise": "none", "camera.picture_format": "png"})
@@ -59,7 +59,7 @@ class Robot(_Loop):
 
     def start_watchdog(self):
         driver = Marks(self.folder).driver
-        self.guard = Guard(lambda _: self.halt(), STALE_S, driver, lambda: self._now)
+        self.guard = OrphanedGoalGuard(lambda _: self.halt(), STALE_S, driver, lambda: self._now)
 
     def halt(self):
         self.goal, self.driving = None, False

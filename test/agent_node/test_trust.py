@@ -13,7 +13,8 @@ from sightline.events import Answer
 from sightline.geometry import Pose
 from sightline.records import Status
 from sightline_sim.worlds import visited
-from sightline_sim.worlds.world import World, load_world
+from sightline_sim.worlds.loading import load_world
+from sightline_sim.worlds.world import World
 
 FLAT = World(load_world(Path(sightline_sim.__file__).parent / "sample" / "flat").boxes)
 TOO_NEAR_M = 1.25  # as the scorer has it

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from shapely import Polygon
 
-from scorer.targets import instances
+from scorer.rules.targets import instances
 from scorer.tasks import question_task, score_question
 from sightline.formats.trajectory import read_trajectory
 from sightline.grammar import parse
 from sightline.truth.questions import read_questions
-from sightline_sim.worlds.world import RADIUS_M, load_world
+from sightline_sim.worlds.loading import load_world
+from sightline_sim.worlds.world import RADIUS_M
 
 SCRIPT = Path(__file__).parents[2] / "benchmarks" / "make_flats.py"
 
@@ -35,14 +36,14 @@ def test_a_seed_gives_one_set_whose_references_can_be_driven_and_earn_full_marks
 
 def test_a_keep_out_is_kept_by_the_reference_and_broken_by_the_shortest_way(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(SCRIPT.parent)
-    from flats.routes import Router
+    from flats.routes import ReferenceRouter
 
     generate(tmp_path / "set", "keep-outs", scenes=1)
     for question in read_questions(tmp_path / "set"):
         score = score_question(question, read_trajectory(question.reference).points)
         assert score.score_strict == 6
         scene, legs = score.task.scene, score.task.pins[:-1]
-        router = Router(list(scene.world))
+        router = ReferenceRouter(list(scene.world))
         direct = router.route([router.stop_by(scene.boxes[pin[0][0]]) for pin in legs])
         assert score.task.score(direct).strict.marks[-1].verdict == "entered"
     assert len(score.task.pins[-1]) > 1  # the third is a plural

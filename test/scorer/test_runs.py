@@ -3,7 +3,8 @@ from support.foreign_bags import pose, write_bag, write_mcap
 from support.scoring import RIGHT, TO_SOFA, TOUR, WRONG_PLANT, write_run_folder, write_set
 
 from agent_node.recording.recorder import Recorder
-from scorer.runs import Given, find_runs, score_run, score_runs
+from scorer.io.discovery import find_runs
+from scorer.runs import Given, score_run, score_runs
 from sightline import events, records
 from sightline.errors import InputError
 from sightline.formats.trajectory import write_ply

@@ -19,8 +19,8 @@ from support.scoring import (
     write_set,
 )
 
-from scorer.pins import reference_pins
-from scorer.tasks import Task, make_task, question_task, score_question
+from scorer.rules.referents import reference_pins
+from scorer.tasks import ScoringTask, make_task, question_task, score_question
 from sightline.grammar import parse
 from sightline.truth.questions import find_question
 
@@ -74,7 +74,7 @@ def test_an_edited_scene_is_read_again(tmp_path):
     ],
 )
 def test_an_unscored_constraint_is_named(text, reason):
-    task = Task(scene_of(*ROOM), parse(text))
+    task = ScoringTask(scene_of(*ROOM), parse(text))
     assert reason in task.why_unscored(0) and not task.why_unscored(1)
 
 
@@ -102,7 +102,7 @@ def random_case(seed, text, turn=0.0, shift=(0.0, 0.0)):
     ]
     scene = scene_of(*boxes, walls=[wall(9, *places(1)[0], 4, 0.1, yaw=turn)])
     reference, instruction = places(4), parse(text)
-    return Task(
+    return ScoringTask(
         scene, instruction, reference, reference_pins(reference, scene, instruction)
     ), places(4)
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from furnish_flat import FLAT, furnish
 
-from scorer.scenes import to_box_frame
+from scorer.rules.scenes import to_box_frame
 from sightline.truth.scene import read_boxes
 from sightline_sim.worlds.gltf import read_parts
-from sightline_sim.worlds.world import load_world
+from sightline_sim.worlds.loading import load_world
 
 
 def test_each_object_has_its_id_and_label_and_fills_its_box():

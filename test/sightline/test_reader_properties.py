@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.foreign_bags import odometry, tf, write_bag, write_mcap
 
-from scorer.bag_path import read_bag_path
+from scorer.io.trajectory import read_bag_path
 from sightline.bags.bag_reader import Bag
 from sightline.errors import InputError
 from sightline.formats.trajectory import read_trajectory

@@ -9,7 +9,7 @@ import pytest
 from sightline.errors import InputError, SightlineError
 from sightline_cli import main as main_module
 from sightline_cli.main import COMMANDS, main
-from sightline_cli.options import settings_from
+from sightline_cli.options.settings import settings_from
 
 
 def test_help_lists_every_command_and_imports_none():
@@ -62,7 +62,7 @@ def test_a_failure_has_no_traceback(error, status, line, monkeypatch, capsys):
     def fail():
         raise error
 
-    monkeypatch.setattr(import_module("sightline_cli.parse"), "parse", fail)
+    monkeypatch.setattr(import_module("sightline_cli.commands.parse"), "parse", fail)
     assert main(["parse"]) == status
     assert capsys.readouterr().err.lstrip() == line
 
@@ -75,6 +75,8 @@ def test_a_flag_wins_over_set_and_the_last_set_over_the_first():
 
 def test_text_that_the_locale_lacks_is_escaped(monkeypatch):
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii"))
-    monkeypatch.setattr(import_module("sightline_cli.parse"), "parse", lambda: print("café"))
+    monkeypatch.setattr(
+        import_module("sightline_cli.commands.parse"), "parse", lambda: print("café")
+    )
     assert main(["parse"]) == 0
     assert sys.stdout.buffer.getvalue() == b"caf\\xe9\n"

@@ -5,8 +5,8 @@ from PIL import Image
 
 from sightline.errors import InputError
 from sightline.grammar import parse
+from sightline.grammar.photo_sentence import sentence_for
 from sightline_cli.main import main
-from sightline_cli.photo_sentence import sentence_for
 
 ROOT = Path(__file__).parents[2]
 FLAT, EXAMPLE = ROOT / "sightline_sim" / "sample" / "flat", ROOT / "bags" / "example_place"

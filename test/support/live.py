@@ -16,9 +16,9 @@ from sightline.bags.recording import read_events
 from sightline.bags.run_folder import RUN_JSON, read_run
 from sightline.runtime import nodes
 from sightline.settings.load import load_settings
+from sightline_sim.processes import LOOPBACK
 from sightline_sim.ros.live_graph import running
 from sightline_sim.running.on_ros import on_the_graph
-from sightline_sim.running.processes import LOOPBACK
 
 PATIENCE_S = 90.0  # only a failing test waits this long
 CHAIR, PLANT = (2.4, 0.0), (-2.4, 0.0)

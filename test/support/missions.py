@@ -9,9 +9,9 @@ import shapely
 from sightline.events import Goto, Tick
 from sightline.records import Step
 from sightline.settings.load import load_settings
+from sightline_sim.robots import build
 from sightline_sim.running.inprocess import _Loop
 from sightline_sim.running.model_link import ModelLink
-from sightline_sim.running.robots import build
 
 
 class Trial(_Loop):

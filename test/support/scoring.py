@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from scorer.scenes import Scene
+from scorer.rules.scenes import Scene
 from sightline.bags.run_folder import RunInfo, write_run
 from sightline.formats.trajectory import write_ply
 from sightline.grammar import parse

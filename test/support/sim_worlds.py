@@ -9,8 +9,9 @@ from sightline.events import Goto
 from sightline.geometry import Pose
 from sightline.settings.load import load_settings
 from sightline.truth.scene import Box
-from sightline_sim.running.robots import build
-from sightline_sim.worlds.world import World, load_world
+from sightline_sim.robots import build
+from sightline_sim.worlds.loading import load_world
+from sightline_sim.worlds.world import World
 
 
 def block(label, x, y, size=(0.5, 0.5, 0.8), bottom=0.0, yaw=0.0):

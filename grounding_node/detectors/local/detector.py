@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from grounding_node.detectors.local.finder import Finder, Found
+from grounding_node.detectors.local.finder import Finder, NamedBox
 from grounding_node.detectors.local.glossary import glossary_of
 from grounding_node.vlm.boxes import from_pixels
 from grounding_node.vlm.crops import crop_index, view_of
@@ -97,7 +97,7 @@ class LocalDetector:
             if self._finder.embeds
         ]
 
-    def _place(self, found: Found, view: View) -> dict[str, Any]:
+    def _place(self, found: NamedBox, view: View) -> dict[str, Any]:
         size = (view.camera.width, view.camera.height)
         return {
             "image_index": view.image_index,

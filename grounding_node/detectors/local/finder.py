@@ -12,7 +12,8 @@ import cv2
 import numpy as np
 from scipy.special import expit, logit, softmax
 
-from grounding_node.detectors.local.proposers import Owl, Proposer
+from grounding_node.detectors.local.proposals import Proposer
+from grounding_node.detectors.local.proposers import Owl
 from grounding_node.detectors.local.scores import probabilities
 from grounding_node.detectors.local.verifier import Verifier
 from grounding_node.detectors.local.vocabulary import NOT_THINGS, covered, known_as, with_rivals
@@ -28,7 +29,7 @@ _CROP_FITS_SHARE = 0.15  # of the verifier's vote among all the names
 _LEAST_OTHER_SCORE = 0.3  # for a thing that was not asked for to be worth remembering
 
 
-class Found(NamedTuple):
+class NamedBox(NamedTuple):
     picture: int  # its position among the pictures given
     noun: str
     box: PixelBox
@@ -106,7 +107,7 @@ class Finder:
         nouns: Sequence[str],
         least_score: float,
         survey: bool = False,
-    ) -> list[Found]:
+    ) -> list[NamedBox]:
         """The boxes of a `look` for the same nouns, under each noun that they may well show.
 
         A survey adds the best boxes that a rival won, each under that rival's name.
@@ -114,7 +115,7 @@ class Finder:
         names = with_rivals(nouns)
         covers = _covers(names, nouns)
         found = [
-            Found(proposal.picture, noun, proposal.box, float(score))
+            NamedBox(proposal.picture, noun, proposal.box, float(score))
             for proposal in proposals
             for noun, score in zip(nouns, proposal.scores(covers), strict=True)
             if score >= least_score
@@ -170,15 +171,15 @@ def _covers(names: Sequence[str], nouns: Sequence[str]) -> Array:
     return np.reshape([covered(names, noun) for noun in nouns], (len(nouns), len(names))).T
 
 
-def _others(proposals: Sequence[Proposal], names: Sequence[str], asked: Array) -> list[Found]:
+def _others(proposals: Sequence[Proposal], names: Sequence[str], asked: Array) -> list[NamedBox]:
     """From the logits in hand, so they cost no pass of either network."""
-    pictures: dict[int, list[Found]] = {}
+    pictures: dict[int, list[NamedBox]] = {}
     each_alone = np.eye(len(names))
     for proposal in proposals:
         scores = proposal.scores(each_alone)
         best = int(scores.argmax())
         if scores[best] >= _LEAST_OTHER_SCORE and not (asked[best] or names[best] in NOT_THINGS):
-            other = Found(proposal.picture, names[best], proposal.box, float(scores[best]))
+            other = NamedBox(proposal.picture, names[best], proposal.box, float(scores[best]))
             pictures.setdefault(proposal.picture, []).append(other)
     ranked = (sorted(found, key=lambda one: -one.score) for found in pictures.values())
     return [one for found in ranked for one in found[:MOST_OTHERS]]

@@ -8,7 +8,7 @@ import torch
 import transformers
 
 from grounding_node.detectors.local.modules import ImageHalf
-from grounding_node.detectors.local.proposers import Proposals
+from grounding_node.detectors.local.proposals import Proposals
 from sightline.errors import InputError
 from sightline.geometry import Array
 

@@ -16,7 +16,7 @@ from sightline.records import GroundingRequest, Status
 from sightline_cli.main import main
 from sightline_cli.progress import Progress
 from sightline_sim.running.inprocess import run_mission
-from sightline_sim.worlds.world import load_world
+from sightline_sim.worlds.loading import load_world
 
 WORLD = room(block("sofa", -2.0, 0.3), half=3.0)  # behind the robot, so not in the first picture
 TEXT = "Go to the sofa."

@@ -11,7 +11,7 @@ from support.sim_worlds import block, room, wall
 from sightline.events import Answer
 from sightline.geometry import bearing
 from sightline.records import Detection, GroundingRequest
-from sightline_sim.worlds.world import load_world
+from sightline_sim.worlds.loading import load_world
 
 SAMPLE = Path(__file__).parents[3] / "sightline_sim" / "sample" / "flat"
 SOFA = block("sofa", 3.5, 0, (0.9, 1.8, 0.8))

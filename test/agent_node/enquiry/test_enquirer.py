@@ -11,7 +11,7 @@ from agent_node.place.packing import floor_of, pack, unpack
 from sightline.geometry import Pose
 from sightline.place import Errand, Name, Search
 from sightline.settings import Settings
-from sightline_cli.annotation import annotated_place
+from sightline_cli.annotated_place import annotated_place
 
 DAY_S = 86400
 SHELL = """

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from agent_node.enquiry.enquirer import Enquirer
+from grounding_node.detectors.local.new_words import glossary_for, with_local_model
 from sightline.appearance import Appearance, Glossary, Like, Quality, pack
 from sightline.settings import Settings
-from sightline_cli.annotation import annotated_place
-from sightline_cli.new_words import glossary_for, with_local_model
+from sightline_cli.annotated_place import annotated_place
 
 AXES = ("chair", "stool", "beanbag", "red", "blue", "odd")
 

@@ -19,7 +19,7 @@ from sightline.bags.run_folder import read_run
 from sightline.errors import SightlineError
 from sightline.ros.commander import Commander, RefusedError
 from sightline.runtime import nodes
-from sightline_sim.running.processes import LOOPBACK
+from sightline_sim.processes import LOOPBACK
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 LONG = "Wait for 5 minutes."

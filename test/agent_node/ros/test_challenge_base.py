@@ -7,7 +7,7 @@ from sightline.geometry import Pose
 from sightline.ros.convert import header, pose_message
 from sightline.ros.operator import joined
 from sightline.settings.graph import GraphSettings
-from sightline_sim.running.processes import LOOPBACK, private_domain
+from sightline_sim.processes import LOOPBACK, private_domain
 
 
 def test_a_halt_is_sent_just_ahead_of_the_base_however_old_the_missions_pose_is(monkeypatch):

@@ -21,17 +21,17 @@ from support.scoring import (
 )
 
 from agent_node.recording.recorder import Recorder
-from scorer import corpus
 from scorer.atlas import atlas_data
 from scorer.atlas import page as atlas_page
-from scorer.pins import STRICT_LIMITS
+from scorer.reporting import corpus
+from scorer.reporting.unscored_runs import sort_runs
+from scorer.rules.referents import STRICT_LIMITS
 from scorer.runs import Given, score_run
 from scorer.tasks import question_task
-from scorer.unmarked import sort_runs
 from sightline.geometry import Pose
 from sightline.records import KeepOutReport, LegReport, Step, Zone
 from sightline.settings import Settings
-from sightline.truth.questions import Question
+from sightline.truth.questions import SceneQuestion
 
 MARKUP = "</script><img src=x onerror=alert(1)>"
 
@@ -159,7 +159,7 @@ def test_a_room_question_is_drawn_and_is_in_no_mean(show, runs, tmp_path):
     room = tmp_path / "set" / "room"
     write_boxes(room / "regions.txt", [box(1, "hall", 0, 0, 8, 8), box(2, "lounge", 8, 0, 8, 8)])
     (room / "answers.json").write_text('{"q4": {"region": 2}}')
-    question = Question("room", "q4", "Go to the lounge.", room, type="room")
+    question = SceneQuestion("room", "q4", "Go to the lounge.", room, type="room")
     page = show([runs[1], replace(runs[0], task=question_task(question))])
     assert page.inner_text("#mean") == "4.00 / 6"
     assert "Right room: 1 of 1" in page.inner_text("#objects")

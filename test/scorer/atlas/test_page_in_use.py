@@ -11,8 +11,8 @@ from support.scoring import RIGHT, write_run_folder
 
 from agent_node.recording.recorder import Recorder
 from scorer.atlas import atlas_data
+from scorer.reporting.unscored_runs import sort_runs
 from scorer.runs import Given, score_run
-from scorer.unmarked import sort_runs
 from sightline import events, records
 from sightline.formats.trajectory import Trajectory
 from sightline.geometry import Pose

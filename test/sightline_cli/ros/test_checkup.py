@@ -20,7 +20,7 @@ from sightline.ros.qos import latched, sensor
 from sightline.settings import Settings
 from sightline.spatial.rotations import matrix_from
 from sightline.views import Pinhole
-from sightline_cli.options import settings_from
+from sightline_cli.options.settings import settings_from
 from sightline_cli.ros.base_checks import check_nav2, check_way_points
 from sightline_cli.ros.checkup import check_robot
 from sightline_sim.ros import sensor_messages as drivers

@@ -6,12 +6,12 @@ from support.sim_worlds import as_meshes, block, room, wall, write_glb
 
 from sightline.errors import InputError
 from sightline.settings.mission import RobotSettings
-from sightline_sim.bases.body import Body
-from sightline_sim.worlds.world import load_world
+from sightline_sim.bases.body import SimulatedBody
+from sightline_sim.worlds.loading import load_world
 
 
 def test_it_keeps_to_its_speed_and_its_rate_of_turn():
-    body = Body(room())
+    body = SimulatedBody(room())
     body.drive(9, 0, 2)
     body.drive(0, -9, 0.5)
     body.drive(math.nan, 1, 1)
@@ -19,13 +19,13 @@ def test_it_keeps_to_its_speed_and_its_rate_of_turn():
 
 
 def test_it_drives_arcs():
-    body = Body(room())
+    body = SimulatedBody(room())
     body.drive(0.5, 1, math.pi / 2)
     assert body.pose == pytest.approx((0.5, 0.5, math.pi / 2), abs=1e-3)
 
 
 def test_a_collision_stops_it_and_counts_once_for_each_contact():
-    body = Body(room(wall(2, -1, 2, 1)))
+    body = SimulatedBody(room(wall(2, -1, 2, 1)))
     for _ in range(3):
         body.drive(0.5, 0, 60)
     assert 1.69 < body.pose.x < 1.7501
@@ -36,7 +36,7 @@ def test_a_collision_stops_it_and_counts_once_for_each_contact():
 
 
 def test_it_clears_a_rug_and_passes_under_a_shelf():
-    body = Body(room(block("rug", 1, 0, (1, 1, 0.08)), block("shelf", 2, 0, bottom=1.05)))
+    body = SimulatedBody(room(block("rug", 1, 0, (1, 1, 0.08)), block("shelf", 2, 0, bottom=1.05)))
     body.drive(0.5, 0, 6)
     assert (body.pose.x, body.collisions) == (pytest.approx(3), 0)
 
@@ -45,7 +45,7 @@ def test_it_clears_a_rug_and_passes_under_a_shelf():
 @pytest.mark.parametrize(("depth", "falls"), [(0.05, False), (0.18, True), (None, True)])
 def test_a_body_whose_centre_leaves_the_floor_has_fallen(tmp_path, meshes, depth, falls):
     world = holed_room((1.0, -1.0, 2.0, 1.0), depth)
-    body = Body(load_world(write_glb(tmp_path, as_meshes(world))) if meshes else world)
+    body = SimulatedBody(load_world(write_glb(tmp_path, as_meshes(world))) if meshes else world)
     body.drive(0.5, 0.0, 6.0)
     body.drive(-0.5, 0.0, 1.0)
     assert (body.fallen, body.collisions) == (falls, falls)
@@ -60,7 +60,7 @@ def test_the_body_has_the_robots_size(tmp_path, meshes, size, stops_at):
     shelf = block("shelf", 2.25, 0, (0.5, 1.0, 0.1), bottom=1.2)
     world = room(shelf, block("crate", 4.25, 0))
     world = load_world(write_glb(tmp_path, as_meshes(world))) if meshes else world
-    body = Body(world.for_robot(RobotSettings(**size)))
+    body = SimulatedBody(world.for_robot(RobotSettings(**size)))
     body.drive(0.5, 0.0, 10.0)
     assert body.collisions == 1 and body.pose.x == pytest.approx(stops_at, abs=0.06)
 

@@ -6,8 +6,8 @@ from support.sim_worlds import Drive, as_meshes, room, wall, write_glb
 
 from sightline.geometry import Pose
 from sightline.records import Wanted
-from sightline_sim.fake_vlm.stand_in import Task
-from sightline_sim.worlds.world import load_world
+from sightline_sim.fake_vlm.stand_in import TaskLine
+from sightline_sim.worlds.loading import load_world
 
 
 def doorway(width):
@@ -65,7 +65,7 @@ def test_the_person_is_seen_and_solid(tmp_path, meshes):
     rows, columns = np.nonzero((frame.bgr != before.bgr).any(axis=2))
     assert (np.ptp(columns) / 160, np.ptp(rows) / 160) == pytest.approx((0.5, 1.7), abs=0.03)
     assert (frame.depth_m[240, 320], robot.sweep(0).ranges[180]) == pytest.approx((2, 2), abs=0.01)
-    task = Task(candidates=(Wanted(name="person", noun="person", text="the person"),))
+    task = TaskLine(candidates=(Wanted(name="person", noun="person", text="the person"),))
     assert drive.stand_in.answer(task, [frame.bgr])["here"] == "A place with: person."
     robot.body.drive(0.5, 0, 5)
     assert (robot.body.collisions, robot.body.pose.x) == (1, pytest.approx(1.8, abs=0.06))

@@ -9,7 +9,7 @@ from sightline.events import Capture
 from sightline.geometry import Pose
 from sightline.records import Wanted
 from sightline_sim.fake_vlm.picture_reading import find_patches
-from sightline_sim.fake_vlm.stand_in import Task
+from sightline_sim.fake_vlm.stand_in import TaskLine
 from sightline_sim.worlds.palette import Palette
 
 
@@ -47,7 +47,7 @@ def test_the_stand_in_and_the_lidar_agree_on_a_cut_view():
     drive = challenge_robot(block("crate", 1, 3, (0.6, 0.6, 1.0)))
     views = drive.robot.capture(0.0, Capture("look", 0, 0.0))
     pictures = [cv2.imdecode(np.frombuffer(view.picture, np.uint8), 1) for view in views]
-    task = Task(candidates=(Wanted(name="crate", noun="crate", text="the crate"),))
+    task = TaskLine(candidates=(Wanted(name="crate", noun="crate", text="the crate"),))
     (found,) = drive.stand_in.answer(task, pictures)["candidates"]
     view, (top, left, bottom, right) = views[found["image_index"]], found["box_2d"]
     u, v = (left + right) * view.camera.width // 2000, (top + bottom) * view.camera.height // 2000

@@ -10,7 +10,7 @@ from sightline.records import LaterStep, Wanted
 from sightline.settings.sim import SimSettings
 from sightline_sim.fake_vlm.mistakes import Mistakes, Vantage
 from sightline_sim.fake_vlm.picture_reading import Patch
-from sightline_sim.fake_vlm.stand_in import Crop, CropTask, StandIn, Task
+from sightline_sim.fake_vlm.stand_in import AskedCrop, CropTask, StandIn, TaskLine
 from sightline_sim.worlds.palette import Palette
 from sightline_sim.worlds.viewpoints import Viewpoints
 
@@ -42,7 +42,7 @@ def boxes_of(found):
 
 
 def ask(stand_in, bgr):
-    return boxes_of(stand_in.answer(Task(candidates=CHAIRS), [bgr])["candidates"])
+    return boxes_of(stand_in.answer(TaskLine(candidates=CHAIRS), [bgr])["candidates"])
 
 
 def boxed(stand_in, bgr):
@@ -52,7 +52,7 @@ def boxed(stand_in, bgr):
 
 def judge(stand_in, bgr, box=SQUARE):
     box_2d = tuple(np.array(box)[[1, 0, 3, 2]] / (0.2, 0.64, 0.2, 0.64))
-    crop = Crop(noun="chair", image_index=0, box_2d=box_2d, crop_index=1)
+    crop = AskedCrop(noun="chair", image_index=0, box_2d=box_2d, crop_index=1)
     (verdict,) = stand_in.judge(CropTask(crops=(crop,)), [bgr])["crops"]
     return verdict["what"], verdict["fits"]
 
@@ -143,7 +143,7 @@ def test_at_field_overlapping_boxes_can_come_as_one(left, share):
 @pytest.mark.parametrize(("level", "share"), [("field", 0.05), ("harsh", 0)])
 def test_at_field_some_pictures_get_a_box_on_nothing(level, share):
     sofa = (Wanted(name="sofa", noun="sofa", text="the sofa"),)
-    task = Task(candidates=sofa, anchors=sofa, later=(LaterStep(step=2, text="", wanted=sofa),))
+    task = TaskLine(candidates=sofa, anchors=sofa, later=(LaterStep(step=2, text="", wanted=sofa),))
     stand_in, bgr = model(noise=level)[0], picture({CUP: (0, 0, 250, 200)})
     replies = [stand_in.answer(task, [bgr, bgr]) for _ in range(400)]
     lists = [[f for r in replies for f in r[key]] for key in ("candidates", "anchors", "sightings")]

@@ -4,7 +4,7 @@ import pytest
 from support.sim_worlds import Drive, block, room, wall
 
 from sightline_sim.fake_vlm.picture_reading import find_patches
-from sightline_sim.fake_vlm.stand_in import Task
+from sightline_sim.fake_vlm.stand_in import TaskLine
 from sightline_sim.worlds.palette import Palette
 
 
@@ -35,7 +35,7 @@ def test_a_picture_from_elsewhere_shows_nothing():
 
 def way(world):
     drive = Drive(world)
-    return drive.stand_in.answer(Task(candidates=()), [drive.robot.frame().bgr])["way"]
+    return drive.stand_in.answer(TaskLine(candidates=()), [drive.robot.frame().bgr])["way"]
 
 
 def test_a_doorway_is_a_way_on_and_a_closed_room_has_none():

@@ -8,7 +8,7 @@ from support.sim_worlds import block, room, sim_settings
 
 from sightline.errors import InputError
 from sightline.records import LaterStep, Wanted
-from sightline_sim.fake_vlm.stand_in import StandIn, Task
+from sightline_sim.fake_vlm.stand_in import StandIn, TaskLine
 from sightline_sim.worlds.palette import SKY, Palette
 from sightline_sim.worlds.viewpoints import Viewpoints
 
@@ -41,7 +41,7 @@ class Asker:
 
     def ask(self, noun, picture, place=(0.0, 0.0)):
         self.places.note(place)
-        return self.model.answer(Task(candidates=wanted(noun)), [picture])["candidates"]
+        return self.model.answer(TaskLine(candidates=wanted(noun)), [picture])["candidates"]
 
     def mean_count(self, noun, picture, cells):
         return np.mean([len(self.ask(noun, picture, (cell * 0.5, 0))) for cell in range(cells)])
@@ -140,7 +140,7 @@ def test_a_forced_lookalike_must_exist():
 
 def test_it_says_what_is_here_and_what_a_later_step_wants():
     later = LaterStep(step=3, text="go to the stool", wanted=wanted("stool"))
-    task = Task(candidates=wanted("sofa"), anchors=wanted("chair"), later=(later,))
+    task = TaskLine(candidates=wanted("sofa"), anchors=wanted("chair"), later=(later,))
     answer = Asker().model.answer(task, [squares({0: 50}), squares({STOOL: 30, CABINET: 40})])
     assert answer["here"] == "A place with: chair, tv cabinet, stool."
     assert (answer["candidates"], len(answer["anchors"])) == ([], 1)
@@ -151,7 +151,9 @@ def test_it_says_what_is_here_and_what_a_later_step_wants():
 
 def test_a_survey_lists_the_eight_largest_things_that_were_not_asked_for():
     sides = dict.fromkeys(range(10), 30) | {CABINET: 50, STOOL: 40, len(LABELS): 60}  # and a wall
-    reply = Asker().model.answer(Task(candidates=wanted("stool"), survey=True), [squares(sides)])
+    reply = Asker().model.answer(
+        TaskLine(candidates=wanted("stool"), survey=True), [squares(sides)]
+    )
     assert sorted(other["name"] for other in reply["others"]) == ["chair"] * 7 + ["tv cabinet"]
     assert reply["room"] == ""
 
@@ -160,7 +162,7 @@ def test_a_survey_misses_things_and_is_fooled_by_a_lookalike():
     asker, names = Asker(noise="typical", lookalike=f"wardrobe={STOOL}"), []
     for step in range(300):
         asker.places.note((float(step), 0.0))
-        reply = asker.model.answer(Task(candidates=(), survey=True), [squares({STOOL: 40})])
+        reply = asker.model.answer(TaskLine(candidates=(), survey=True), [squares({STOOL: 40})])
         names += [other["name"] for other in reply["others"]]
     assert len(names) / 300 == pytest.approx(0.9, abs=0.05)
     assert names.count("wardrobe") / len(names) == pytest.approx(0.6, abs=0.1)

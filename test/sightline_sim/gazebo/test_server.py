@@ -20,8 +20,9 @@ from sightline.truth.scene import read_boxes
 from sightline_sim.gazebo.sdf import load_scene, scene_sdf
 from sightline_sim.gazebo.server import GazeboServer
 from sightline_sim.sensing.sensors import Camera, Scanner
+from sightline_sim.worlds.loading import load_world
 from sightline_sim.worlds.palette import Palette
-from sightline_sim.worlds.world import RADIUS_M, World, load_world
+from sightline_sim.worlds.world import RADIUS_M, World
 
 FLAT = Path(sightline_sim.__file__).parent / "sample" / "flat"
 

@@ -7,8 +7,8 @@ import trimesh
 from support.sim_worlds import as_meshes, block, box_mesh, room, write_glb, write_world
 
 from sightline.errors import InputError
-from sightline.truth.questions import Question
-from sightline_sim.worlds.world import load_world
+from sightline.truth.questions import SceneQuestion
+from sightline_sim.worlds.loading import load_world
 
 ROOM = room(block("side table", 2, 1, (0.4, 0.6, 0.8), bottom=0.1))
 
@@ -38,7 +38,7 @@ def test_each_top_level_node_is_an_object_in_the_map_frame(scene):
     boxes = load_world(scene).boxes
     assert [(box.id, box.label) for box in boxes] == [(box.id, box.label) for box in ROOM.boxes]
     assert (*boxes[0].center, *boxes[0].size) == pytest.approx((2, 1, 0.5, 0.4, 0.6, 0.8))
-    assert Question("room", "q1", "Go.", scene).drivable
+    assert SceneQuestion("room", "q1", "Go.", scene).drivable
 
 
 def test_meshes_are_taken_before_boxes(scene):

@@ -7,7 +7,7 @@ from support.sim_worlds import Drive, as_meshes, block, furnished, room, table, 
 from sightline.geometry import Pose
 from sightline_sim.bases.costmap import Costmap, true_map
 from sightline_sim.sensing.sensors import render_view
-from sightline_sim.worlds.world import load_world
+from sightline_sim.worlds.loading import load_world
 
 BOXES = room(
     block("crate", 2.5, 1, yaw=0.5),

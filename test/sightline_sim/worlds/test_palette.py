@@ -1,9 +1,10 @@
 import numpy as np
 from support.sim_worlds import block
 
+from sightline_sim.worlds.loading import MAX_BOXES
 from sightline_sim.worlds.palette import Palette
 from sightline_sim.worlds.raycast import FACES, NOTHING
-from sightline_sim.worlds.world import MAX_BOXES, World
+from sightline_sim.worlds.world import World
 
 
 def test_every_face_of_the_largest_world_decodes_despite_rounding():

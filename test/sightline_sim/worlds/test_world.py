@@ -4,7 +4,7 @@ import pytest
 from support.sim_worlds import block, room, write_world
 
 from sightline.errors import InputError
-from sightline_sim.worlds.world import MAX_BOXES, load_world
+from sightline_sim.worlds.loading import MAX_BOXES, load_world
 
 
 def test_clearance_is_to_the_turned_footprint():

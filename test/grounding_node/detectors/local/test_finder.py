@@ -8,7 +8,7 @@ import pytest
 pytest.importorskip("onnxruntime")
 
 from grounding_node.detectors.local.finder import Finder
-from grounding_node.detectors.local.proposers import Proposals
+from grounding_node.detectors.local.proposals import Proposals
 
 PICTURE = np.zeros((100, 200, 3), np.uint8)
 

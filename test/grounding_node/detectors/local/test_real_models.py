@@ -12,14 +12,14 @@ import sightline_sim
 from grounding_node.checks.calibration_card import check_detector
 from grounding_node.detectors import open_detector
 from grounding_node.grounder import ground
-from scorer.claims import distance_to_box
+from scorer.metrics.object_accuracy import distance_to_box
 from sightline.events import Capture
 from sightline.geometry import Pose, bearing
 from sightline.records import Crop
 from sightline.settings.load import load_settings
 from sightline_cli.main import main
-from sightline_sim.running.robots import build
-from sightline_sim.worlds.world import load_world
+from sightline_sim.robots import build
+from sightline_sim.worlds.loading import load_world
 
 FLAT = Path(sightline_sim.__file__).parent / "sample" / "flat"
 SETTINGS = load_settings((), {"model.profile": "local", "sim.noise": "none"})

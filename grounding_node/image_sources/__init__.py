@@ -1,0 +1,1 @@
+"""Photos, bags and tour folders, read as views."""

@@ -1,0 +1,1 @@
+"""One run or many, as text, Markdown, CSV and JSON."""

@@ -1,0 +1,1 @@
+"""The rules that mark a path against an instruction in a scene."""

@@ -1,0 +1,1 @@
+"""One module for each command. Command NAME is the function NAME in the module NAME."""

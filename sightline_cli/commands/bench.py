@@ -1,0 +1,103 @@
+"""`sightline bench`: every question of a set, in simulation."""
+
+import os
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scorer.reporting.table import table_text
+from scorer.runs import score_runs
+from sightline.bags.run_folder import RUN_JSON, read_run
+from sightline.errors import SightlineError
+from sightline_cli.options import simulation as options
+from sightline_cli.options.settings import (
+    Assignments,
+    BaseUrl,
+    ModelName,
+    ModelProfile,
+    SettingsFiles,
+)
+from sightline_cli.progress import say, summary
+from sightline_sim.running.bench import Bench, Job, claim, pick_questions, run_jobs
+from sightline_sim.running.runners import find_runner
+from sightline_sim.worlds.loading import load_world
+
+
+def bench(
+    set_dir: Annotated[Path, typer.Argument(help="A folder that holds questions.json.")],
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="Where the runs go. Runs already there are kept.")
+    ],
+    passes: Annotated[
+        int, typer.Option(metavar="N", min=1, max=1000, help="Runs of each question.")
+    ] = 1,
+    jobs: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=1,
+            max=256,
+            help="Missions at once: one a core, or 1 with ROS or a real model.",
+        ),
+    ] = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="SCENE[/qN]",
+            help="Just these. Repeat it, or use wildcards. A type does for qN: instruction, count, "
+            "find or room.",
+        ),
+    ] = None,
+    bags: Annotated[
+        bool, typer.Option(help="Record bags. Without them runs score, but cannot be replayed.")
+    ] = True,
+    robot: options.RobotOption = None,
+    noise: options.NoiseOption = None,
+    policy: options.PolicyOption = None,
+    graph: options.GraphOption = "inprocess",
+    sim: options.SimOption = "embedded",
+    seed: options.SeedOption = None,
+    base_url: BaseUrl = None,
+    model: ModelName = None,
+    files: SettingsFiles = None,
+    assignments: Assignments = None,
+    model_profile: ModelProfile = None,
+) -> None:
+    """Run every question of a set that can be driven, and print the table. It resumes."""
+    settings = options.sim_settings(
+        files, assignments, robot, noise, policy, seed, base_url, model, model_profile
+    )
+    find_runner(graph, sim)
+    questions = pick_questions(set_dir, only or [])
+    for scene_dir in sorted({question.scene_dir for question in questions}):
+        load_world(scene_dir).for_robot(settings.robot)  # refused now, and not an hour in
+    # A real model's latency, and a graph's timing, would suffer from sharing the machine.
+    alone = graph == "ros" or not settings.sim.stand_in
+    workers = jobs or (1 if alone else os.cpu_count() or 1)
+    wanted = [Job(question, n) for n in range(1, passes + 1) for question in questions]
+    plan = Bench(set_dir, out, settings, graph, sim, bags)
+    with claim(plan):
+        _run_missing(plan, wanted, workers)
+    folders = [out / job.name for job in wanted if (out / job.name / RUN_JSON).exists()]
+    runs, problems = score_runs(folders)
+    for problem in problems:
+        say(f"Not scored: {problem}")
+    if runs:
+        print(f"\n{table_text(runs)}")
+    sound = sum(read_run(folder).outcome != "failed" for folder in folders)
+    if sound < len(wanted):
+        raise SightlineError(f"{len(wanted) - sound} of {len(wanted)} missions failed")
+
+
+def _run_missing(plan: Bench, wanted: list[Job], workers: int) -> None:
+    missing = [job for job in wanted if not (plan.out / job.name).exists()]
+    say(f"{len(missing)} missions to run, and {len(wanted) - len(missing)} already in {plan.out}")
+    started = time.monotonic()
+    for number, (job, result) in enumerate(run_jobs(plan, missing, workers), start=1):
+        if isinstance(result, str):
+            told = f"crashed with seed {job.seed(plan.settings.sim.seed)}: {result}"
+        else:
+            told = summary(result) + (f" ({result.reason})" if result.outcome == "failed" else "")
+        say(f"[{number}/{len(missing)}, {time.monotonic() - started:.0f} s] {job.name} {told}")

@@ -1,0 +1,1 @@
+"""A place and a route, in words and as a floor plan."""

@@ -1,1 +1,0 @@
-"""Photos and bags, read as views for `sightline look`."""

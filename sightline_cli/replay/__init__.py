@@ -1,0 +1,1 @@
+"""Runs a recording through the grounding and mission code again, or past another model."""
