@@ -1,4 +1,4 @@
-# Both commands do their own set-up, in .venv.
+# Each target does its own set-up, in .venv.
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt
@@ -11,7 +11,7 @@ endif
 # The tests start hundreds of processes, and each would compile every library again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo local test lint gazebo
+.PHONY: demo local test lint figures gazebo
 
 # Without a compiler the demo still runs, in one process.
 demo: .venv/.installed
@@ -32,6 +32,11 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Rewrites the tables of docs/benchmarks.md. SETS holds the folders challenge, practice and homes.
+figures: .venv/.installed $(if $(ROWS),$(if $(filter local,$(ROWS)),.venv/.local),.venv/.local)
+	$(BIN)/python benchmarks/figures.py bags/figures $(addprefix --row ,$(ROWS)) $(OPTIONS) \
+		$(if $(SETS),$(foreach set,challenge practice homes,--$(set) "$(SETS)/$(set)"))
 
 gazebo: .venv/.installed
 	@$(BIN)/python -m sightline_sim.gazebo.install

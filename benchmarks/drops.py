@@ -7,6 +7,7 @@
 """
 
 import argparse
+import json
 import math
 from pathlib import Path
 from random import Random
@@ -94,8 +95,9 @@ def drive(options: argparse.Namespace) -> None:
     values = {k: yaml.safe_load(v) for k, _, v in (one.partition("=") for one in options.set)}
     print("| Drop | Runs | Fell | Other collisions | Arrived | Nearest to an edge | Mean seconds |")
     print("|---" * 7 + "|")
+    by_kind = {}
     for kind in KINDS:
-        rows = []
+        rows = by_kind[kind] = []
         for number in range(options.rooms):
             random = Random(f"{options.seed} {kind} {number}")
             (blocks, hole), yaw = make_room(kind, random), random.uniform(-math.pi, math.pi)
@@ -116,6 +118,17 @@ def drive(options: argparse.Namespace) -> None:
             f"| {min(nearest):.2f} m | {fmean(seconds):.0f} |",
             flush=True,
         )
+    if options.json:
+        every = [row for rows in by_kind.values() for row in rows]
+        passable = [row[2] for kind in KINDS if kind not in IMPASSABLE for row in by_kind[kind]]
+        totals = {
+            "runs": len(every),
+            "falls_and_collisions": sum(row[1] for row in every),
+            "passable": len(passable),
+            "arrived": sum(passable),
+            "nearest_m": min(row[0] for row in every),
+        }
+        print(json.dumps(totals))
 
 
 def main() -> None:
@@ -127,6 +140,7 @@ def main() -> None:
     made.add_argument("--rooms", type=int, default=5, help="of each kind")
     made.add_argument("--set", action="append", default=[], metavar="NAME=VALUE")
     made.add_argument("--settings", action="append", default=[], type=Path, metavar="FILE")
+    made.add_argument("--json", action="store_true", help="end with the totals, as an object")
     real.add_argument("views", type=Path)
     real.add_argument("tours", type=Path, nargs="*")
     options = parser.parse_args()

@@ -1,6 +1,6 @@
 """A step's own work on a large remembered floor, and on one with a tenth of its area and things.
 
-    python benchmarks/large_place.py [--side 100] [--things 5000]
+    python benchmarks/large_place.py [--side 100] [--things 5000] [--json]
     python benchmarks/large_place.py --ask [--side 45] [--things 1000] [--local]
 
 The robot has the true map, and remembers every piece of furniture, with small things on them to
@@ -10,6 +10,7 @@ With --ask, the same place is put sentences with no robot, as `sightline ask` do
 """
 
 import argparse
+import json
 import math
 import tempfile
 from itertools import cycle, islice
@@ -100,7 +101,7 @@ def write_place(scene: Path, folder: Path, count: int) -> None:
     Store(folder).update(lambda _: Place(floor=pack(floor.save()), things=tuple(things)))
 
 
-def measure(side: float, count: int) -> float:
+def measure(side: float, count: int) -> dict[str, float]:
     watch = Stopwatch(times=1)
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -114,12 +115,9 @@ def measure(side: float, count: int) -> float:
         for text in ERRANDS:
             info = run_mission(scene, text, for_simulation(load_settings((), values)), None).info
             print(f"  {text} {info.outcome} in {info.mission_seconds:.0f} s: {info.reason:.80}")
-    middle, high = np.percentile(watch.steps, (50, 95)) * 1000
-    print(
-        f"{side:.0f} x {side:.0f} m, {count} things: {len(watch.steps)} steps, "
-        f"median {middle:.0f} ms, p95 {high:.0f} ms, longest {max(watch.steps) * 1000:.0f} ms"
-    )
-    return float(high)
+    longest = f"longest {max(watch.steps) * 1000:.0f} ms"
+    print(f"{side:.0f} x {side:.0f} m, {count} things: {watch}, {longest}")
+    return watch.figures()
 
 
 def embedded(place: Place) -> Place:
@@ -174,13 +172,17 @@ def main() -> None:
     parser.add_argument("--things", type=int)
     parser.add_argument("--ask", action="store_true", help="time `sightline ask`")
     parser.add_argument("--local", action="store_true", help="and its new words")
+    parser.add_argument("--json", action="store_true", help="only the whole floor")
     args = parser.parse_args()
     cv2.setNumThreads(1)
     if args.ask:
         return measure_asking(args.side or 45.0, args.things or 1000, args.local)
     side, things = args.side or 100.0, args.things or 5000
+    whole = measure(side, things)
+    if args.json:
+        return print(json.dumps(whole))
     tenth = measure(side / math.sqrt(10), things // 10)
-    print(f"Ten times as much takes {measure(side, things) / tenth:.1f} times as long")
+    print(f"Ten times as much takes {whole['p95_ms'] / tenth['p95_ms']:.1f} times as long")
 
 
 if __name__ == "__main__":

@@ -1,14 +1,13 @@
 """How long missions take, and where the seconds go, beside the reference path at full speed.
 
-    python benchmarks/pace.py OUT SET... [--against CHECKOUT] [--passes 3] [--set NAME=VALUE]...
+    python benchmarks/pace.py OUT SET... [--passes 3] [--set NAME=VALUE]...
 
-Each row is a `sightline bench` of a set's instructions in OUT, so it resumes. `--against` adds the
-same benches by another checkout's code. `--passes 0` only prints the table.
+Each row is a `sightline bench` of a set's instructions in OUT, so it resumes. `--passes 0`
+only prints the table.
 """
 
 import argparse
 import math
-import os
 import subprocess
 import sys
 from collections import Counter
@@ -22,7 +21,6 @@ from scorer.runs import Run, score_runs
 from sightline.bags.recording import read_events
 from sightline.events import Tick
 from sightline.geometry import wrap
-from sightline.truth.questions import read_questions
 from sightline_sim.bases.body import SPEED_M_S
 
 _MOVING_M_S, _TURNING_RAD_S = 0.05, 0.1
@@ -61,38 +59,30 @@ def figures(runs: list[Run]) -> dict[str, str]:
     }
 
 
-def bench(checkout: Path, folder: Path, out: Path, options: list[str]) -> None:
+def bench(folder: Path, out: Path, options: list[str]) -> None:
     command = [sys.executable, "-m", "sightline_cli", "bench", str(folder), "--out", str(out)]
-    for question in read_questions(folder):
-        command += ["--only", f"{question.scene}/{question.id}"] * question.drivable
-    environment = os.environ | {"PYTHONPATH": str(checkout)}
-    subprocess.run(
-        command + options, cwd=checkout, env=environment, check=True, stdout=subprocess.DEVNULL
-    )
+    command += ["--only", "*/instruction", *options]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
     parser.add_argument("sets", type=Path, nargs="+")
-    parser.add_argument("--against", type=Path)
     parser.add_argument("--passes", type=int, default=3)
     parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE")
     args = parser.parse_args()
     options = ["--passes", str(args.passes), *(f"--set={setting}" for setting in args.set)]
-    checkouts = {"this": Path(__file__).parents[1], "other": args.against}
     rows = {}
-    for code, checkout in ((code, path) for code, path in checkouts.items() if path):
-        both: list[Run] = []
-        for folder in args.sets:
-            out = args.out.resolve() / code / folder.name
-            if args.passes:
-                bench(checkout.resolve(), folder.resolve(), out, options)
-            both += (runs := score_runs([out])[0])
-            rows[f"{code}, {folder.name}"] = figures(runs)
-        if len(args.sets) > 1:
-            rows[f"{code}, all"] = figures(both)
-    columns = ["Code, set", *next(iter(rows.values()))]
+    both: list[Run] = []
+    for folder in args.sets:
+        if args.passes:
+            bench(folder, args.out / folder.name, options)
+        both += (runs := score_runs([args.out / folder.name])[0])
+        rows[folder.name] = figures(runs)
+    if len(args.sets) > 1:
+        rows["all"] = figures(both)
+    columns = ["Set", *next(iter(rows.values()))]
     print(f"| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
     for name, row in rows.items():
         print(f"| {' | '.join([name, *row.values()])} |")

@@ -1,12 +1,13 @@
 """The robot's own work in a step, with its memory as it is and with ten times as much in it.
 
-    python benchmarks/step_time.py SET [--only SCENE/qN]...
+    python benchmarks/step_time.py SET [--only SCENE/qN]... [--json]
 
 A step's work is the CPU time of taking in its pictures, lifting the reply's boxes, learning from
 them and deciding. The model's time and the simulator's are left out.
 """
 
 import argparse
+import json
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -37,6 +38,15 @@ class Stopwatch:
         self._decoys: set[Track] = set()
         self._random = np.random.default_rng(0)
 
+    def figures(self) -> dict[str, float]:
+        middle, high = np.percentile(self.steps, (50, 95)) * 1000
+        return {"steps": len(self.steps), "median_ms": middle, "p95_ms": high}
+
+    def __str__(self) -> str:
+        return "{steps} steps, median {median_ms:.0f} ms, p95 {p95_ms:.0f} ms".format_map(
+            self.figures()
+        )
+
     def timed(self, function: Callable[..., Any]) -> Callable[..., Any]:
         def run(*args: Any) -> Any:
             started = time.thread_time()
@@ -48,7 +58,7 @@ class Stopwatch:
 
     def handling(self, handle: Callable[..., Any]) -> Callable[..., Any]:
         def run(mission: Mission, event: events.Input) -> Any:
-            if isinstance(event, events.Answer) and mission._ctx:
+            if isinstance(event, events.Answer) and self._times > 1 and mission._ctx:
                 self._pad(mission._ctx)
             before = self._spent
             outputs = self.timed(handle)(mission, event)
@@ -96,15 +106,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("set", type=Path)
     parser.add_argument("--only", action="append", default=[])
+    parser.add_argument("--json", action="store_true", help="only with its memory as it is")
     args = parser.parse_args()
     cv2.setNumThreads(1)
-    for times in (1, 10):
-        watch = measure(pick_questions(args.set, args.only or ["*/instruction"]), times)
-        middle, high = np.percentile(watch.steps, (50, 95)) * 1000
-        print(
-            f"memory x{times}: {len(watch.steps)} steps, {np.mean(watch.remembered):.0f} objects "
-            f"on average, median {middle:.0f} ms, p95 {high:.0f} ms"
-        )
+    questions = pick_questions(args.set, args.only or ["*/instruction"])
+    watch = measure(questions, times=1)
+    print(json.dumps(watch.figures()) if args.json else watch)
+    if not args.json:
+        watch = measure(questions, times=10)
+        print(f"With ten times the memory, {np.mean(watch.remembered):.0f} objects: {watch}")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,228 @@
+"""The rows of the tables of figures: what each one runs, and how its result is worded."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from reporting.measuring import Bench, Workspace
+from scorer.reporting.corpus import summary
+from scorer.runs import Run
+
+Cells = dict[str, str]  # by the title of a column, in any of the tables
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    title: str
+    tables: tuple[str, ...]
+    data_sets: frozenset[str]
+    measure: Callable[[Workspace], Cells]
+
+
+def _missions(runs: list[Run]) -> Cells:
+    figures = summary(runs)
+    marks, objects, spent = figures["strict"], figures["objects"], figures["diagnostics"]
+    interval = "" if marks["low"] is None else f" ({marks['low']:.2f} to {marks['high']:.2f})"
+    return {
+        "Marks": f"{marks['mean']:.2f}",
+        "Marks (95% interval)": f"{marks['mean']:.2f}{interval}",
+        "Right object": _share(objects["right_object"], objects["destinations"]),
+        "Wrongly done": f"{objects['wrongly_done']} of {objects['done']}",
+        "Successes": f"{sum(run.info.success for run in runs)} of {len(runs)}",
+        "Runs with a collision": str(sum(bool(run.info.collisions) for run in runs)),
+        "Median calls": f"{spent['model_calls']['median']:g}",
+        "Mean seconds": f"{spent['seconds']['mean']:.0f}",
+    }
+
+
+def _keep_outs(runs: list[Run]) -> Cells:
+    counts = summary(runs)["keep_outs"]
+    return {
+        "Result": f"It entered {counts['entered']} of {counts['scored']}, and called "
+        f"{counts['entered_said_kept']} of those `kept`. False alarms: {counts['false_alarms']}. "
+        + _marks_and_time(runs)
+    }
+
+
+def _false_clauses(runs: list[Run]) -> Cells:
+    return {"Result": _endings(runs)}
+
+
+def _true_clauses(runs: list[Run]) -> Cells:
+    return {"Result": f"{_endings(runs)} {_marks_and_time(runs)}"}
+
+
+def _answers(runs: list[Run]) -> Cells:
+    answers = summary(runs)["answers"]
+    return {
+        "Result": f"{answers['counts_exact']} of {answers['counts']} counts are exact. "
+        f"{answers['finds_on_object']} of {answers['finds']} finds are on the right object, and "
+        f"{answers['finds_by_iou']['0.5']} have a box with an IoU of 0.5 or more."
+    }
+
+
+def _endings(runs: list[Run]) -> str:
+    """Each of these sentences has one leg."""
+    states = Counter(run.info.legs[0].state for run in runs)
+    counts = [f"{states.pop(state, 0)} `{state}`" for state in ("done", "unsure", "missed")]
+    counts += [f"{states.total()} cut short"] if states else []
+    return f"Of {len(runs)}: {', '.join(counts)}."
+
+
+def _marks_and_time(runs: list[Run]) -> str:
+    cells = _missions(runs)
+    return f"A mission averages {cells['Marks']} marks and {cells['Mean seconds']} s."
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part} of {whole} ({part / whole:.0%})" if whole else "0 of 0"
+
+
+def _drops(space: Workspace, name: str, *options: str) -> Cells:
+    rooms = ("made", space.out / name, "--seed", space.seed, "--rooms", 3)
+    totals = space.printed(name, "drops.py", *rooms, *options)
+    return {
+        "Result": "In {runs} runs it fell or collided {falls_and_collisions} times. It arrived in "
+        "{arrived} of the {passable} that have a way round. Its centre came within "
+        "{nearest_m:.2f} m of an edge.".format_map(totals)
+    }
+
+
+def _step_time(space: Workspace, name: str, *command: object) -> Cells:
+    timing = space.printed(name, *command)
+    return {
+        "Result": f"{timing['p95_ms']:.0f} ms at the 95th percentile, and "
+        f"{timing['median_ms']:.0f} ms at the median, over {timing['steps']} steps."
+    }
+
+
+def _benched(
+    name: str,
+    title: str,
+    tables: tuple[str, ...],
+    describe: Callable[[list[Run]], Cells],
+    *benches: Bench,
+) -> Row:
+    def measure(workspace: Workspace) -> Cells:
+        return describe([run for bench in benches for run in workspace.runs(bench)])
+
+    data_sets = frozenset(bench.data_set for bench in benches if bench.data_set)
+    return Row(name, title, tables, data_sets, measure)
+
+
+_MISSIONS, _HEADLINE, _OTHER = ("missions",), ("missions", "headline"), ("other",)
+_INSTRUCTIONS = ("--only", "*/instruction")
+_QUESTIONS = ("--only", "*/count", "--only", "*/find")
+_THRICE = ("--passes", "3")
+_PANORAMA = ("--robot", "panorama", "--settings", "config/challenge.yaml")
+_LOCAL = ("--model-profile", "local", "--noise", "none", "--set", "sim.call_s=1.5")
+_CHALLENGE = Bench("challenge", (*_INSTRUCTIONS, *_THRICE), "challenge")
+_PRACTICE = Bench("practice", (*_INSTRUCTIONS, *_THRICE), "practice")
+
+ROWS = (
+    _benched(
+        "local",
+        "The local detector, in furnished homes",
+        _HEADLINE,
+        _missions,
+        Bench("local", (*_INSTRUCTIONS, *_LOCAL), "homes"),
+    ),
+    _benched(
+        "field",
+        "The stand-in, in furnished homes, with `field` errors",
+        _MISSIONS,
+        _missions,
+        Bench("field", (*_INSTRUCTIONS, "--noise", "field"), "homes"),
+    ),
+    _benched(
+        "challenge",
+        "The stand-in, on the challenge's instructions",
+        _HEADLINE,
+        _missions,
+        _CHALLENGE,
+    ),
+    _benched(
+        "practice", "The stand-in, on generated instructions", _HEADLINE, _missions, _PRACTICE
+    ),
+    _benched(
+        "both", "The stand-in, on both of those sets", _MISSIONS, _missions, _CHALLENGE, _PRACTICE
+    ),
+    _benched(
+        "panorama",
+        "The stand-in, on the challenge's instructions and its robot",
+        _HEADLINE,
+        _missions,
+        Bench("panorama", (*_INSTRUCTIONS, *_THRICE, *_PANORAMA), "challenge"),
+    ),
+    _benched(
+        "keep-outs",
+        "Keep-outs that lie on the shortest way, with no filter in Nav2",
+        _OTHER,
+        _keep_outs,
+        Bench("keep-outs", generated="keep-outs"),
+    ),
+    _benched(
+        "false-clauses",
+        "Sentences whose clause is false of the place",
+        _OTHER,
+        _false_clauses,
+        Bench("false-clauses", generated="false"),
+    ),
+    _benched(
+        "true-clauses",
+        "Sentences whose clause is true of the place",
+        _OTHER,
+        _true_clauses,
+        Bench("true-clauses", generated="true"),
+    ),
+    _benched(
+        "questions",
+        "The challenge's counts and finds, on the Nav2 robot",
+        _OTHER,
+        _answers,
+        Bench("questions", _QUESTIONS, "challenge"),
+    ),
+    _benched(
+        "panorama-questions",
+        "The challenge's counts and finds, on its robot",
+        _OTHER,
+        _answers,
+        Bench("panorama-questions", (*_QUESTIONS, *_PANORAMA), "challenge"),
+    ),
+    Row(
+        "drops",
+        "A drop on the shortest way, on the Nav2 robot",
+        _OTHER,
+        frozenset(),
+        lambda space: _drops(space, "drops"),
+    ),
+    Row(
+        "shiny-drops",
+        "The same, when 30% of the floor gives no depth",
+        _OTHER,
+        frozenset(),
+        lambda space: _drops(space, "shiny-drops", "--set", "sim.shiny_floor=0.3"),
+    ),
+    Row(
+        "panorama-drops",
+        "A drop on the shortest way, on the challenge's robot",
+        _OTHER,
+        frozenset(),
+        lambda space: _drops(space, "panorama-drops", "--settings", "config/challenge.yaml"),
+    ),
+    Row(
+        "step-room",
+        "The robot's own work in a step, in the challenge's rooms",
+        _OTHER,
+        frozenset({"challenge"}),
+        lambda space: _step_time(space, "step-room", "step_time.py", space.data_sets["challenge"]),
+    ),
+    Row(
+        "step-floor",
+        "The same work on a remembered floor of 100 x 100 m, with 5,000 things",
+        _OTHER,
+        frozenset(),
+        lambda space: _step_time(space, "step-floor", "large_place.py"),
+    ),
+)
