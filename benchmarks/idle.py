@@ -17,7 +17,7 @@ from tf2_msgs.msg import TFMessage
 
 from sightline.events import Scan
 from sightline.geometry import Pose
-from sightline.ros.convert import header, stamp
+from sightline.ros.convert import header, image, stamp
 from sightline.ros.process import every
 from sightline.ros.qos import latched
 from sightline.runtime import nodes
@@ -65,8 +65,8 @@ def robot(node, settings):
     return [
         RepeatedMessage(node, "tf", moving, 200, offset=8),
         RepeatedMessage(node, "odom", Odometry(), 200),
-        RepeatedMessage(node, camera.color_topic, drivers.image(optical, color, "rgb8"), 30),
-        RepeatedMessage(node, camera.depth_topic, drivers.image(optical, depth, "16UC1"), 30),
+        RepeatedMessage(node, camera.color_topic, image(optical, color, "rgb8"), 30),
+        RepeatedMessage(node, camera.depth_topic, image(optical, depth, "16UC1"), 30),
         RepeatedMessage(node, camera.info_topic, info, 30),
         RepeatedMessage(node, "scan", drivers.laser_scan(header(0.0, "base_link"), ranges), 10),
     ]

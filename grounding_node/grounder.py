@@ -11,7 +11,6 @@ import numpy as np
 
 from grounding_node.camera.blank import why_blank
 from grounding_node.detectors import Detector
-from grounding_node.detectors.chat import ask
 from grounding_node.lifting.doubles import drop_doubles
 from grounding_node.lifting.lift import lift_box
 from grounding_node.lifting.merge_views import merge_seams
@@ -20,7 +19,6 @@ from grounding_node.vlm.crops import read_verdicts
 from grounding_node.vlm.find_json import ReplyError
 from grounding_node.vlm.pictures import sent_size
 from grounding_node.vlm.reply import BoxInPicture, ReplyEntry, read_reply
-from grounding_node.vlm.sentence import ask_parse, read_parse
 from sightline.geometry import bearing
 from sightline.records import (
     Detection,
@@ -33,8 +31,6 @@ from sightline.records import (
 )
 from sightline.settings import Settings
 from sightline.views import View
-
-__all__ = ["ask", "ask_parse", "detect", "ground", "read_parse"]
 
 EDGE_SHARE = 0.005  # of a side: a box this near the picture's edge may be cut by it
 

@@ -17,8 +17,6 @@ from sightline.spatial.rotations import invert, pose_from_matrix
 from sightline.spatial.transforms import TransformBuffer, TransformError
 from sightline.views import View
 
-__all__ = ["Held", "Pairer"]
-
 _MOST_SKEW_S = 0.5  # stamps further apart than this are not of one moment
 
 

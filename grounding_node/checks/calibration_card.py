@@ -4,18 +4,15 @@ from dataclasses import dataclass
 
 from grounding_node.checks.cards import as_view, blank, draw_shape
 from grounding_node.checks.conventions import ANOTHER_MODEL, CheckResult, Sample, check_convention
-from grounding_node.checks.conventions import MIN_OVERLAP as MIN_OVERLAP
-from grounding_node.checks.model_rehearsal import explain, rehearse
+from grounding_node.checks.model_rehearsal import rehearse
 from grounding_node.detectors import Detector
 from grounding_node.detectors.chat import ChatDetector
 from grounding_node.vlm.boxes import BoxError, PictureSizes, four_numbers
-from grounding_node.vlm.client import ModelClient
 from grounding_node.vlm.find_json import plain
 from grounding_node.vlm.pictures import Size
 from grounding_node.vlm.reply import box_of, entries_of, reply_fields
 from sightline.records import GroundingRequest, ModelReply, PixelBox, Wanted
 from sightline.settings.model import ModelSettings
-from sightline.settings.sensor import SensorModel
 from sightline.views import View
 
 # Neither side is near 1000, and two shapes are far off the diagonal, so no two conventions agree.
@@ -25,7 +22,6 @@ SHAPES: dict[str, PixelBox] = {
     "blue circle": (50, 250, 210, 410),
     "green triangle": (60, 40, 200, 190),
 }
-_PICTURES = SensorModel().most_pictures
 
 
 @dataclass(frozen=True)
@@ -50,7 +46,7 @@ _REQUEST = GroundingRequest(
 
 
 def check_detector(
-    detector: Detector, settings: ModelSettings, pictures: int = _PICTURES, size: Size | None = None
+    detector: Detector, settings: ModelSettings, pictures: int, size: Size | None
 ) -> CardReport:
     """If this passes, a mission can look with so many pictures of that size. Never raises.
 
@@ -61,13 +57,6 @@ def check_detector(
     else:
         reply = detector.detect(_REQUEST, [draw_card()])
         check = CheckResult(False, reply.error) if reply.error else _judge(reply, settings)
-    return CardReport(reply, *check)
-
-
-def check_card(client: ModelClient) -> CardReport:
-    """Only the box convention, in one call with one picture. Never raises."""
-    reply = ChatDetector(client).detect(_REQUEST, [draw_card()])
-    check = explain(reply, client) if reply.error else _judge(reply, client.settings)
     return CardReport(reply, *check)
 
 

@@ -46,7 +46,7 @@ def rehearse(
     request = _request(cards)
     reply = _ask(detector, request, cards)
     if reply.error:
-        return reply, explain(reply, client)
+        return reply, _explain(reply, client)
     checks = _check_look(request, cards, reply, client)
     if all(check.ok for check in checks):
         checks.append(_check_crops(detector, request, cards))
@@ -60,7 +60,7 @@ def rehearse(
     return reply, CheckResult(ok, "; ".join(check.finding for check in checks), "; ".join(fixes))
 
 
-def explain(reply: ModelReply, client: ModelClient) -> CheckResult:
+def _explain(reply: ModelReply, client: ModelClient) -> CheckResult:
     """A failed call, with its fix."""
     error, settings = reply.error, client.settings
     if reply.retry_after_s:
@@ -194,7 +194,7 @@ def _check_crops(
     request = request.model_copy(update={"id": "crops", "crops": crops})
     reply = _ask(detector, request, cards)
     if reply.error:
-        failed = explain(reply, detector.client)
+        failed = _explain(reply, detector.client)
         fix = _FOR_CROPS if failed.fix == _ANY_FAULT else failed.fix
         return CheckResult(False, f"its crop check failed: {failed.finding}", fix)
     answer = ground(request, [card.view for card in cards], reply, Settings())
@@ -213,7 +213,7 @@ def _check_several(detector: ChatDetector, shapes: Sequence[Card]) -> CheckResul
     request = _request([card]).model_copy(update={"id": "several"})
     reply = _ask(detector, request, [card])
     if reply.error:
-        failed = explain(reply, detector.client)
+        failed = _explain(reply, detector.client)
         return CheckResult(False, f"its count failed: {failed.finding}", failed.fix)
     found = ground(request, [card.view], reply, Settings(model=detector.client.settings)).candidates
     boxed = sum(any(overlap(one.box, s.box) >= MIN_OVERLAP for one in found) for s in shapes)

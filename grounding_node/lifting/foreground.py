@@ -31,7 +31,7 @@ _FLOOR_WEIGHT = 0.08
 _VOID_SHARE_IF_FAR, _VOID_SHARE = 0.35, 0.7
 
 
-def own_cells(grid: DepthGrid, floor: Array, sliver: bool, near: bool = False) -> Array | None:
+def own_cells(grid: DepthGrid, floor: Array, sliver: bool, near: bool) -> Array | None:
     """A mask over the box's cells, or None when the object is one that gave no reading.
 
     `floor` marks the box's cells that lie on the floor. A `sliver` of a box may have missed its

@@ -5,8 +5,7 @@ import sys
 from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
 
-from grounding_node.camera.capture import WANTED_S
-from grounding_node.ros.feed import POSE_PERIOD_S, SWEEP_PERIOD_S, Feed
+from grounding_node.ros.feed import POSE_PERIOD_S, Feed
 from sightline import topics
 from sightline.events import Capture
 from sightline.geometry import Pose
@@ -18,8 +17,6 @@ from sightline.ros.link import RANGING, Sender, listen
 from sightline.ros.process import NodeComponent, every, run_node
 from sightline.runtime import nodes
 from sightline.settings import Settings
-
-__all__ = ["POSE_PERIOD_S", "SWEEP_PERIOD_S", "WANTED_S", "CameraNode", "main"]
 
 
 class CameraNode(NodeComponent):

@@ -11,8 +11,9 @@ from sensor_msgs.msg import Image
 
 from grounding_node.annotate import annotate
 from grounding_node.detectors import open_detector
-from grounding_node.grounder import detect, ground, read_parse
-from grounding_node.request_queue import VIEWS_KEPT, VIEWS_WAIT_S, Request, RequestQueue, failed
+from grounding_node.grounder import detect, ground
+from grounding_node.request_queue import Request, RequestQueue, failed
+from grounding_node.vlm.sentence import read_parse
 from sightline import topics
 from sightline.events import Answer, Parsed
 from sightline.records import Grounding, ParseRequest
@@ -24,8 +25,6 @@ from sightline.ros.qos import latched
 from sightline.runtime import nodes
 from sightline.settings import Settings
 from sightline.views import View
-
-__all__ = ["VIEWS_KEPT", "VIEWS_WAIT_S", "GroundingNode", "Result", "main"]
 
 Result: TypeAlias = Answer | Parsed | Image  # what a call's thread makes
 

@@ -54,8 +54,8 @@ def hold(
 def follow_transforms(
     node: Node,
     settings: Settings,
-    on_change: Callable[[], object] = lambda: None,
-    group: CallbackGroup | None = None,
+    on_change: Callable[[], object],
+    group: CallbackGroup | None,
 ) -> TransformBuffer:
     """A buffer that fills from /tf, or on the panorama robot from its odometry."""
     transforms, names = TransformBuffer(), settings.graph

@@ -58,7 +58,7 @@ def view_of(crop: Crop, views: Sequence[View]) -> View:
 
 
 def crop_messages(
-    crops: Sequence[Crop], views: Sequence[View], settings: ModelSettings, cut: bool = True
+    crops: Sequence[Crop], views: Sequence[View], settings: ModelSettings, cut: bool
 ) -> list[Message]:
     """Without `cut` only the whole view goes, for a server that takes one picture in a request."""
     content: list[dict[str, Any]] = []

@@ -32,7 +32,7 @@ class Options:
         self.notes: dict[str, str] = {}  # what was given up, for the user
 
     def body(
-        self, messages: Sequence[Message], schema: Schema, max_tokens: int | None = None
+        self, messages: Sequence[Message], schema: Schema, max_tokens: int | None
     ) -> dict[str, Any]:
         body = {"model": self._settings.name, "messages": list(messages), **self._optional}
         body[self._token_field] = max_tokens or self.max_tokens

@@ -37,11 +37,6 @@ class ReplyForm(NamedTuple):
         return [field for field, is_asked in asked.items() if is_asked]
 
 
-def grounding_schema(box_key: str, survey: bool = False) -> Schema:
-    """With every field."""
-    return reply_schema(box_key, ReplyForm(survey=survey))
-
-
 def reply_schema(box_key: str, form: ReplyForm) -> Schema:
     box = {**_list({"type": "number"}), "minItems": 4, "maxItems": 4}
     place = {"image_index": _INTEGER, box_key: box}

@@ -1,21 +1,18 @@
 """Asks the model about a sentence that the grammar could not parse.
 
-The model rewrites it in English, which the grammar reads and holds against the original. A reply
-may instead list constraints, as those in older bags do.
+The model rewrites it in English, which the grammar reads and holds against the original.
 """
 
 import re
 from contextlib import suppress
-from typing import Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from grounding_node.vlm.client import ModelClient
 from grounding_node.vlm.find_json import ReplyError, find_json, plain
 from grounding_node.vlm.prompt import quoted
 from grounding_node.vlm.schema import parse_schema
 from sightline import grammar
-from sightline.grammar.audit import Claim, audit
 from sightline.grammar.cursor import MAX_CHARACTERS
 from sightline.grammar.rewriting import read_rewriting
 from sightline.records import ModelReply, ParseRequest, ParseResult
@@ -44,14 +41,8 @@ Leiter":
 {"english": "Go to the cup on the table. Avoid the ladder.", "problem": ""}"""
 
 
-class _Constraint(BaseModel):
-    kind: Literal["goto", "pass_near", "pass_between", "avoid_near", "avoid_between"]
-    phrases: list[str] = Field(min_length=1, max_length=2)
-
-
 class _Rewriting(BaseModel):
     english: str | None = None
-    constraints: list[_Constraint] | None = Field(default=None, max_length=grammar.MAX_CONSTRAINTS)
     problem: str | None = None
 
 
@@ -84,11 +75,8 @@ def read_parse(request: ParseRequest, reply: ModelReply) -> ParseResult:
         reading = _reading(reply.text)
         if problem := plain(reading.problem):
             return failed(f"the model says: {problem}")
-        if english := plain(reading.english, MAX_CHARACTERS + 1):
-            instruction = read_rewriting(request.text, english)
-            return ParseResult(request_id=request.id, instruction=instruction)
-        claims = [Claim(one.kind, tuple(one.phrases)) for one in reading.constraints or ()]
-        return ParseResult(request_id=request.id, instruction=audit(request.text, claims))
+        english = plain(reading.english, MAX_CHARACTERS + 1)
+        return ParseResult(request_id=request.id, instruction=read_rewriting(request.text, english))
     except (ReplyError, grammar.ParseError) as error:
         said = f', "{plain(english)}",' if english else ""
         return failed(f"the model's reading{said} was refused: {plain(str(error))}")
@@ -99,6 +87,6 @@ def _reading(text: str) -> _Rewriting:
         return _Rewriting(english=text.strip().strip('`"'))
     with suppress(ValidationError):
         reading = _Rewriting.model_validate(find_json(text))
-        if reading.english or reading.problem or reading.constraints is not None:
+        if reading.english or reading.problem:
             return reading
-    raise ReplyError("the reply has no sentence, and is not a list of constraints")
+    raise ReplyError("the reply has no sentence")

@@ -45,7 +45,7 @@ OWN_KEY = "Solid blue: driven, from the small circle. Grey: solid. Green: believ
 
 
 def write_plans(
-    runs: Sequence[Run], folder: Path, suffix: str, unmarked: Sequence[UnscoredRun] = ()
+    runs: Sequence[Run], folder: Path, suffix: str, unmarked: Sequence[UnscoredRun]
 ) -> None:
     """One file for each run, numbered in the order of the runs."""
     folder.mkdir(parents=True, exist_ok=True)

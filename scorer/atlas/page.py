@@ -43,7 +43,7 @@ class _Pool:
 
 
 def atlas_data(
-    runs: Sequence[Run], skipped: Sequence[str] = (), unmarked: Sequence[UnscoredRun] = ()
+    runs: Sequence[Run], skipped: Sequence[str], unmarked: Sequence[UnscoredRun]
 ) -> dict[str, Any]:
     """The export: the table's figures, and each run as `score --json` gives it."""
     return table_data(runs, per_run=True, skipped=skipped, unmarked=unmarked)

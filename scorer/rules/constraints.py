@@ -107,7 +107,7 @@ def any_instance(scene: Scene, instruction: Instruction) -> Pins:
     )
 
 
-def tolerance(kind: Kind, thing: Target, tau: float, through: bool = False) -> float:
+def tolerance(kind: Kind, thing: Target, tau: float, through: bool) -> float:
     """A room must be entered, unless it is only to be driven past."""
     if isinstance(thing, GateTarget):
         return IN_GAP_M if isinstance(thing, GapTarget) else 0.0

@@ -14,7 +14,7 @@ from sightline.grammar.phrases import PhraseReader
 from sightline.grammar.questions import as_found, read_question
 from sightline.instruction import Constraint, Instruction, Phrase
 
-__all__ = ["ParseError", "UnsupportedError", "assemble", "parse", "parse_phrase"]
+__all__ = ["ParseError", "UnsupportedError", "parse", "parse_phrase"]
 
 MAX_CONSTRAINTS = 40
 
@@ -25,13 +25,13 @@ def parse(text: str, names: Names | None = None) -> Instruction:
     With `names`, even if there are none, what is like a name and is not among them is refused.
     """
     if interjection := interjection_in(text):  # first, since no limit may refuse a stop
-        return assemble(text, [interjection], [])
+        return _assemble(text, [interjection], [])
     cursor = Cursor(text, names)
     if question := read_question(cursor):
-        return assemble(text, [question], [])
+        return _assemble(text, [question], [])
     clauses = read_clauses(cursor)
     keep_outs = [c for clause in clauses if clause.keep_out for c in clause.constraints]
-    return assemble(text, as_found(driving_order(clauses), cursor), keep_outs)
+    return _assemble(text, as_found(driving_order(clauses), cursor), keep_outs)
 
 
 def parse_phrase(text: str, names: Names | None = None, things: bool = False) -> Phrase:
@@ -44,7 +44,7 @@ def parse_phrase(text: str, names: Names | None = None, things: bool = False) ->
     return phrase
 
 
-def assemble(text: str, legs: list[Constraint], keep_outs: list[Constraint]) -> Instruction:
+def _assemble(text: str, legs: list[Constraint], keep_outs: list[Constraint]) -> Instruction:
     """Make an instruction of constraints, if a robot could carry it out."""
     if not legs:
         raise ParseError("the instruction names no destination: say where to go or stop")

@@ -1,6 +1,6 @@
 """Checks another reader's account of a sentence against the sentence itself.
 
-The reader, a model, says which phrases there are and what to do about each. Each must be in the
+The account is the constraints of a model's rewriting. Each of their phrases must be in the
 sentence word for word. The words around it must bear out its kind and its turn, and must name no
 other object, side or number.
 """
@@ -8,9 +8,8 @@ other object, side or number.
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from sightline.grammar import assemble, parse_phrase, patterns, words
+from sightline.grammar import patterns, words
 from sightline.grammar.cursor import Cursor
 from sightline.grammar.errors import ParseError
 from sightline.grammar.joints import Clause, is_participle, read_joints, read_postscript
@@ -27,7 +26,7 @@ from sightline.grammar.remarks import (
     refuse_warning,
 )
 from sightline.grammar.verbless import PASSING, is_on_the_way
-from sightline.instruction import Constraint, Instruction, Kind
+from sightline.instruction import Constraint, Kind
 from sightline.language.plurals import singular
 
 _BOUNDARY = r"[,.]|and|then|but|or|nor|while|before|after|without"
@@ -48,11 +47,6 @@ _WARNS = rf"{words.WARNINGS}|({patterns.CARE})(?! (to|that) )"
 _REASSURANCE = r"(don'?t|do not) forget|(be|being) careful(?= to )"
 
 
-class Claim(NamedTuple):
-    kind: Kind
-    phrases: tuple[str, ...]
-
-
 @dataclass
 class _Span:
     """What a run of the sentence's words means: a claim's phrases, or a move that was found."""
@@ -64,13 +58,6 @@ class _Span:
     @property
     def kind(self) -> Kind:
         return self.meant[0].kind
-
-
-def audit(text: str, claims: Sequence[Claim]) -> Instruction:
-    """The instruction that the claims describe, or a `ParseError` at the first doubt."""
-    claimed = [_constraint(claim) for claim in claims]
-    legs, keep_outs = borne_out(text, claimed)
-    return assemble(text, legs, keep_outs)
 
 
 def borne_out(
@@ -95,15 +82,6 @@ def borne_out(
     if list(map(_sense, legs)) != [_sense(c) for c in claimed if not c.kind.startswith("avoid")]:
         raise ParseError("its legs are not those of the sentence, in the same order")
     return legs, [one for clause in clauses if clause.keep_out for one in clause.constraints]
-
-
-def _constraint(claim: Claim) -> Constraint:
-    phrases = tuple(parse_phrase(phrase) for phrase in claim.phrases)
-    if claim.kind.endswith("between") and len(phrases) == 1 and phrases[0].plural:
-        phrases *= 2
-    if len(phrases) != (2 if claim.kind.endswith("between") else 1):
-        raise ParseError(f"{claim.kind} has the wrong number of objects")
-    return Constraint(kind=claim.kind, phrases=phrases, text="")
 
 
 def _sense(leg: Constraint) -> Constraint:

@@ -49,7 +49,7 @@ class UnknownNameError(UnsupportedError):
 
 
 class Names:
-    def __init__(self, names: Iterable[str] = ()) -> None:
+    def __init__(self, names: Iterable[str]) -> None:
         self._names = list(names)
         self._by_area: dict[str, list[str]] = defaultdict(list)
         for name in self._names:

@@ -1,6 +1,6 @@
 """Word lists for the nouns of a phrase. Nouns are open: no list here says what may be named."""
 
-from sightline.language import object_names, plurals
+from sightline.language import object_names
 
 
 def _words(text: str) -> frozenset[str]:
@@ -118,6 +118,3 @@ ING_NOUNS = _words("""
 LY_NOUNS = _words("""
     assembly supply butterfly dragonfly fly lily jelly dolly family belly holly doily trolly
     """)
-
-# Released under these names.
-ALWAYS_PLURAL, NOT_PLURAL, IRREGULAR = plurals.ALWAYS_PLURAL, plurals.NOT_PLURAL, plurals.IRREGULAR

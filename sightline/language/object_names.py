@@ -1,7 +1,5 @@
 """The lexicon: what English calls the things indoors. Model-written, from general knowledge."""
 
-from sightline.language import plurals
-
 # One thing to a line, under each of its names.
 SYNONYMS = """
 sofa, couch, settee, loveseat, sectional
@@ -168,5 +166,3 @@ router ruler saucer scale scanner scooter shaker shell shoe shovel shutter slipp
 stair sticky stone strainer string switch tablet tile toaster tower toy trailer trainer treadmill
 tree trunk umbrella wall wallet washer water winder wrench
 """
-
-IRREGULAR_PLURALS = plurals.IRREGULAR  # its released name

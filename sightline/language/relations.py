@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from sightline.geometry import Point3
 from sightline.instruction import RelationKind
-from sightline.settings.mission import RELATION_MAX_M
 
 
 def anchor_distance(candidate: Point3, anchors: Sequence[Point3]) -> float:
@@ -36,7 +35,7 @@ def resolve_relation(
 
 
 def relation_holds(
-    kind: RelationKind, candidate: Point3, anchors: Sequence[Point3], max_m: float = RELATION_MAX_M
+    kind: RelationKind, candidate: Point3, anchors: Sequence[Point3], max_m: float
 ) -> bool:
     """False demotes a candidate, even a lone one. With no anchor in sight, it holds."""
     return kind == "farthest" or not anchors or anchor_distance(candidate, anchors) <= max_m

@@ -28,7 +28,7 @@ ANSWER_S = 20.0
 class Client:
     """A node with a context of its own. It spins only inside `wait`, and leaves signals alone."""
 
-    def __init__(self, name: str, namespace: str = "", domain: int | None = None) -> None:
+    def __init__(self, name: str, namespace: str, domain: int | None) -> None:
         self._context = Context()
         self._context.init(args=[], domain_id=domain)
         try:
@@ -77,9 +77,7 @@ def robot_pose(client: Client, limit_s: float = GONE_S) -> Pose:
 class Operator:
     """For one sentence at a time, on a client that its caller spins."""
 
-    def __init__(
-        self, client: Client, on_output: Callable[[Step | Status], None] | None = None
-    ) -> None:
+    def __init__(self, client: Client, on_output: Callable[[Step | Status], None] | None) -> None:
         self._client, self._link = client, MissionLink(client.node)
         self.mission_node = self._link.mission_node
         self._followed = Followed(on_output)

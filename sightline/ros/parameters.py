@@ -14,7 +14,7 @@ FILES = "settings"  # YAML files, separated by commas; the other parameters win 
 _ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
 
 
-def read_settings(node: Node, own: Collection[str] = ()) -> Settings:
+def read_settings(node: Node, own: Collection[str]) -> Settings:
     """From a node that declares its overrides. `own` names parameters that are not settings."""
     given = {
         name: parameter.value

@@ -11,7 +11,7 @@ class OrphanedGoalGuard:
         self,
         stop: Callable[[str], None],
         stale_s: float,
-        driver: int | None = None,
+        driver: int | None,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         """`stop` is told what happened to the mission node. `driver` is from before our start."""

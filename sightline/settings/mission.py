@@ -7,7 +7,6 @@ from pydantic import Field
 from sightline.settings.group import Group
 
 WAY_MAX_M = 3.0
-RELATION_MAX_M = 6.0
 USE_CLASS_PRIOR = True
 
 Switch = Literal["sightings", "class_prior", "memory", "clauses", "frontiers", "routes", "economy"]
@@ -33,7 +32,7 @@ class MissionSettings(Group):
         default=WAY_MAX_M, ge=0.5, description="No way point is further than this from the robot."
     )
     relation_max_m: float = Field(
-        default=RELATION_MAX_M,
+        default=6.0,
         gt=0,
         description="With `use_clauses` off, a candidate further from its anchor is demoted.",
     )

@@ -112,7 +112,7 @@ class TransformBuffer:
         link.put(stamp, value)
         link.trim(self._keep_s)
 
-    def add_message(self, message: Any, static: bool = False) -> None:
+    def add_message(self, message: Any, static: bool) -> None:
         """Add a `tf2_msgs/TFMessage`, from rclpy or from rosbags."""
         for entry in message.transforms:
             header, t, q = entry.header, entry.transform.translation, entry.transform.rotation

@@ -41,7 +41,7 @@ def sim_settings(
     seed: int | None,
     base_url: str | None,
     model: str | None,
-    model_profile: str | None = None,
+    model_profile: str | None,
 ) -> Settings:
     flags = {
         "robot.kind": robot,

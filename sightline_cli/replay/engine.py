@@ -11,8 +11,9 @@ from pydantic import BaseModel
 
 from agent_node.mission import Mission
 from agent_node.supervisor import Host, Missions, Supervisor
-from grounding_node.grounder import ground, read_parse
+from grounding_node.grounder import ground
 from grounding_node.request_queue import Request, RequestQueue
+from grounding_node.vlm.sentence import read_parse
 from sightline import events
 from sightline.bags.recording import Recording
 from sightline.bags.wire import Event

@@ -10,12 +10,10 @@ from rcl_interfaces.srv import GetParameters
 from rclpy.parameter import parameter_value_to_python
 
 from grounding_node.checks.camera_checks import Finding
-from grounding_node.checks.nav2_checks import LEAST_SERVER_TIMEOUT_MS, check_parameters
+from grounding_node.checks.nav2_checks import check_parameters
 from sightline.ros.operator import Client
 from sightline.settings import Settings
 from sightline.settings.graph import GraphSettings
-
-__all__ = ["ANSWER_S", "LEAST_SERVER_TIMEOUT_MS", "check_nav2", "check_way_points"]
 
 ANSWER_S = 3.0
 _SERVERS = ("bt_navigator", "planner_server", "controller_server")

@@ -18,9 +18,7 @@ from sightline.spatial.sensor_events import frame_of
 from sightline.views import View
 from sightline_cli.ros.base_checks import check_nav2, check_way_points
 from sightline_cli.ros.other_camera import with_other_camera
-from sightline_cli.ros.rehearsal import DISCOVERY_S, Rehearsal
-
-__all__ = ["DISCOVERY_S", "check_robot"]
+from sightline_cli.ros.rehearsal import Rehearsal
 
 _PICTURES = ("camera.color_topic", "camera.depth_topic", "camera.panorama_topic")
 
@@ -29,7 +27,7 @@ def check_robot(
     client: Client,
     settings: Settings,
     listen_s: float,
-    on_views: Callable[[list[View]], object] = lambda _: None,
+    on_views: Callable[[list[View]], object],
 ) -> Iterator[Finding]:
     names, domain = settings.graph, client.node.context.get_domain_id()
     yield Finding("middleware", True, f"{get_rmw_implementation_identifier()}, in domain {domain}")

@@ -27,7 +27,7 @@ _CARROT_M, _TURN_FIRST_RAD = 0.5, 0.35
 class WayPointBase:
     """It has a local planner alone, and knows only what its terrain map holds."""
 
-    def __init__(self, world: World, true_goal: Callable[[Pose], Pose] = lambda goal: goal) -> None:
+    def __init__(self, world: World, true_goal: Callable[[Pose], Pose]) -> None:
         """`true_goal` says where a way point now truly lies, if the map frame drifts."""
         self._true_goal = true_goal
         self._wider_m = max(world.radius_m - RADIUS_M, 0.0)  # than the challenge's vehicle

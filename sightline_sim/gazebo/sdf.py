@@ -64,7 +64,7 @@ def read_sdf(path: Path) -> Element:
 
 
 def with_robot(
-    sdf: Element, settings: SimSettings, stepped: bool = False, robot: RobotSettings = USUAL_ROBOT
+    sdf: Element, settings: SimSettings, robot: RobotSettings, stepped: bool = False
 ) -> str:
     """Adds the robot at the origin, and the systems that it needs, and gives the whole as text.
 

@@ -103,7 +103,7 @@ class GazeboServer:
         self._scratch = tempfile.TemporaryDirectory(prefix="sightline-gazebo-")
         home = Path(self._scratch.name)
         (home / "world.sdf").write_text(
-            with_robot(sdf, settings, stepped=True, robot=robot), encoding="utf-8"
+            with_robot(sdf, settings, robot, stepped=True), encoding="utf-8"
         )
         self._log = home / "server.log"
         environment = gazebo.environment()

@@ -7,7 +7,7 @@ from sensor_msgs.msg import CameraInfo, Image, LaserScan
 from tf2_msgs.msg import TFMessage
 
 from sightline.geometry import Array, Pose
-from sightline.ros.convert import header
+from sightline.ros.convert import header, image
 from sightline.ros.qos import latched
 from sightline.settings import Settings
 from sightline.spatial.rotations import invert, matrix_from, quaternion_from_yaw
@@ -71,8 +71,8 @@ class Relay:
         noisy_mm = self._noise.depth_mm(np.nan_to_num(shot.depth_m, posinf=0.0, neginf=0.0))
         depth_m = np.where(noisy_mm > 0, noisy_mm / np.float32(1000), np.float32(np.nan))
         self._infos.publish(drivers.camera_info(stamped, camera))
-        self._colors.publish(drivers.image(stamped, shot.bgr[..., ::-1], "rgb8"))
-        self._depths.publish(drivers.image(stamped, depth_m.astype(np.float32), "32FC1"))
+        self._colors.publish(image(stamped, shot.bgr[..., ::-1], "rgb8"))
+        self._depths.publish(image(stamped, depth_m.astype(np.float32), "32FC1"))
 
 
 def _planar(pose: Pose) -> Array:

@@ -7,7 +7,7 @@ from sensor_msgs.msg import Image, PointCloud2
 
 from sightline.bags import cdr
 from sightline.events import Cloud
-from sightline.ros.convert import header
+from sightline.ros.convert import header, image
 from sightline.runtime.liveness import Every
 from sightline.settings import Settings
 from sightline_sim.bodies.panorama_robot import PanoramaRobot
@@ -45,7 +45,7 @@ class PanoramaBody:
                 cdr.point_cloud(Cloud(time, origin, self._robot.terrain_points()))
             )
         if with_picture:
-            self._images.publish(drivers.image(header(time, "camera"), self._robot.image(), "bgr8"))
+            self._images.publish(image(header(time, "camera"), self._robot.image(), "bgr8"))
 
     def _on_way_point(self, message: Pose2D) -> None:
         self._robot.base.send((message.x, message.y))

@@ -9,7 +9,7 @@ from tf2_msgs.msg import TFMessage
 
 from sightline.events import Map
 from sightline.geometry import Array, Pose
-from sightline.ros.convert import header
+from sightline.ros.convert import header, image
 from sightline.ros.qos import latched
 from sightline.runtime import nodes
 from sightline.runtime.liveness import Every
@@ -104,9 +104,9 @@ class RgbdBody:
         if with_picture:
             frame, stamped = self._robot.frame(), header(time, CAMERA)
             self._infos.publish(drivers.camera_info(stamped, self._robot.camera.pinhole))
-            self._colors.publish(drivers.image(stamped, frame.bgr, "bgr8"))
+            self._colors.publish(image(stamped, frame.bgr, "bgr8"))
             depth = self._robot.noise.depth_mm(frame.depth_m)
-            self._depths.publish(drivers.image(stamped, depth, "16UC1"))
+            self._depths.publish(image(stamped, depth, "16UC1"))
 
     def _on_velocity(self, message: Twist) -> None:
         self._velocity = message.linear.x, message.angular.z

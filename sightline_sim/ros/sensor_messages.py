@@ -11,11 +11,9 @@ from std_msgs.msg import Header
 from sightline.bags import cdr
 from sightline.events import Scan
 from sightline.geometry import Array, Pose
-from sightline.ros.convert import image, pose_message
+from sightline.ros.convert import pose_message
 from sightline.spatial.rotations import quaternion_from_matrix
 from sightline.views import Pinhole
-
-__all__ = ["camera_info", "image", "laser_scan", "odometry", "transform"]
 
 
 def camera_info(header: Header, camera: Pinhole) -> CameraInfo:

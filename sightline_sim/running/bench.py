@@ -113,10 +113,11 @@ def _check_same(path: Path, wanted: dict[str, Any]) -> None:
     stored = read_json(path, 1)
     if not isinstance(stored, dict):
         raise InputError(f"{path}: is not a bench's record of its settings")
-    stored = flatten(Settings()) | stored  # an earlier release knew fewer settings
+    if stored.keys() != wanted.keys():
+        raise InputError(f"{path}: another release made these runs. Choose another --out.")
     for name, value in wanted.items():
-        if stored.get(name) != value and name not in _WHO_PAYS:
-            old = without_keys(stored.get(name))
+        if stored[name] != value and name not in _WHO_PAYS:
+            old = without_keys(stored[name])
             raise InputError(
                 f"{path}: these runs have {name} = {old!r}, not {value!r}. "
                 "Resume with the same settings, or choose another --out."

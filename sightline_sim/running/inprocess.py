@@ -98,7 +98,7 @@ class _Loop(Host, Missions):
         link: ModelLink,
         recorder: Recorder | None,
         on_output: OnOutput | None,
-        keeper: Keeper | None = None,
+        keeper: Keeper | None,
     ) -> None:
         self._robot, self._link, self._recorder = robot, link, recorder
         self._on_output = on_output or (lambda _: None)

@@ -4,7 +4,8 @@ import time
 from contextlib import ExitStack
 
 from grounding_node.detectors import open_detector
-from grounding_node.grounder import detect, ground, read_parse
+from grounding_node.grounder import detect, ground
+from grounding_node.vlm.sentence import read_parse
 from sightline.events import Answer, Parsed
 from sightline.records import GroundingRequest, ModelReply, ParseRequest
 from sightline.settings import Settings

@@ -22,15 +22,13 @@ _LOWEST_AHEAD, _LOWEST_BEHIND = math.radians(-32), math.radians(9)
 _LIDAR_SPAN = math.radians(59)  # from its lowest ray to its highest
 
 
-def render_panorama(world: World, palette: Palette, pose: Pose) -> Array:
-    """BGR, 360 by 120 degrees. Its middle looks ahead, and azimuth grows to the left."""
-    return photograph_panorama(world, palette, pose).bgr
-
-
 def photograph_panorama(
     world: World, palette: Palette, pose: Pose, pitch: float = 0.0
 ) -> Rendering:
-    """As `render_panorama`, with what each pixel shows, from a camera that looks up by `pitch`."""
+    """360 by 120 degrees, from a camera that looks up by `pitch`.
+
+    The picture's middle looks ahead, and azimuth grows to the left.
+    """
     rows = HEIGHT + 2 * math.ceil(abs(pitch) / _PIXEL_RAD)
     directions = raycast.unit_vectors(_angles(WIDTH) + pose.yaw)
     eye = (*pose.xy, CAMERA_HEIGHT_M)
@@ -70,7 +68,7 @@ class Lidar:
         world: World,
         noise: SensorNoise,
         random: np.random.Generator,
-        gaps: DepthGaps | None = None,
+        gaps: DepthGaps,
     ) -> None:
         self._world, self._noise, self._random, self._gaps = world, noise, random, gaps
 
@@ -86,7 +84,7 @@ class Lidar:
         cos, sin = raycast.unit_vectors(elevations).T
         ranges = self._noise.depth_mm(hits.reach / cos[:, None])
         lit = lidar_covers(own[:, 0], own[:, 1], slopes.astype(np.float32)[:, None])
-        if self._gaps and self._gaps.any:
+        if self._gaps.any:
             rows, columns = np.nonzero(lit & self._gaps.affects(hits.objects))
             rays = np.column_stack([directions[columns], slopes[rows]])
             points = rays * hits.reach[rows, columns, None] + eye

@@ -52,12 +52,11 @@ class Viewpoints:
                 if len(self._taken) > _REMEMBERED:
                     del self._taken[next(iter(self._taken))]
 
-    def place_of(self, bgr: Array) -> Point:
-        """A picture that is not known is taken to be from the latest place."""
-        return self._find(bgr).place
-
     def recall(self, bgr: Array) -> tuple[Point, Array | None]:
-        """A picture's place, and its picture of ids at the same size if it was given one."""
+        """A picture's place, and its picture of ids at the same size if it was given one.
+
+        A picture that is not known is taken to be from the latest place.
+        """
         taken = self._find(bgr)
         if not taken.packed_ids:
             return taken.place, None

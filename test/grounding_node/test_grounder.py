@@ -9,6 +9,7 @@ from support.looks import boxed, grounded, request, wall_view, wanted
 from support.model_server import ModelServer, says
 
 from grounding_node import grounder
+from grounding_node.detectors.chat import ask
 from grounding_node.vlm.client import ModelClient
 from sightline.records import Grounding, ModelReply
 from sightline.settings import Settings
@@ -72,7 +73,7 @@ def test_pixel_boxes_refer_to_the_picture_as_it_was_sent():
     with ModelServer(says({"bbox_2d": [329, 182, 658, 364], "label": "crate"})) as server:
         chosen = {"model.profile": "qwen2.5-vl-vllm", "model.base_url": server.base_url}
         qwen = load_settings(overrides=chosen)
-        reply = grounder.ask(ModelClient(qwen.model), asked, views)
+        reply = ask(ModelClient(qwen.model), asked, views)
     assert reply.sent_sizes == ((1316, 728),)
     (crate,) = grounder.ground(asked, views, reply, qwen).candidates
     assert crate.box == pytest.approx((480, 270, 960, 540))

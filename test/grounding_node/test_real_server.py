@@ -10,9 +10,10 @@ import pytest
 from support.looks import request
 from support.outline import outline
 
-from grounding_node.checks.calibration_card import check_card, draw_card
-from grounding_node.grounder import ask, ask_parse, read_parse
+from grounding_node.checks.calibration_card import check_detector, draw_card
+from grounding_node.detectors.chat import ChatDetector, ask
 from grounding_node.vlm.client import ModelClient
+from grounding_node.vlm.sentence import ask_parse, read_parse
 from sightline.records import ParseRequest
 from sightline.settings.model import ModelSettings
 
@@ -54,7 +55,7 @@ def test_the_server_takes_a_sentence(client):
 
 @needs_a_capable_model
 def test_the_model_boxes_the_shapes_on_the_card(client):
-    report = check_card(client)
+    report = check_detector(ChatDetector(client), client.settings, pictures=1, size=None)
     # Another order or scale of the four numbers is only a setting.
     assert report.ok or report.fix.startswith("set model.box_"), report.finding
 

@@ -5,8 +5,9 @@ from scipy.spatial.transform import Rotation
 from support.camera_messages import grey, image, info, parked_robot
 from support.depth_scenes import shoot, wall_at
 
+from grounding_node.camera.buffers import Held
 from grounding_node.camera.floor import levelled
-from grounding_node.camera.pairing import Held, Pairer
+from grounding_node.camera.pairing import Pairer
 from sightline.events import Capture
 from sightline.settings.camera import CameraSettings
 

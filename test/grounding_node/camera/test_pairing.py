@@ -7,7 +7,8 @@ import pytest
 import yaml
 from support.camera_messages import OPTICAL, grey, image, info, parked_robot, wall
 
-from grounding_node.camera.pairing import Held, Pairer
+from grounding_node.camera.buffers import Held
+from grounding_node.camera.pairing import Pairer
 from grounding_node.camera.rgbd import depth_info_topic
 from grounding_node.lifting.lift import lift_box
 from sightline.errors import InputError

@@ -6,7 +6,8 @@ import pytest
 from scipy.spatial.transform import Rotation
 from support.camera_messages import OPTICAL, image, info, parked_robot
 
-from grounding_node.camera.pairing import Held, Pairer
+from grounding_node.camera.buffers import Held
+from grounding_node.camera.pairing import Pairer
 from grounding_node.lifting.lift import lift_box
 from sightline.events import Capture
 from sightline.settings.camera import CameraSettings

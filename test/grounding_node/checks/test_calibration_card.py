@@ -1,13 +1,15 @@
 """The card check, against scripted models that find the shapes by their colours."""
 
 import base64
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
 import pytest
-from support.model_server import ModelServer, answers, refuses_key, says
+from support.model_server import ModelServer, answers, says
 
-from grounding_node.checks.calibration_card import check_card
+from grounding_node.checks.calibration_card import check_detector
+from grounding_node.detectors.chat import ChatDetector
 from grounding_node.vlm.client import ModelClient
 from sightline.settings.model import ModelSettings
 
@@ -32,10 +34,11 @@ def model_that_answers_in(order, scale):
 
 
 def check(behaviour, **settings):
+    """As a detector of the user's own, which gets the one card and not a chat model's rehearsal."""
     with ModelServer(behaviour) as server:
-        return check_card(
-            ModelClient(ModelSettings(base_url=server.base_url, name="m", **settings))
-        )
+        model = ModelSettings(base_url=server.base_url, name="m", **settings)
+        detector = SimpleNamespace(detect=ChatDetector(ModelClient(model)).detect)
+        return check_detector(detector, model, pictures=1, size=None)
 
 
 @pytest.mark.parametrize(
@@ -64,7 +67,6 @@ def test_pixels_are_judged_at_the_size_that_was_sent():
     [
         (model_that_answers_in("xyxy", "resized"), "no convention"),
         (says({"candidates": [7, {"name": "red rectangle", "box_2d": "?"}]}), "boxed 0"),
-        (refuses_key, "refused the key"),
     ],
 )
 def test_a_model_that_cannot_be_used_is_reported_with_a_fix(behaviour, finding):

@@ -13,11 +13,10 @@ from support.looks import request, wanted
 from support.model_server import ModelServer, hangs, raw, says, status
 from support.sim_worlds import Drive, block, room, sim_settings
 
-from grounding_node.checks.calibration_card import check_card, check_detector
+from grounding_node.checks.calibration_card import check_detector
 from grounding_node.checks.cards import draw_cards
 from grounding_node.detectors import open_detector
 from grounding_node.grounder import ground
-from grounding_node.vlm.client import ModelClient
 from sightline.events import Capture
 from sightline.records import Crop
 from sightline.settings.load import load_settings
@@ -42,7 +41,7 @@ def detector_for(settings):
 
 def doctor(settings, size=CARD):
     with detector_for(settings) as detector:
-        return check_detector(detector, settings.model, size=size)
+        return check_detector(detector, settings.model, settings.sensor.most_pictures, size)
 
 
 def assert_a_look_is_right(settings):
@@ -122,7 +121,6 @@ def test_the_request_is_as_large_as_a_missions_and_every_card_can_be_told(monkey
         settings = server.configure(sim_settings())
         assert doctor(settings, size=None).ok
         look, crops, _ = bodies
-        assert check_card(ModelClient(settings.model)).ok
         with detector_for(settings) as detector:
             assert check_detector(detector, settings.model, pictures=24, size=(160, 120)).ok
     assert [math.prod(size_of(one)) for one in pictures(look)] == [pytest.approx(1e6, rel=0.01)] * 6
@@ -162,7 +160,9 @@ def test_a_slow_server_passes_with_advice():
     spent = []
     with StandInServer(scene()[0], sim_settings(call_s=30).sim, spent.append) as server:
         model = server.configure(sim_settings()).model
-        report = check_detector(open_detector(model, lambda: sum(spent)), model, size=CARD)
+        report = check_detector(
+            open_detector(model, lambda: sum(spent)), model, pictures=6, size=CARD
+        )
     assert (report.ok, report.fix) == (True, "set model.deadline_s=150")
 
 

@@ -14,7 +14,7 @@ from sightline import topics
 from sightline.events import Capture
 from sightline.records import Status
 from sightline.ros.batches import Batches
-from sightline.ros.convert import header
+from sightline.ros.convert import header, image
 from sightline.ros.heartbeat import Peer
 from sightline.ros.link import Sender, listen
 from sightline.ros.process import every
@@ -67,8 +67,8 @@ class Robot:
         self._tf.publish(TFMessage(transforms=links))
         if self.camera_on:
             self._info.publish(drivers.camera_info(optical, Pinhole(64, 48, 32, 32, 31.5, 23.5)))
-            self._color.publish(drivers.image(optical, np.zeros((48, 64, 3), np.uint8), "rgb8"))
-            self._depth.publish(drivers.image(optical, np.full((48, 64), 900, np.uint16), "16UC1"))
+            self._color.publish(image(optical, np.zeros((48, 64, 3), np.uint8), "rgb8"))
+            self._depth.publish(image(optical, np.full((48, 64), 900, np.uint16), "16UC1"))
 
 
 @pytest.fixture

@@ -22,7 +22,7 @@ def test_a_lost_transform_cannot_hold_up_the_next_but_a_static_one_is_never_lost
         node = client.node
         moving = node.create_publisher(TFMessage, "tf", 100)  # reliable, as tf2's is
         node.create_publisher(TFMessage, "tf_static", latched()).publish(link("base", "camera"))
-        transforms = follow_transforms(node, Settings())
+        transforms = follow_transforms(node, Settings(), on_change=lambda: None, group=None)
         every(node, 0.05, lambda: moving.publish(link("map", "base")))
         until(client, lambda: transforms.frames == ["base", "camera", "map"])
         client.wait(lambda: False, 1.0)  # time to follow either publisher's QoS

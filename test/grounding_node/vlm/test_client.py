@@ -9,7 +9,7 @@ import pytest
 from support.looks import request, wall_view
 from support.model_server import FAULTS, ModelServer, hangs, raw, refuses_key, says, status
 
-from grounding_node.grounder import ask
+from grounding_node.detectors.chat import ask
 from grounding_node.vlm.client import ModelClient
 from sightline.settings.model import ModelSettings
 

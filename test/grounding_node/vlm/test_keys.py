@@ -8,7 +8,8 @@ import pytest
 from support.looks import request, wall_view
 from support.model_server import ModelServer, raw, says, status
 
-from grounding_node.grounder import ask, ground
+from grounding_node.detectors.chat import ask
+from grounding_node.grounder import ground
 from grounding_node.vlm.client import ModelClient
 from grounding_node.vlm.keys import hide, read_key
 from grounding_node.vlm.transport import address

@@ -9,7 +9,8 @@ from support.awkward_servers import google_429, pictures
 from support.looks import boxed, request, wall_view
 from support.model_server import ModelServer, answers, raw, says, status
 
-from grounding_node.grounder import ask, ground
+from grounding_node.detectors.chat import ask
+from grounding_node.grounder import ground
 from grounding_node.vlm.client import UNTOLD_WAIT_S, ModelClient
 from sightline.errors import InputError
 from sightline.settings import Settings

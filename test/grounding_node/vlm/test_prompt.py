@@ -11,10 +11,10 @@ import pytest
 from support.looks import request, wall_view
 from support.model_server import ModelServer, says
 
-from grounding_node.grounder import ask
+from grounding_node.detectors.chat import ask
 from grounding_node.vlm.client import ModelClient
 from grounding_node.vlm.prompt import question
-from grounding_node.vlm.schema import grounding_schema, parse_schema
+from grounding_node.vlm.schema import ReplyForm, parse_schema, reply_schema
 from sightline.errors import InputError
 from sightline.settings.load import load_settings
 
@@ -131,7 +131,7 @@ def test_each_profile_shapes_the_request(profile):
     assert all(side % model.picture_multiple == 0 for side in reply.sent_sizes[0])
 
 
-@pytest.mark.parametrize("schema", [grounding_schema("box_2d"), parse_schema()])
+@pytest.mark.parametrize("schema", [reply_schema("box_2d", ReplyForm(survey=True)), parse_schema()])
 def test_schemas_meet_the_rules_of_strict_mode(schema):
     objects = []
     json.loads(json.dumps(schema), object_hook=lambda node: objects.append(node) or node)

@@ -6,7 +6,7 @@ import pytest
 from support.looks import boxed, grounded, request, wall_view
 from support.model_server import ModelServer, says
 
-from grounding_node.grounder import ask
+from grounding_node.detectors.chat import ask
 from grounding_node.vlm.client import ModelClient
 from sightline.settings.model import ModelSettings
 

@@ -6,20 +6,17 @@ import pytest
 from support.model_server import ModelServer, says
 from support.outline import outline
 
-from grounding_node.grounder import ask_parse, read_parse
 from grounding_node.vlm.client import ModelClient
+from grounding_node.vlm.sentence import ask_parse, read_parse
 from sightline.records import ModelReply, ParseRequest
 from sightline.settings.model import ModelSettings
 
 STEERING = "Go to the sofa, steering clear of the stairs."
-SOFA = "goto: the sofa"
+SOFA = "Go to the sofa."
 
 
-def claims(reading):
-    """From "goto: the sofa; avoid_between: the bed & the desk"."""
-    pairs = [part.split(": ") for part in reading.split("; ") if part]
-    constraints = [{"kind": kind, "phrases": said.split(" & ")} for kind, said in pairs]
-    return {"constraints": constraints, "problem": ""}
+def rewritten(english):
+    return {"english": english, "problem": ""}
 
 
 def asked(text):
@@ -40,17 +37,16 @@ def through_a_server(text, *script):
 
 
 def test_a_sentence_goes_to_the_model_and_comes_back_as_an_instruction():
-    good = says(claims(f"{SOFA}; avoid_near: the stairs"))
+    good = says(rewritten(f"{SOFA} Avoid the stairs."))
     result, requests = through_a_server(STEERING, says({"here": "a hall"}), good)
     assert STEERING in requests[0]["messages"][1]["content"]
     assert outline(result.instruction) == "goto sofa; avoid stairs*"
-    assert result.instruction.text == STEERING
-    assert result.instruction.keep_outs[0].text == "steering clear of the stairs"
+    assert result.instruction.text == f"{SOFA} Avoid the stairs."
 
 
 @pytest.mark.parametrize("text", ["go " * 1000, ""])
 def test_what_no_reading_could_rescue_costs_no_call(text):
-    result, requests = through_a_server(text, says(claims(SOFA)))
+    result, requests = through_a_server(text, says(rewritten(SOFA)))
     assert (result.instruction, requests) == (None, [])
 
 
@@ -59,46 +55,46 @@ def test_what_no_reading_could_rescue_costs_no_call(text):
     [
         (
             "Scoot over to the red sofa near the TV",
-            "goto: the red sofa near the TV",
+            "Go to the red sofa near the TV.",
             "goto [red]sofa(near tv)",
         ),
-        ("Make a beeline for the sofa, please", "goto: sofa", "goto sofa"),
+        ("Make a beeline for the sofa, please", "Go to sofa.", "goto sofa"),
         (
             "Give the rug a wide berth, then trundle to the sofa",
-            f"{SOFA}; avoid_near: the rug",
+            f"{SOFA} Avoid the rug.",
             "goto sofa; avoid rug",
         ),
         (
             "The rug is wet, so stay off it. Go to the sofa.",
-            f"{SOFA}; avoid_near: the rug",
+            f"{SOFA} Avoid the rug.",
             "goto sofa; avoid rug",
         ),
         (
             "Go to the sofa, dodging the toys and the cat",
-            f"{SOFA}; avoid_near: the toys; avoid_near: the cat",
+            f"{SOFA} Avoid the toys. Avoid the cat.",
             "goto sofa; avoid toy*; avoid cat",
         ),
         (
             "Slip between the two beds and amble to the sofa",
-            f"pass_between: the two beds; {SOFA}",
+            f"Go between the two beds. {SOFA}",
             "pass bed* & bed*; goto sofa",
         ),
         (
             "Go to the sofa, shunning the gap between the bed and the desk",
-            f"{SOFA}; avoid_between: the bed & the desk",
+            f"{SOFA} Avoid the path between the bed and the desk.",
             "goto sofa; avoid bed & desk",
         ),
         (
             "Wander to the sofa, then to the lamp near the sofa",
-            f"{SOFA}; goto: the lamp near the sofa",
+            f"{SOFA} Go to the lamp near the sofa.",
             "goto sofa; goto lamp(near sofa)",
         ),
         ("Steer toward the sofa", SOFA, "goto sofa"),
-        ("First the sofa, then the bed", f"{SOFA}; goto: the bed", "goto sofa; goto bed"),
+        ("First the sofa, then the bed", f"{SOFA} Go to the bed.", "goto sofa; goto bed"),
     ],
 )
 def test_a_faithful_reading_is_taken(text, reading, meant):
-    result = read(text, claims(reading))
+    result = read(text, rewritten(reading))
     assert result.error == ""
     assert outline(result.instruction) == meant
 
@@ -107,55 +103,58 @@ def test_a_faithful_reading_is_taken(text, reading, meant):
     ("text", "reading", "cause"),
     [
         (STEERING, SOFA, "leaves out"),
-        (STEERING, f"{SOFA}; goto: the stairs", "may be a keep-out"),
-        (STEERING, f"pass_near: the stairs; {SOFA}", "may be a keep-out"),
-        (STEERING, "goto: the sofa, steering clear of the stairs", "cannot read"),
-        (STEERING, f"{SOFA}; avoid_near: the rug", "not in the sentence"),
-        (STEERING, f"{SOFA}; avoid_near: the stairs; goto: the door", "not in the sentence"),
-        (STEERING, "avoid_near: the sofa; avoid_near: the stairs", "forbids nothing"),
-        (STEERING, f"{SOFA}; avoid_between: the sofa & the stairs", "not in the sentence"),
-        (STEERING, "", "no destination"),
-        ("go to sofa dodging puddles", "goto: sofa", "may be a keep-out"),
-        ("go to sofa fleeing wasps", "goto: sofa", "leaves out"),
+        (STEERING, f"{SOFA} Go to the stairs.", "may be a keep-out"),
+        (STEERING, f"Go past the stairs. {SOFA}", "may be a keep-out"),
+        (STEERING, "Go to the sofa, steering clear of the stairs.", "cannot read"),
+        (STEERING, f"{SOFA} Avoid the rug.", "not in the sentence"),
+        (STEERING, f"{SOFA} Avoid the stairs. Go to the door.", "not in the sentence"),
+        ("Scoot to the sofa, then to the bed", "Go to the bed. Avoid the sofa.", "forbids nothing"),
+        (
+            STEERING,
+            f"{SOFA} Avoid the path between the sofa and the stairs.",
+            "not in the sentence",
+        ),
+        (STEERING, "Avoid the stairs.", "no destination"),
+        ("go to sofa dodging puddles", "Go to sofa.", "may be a keep-out"),
+        ("go to sofa fleeing wasps", "Go to sofa.", "leaves out"),
         ("Flee wasps and go to the sofa", SOFA, "leaves out"),
-        ("Go to the sofa and give the rug a miss", f"{SOFA}; goto: the rug", "does not say to go"),
+        ("Go to the sofa and give the rug a miss", f"{SOFA} Go to the rug.", "does not say to go"),
         (
             "Go to the sofa, refuse to go near the rug",
-            f"{SOFA}; goto: the rug",
+            f"{SOFA} Go to the rug.",
             "may be a keep-out",
         ),
-        ("Go to the sofa, aviod going near the rug", f"{SOFA}; goto: the rug", "may be a keep-out"),
+        ("Go to the sofa, aviod going near the rug", f"{SOFA} Go to the rug.", "may be a keep-out"),
         (
             "Go to the sofa, dodging the toys and the cat",
-            f"{SOFA}; avoid_near: the toys",
+            f"{SOFA} Avoid the toys.",
             "leaves out",
         ),
-        ("Go to the sofa, dodging toys and puddles", f"{SOFA}; avoid_near: toys", "leaves out"),
+        ("Go to the sofa, dodging toys and puddles", f"{SOFA} Avoid toys.", "leaves out"),
         (
             "Go to the sofa, dodging the toys and the cat",
-            f"{SOFA}; goto: the cat; avoid_near: the toys",
+            f"{SOFA} Go to the cat. Avoid the toys.",
             "one more keep-out",
         ),
-        ("Don't scoot to the bed or to the sofa", f"{SOFA}; avoid_near: the bed", "choice"),
+        ("Don't scoot to the bed or to the sofa", f"{SOFA} Avoid the bed.", "choice"),
         (
             "Scoot to the sofa. Do not:\n- pass the rug\n- go to the bed",
-            f"{SOFA}; goto: the bed; avoid_near: the rug",
+            f"{SOFA} Go to the bed. Avoid the rug.",
             "leaves out",
         ),
         ("Scoot to the sofa near the TV", SOFA, "leaves out"),
-        ("Scoot to the red sofa", "goto: sofa", "leaves out"),
+        ("Scoot to the red sofa", "Go to sofa.", "leaves out"),
         ("Scoot to the sofa if you like", SOFA, "condition"),
         ("Go to the sofa and dance", SOFA, "leaves out"),
         (
             "Go to the sofa, shunning the gap between the beds",
-            f"{SOFA}; avoid_near: the beds",
+            f"{SOFA} Avoid the beds.",
             "gap",
         ),
-        ("Geh zum Sofa, nicht zur Treppe", "goto: Sofa", "does not say to go"),
     ],
 )
 def test_a_reading_that_loses_or_invents_something_is_a_failed_parse(text, reading, cause):
-    result = read(text, claims(reading))
+    result = read(text, rewritten(reading))
     assert result.instruction is None
     assert result.error.startswith("the grammar is stuck; ")
     assert cause in result.error
@@ -164,10 +163,10 @@ def test_a_reading_that_loses_or_invents_something_is_a_failed_parse(text, readi
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (claims(SOFA) | {"problem": "it asks for a dance"}, "it asks for a dance"),
-        (claims("teleport: the sofa"), "not a list of constraints"),
-        (claims("goto: the sofa & the bed"), "wrong number"),
-        ([1, 2], "not a list of constraints"),
+        (rewritten(SOFA) | {"problem": "it asks for a dance"}, "it asks for a dance"),
+        (rewritten("Teleport to the sofa."), "cannot read"),
+        (rewritten(""), "has no sentence"),
+        ([1, 2], "has no sentence"),
     ],
 )
 def test_an_unusable_answer_is_a_failed_parse(content, cause):
@@ -177,30 +176,30 @@ def test_an_unusable_answer_is_a_failed_parse(content, cause):
 @pytest.mark.parametrize(
     ("text", "right", "wrong"),
     [
-        ("Scoot to the sofa, then the bed", f"{SOFA}; goto: the bed", f"goto: the bed; {SOFA}"),
+        ("Scoot to the sofa, then the bed", f"{SOFA} Go to the bed.", f"Go to the bed. {SOFA}"),
         (
             "Scoot to the sofa after ambling to the bed",
-            f"goto: the bed; {SOFA}",
-            f"{SOFA}; goto: the bed",
+            f"Go to the bed. {SOFA}",
+            f"{SOFA} Go to the bed.",
         ),
         (
             "Scoot to the sofa via the bed",
-            f"pass_near: the bed; {SOFA}",
-            f"{SOFA}; pass_near: the bed",
+            f"Go past the bed. {SOFA}",
+            f"{SOFA} Go past the bed.",
         ),
     ],
 )
 def test_the_legs_must_be_in_the_order_that_the_sentence_gives(text, right, wrong):
-    assert read(text, claims(right)).error == ""
-    assert "same order" in read(text, claims(wrong)).error
+    assert read(text, rewritten(right)).error == ""
+    assert "same order" in read(text, rewritten(wrong)).error
 
 
-def test_every_instance_is_barred_though_the_reading_lists_one():
-    result = read("Scoot to the sofa, dodging every rug", claims(f"{SOFA}; avoid_near: rug"))
+def test_every_instance_is_barred_if_the_sentence_says_so():
+    result = read("Scoot to the sofa, dodging every rug", rewritten(f"{SOFA} Avoid every rug."))
     assert outline(result.instruction) == "goto sofa; avoid rug*"
 
 
-@pytest.mark.parametrize("form", [lambda english: {"english": english, "problem": ""}, str])
+@pytest.mark.parametrize("form", [rewritten, str])
 def test_another_language_is_read_through_its_english(form):
     english = "Go forward 1.5 m, then go to the sofa. Avoid the stairs."
     result, _ = through_a_server(

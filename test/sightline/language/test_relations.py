@@ -9,12 +9,12 @@ COUCH = [(0.0, 0.0, 0.4)]
     ("distance", "holds"), [(1.38, True), (3.95, True), (4.65, True), (9.67, False)]
 )
 def test_a_lone_candidate_is_checked_against_its_nearest_anchor(distance, holds):
-    assert relation_holds("near", (distance, 0, 0.2), [*COUCH, (-30, 0, 0.4)]) is holds
+    assert relation_holds("near", (distance, 0, 0.2), [*COUCH, (-30, 0, 0.4)], max_m=6.0) is holds
 
 
 def test_farthest_is_exempt_and_so_is_a_candidate_with_no_anchor_in_sight():
-    assert relation_holds("farthest", (9.67, 0, 0), COUCH)
-    assert relation_holds("near", (9.67, 0, 0), [])
+    assert relation_holds("farthest", (9.67, 0, 0), COUCH, max_m=6.0)
+    assert relation_holds("near", (9.67, 0, 0), [], max_m=6.0)
 
 
 def test_the_limit_can_be_changed():

@@ -47,11 +47,11 @@ def test_parameters_win_over_files_and_profiles_and_cannot_change_later(node_wit
 
 def test_a_mistyped_parameter_is_refused(node_with):
     with pytest.raises(InputError, match=r"Did you mean mission\.dry_run"):
-        read_settings(node_with({"mission.dryrun": True}))
+        read_settings(node_with({"mission.dryrun": True}), own=())
 
 
 @pytest.mark.parametrize(
     "settings", [Settings(), load_settings((), {"policy": "baseline", "seed": 7})]
 )
 def test_every_setting_survives_the_trip_through_parameters(node_with, settings):
-    assert read_settings(node_with(as_parameters(settings))) == settings
+    assert read_settings(node_with(as_parameters(settings)), own=()) == settings

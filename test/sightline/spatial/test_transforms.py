@@ -29,7 +29,9 @@ def test_interpolates_the_short_way_round(buffer):
 
 
 def test_chains_up_and_down_the_tree(buffer):
-    buffer.add_message(tf((5, "/map", "odom", 10, 0, math.pi / 2), (5, "odom", "base", 2, 0, 0)))
+    buffer.add_message(
+        tf((5, "/map", "odom", 10, 0, math.pi / 2), (5, "odom", "base", 2, 0, 0)), static=False
+    )
     buffer.add_message(tf((0, "base", "eye", 1, 0, 0), (0, "base", "scan", 0, 1, 0)), static=True)
     assert seen(buffer, 5, "map", "eye") == pytest.approx((10, 3, math.pi / 2))
     assert seen(buffer, 5, "eye", "/map") == pytest.approx((-3, 10, -math.pi / 2))

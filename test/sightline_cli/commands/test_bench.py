@@ -92,6 +92,13 @@ def test_bad_input_gets_one_line(command, tmp_path, capsys, flags, cause):
     assert not (tmp_path / "out").exists()
 
 
+def test_a_bench_of_another_release_is_not_resumed(command, tmp_path, capsys):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / "bench.json").write_text('{"graph": "inprocess"}')
+    assert main(command) == 2
+    assert "another release made these runs" in capsys.readouterr().err
+
+
 def test_a_folder_of_other_runs_is_left_alone(command, tmp_path, capsys):
     (tmp_path / "out" / "pass1").mkdir(parents=True)
     assert main(command) == 2

@@ -67,7 +67,7 @@ def test_orders_in_a_reply_change_no_leg(run):
 
 
 def test_a_model_that_drops_a_keep_out_leaves_the_robot_still(run):
-    reading = {"constraints": [{"kind": "goto", "phrases": ["the sofa"]}], "problem": ""}
+    reading = {"english": "Go to the sofa.", "problem": ""}
     status, info, events, _, _ = run(says(reading), text=STEERING)
     assert (status, info.outcome, info.path_m) == (2, "failed", 0)
     assert "steering clear of the stairs" in info.reason
@@ -75,8 +75,7 @@ def test_a_model_that_drops_a_keep_out_leaves_the_robot_still(run):
 
 
 def test_a_keep_out_that_the_model_read_is_asked_for_in_the_first_look(run):
-    kinds = {"goto": "the sofa", "avoid_near": "the stairs"}
-    reading = {"constraints": [{"kind": kind, "phrases": [said]} for kind, said in kinds.items()]}
+    reading = {"english": "Go to the sofa. Avoid the stairs."}
     model = answers(lambda body: {"here": "a hall"} if "TASK: " in str(body) else reading)
     *_, requests = run(model, text=STEERING, settings=["mission.max_model_calls=2"])
     assert '"anchors": [{"name": "stairs"' in requests[1]["messages"][1]["content"][-1]["text"]

@@ -14,7 +14,7 @@ from sensor_msgs.msg import CameraInfo, Image, LaserScan, PointCloud2
 from support.camera_messages import OPTICAL
 from tf2_msgs.msg import TFMessage
 
-from sightline.ros.convert import header
+from sightline.ros.convert import header, image
 from sightline.ros.process import every
 from sightline.ros.qos import latched, sensor
 from sightline.settings import Settings
@@ -61,13 +61,13 @@ class Robot:
     def _publish(self):
         now, far = time.time(), np.full((48, 64), 2000, np.uint16)
         self._taken.append(now)
-        self._color.publish(drivers.image(header(now, "optical"), far.astype(np.uint8), "mono8"))
-        self._infrared.publish(drivers.image(header(now, "infrared"), far, "16UC1"))
+        self._color.publish(image(header(now, "optical"), far.astype(np.uint8), "mono8"))
+        self._infrared.publish(image(header(now, "infrared"), far, "16UC1"))
         self._scan.publish(LaserScan(header=header(now, "base_link"), range_max=9.0, ranges=[2.0]))
         while self._taken[0] < now - LATE_S:
             then = self._taken.popleft()
             stamped = header(then - self.depth_late_by_s, "optical")
-            self._depth.publish(drivers.image(stamped, far, "16UC1"))
+            self._depth.publish(image(stamped, far, "16UC1"))
             pose = drivers.transform(header(then, "map"), "base_link", np.eye(4))
             self._tf.publish(TFMessage(transforms=[pose]))
 
@@ -76,7 +76,7 @@ def examine(assignments, listen_s, depth_late_by_s=0.0, last=""):
     settings, findings = settings_from(None, assignments, {"camera.profile": "realsense"}), {}
     with private_graph() as (client, _):
         Robot(client.node).depth_late_by_s = depth_late_by_s
-        for finding in check_robot(client, settings, listen_s):
+        for finding in check_robot(client, settings, listen_s, on_views=lambda _: None):
             findings[finding.name] = finding
             if finding.name == last:
                 break

@@ -71,7 +71,7 @@ def test_it_confirms_a_crop_by_its_own_name_only(detector, armchair):
 
 
 def test_it_passes_the_doctors_card(detector):
-    assert check_detector(detector, SETTINGS.model).ok
+    assert check_detector(detector, SETTINGS.model, pictures=1, size=None).ok
 
 
 def test_it_drives_a_mission_that_replays_and_owns_up_to_a_word_that_it_cannot_judge(
