@@ -103,7 +103,6 @@ setup(
             "transformers>=5",
         ],
         "dev": [
-            "cv-bridge",  # an old pure-Python port, to test the adapter against
             "hypothesis",
             "import-linter",
             "mcap-ros2-support",

@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 
 from scorer.io.discovery import find_runs
-from scorer.io.ros1_bags import Ros1Bag, is_ros1_bag
 from scorer.io.trajectory import read_bag_path
 from scorer.rules.constraints import TAU_M
 from scorer.rules.frame_checks import doubts
@@ -144,8 +143,6 @@ def problem_line(path: Path, error: Exception) -> str:
 
 
 def _driven_path(path: Path, given: Given) -> tuple[Trajectory, Bag | None]:
-    if is_ros1_bag(path):
-        return read_bag_path(Ros1Bag(path), given.topic, given.frame), None
     if path.name == "metadata.yaml":
         path = path.parent
     if not is_bag(path) and not path.is_dir():

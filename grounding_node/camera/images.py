@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 
 from grounding_node.camera.compressed import decode_compressed_depth, read_picture
-from grounding_node.camera.cv_adapter import bridge_to_bgr
 from grounding_node.camera.faults import CameraFault
 from grounding_node.camera.limits import check_size
 from sightline.errors import InputError
@@ -54,9 +53,6 @@ def decode_color(message: Any) -> Array:
     if hasattr(message, "format"):
         return _decode_compressed_color(message)
     check_size(message.width, message.height)
-    bridged = bridge_to_bgr(message)
-    if bridged is not None:
-        return bridged
     encoding = message.encoding.lower()
     if encoding in _PLANAR:
         return _convert(_samples(message, "u1", 1, message.height * 3 // 2), _PLANAR[encoding])

@@ -14,7 +14,6 @@ import numpy as np
 from grounding_node.camera.images import decode_color
 from grounding_node.camera.rgbd import Shot, base_height, check_axes, develop, optical_pose
 from grounding_node.image_sources.camera_topics import CameraTopics
-from grounding_node.image_sources.ros1 import Ros1Bag
 from grounding_node.image_sources.still import Optics
 from sightline.bags.bag_reader import Bag, is_bag
 from sightline.bags.run_folder import find_bag
@@ -35,25 +34,22 @@ _NEIGHBOURS = 300  # depth images recorded about then, which are tried first
 
 
 def may_be_bag(path: Path) -> bool:
-    return path.is_dir() or is_bag(path) or path.suffix.lower() == ".bag"
+    return path.is_dir() or is_bag(path)
 
 
-def open_bag(path: Path) -> Bag | Ros1Bag:
-    return (
-        Ros1Bag(path) if path.is_file() and path.suffix.lower() == ".bag" else Bag(find_bag(path))
-    )
+def open_bag(path: Path) -> Bag:
+    return Bag(find_bag(path))
 
 
 @contextlib.contextmanager
-def blaming(path: Path, bag: Bag | Ros1Bag) -> Iterator[None]:
+def blaming(path: Path, bag: Bag) -> Iterator[None]:
     """An error names the bag, and any damage, which may be the cause."""
     try:
         yield
     except InputError as error:
         named = str(error).startswith(str(path))
-        raise InputError(
-            "; ".join([f"{'' if named else f'{path}: '}{error}", *bag.problems])
-        ) from None
+        damage = [problem for problem in bag.problems if problem not in str(error)]
+        raise InputError("; ".join([f"{'' if named else f'{path}: '}{error}", *damage])) from None
 
 
 @dataclasses.dataclass

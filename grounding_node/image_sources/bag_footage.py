@@ -18,7 +18,6 @@ from grounding_node.image_sources.camera_topics import (
     image_topics,
 )
 from grounding_node.image_sources.frames import Footage, PosedFrame, posed_view
-from grounding_node.image_sources.ros1 import Ros1Bag
 from grounding_node.image_sources.still import Optics
 from sightline import topics
 from sightline.bags import cdr
@@ -87,7 +86,7 @@ class _MissionFootage:
 class _BagFootage:
     def __init__(
         self,
-        bag: Bag | Ros1Bag,
+        bag: Bag,
         camera: CameraTopics,
         optics: Optics,
         settings: Settings,

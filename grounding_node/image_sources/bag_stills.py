@@ -27,7 +27,6 @@ from grounding_node.image_sources.camera_topics import (
     find_camera,
     image_topics,
 )
-from grounding_node.image_sources.ros1 import Ros1Bag
 from grounding_node.image_sources.still import Optics, Still, plain_view, unposed
 from sightline import topics
 from sightline.bags import cdr
@@ -114,7 +113,7 @@ class _StillReader:
         self._camera = BagCamera(camera, optics, settings, TransformBuffer(keep_s=math.inf))
         self._settings, self._note = self._camera.settings, note
 
-    def read(self, bag: Bag | Ros1Bag, choice: FrameChoice) -> list[Still]:
+    def read(self, bag: Bag, choice: FrameChoice) -> list[Still]:
         color, depth = self._camera.topics[:2]
         pairs = {number: self._depth_for(number) for number in choice.among(color.logged)}
         wanted: dict[str, set[int | None]] = {color.name: set(pairs)}

@@ -7,7 +7,6 @@ from posixpath import commonpath
 from typing import Any, NamedTuple
 
 from grounding_node.camera.buffers import Held
-from grounding_node.image_sources.ros1 import Ros1Bag
 from sightline.bags import cdr
 from sightline.bags.bag_reader import Bag
 from sightline.errors import InputError
@@ -61,7 +60,7 @@ class CameraTopics(NamedTuple):
         return ", ".join(f"{role}: {topic.name if topic else 'none'}" for role, topic in used)
 
 
-def image_topics(bag: Bag | Ros1Bag) -> list[Topic]:
+def image_topics(bag: Bag) -> list[Topic]:
     """Every topic of images or calibration that has a message."""
     found: dict[str, Topic] = {}
     for name, kind, logged_ns, data in bag.messages(types=(*IMAGES, INFO)):

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from scorer.io.ros1_bags import is_ros1_bag
 from sightline.bags.bag_reader import is_bag
 from sightline.bags.run_folder import holds_run
 
@@ -33,7 +32,7 @@ def _runs_under(folder: Path, seen: set[Path]) -> Iterator[Path]:
             continue
         if entry.is_dir():
             yield from _runs_under(entry, seen)
-        elif is_bag(entry) or is_ros1_bag(entry) or _is_trajectory(entry):
+        elif is_bag(entry) or _is_trajectory(entry):
             yield entry
 
 
@@ -41,6 +40,8 @@ def _is_one_bag(folder: Path) -> bool:
     """A bag, even with its metadata lost, and not a folder of separate bare files."""
     if (folder / "metadata.yaml").exists():
         return True
+    if not is_bag(folder):
+        return False
     parts = [file.name for file in folder.iterdir() if file.is_file() and is_bag(file)]
     first = [name for name in parts if re.search(r"_0\.", name)]
     return len(first) == 1 and all(name.startswith(first[0].rpartition("_")[0]) for name in parts)

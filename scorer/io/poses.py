@@ -1,32 +1,39 @@
-"""The stamped poses and transforms in a bag, decoded thousands at a time.
-
-Successive messages of a topic nearly always have the same frame names, and so the same layout.
-One is parsed, and the numbers of all the others are then cut out as an array.
-"""
+"""The stamped poses and transforms in a bag, as arrays."""
 
 import struct
+from array import array
 from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from itertools import zip_longest
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from scorer.io.ros1_bags import cdr_messages
-from sightline.bags.bag_reader import Bag
+from sightline.bags.bag_reader import Bag, BagMessage
 from sightline.geometry import Array
 
 ODOMETRY = "nav_msgs/msg/Odometry"
 TF = "tf2_msgs/msg/TFMessage"
 PATH = "nav_msgs/msg/Path"
 TRANSFORM = "geometry_msgs/msg/TransformStamped"  # as motion capture publishes
-POSE_TYPES = (
-    ODOMETRY,
-    TRANSFORM,
-    "geometry_msgs/msg/PoseStamped",
-    "geometry_msgs/msg/PoseWithCovarianceStamped",
-)
-BATCH = 4096
-POSE_BYTES = 56  # x y z qx qy qz qw
-PREAMBLE = 4  # CDR aligns its fields from after these bytes
+POSE = "geometry_msgs/msg/PoseStamped"
+ESTIMATE = "geometry_msgs/msg/PoseWithCovarianceStamped"
+_PATH_HEAD = "nav_msgs/msg/PathHead"
+WIDTH = 7  # x y z qx qy qz qw
+
+# The standard messages with their nesting left out. The bytes are the same, and `rosbags` reads
+# them three times as fast, since it builds one object for a pose and not a dozen.
+_HEADER = "int32 sec\nuint32 nanosec\nstring frame\n"
+_FLAT_TYPES = {
+    POSE: _HEADER + "float64[7] numbers",
+    ESTIMATE: _HEADER + "float64[43] numbers",
+    TRANSFORM: _HEADER + "string child\nfloat64[7] numbers",
+    ODOMETRY: _HEADER + "string child\nfloat64[85] numbers",
+    TF: "geometry_msgs/TransformStamped[] poses",
+    PATH: _HEADER + "geometry_msgs/PoseStamped[] poses",
+}
 
 
 class PoseSource(NamedTuple):
@@ -42,27 +49,35 @@ class PoseSeries(NamedTuple):
     values: Array  # (n, 7)
 
 
-class _PoseOffsets(NamedTuple):
-    frame: str
-    child: str
-    stamp_at: int
-    pose_at: int
+class _GrowingSeries:
+    """Flat buffers keep a pose to 64 bytes, however long the bag."""
+
+    def __init__(self) -> None:
+        self._stamps, self._values = array("d"), bytearray()
+
+    def add(self, pose: Any) -> None:
+        self._stamps.append(_stamp(pose))
+        self._values += pose.numbers[:WIDTH].data
+
+    def finish(self) -> PoseSeries:
+        values = np.frombuffer(self._values).reshape(-1, WIDTH)
+        return PoseSeries(np.frombuffer(self._stamps), values)
 
 
 def read_tracks(bag: Bag) -> dict[PoseSource, PoseSeries]:
     """Every pose topic and every link of the transform tree, in one pass."""
-    pending: dict[str, list[bytes]] = defaultdict(list)
-    parts: dict[PoseSource, list[PoseSeries]] = defaultdict(list)
-    for topic, data in cdr_messages(bag, (*POSE_TYPES, TF)):
-        batch = pending[topic]
-        batch.append(data)
-        if len(batch) == BATCH:
-            _decode(pending.pop(topic), topic, bag, parts)
-    for topic, batch in pending.items():
-        _decode(batch, topic, bag, parts)
-    return {
-        key: PoseSeries(*map(np.concatenate, zip(*parts.pop(key), strict=True))) for key in [*parts]
-    }
+    found: dict[tuple[str, str, str], _GrowingSeries] = defaultdict(_GrowingSeries)
+    for topic, kind, fields in _decoded(bag, bag.messages(types=_FLAT_TYPES.keys() - {PATH})):
+        for pose in fields.poses if kind == TF else (fields,):
+            child = getattr(pose, "child", "")
+            found[topic, pose.frame.lstrip("/"), child.lstrip("/")].add(pose)
+    tracks = {}
+    for names, series in found.items():
+        if all(map(str.isprintable, names)):
+            tracks[PoseSource(*names)] = series.finish()
+        else:
+            bag.note_damaged(names[0])
+    return tracks
 
 
 def read_paths(bag: Bag) -> dict[PoseSource, PoseSeries]:
@@ -70,109 +85,61 @@ def read_paths(bag: Bag) -> dict[PoseSource, PoseSeries]:
 
     So a path that grows is read once, as last corrected, and a sliding window is joined up.
     """
-    kept: dict[str, list[tuple[float, bytes]]] = defaultdict(list)
-    for topic, data in cdr_messages(bag, (PATH,)):
-        try:
-            first = _path_poses(data, most=1)[1].stamps
-        except ValueError:
-            bag.note(f"a message on {topic} is damaged, and was left out")
-            continue
-        if len(first):
-            while kept[topic] and kept[topic][-1][0] >= first[0]:
-                kept[topic].pop()
-            kept[topic].append((first[0], data))
+    kept: dict[str, list[tuple[float, BagMessage]]] = defaultdict(list)
+    for message in bag.messages(types=[PATH]):
+        if (start := _path_start(message.data)) is None:
+            list(_decoded(bag, [message]))  # it is empty, or else this notes that it is damaged
+        else:
+            while kept[message.topic] and kept[message.topic][-1][0] >= start:
+                kept[message.topic].pop()
+            kept[message.topic].append((start, message))
     tracks = {}
     for topic, messages in kept.items():
-        parts, until = [], np.inf
-        for first_stamp, data in reversed(messages):
-            frame, (stamps, values) = _path_poses(data)
-            parts.append((stamps[stamps < until], values[stamps < until]))
-            until = first_stamp
-        tracks[PoseSource(topic, frame, "")] = PoseSeries(
-            *map(np.concatenate, zip(*parts[::-1], strict=True))
-        )
+        paths = [path for _, _, path in _decoded(bag, (message for _, message in messages))]
+        series = _GrowingSeries()
+        for path, later in zip_longest(paths, paths[1:]):
+            for pose in path.poses:
+                if later is None or _stamp(pose) < _stamp(later.poses[0]):
+                    series.add(pose)
+        if paths:
+            tracks[PoseSource(topic, paths[-1].frame.lstrip("/"), "")] = series.finish()
     return tracks
 
 
-def _path_poses(data: bytes, most: int | None = None) -> tuple[str, PoseSeries]:
-    try:
-        endian, entries, _ = _layout(data, PATH, most)
-    except struct.error:
-        raise ValueError("a nav_msgs/Path message is cut off") from None
-    stamps = [struct.unpack_from(endian + "2i", data, entry.stamp_at) for entry in entries]
-    values = [struct.unpack_from(endian + "7d", data, entry.pose_at) for entry in entries]
-    seconds = np.reshape(stamps, (-1, 2)) @ (1, 1e-9)
-    return _name(data, PREAMBLE + 8, endian)[0], PoseSeries(seconds, np.reshape(values, (-1, 7)))
+def _path_start(data: bytes) -> float | None:
+    """The stamp of its first pose, if it has one. The rest may be megabytes, and is not read."""
+    head = _flat_store().get_msgdef(_PATH_HEAD)
+    read = head.deserialize_cdr_le if data[1:2] == b"\1" else head.deserialize_cdr_be
+    with suppress(struct.error, ValueError):
+        fields = read(memoryview(data)[4:], 0, head.cls, _flat_store())[0]
+        return _stamp(fields.first) if fields.count else None
+    return None
 
 
-def _decode(
-    batch: list[bytes], topic: str, bag: Bag, parts: dict[PoseSource, list[PoseSeries]]
-) -> None:
-    found: dict[PoseSource, list[tuple[Array, Array, Array]]] = defaultdict(list)
-    lengths = np.fromiter(map(len, batch), int)
-    for length in set(map(len, batch)):
-        order = np.flatnonzero(lengths == length)
-        joined = b"".join([batch[index] for index in order.tolist()])
-        rows = np.frombuffer(joined, np.uint8).reshape(len(order), length)
-        while len(rows):
-            try:
-                endian, entries, fixed = _layout(rows[0].tobytes(), bag.topics[topic])
-            except (struct.error, ValueError):
-                bag.note(f"a message on {topic} is damaged, and was left out")
-                rows, order = rows[1:], order[1:]
-                continue
-            alike = (rows[:, fixed] == rows[0, fixed]).all(axis=1)
-            for frame, child, stamp_at, pose_at in entries:
-                stamp = rows[alike, stamp_at : stamp_at + 8].view(endian + "i4")
-                values = rows[alike, pose_at : pose_at + POSE_BYTES].view(endian + "f8")
-                seconds = stamp[:, 0] + stamp[:, 1] * 1e-9
-                found[PoseSource(topic, frame, child)].append((order[alike], seconds, values))
-            rows, order = rows[~alike], order[~alike]
-    for key, pieces in found.items():
-        order, stamps, values = map(np.concatenate, zip(*pieces, strict=True))
-        recorded = np.argsort(order, kind="stable")
-        parts[key].append(PoseSeries(stamps[recorded], values[recorded].astype(float)))
+def _decoded(bag: Bag, messages: Iterable[BagMessage]) -> Iterator[tuple[str, str, Any]]:
+    """The topic, type and fields of each that is sound."""
+    from rosbags.serde import SerdeError
+
+    deserialize = _flat_store().deserialize_cdr
+    for topic, kind, _, data in messages:
+        try:
+            yield topic, kind, deserialize(data, kind)
+        except SerdeError:
+            bag.note_damaged(topic)
 
 
-def _layout(
-    data: bytes, kind: str, most: int | None = None
-) -> tuple[str, list[_PoseOffsets], list[int]]:
-    """The byte order, each pose's place, and the bytes that fix that layout."""
-    if data[:2] not in (b"\0\0", b"\0\1"):
-        raise ValueError("not CDR")
-    endian, fixed, at, count = "<" if data[1] else ">", [0, 1], PREAMBLE, 1
-    if kind == PATH:
-        at = _aligned(_name(data, at + 8, endian)[1], 4)
-    if kind in (TF, PATH):
-        (count,) = struct.unpack_from(endian + "I", data, at)
-        fixed += range(at, at + 4)
-        at += 4
-    entries = []
-    for _ in range(min(count, most or count)):
-        stamp_at, names = at, ["", ""]
-        at += 8
-        for index in range(2 if kind in (TF, ODOMETRY, TRANSFORM) else 1):
-            at = _aligned(at, 4)
-            names[index], end = _name(data, at, endian)
-            fixed += range(at, end)
-            at = end
-        at = _aligned(at, 8) + POSE_BYTES
-        if at > len(data):
-            raise ValueError("a pose runs past the end")
-        entries.append(_PoseOffsets(names[0], names[1], stamp_at, at - POSE_BYTES))
-    return endian, entries, fixed
+@cache
+def _flat_store() -> Any:
+    from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+
+    store = get_typestore(Stores.EMPTY)
+    for kind, fields in _FLAT_TYPES.items():
+        store.register(get_types_from_msg(fields, kind))
+    head = _HEADER + "uint32 count\ngeometry_msgs/PoseStamped first"
+    store.register(get_types_from_msg(head, _PATH_HEAD))
+    return store
 
 
-def _name(data: bytes, at: int, endian: str) -> tuple[str, int]:
-    """A frame's name, and where it ends."""
-    end = at + 4 + struct.unpack_from(endian + "I", data, at)[0]
-    if end > len(data):
-        raise ValueError("a name runs past the end")
-    name = data[at + 4 : end].rstrip(b"\0").decode().lstrip("/")
-    if not name.isprintable():
-        raise ValueError("a name is corrupt")
-    return name, end
-
-
-def _aligned(at: int, size: int) -> int:
-    return at + (PREAMBLE - at) % size
+def _stamp(pose: Any) -> float:
+    seconds: float = pose.sec + pose.nanosec * 1e-9
+    return seconds

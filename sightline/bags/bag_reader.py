@@ -1,4 +1,4 @@
-"""The messages of any ROS 2 bag, in recorded order, including what survives of a damaged one."""
+"""The messages of any bag, in recorded order, including what survives of a damaged one."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -7,6 +7,7 @@ from pathlib import Path
 import zstandard
 
 from sightline.bags.bag_storage import BagMessage, Damage, Wanted, mcap_messages, sqlite_messages
+from sightline.bags.ros1 import as_ros2, is_ros1_bag, ros1_messages, ros2_type
 from sightline.errors import InputError
 from sightline.formats.yaml_files import read_yaml
 
@@ -19,13 +20,14 @@ def is_bag(path: Path) -> bool:
     """Whether `path` is named like a bag's file, or is a folder that holds a bag."""
     if path.is_dir():
         return (path / "metadata.yaml").exists() or bool(_parts(path))
-    return PART.fullmatch(path.name) is not None
+    return PART.fullmatch(path.name) is not None or is_ros1_bag(path)
 
 
 class Bag:
     """A rosbag2 folder or a bare file: MCAP or sqlite3, split or compressed. It is never changed.
 
-    The metadata serves only to notice missing files, so its version does not matter.
+    The metadata serves only to notice missing files, so its version does not matter. A ROS 1
+    bag is read as if it were a ROS 2 one.
     """
 
     def __init__(self, path: Path) -> None:
@@ -48,14 +50,23 @@ class Bag:
         def wanted(topic: str, kind: str) -> bool:
             if not all(isinstance(name, str) and name.isprintable() for name in (topic, kind)):
                 raise Damage("a topic's name is corrupt")
-            self.topics[topic] = kind
-            return everything or topic in (topics or ()) or kind in (types or ())
+            self.topics[topic] = ros2_type(kind)
+            if self.topics[topic] != kind:
+                ros1_types.add(kind)
+            return everything or topic in (topics or ()) or self.topics[topic] in (types or ())
 
         everything = topics is None and types is None
         failures = []
+        ros1_types: set[str] = set()
         for file in self._files:
             try:
-                yield from _file_messages(file, wanted, verify=everything)
+                for message in _file_messages(file, wanted, verify=everything):
+                    if message.type not in ros1_types:
+                        yield message
+                    elif converted := as_ros2(message):
+                        yield converted
+                    else:
+                        self.note_damaged(message.topic)
             except (Damage, OSError, zstandard.ZstdError) as error:
                 failures.append(f"{file}: {error}")
                 self.note(f"{file.name}: {error}")
@@ -66,6 +77,9 @@ class Bag:
         """Add to `problems`, once."""
         if problem not in self.problems:
             self.problems.append(problem)
+
+    def note_damaged(self, topic: str) -> None:
+        self.note(f"a message on {topic} is damaged, and was left out")
 
     def _check_metadata(self) -> None:
         metadata = self.path / "metadata.yaml"
@@ -102,6 +116,8 @@ def _parts(folder: Path) -> list[Path]:
 def _file_messages(file: Path, wanted: Wanted, verify: bool) -> Iterator[BagMessage]:
     if file.stat().st_size == 0:
         raise Damage("the file is empty")
+    if is_ros1_bag(file):
+        return ros1_messages(file, wanted)
     if _plain_name(file).lower().endswith(".db3"):
         return sqlite_messages(file, wanted)
     return mcap_messages(file, wanted, verify)

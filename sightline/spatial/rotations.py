@@ -1,6 +1,6 @@
 """Quaternions (x, y, z, w, as in ROS), rotation matrices and yaw.
 
-SciPy is imported where it is used, so that `sightline score` and the watchdog never load it.
+SciPy is imported where it is used, so that the watchdog and most scores never load it.
 """
 
 import math
@@ -33,12 +33,8 @@ def matrix_from(translation: ArrayLike, quaternion: ArrayLike) -> Array:
     from scipy.spatial.transform import Rotation
 
     turns = np.array(quaternion, dtype=float)
-    stack = turns.shape[:-1]
-    matrix = np.zeros((*stack, 4, 4))
-    matrix[..., :3, :3] = Rotation.from_quat(turns.reshape(-1, 4)).as_matrix().reshape(*stack, 3, 3)
-    matrix[..., :3, 3] = translation
-    matrix[..., 3, 3] = 1.0
-    return matrix
+    rotation = Rotation.from_quat(turns.reshape(-1, 4)).as_matrix()
+    return _matrix(translation, rotation.reshape(*turns.shape[:-1], 3, 3))
 
 
 def quaternion_from_matrix(matrix: Array) -> Array:
@@ -57,41 +53,19 @@ def invert(matrix: Array) -> Array:
     return inverse
 
 
-# The rest works on many rigid motions at once. They are the columns of an array (7, n), each
-# x, y, z and a unit quaternion. SciPy's `Rotation` is not used for these: with it and its import,
-# a long bag misses the target of `benchmarks/score_speed.py bag`. The tests compare the two.
+def interpolate(stamps: Array, poses: Array, times: Array) -> Array:
+    """Transforms (n, 4, 4) at `times`, between poses (m, 7) at two or more rising `stamps`.
+
+    They move in straight lines, and by the shorter turn. Beyond the ends, the nearest holds.
+    """
+    from scipy.spatial.transform import Rotation, Slerp
+
+    turns = Slerp(stamps, Rotation.from_quat(poses[:, 3:]))(times.clip(stamps[0], stamps[-1]))
+    shifts = np.column_stack([np.interp(times, stamps, axis) for axis in poses[:, :3].T])
+    return _matrix(shifts, turns.as_matrix())
 
 
-def normalised(motions: Array) -> Array:
-    unit = np.array(motions, dtype=float, order="C")
-    unit[3:] /= np.sqrt((unit[3:] ** 2).sum(axis=0))
-    return unit
-
-
-def compose(outer: Array, inner: Array) -> Array:
-    """`inner`, then `outer`: the product of their matrices."""
-    axis, w = outer[3:6], outer[6]
-    twice = 2 * _cross(axis, inner[:3])
-    place = outer[:3] + inner[:3] + w * twice + _cross(axis, twice)
-    turn = w * inner[3:6] + inner[6] * axis + _cross(axis, inner[3:6])
-    return np.vstack([place, turn, w * inner[6] - (axis * inner[3:6]).sum(axis=0)])
-
-
-def reverse(motions: Array) -> Array:
-    unturn = motions * np.array([[0], [0], [0], [-1], [-1], [-1], [1]])
-    unshift = motions * np.array([[-1], [-1], [-1], [0], [0], [0], [0]])
-    unshift[6] = 1.0
-    return compose(unturn, unshift)
-
-
-def interpolate(start: Array, end: Array, share: Array) -> Array:
-    """A `share` (n,) of the way: in a straight line, and by the shorter turn at a steady rate."""
-    cosine = (start[3:] * end[3:]).sum(axis=0)
-    angle = np.arccos(np.abs(cosine).clip(max=1.0)).clip(min=1e-9)
-    before, after = np.sin([(1 - share) * angle, share * angle]) / np.sin(angle)
-    turn = before * start[3:] + np.copysign(after, cosine) * end[3:]
-    return np.vstack([start[:3] + share * (end[:3] - start[:3]), turn])
-
-
-def _cross(a: Array, b: Array) -> Array:
-    return np.array([a[i] * b[j] - a[j] * b[i] for i, j in ((1, 2), (2, 0), (0, 1))])
+def _matrix(translation: ArrayLike, rotation: Array) -> Array:
+    matrix = np.zeros((*rotation.shape[:-2], 4, 4))
+    matrix[..., :3, :3], matrix[..., :3, 3], matrix[..., 3, 3] = rotation, translation, 1.0
+    return matrix

@@ -11,7 +11,7 @@ import numpy as np
 
 from sightline.errors import SightlineError
 from sightline.geometry import Array
-from sightline.spatial.rotations import compose, interpolate, matrix_from, normalised, reverse
+from sightline.spatial.rotations import interpolate, invert, matrix_from, quaternion_from_matrix
 
 CLOCK_RESET_S = 2.0  # a transform this far behind its predecessor means that the clock restarted
 MAX_FRAMES = 2_000  # a detector may name a new frame for everything that it sees
@@ -19,7 +19,6 @@ MAX_SAMPLES = 50_000  # for one link, however slowly its clock runs
 ABSURD = 1e9  # no translation or quaternion is this large
 WIDTH = 7  # x, y, z, then the quaternion
 _JUMP, _JUMPS_UNDONE = 0.1, 4  # in metres, or about 8 degrees; so many are no accident
-ORIGIN = np.array([(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0)])
 
 
 class TransformError(SightlineError):
@@ -73,14 +72,12 @@ class _TransformHistory:
         return ""
 
     def at(self, times: Array) -> Array:
-        """Motions (7, n), interpolated, and held beyond the ends; (7, 1) if there is only one."""
+        """Transforms (n, 4, 4), interpolated, and held beyond the ends; (4, 4) if there is one."""
         stamps, values = np.frombuffer(self.stamps), np.frombuffer(self.values).reshape(-1, WIDTH)
         if len(stamps) == 1:
-            return normalised(values.T)
-        after = np.searchsorted(stamps, times).clip(1, len(stamps) - 1)
-        share = (times - stamps[after - 1]) / (stamps[after] - stamps[after - 1])
-        start, end = normalised(values[after - 1].T), normalised(values[after].T)
-        return interpolate(start, end, share.clip(0.0, 1.0))
+            return matrix_from(values[0, :3], values[0, 3:])
+        first, last = np.searchsorted(stamps, (times.min(), times.max())).clip(1, len(stamps) - 1)
+        return interpolate(stamps[first - 1 : last + 1], values[first - 1 : last + 1], times)
 
 
 class TransformBuffer:
@@ -161,21 +158,24 @@ class TransformBuffer:
                 f"{last:.3f} s, and not at {stamp:.3f} s",
                 pending=stamp > last,
             )
-        (pose,) = self.move(ORIGIN, target, source, np.array([stamp]))
-        return matrix_from(pose[:3], pose[3:])
+        return self._at(target, source, np.array([stamp])).reshape(4, 4)
 
     def move(self, poses: Array, target: str, source: str, stamps: Array) -> Array:
         """Poses (n, 7) in `source`, as they were in `target` at their `stamps` (n,).
 
         The first and last transforms hold for ever, so check the stamps against `span`.
         """
+        moved = self._at(target, source, stamps) @ matrix_from(poses[:, :3], poses[:, 3:])
+        return np.hstack([moved[:, :3, 3], quaternion_from_matrix(moved)])
+
+    def _at(self, target: str, source: str, stamps: Array) -> Array:
         up, down = self._chain(target, source)
-        motions = normalised(poses.T)
+        transforms = np.eye(4)
         for link in up:
-            motions = compose(link.at(stamps), motions)
+            transforms = link.at(stamps) @ transforms
         for link in reversed(down):
-            motions = compose(reverse(link.at(stamps)), motions)
-        return motions.T
+            transforms = invert(link.at(stamps)) @ transforms
+        return transforms
 
     def _link(self, parent: str, child: str, static: bool) -> _TransformHistory | None:
         parent, child = parent.lstrip("/"), child.lstrip("/")

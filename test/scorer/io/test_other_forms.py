@@ -93,6 +93,15 @@ def test_a_bag_whose_only_poses_are_a_path(score, tmp_path, messages):
     assert run.score == 6 and "nav_msgs/Path" in run.notes[1]
 
 
+def test_a_damaged_path_is_left_out_and_replaces_no_sound_one(score, tmp_path):
+    def encode(message):
+        return cdr(message)[: 30 if len(message.poses) == 1 else None]
+
+    records = [("/vins/path", path(DRIVEN)), ("/vins/path", path(DRIVEN[:1]))]
+    run = score(write_mcap(tmp_path / "a.mcap", records, encode=encode))
+    assert run.score == 6 and run.trajectory.incomplete
+
+
 def test_a_plan_is_scored_only_when_asked_for(score, tmp_path):
     bag = write_mcap(tmp_path / "a.mcap", [("/plan", path(DRIVEN))])
     with pytest.raises(InputError, match=r"named like goals or plans.*/plan \(in map"):
@@ -128,7 +137,7 @@ def test_every_refusal_names_the_true_cause(score, tmp_path):
         "far.csv": (b"x,y\n0,0\n1e12,0\n", "pose 2 is over"),
         "talk.bag": (
             write_ros1(tmp_path / "t.bag", [("/chatter", text("hi"))]).read_bytes(),
-            r"the topics are: /chatter \(std_msgs/String\)",
+            r"the topics are: /chatter \(std_msgs/msg/String\)",
         ),
     }
     for name, (data, cause) in cases.items():

@@ -5,7 +5,6 @@ import pytest
 import yaml
 from support.foreign_bags import cdr, estimate, odometry, pose, text, tf, write_bag, write_mcap
 
-from scorer.io import poses as pose_tracks
 from scorer.io.trajectory import read_bag_path
 from sightline.bags.bag_reader import Bag
 from sightline.errors import InputError
@@ -118,8 +117,7 @@ def test_a_known_topic_needs_no_choice(read, topic):
     assert end(read([*drive("/wheels"), (topic, pose(1, 2, 3))])) == [2, 3]
 
 
-def test_transforms_alone_will_do_in_any_order_and_across_batches(read, monkeypatch):
-    monkeypatch.setattr(pose_tracks, "BATCH", 4)
+def test_transforms_alone_will_do_in_any_order(read):
     records = []
     for n in range(11):
         links = [(n, "odom", "base_link", n / 2, 0, 0), (n, "base_link", "wheel", 9, 9, 0)]

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.spatial.transform import Rotation, Slerp
+from scipy.spatial.transform import Rotation
 
 from sightline.spatial import rotations
 
@@ -40,20 +40,10 @@ def test_yaw(yaw):
     assert pose == pytest.approx((1, 2, yaw))
 
 
-MOTIONS = rotations.normalised(np.vstack([np.arange(162).reshape(3, -1) % 7, QUATERNIONS.T]))
-
-
-def matrices(motions):
-    return rotations.matrix_from(motions[:3].T, motions[3:].T)
-
-
-def test_motions_compose_and_reverse_as_their_matrices_do():
-    one, other = MOTIONS, MOTIONS[:, ::-1]
-    ours = matrices(rotations.compose(rotations.reverse(one), other))
-    np.testing.assert_allclose(ours, np.linalg.inv(matrices(one)) @ matrices(other), atol=1e-9)
-
-
-def test_turns_are_interpolated_the_short_way_as_scipy_does():
-    ours = rotations.interpolate(MOTIONS[:, 4:-1], MOTIONS[:, 5:], np.full(49, 0.3))
-    theirs = Slerp(range(50), TURNS[4:])(np.arange(49) + 0.3)
-    np.testing.assert_allclose(matrices(ours)[:, :3, :3], theirs.as_matrix(), atol=1e-9)
+def test_poses_are_interpolated_the_short_way_and_held_beyond_the_ends():
+    poses = np.array(
+        [(x, 0, 0, *rotations.quaternion_from_yaw(yaw)) for x, yaw in [(0, 3), (4, -3)]]
+    )
+    found = rotations.interpolate(np.array([10.0, 12.0]), poses, np.array([9.0, 10.5, 13.0]))
+    expected = [(0, 0, 3), (1, 0, 3 + (2 * np.pi - 6) / 4), (4, 0, -3)]
+    np.testing.assert_allclose([rotations.pose_from_matrix(one) for one in found], expected)

@@ -228,7 +228,7 @@ def test_a_run_folder_gives_the_missions_views(look):
         (["gone.jpg"], "no such photo or bag"),
         (["notes.txt"], "neither a bag nor"),
         (["half.jpg"], "cannot be read"),
-        (["notes.bag"], "ROS 1 bag cannot be read"),
+        (["notes.bag"], "cannot be read as a ROS 1 bag"),
         (["."], "no .mcap or .db3"),
         (["chatter"], "no colour images"),
         (["camera", "--depth-topic", "/d"], "its image topics are: /cam/infra1/image, "),
