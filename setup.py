@@ -84,9 +84,9 @@ setup(
         "scikit-image>=0.22",
         "scipy>=1.11",
         "shapely>=2.1",
+        "tabulate>=0.9",
         "trimesh>=4.6",
         "typer>=0.29",
-        "webencodings>=0.5.1",  # UTF-8, or UTF-16 by its byte-order mark
         "zstandard>=0.22",
     ],
     extras_require={
@@ -116,6 +116,7 @@ setup(
             "setuptools>=70.1",  # builds a wheel with no help
             "types-PyYAML",
             "types-shapely",
+            "types-tabulate",
         ],
     },
     entry_points={

@@ -8,7 +8,7 @@ from typing import Any
 import shapely
 
 from sightline.errors import InputError
-from sightline.formats.text_files import number
+from sightline.formats.tables import number
 from sightline.geometry import MAX_COORDINATE_M, Point, wrap
 
 _FORMS = (

@@ -15,7 +15,8 @@ from grounding_node.image_sources.frames import PosedFrame, posed_view
 from grounding_node.image_sources.key_frames import Extent, candidates
 from grounding_node.image_sources.photo import no_reading, read_colour, read_depth
 from sightline.errors import InputError
-from sightline.formats.text_files import number, read_json, read_text, table_rows
+from sightline.formats.tables import number, table_rows
+from sightline.formats.text_files import read_json, read_text
 from sightline.geometry import Array
 from sightline.settings.camera import CameraSettings
 from sightline.spatial.rotations import matrix_from

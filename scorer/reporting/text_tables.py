@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from tabulate import tabulate
+
 from scorer.reporting.run_report import printable
 
 
@@ -15,10 +17,8 @@ class TextTable(NamedTuple):
 
 
 def plain_table(table: TextTable) -> str:
-    lines = [[printable(cell) for cell in row] for row in (table.header, *table.rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * width for width in widths])
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    rows = [[printable(cell) for cell in row] for row in table.rows]
+    return tabulate(rows, table.header, disable_numparse=True)
 
 
 def markdown_table(table: TextTable) -> str:

@@ -5,6 +5,7 @@ A mesh library would refuse a file that a killed run left cut off, and many that
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,34 +25,35 @@ BINARY = re.compile(rb"(?is)\W*ply\s.{0,4096}?^[ \t]*format\s+binary", re.MULTIL
 _FORMAT = re.compile(rf"(?m)^[ \t]*format\s+({'|'.join(BYTE_ORDERS)})\s")
 _ELEMENT = re.compile(r"(?m)^[ \t]*element\s+(\S+)\s+(\d{1,18}\s)?")
 _PROPERTY = re.compile(r"(?m)^[ \t]*property\s+(\S+)\s+(\S+)")
+_END = r"(?i)end_header[ \t]*(\r\n|\n|\r|$)"
+
+Vertices = tuple[dict[str, Array], int]  # each property as a column, and the count promised
 
 
-def read_vertices(data: bytes, path: Path) -> tuple[dict[str, Array], int]:
-    """Each vertex property as a column, and how many vertices the header promised.
+class _Header(NamedTuple):
+    order: str  # of the bytes, or empty for text
+    counts: list[int]  # of each element
+    dtypes: list[np.dtype[np.void]]  # of each element up to the vertices, which are the last
 
-    Whatever is text in `data` is in UTF-8.
-    """
-    end = re.search(rb"(?i)end_header[ \t]*(\r\n|\n|\r|$)", data)
-    if end is None:
-        raise InputError(f"{path}: the PLY header has no end_header")
-    header, body = decode(data[: end.end()], path).lower(), data[end.end() :]
-    form, parts = _FORMAT.search(header), _ELEMENT.split(header)
-    if form is None or "vertex" not in parts[1::3] or None in parts:
-        raise InputError(f"{path}: not valid PLY: it needs a format, vertices, and whole counts")
-    names, counts, properties = parts[1::3], [*map(int, parts[2::3])], parts[3::3]
-    order, at = BYTE_ORDERS[form[1]], names.index("vertex")
-    dtype = _dtype(properties[at], order, path)
-    if not {"x", "y"} <= {*(dtype.names or ())}:
-        raise InputError(f"{path}: the vertices have no x and y")
-    if order:
-        body = body[
-            sum(counts[n] * _dtype(properties[n], order, path).itemsize for n in range(at)) :
-        ]
-        rows = np.frombuffer(body, dtype, min(counts[at], len(body) // dtype.itemsize))
-    else:
-        rows = _ascii(decode(body, path), header.count("\n") + 1, dtype, counts, at, path)
-    with np.errstate(invalid="ignore"):  # a signalling NaN is refused later, with its row
-        return {name: rows[name].astype(float) for name in dtype.names or ()}, counts[at]
+
+def binary_vertices(data: bytes, path: Path) -> Vertices:
+    end = re.search(_END.encode(), data)
+    header = _header(decode(data[: end.end()], path, "backslashreplace") if end else "", path)
+    *earlier, dtype = header.dtypes
+    skipped = sum(n * one.itemsize for n, one in zip(header.counts, earlier, strict=False))
+    body, count = data[end.end() + skipped :] if end else b"", header.counts[len(earlier)]
+    return _columns(np.frombuffer(body, dtype, min(count, len(body) // dtype.itemsize))), count
+
+
+def ascii_vertices(text: str, path: Path) -> Vertices:
+    end = re.search(_END, text)
+    head = text[: end.end()] if end else ""
+    header = _header(head, path)
+    if header.order:
+        raise InputError(f"{path}: a binary PLY file was saved as text: export it again")
+    at, first = len(header.dtypes) - 1, head.count("\n") + 1
+    rows = _ascii(text[len(head) :], first, header.dtypes[at], header.counts, at, path)
+    return _columns(rows), header.counts[at]
 
 
 def write_vertices(path: Path, points: Array) -> None:
@@ -59,6 +61,26 @@ def write_vertices(path: Path, points: Array) -> None:
     header = ["ply", "format ascii 1.0", f"element vertex {len(points)}"]
     header += [*(f"property float {axis}" for axis in "xyz"), "end_header"]
     np.savetxt(path, points, fmt="%.6f", header="\n".join(header), comments="")
+
+
+def _header(text: str, path: Path) -> _Header:
+    if not text:
+        raise InputError(f"{path}: the PLY header has no end_header")
+    form, parts = _FORMAT.search(text.lower()), _ELEMENT.split(text.lower())
+    if form is None or "vertex" not in parts[1::3] or None in parts:
+        raise InputError(f"{path}: not valid PLY: it needs a format, vertices, and whole counts")
+    order, at = BYTE_ORDERS[form[1]], parts[1::3].index("vertex")
+    # Text is skipped by its lines, so only in a binary file do the earlier elements' types matter.
+    elements = [one if order or n == at else "" for n, one in enumerate(parts[3::3][: at + 1])]
+    dtypes = [_dtype(properties, order, path) for properties in elements]
+    if not {"x", "y"} <= {*(dtypes[at].names or ())}:
+        raise InputError(f"{path}: the vertices have no x and y")
+    return _Header(order, [*map(int, parts[2::3])], dtypes)
+
+
+def _columns(rows: Array) -> dict[str, Array]:
+    with np.errstate(invalid="ignore"):  # a signalling NaN is refused later, with its row
+        return {name: rows[name].astype(float) for name in rows.dtype.names or ()}
 
 
 def _dtype(properties: str, order: str, path: Path) -> np.dtype[np.void]:

@@ -1,25 +1,15 @@
-"""Text and tables as people save them: with a BOM, any line ending, and any spreadsheet's CSV."""
+"""Text files: Unicode with or without a byte-order mark, and with any line ending."""
 
-import csv
 import io
 import json
-import math
 import re
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-
-import webencodings
 
 from sightline.errors import InputError
 
 MEGABYTE = 1 << 20
-DELIMITERS = ";\t|,"  # the comma comes last, since it may be a decimal mark
-# What pasting from a page, or joining two files, leaves unseen among numbers and indents.
-_TYPOGRAPHY = {"\xa0": " ", "\u2212": "-", "\ufeff": ""}
-
-Row = tuple[int, list[str]]  # a line's number, from 1, and its cells
 
 
 def read_bytes(path: Path, max_megabytes: int) -> bytes:
@@ -35,27 +25,20 @@ def read_bytes(path: Path, max_megabytes: int) -> bytes:
     return data
 
 
-def decode(data: bytes, path: Path) -> str:
-    """UTF-8, or UTF-16 with its byte-order mark. Nothing is guessed, so nothing is misread."""
+def decode(data: bytes, path: Path, errors: str = "strict") -> str:
+    """Unicode, read as `json.loads` reads bytes, with `\\n` for every line end.
+
+    That is UTF-8, UTF-16 or UTF-32. No code page is tried, since a wrong one misreads in silence.
+    """
     try:
-        text: str = webencodings.decode(data, "utf-8", errors="strict")[0]
+        return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), errors).read()
     except UnicodeDecodeError as error:
         before = error.object[: error.start].decode(error.encoding)
-        raise _not_text(path, before, f"the byte 0x{error.object[error.start]:02X}") from None
-    if "\0" in text:
-        raise _not_text(path, text.partition("\0")[0], "a null character")
-    return _plain(text)
-
-
-def _not_text(path: Path, before: str, what: str) -> InputError:
-    line = _plain(before).count("\n") + 1
-    return InputError(f"{path}: line {line}: {what} is not text in UTF-8: save the file as UTF-8")
-
-
-def _plain(text: str) -> str:
-    for old, new in {"\r\n": "\n", "\r": "\n", **_TYPOGRAPHY}.items():
-        text = text.replace(old, new)
-    return text
+        line = len(re.findall(r"\r\n?|\n", before)) + 1
+        raise InputError(
+            f"{path}: line {line}: the byte 0x{error.object[error.start]:02X} is not "
+            f'{error.encoding.upper()}: save the file as UTF-8 (in Excel, as "CSV UTF-8")'
+        ) from None
 
 
 def read_text(path: Path, max_megabytes: int) -> str:
@@ -83,55 +66,3 @@ def version(file: Path | None) -> tuple[int, ...] | None:
         return None
     status = file.stat()
     return status.st_ino, status.st_mtime_ns, status.st_size
-
-
-def number(cell: str) -> float:
-    """A finite number, with a decimal point or a decimal comma. Raises `ValueError`."""
-    try:
-        value = float(cell)
-    except ValueError:
-        try:
-            value = float(cell.replace(",", "."))
-        except ValueError:
-            raise ValueError(f"{cell[:40]!r} is not a number") from None
-    if not math.isfinite(value):
-        raise ValueError(f"{cell[:40]!r} is not a finite number")
-    return value
-
-
-def column_name(cell: str) -> str:
-    """A header cell in lower case, with `_` between its words."""
-    return "_".join(re.findall(r"[^\W_]+", cell.lower()))
-
-
-def table_rows(text: str, path: Path) -> Iterator[Row]:
-    """The rows that hold anything, split at the file's own delimiter, or else at spaces."""
-    delimiter = _delimiter(text)
-    if delimiter is None:
-        lines = enumerate(text.split("\n"), start=1)
-        yield from ((line, content.split()) for line, content in lines if content.strip())
-        return
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    try:
-        for row in reader:
-            cells = [cell.strip() for cell in row]
-            if any(cells):
-                yield reader.line_num, cells
-    except csv.Error as error:
-        raise InputError(f"{path}: line {reader.line_num}: {error}") from None
-
-
-def _delimiter(text: str) -> str | None:
-    """The first delimiter that half of the lines hold outside quotes."""
-    sample = [line.strip(" ") for line in text[:65536].split("\n")]
-    lines = [re.sub(r'"[^"]*"', "q", line) for line in sample if line and line[0] != "#"]
-    for delimiter in DELIMITERS:
-        if lines and 2 * sum(delimiter in line for line in lines) >= len(lines):
-            spaced = sum(
-                bool(re.fullmatch(r"[-+\d.,eE]+( +[-+]?\d[-+\d.,eE]*)+", x)) for x in lines
-            )
-            # "0,5 1,5" is two numbers with decimal commas, but "0.5, 1.5" is CSV.
-            if delimiter == "," and 2 * spaced > len(lines) and ", " not in lines[-1]:
-                return None
-            return delimiter
-    return None

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sightline.errors import InputError
-from sightline.formats.ply import BINARY, read_vertices, write_vertices
+from sightline.formats.ply import BINARY, ascii_vertices, binary_vertices, write_vertices
 from sightline.formats.text_files import decode, read_bytes
 from sightline.formats.trajectory_table import read_columns
 from sightline.geometry import MAX_COORDINATE_M, Array
@@ -69,17 +69,9 @@ def as_points(path: ArrayLike) -> Array:
 def read_trajectory(path: Path) -> Trajectory:
     """A PLY, TUM, KITTI or CSV file, told apart by what it holds."""
     data = read_bytes(path, MAX_MEGABYTES)
-    notes: tuple[str, ...] = ()
-    cut_off = False
     if other := next((what for at, what in _OTHER_FORMATS.items() if data.startswith(at)), None):
         raise InputError(f"{path}: this is {other}")
-    text = None if BINARY.match(data) else decode(data, path)
-    if text is None or re.match(r"(?i)\W*ply\s", text):
-        columns, promised = read_vertices(data if text is None else text.encode(), path)
-        if cut_off := len(columns["x"]) < promised:
-            notes = (f"{path.name} is cut off: {len(columns['x'])} of {promised} poses were read",)
-    else:
-        columns, notes = read_columns(text, path)
+    columns, notes, cut_off = _columns(data, path)
     try:
         points = as_points(np.column_stack([columns[axis] for axis in "xyz" if axis in columns]))
     except ValueError as error:
@@ -87,6 +79,21 @@ def read_trajectory(path: Path) -> Trajectory:
     turned = all(name in columns for name in QUATERNION)
     quaternions = np.column_stack([columns[name] for name in QUATERNION]) if turned else None
     return Trajectory(points, columns.get("time"), quaternions, notes, cut_off)
+
+
+def _columns(data: bytes, path: Path) -> tuple[dict[str, Array], tuple[str, ...], bool]:
+    """With any notes for the user, and whether the file was cut off."""
+    if BINARY.match(data):
+        columns, promised = binary_vertices(data, path)
+    else:
+        # Only ASCII is read of a path, so a title or a note may be in Excel's code page.
+        text = decode(data, path, errors="backslashreplace")
+        if not re.match(r"(?i)\W*ply\s", text):
+            return *read_columns(text, path), False
+        columns, promised = ascii_vertices(text, path)
+    if (read := len(columns["x"])) < promised:
+        return columns, (f"{path.name} is cut off: {read} of {promised} poses were read",), True
+    return columns, (), False
 
 
 def write_ply(path: Path, points: ArrayLike) -> None:

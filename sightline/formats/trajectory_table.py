@@ -1,5 +1,6 @@
 """A path held in a table: TUM, KITTI, or CSV as programs and spreadsheets save it."""
 
+import math
 import re
 from collections.abc import Callable
 from datetime import datetime, timezone
@@ -8,15 +9,19 @@ from pathlib import Path
 import numpy as np
 
 from sightline.errors import InputError
-from sightline.formats.text_files import Row, column_name, number, table_rows
+from sightline.formats.tables import Row, any_number, column_name, number, table_rows
 from sightline.geometry import Array
 
 TUM = ("time", "x", "y", "z", "qx", "qy", "qz", "qw")
 KITTI_COLUMNS = 12  # the rows of a 3x4 matrix
-UNITS = {"m": 1.0, "metres": 1.0, "meters": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048}
-UNITS |= {"metre": 1.0, "meter": 1.0, "feet": 0.3048, "in": 0.0254, "inches": 0.0254}
-UNITS |= {"centimetres": 0.01, "centimeters": 0.01, "millimetres": 0.001, "millimeters": 0.001}
-UNITS |= {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+_PREFIXES = (("", "", 1.0), ("c", "centi", 0.01), ("m", "milli", 0.001), ("k", "kilo", 1000.0))
+METRES = {
+    name: size
+    for short, long, size in _PREFIXES
+    for name in (f"{short}m", *(long + word for word in ("metre", "metres", "meter", "meters")))
+}
+METRES |= {"ft": 0.3048, "feet": 0.3048, "in": 0.0254, "inch": 0.0254, "inches": 0.0254}
+SECONDS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 
 # A comment or a spreadsheet's totals; but #N/A and #DIV/0! are cells that went wrong.
 NO_POSE = re.compile(r"#(?!N/A$|[A-Z/0]+[!?]$|#{3,}$)|(?i:(total|sum|mean|average):?$)")
@@ -39,7 +44,8 @@ NAMES = {
 
 # Columns of where the robot was told to be, and not of where it was.
 NOT_DRIVEN = re.compile(r"(^|_)(goal|target|waypoint|setpoint|desired|cmd|plan|planned|ref)_")
-GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # its mark may be for thousands
+GROUPED = re.compile(r"[-+\u2212]?[1-9]\d{0,2}[.,]\d{3}")  # its mark may be for thousands
+_UNIT_SLACK = 0.05  # of a quaternion's length
 
 # Each quantity's column, and its factor to metres or seconds.
 Columns = dict[str, tuple[int, float]]
@@ -53,6 +59,8 @@ def read_columns(text: str, path: Path) -> tuple[dict[str, Array], tuple[str, ..
     if header is None:
         columns = _unnamed_columns(rows[0], path)
     _check_widths(rows, header, path)
+    if 0 not in (at for at, _ in columns.values()):  # or else a word there is refused as no number
+        _check_last_row(rows, path)
     _check_marks(rows, columns, path)
     table, notes = {}, []
     for name, (at, unit) in columns.items():
@@ -66,8 +74,7 @@ def read_columns(text: str, path: Path) -> tuple[dict[str, Array], tuple[str, ..
     if (times := table.get("time")) is not None:
         # A count since 1970 shows its unit by its size.
         times *= next((unit for unit in (1e-9, 1e-6, 1e-3) if abs(times[0]) * unit > 1e8), 1.0)
-        if times[0] > times[-1] and (times[1:] <= times[:-1]).all():
-            table = {name: values[::-1] for name, values in table.items()}  # newest first
+        _check_order(times, rows, path)
     return table, tuple(notes)
 
 
@@ -97,18 +104,22 @@ def _without_comments(rows: list[Row]) -> list[Row]:
 
 def _named_columns(cells: list[str]) -> dict[str, list[tuple[int, float]]]:
     """Every column that could be each quantity, with the better names first."""
-    names = []
-    for cell in cells:
-        name = column_name(cell)
-        stem, _, unit = name.rpartition("_")
-        names.append((stem, UNITS[unit]) if stem and unit in UNITS else (name, 1.0))
     columns: dict[str, list[tuple[int, float]]] = {}
     for quantity, patterns in NAMES.items():
+        names = [_without_unit(cell, SECONDS if quantity == "time" else METRES) for cell in cells]
         for pattern in patterns:
             for index, (name, factor) in enumerate(names):
                 if re.fullmatch(pattern, name) and not NOT_DRIVEN.search(name):
                     columns.setdefault(quantity, []).append((index, factor))
     return columns
+
+
+def _without_unit(cell: str, units: dict[str, float]) -> tuple[str, float]:
+    """Its name, and its unit's size. `x_in` may be an input, so inches are written `x [in]`."""
+    name = column_name(cell)
+    stem, _, unit = name.rpartition("_")
+    has_unit = stem and unit in units and not cell.lower().endswith("in")
+    return (stem, units[unit]) if has_unit else (name, 1.0)
 
 
 def _check_names(columns: dict[str, list[tuple[int, float]]], cells: list[str], where: str) -> None:
@@ -120,6 +131,25 @@ def _check_names(columns: dict[str, list[tuple[int, float]]], cells: list[str], 
     if x_unit != y_unit:
         names = f"{cells[x][:40]!r} and {cells[y][:40]!r}"
         raise InputError(f"{where}: {names} are in different units: give both the same")
+
+
+def _check_last_row(rows: list[Row], path: Path) -> None:
+    """A word under a column of numbers begins a row of totals, in whatever language."""
+    *poses, (line, (label, *_)) = rows
+    is_word = label[:1].isalpha() and not _is_number(label)
+    if is_word and poses and all(_is_number(cells[0]) for _, cells in poses):
+        raise InputError(f"{path}: line {line}: {label[:40]!r} may be a row of totals: delete it")
+
+
+def _check_order(times: Array, rows: list[Row], path: Path) -> None:
+    """A clock may restart. Times that keep falling are sorted rows, or else a countdown."""
+    steps = np.diff(times)
+    back, onward = np.flatnonzero(steps < 0), np.count_nonzero(steps > 0)
+    if len(back) > onward or (len(back) > 1 and 3 * len(back) > onward):
+        raise InputError(
+            f"{path}: line {rows[back[0] + 1][0]}: the time runs backwards: sort the rows oldest "
+            "first, or rename the column if they are in the order driven"
+        )
 
 
 def _check_marks(rows: list[Row], columns: Columns, path: Path) -> None:
@@ -143,14 +173,17 @@ def _unnamed_columns(first: Row, path: Path) -> Columns:
     line, cells = first
     used = [index for index, cell in enumerate(cells) if cell]
     if len(used) == KITTI_COLUMNS:
-        turn = np.array([float(cells[at].replace(",", ".")) for at in used]).reshape(3, 4)[:, :3]
+        turn = np.array([any_number(cells[at]) for at in used]).reshape(3, 4)[:, :3]
         if (np.abs(turn) <= 1.001).all() and np.allclose(turn @ turn.T, np.eye(3), atol=1e-3):
             return {axis: (at, 1.0) for axis, at in zip("xyz", used[3::4], strict=True)}
     names = {2: ("x", "y"), 3: ("x", "y", "z"), 8: TUM}.get(len(used))
+    if names is TUM:  # whose last four are a quaternion, or are left unset
+        length = math.hypot(*(any_number(cells[at]) for at in used[4:]))
+        names = TUM if length == 0 or abs(length - 1) < _UNIT_SLACK else None
     if names is None:
         raise InputError(
             f"{path}: line {line}: {len(used)} columns with no names; add a header row that names "
-            "x and y, or write TUM's 8 columns"
+            "x and y, or write TUM's time x y z qx qy qz qw"
         )
     return {name: (index, 1.0) for name, index in zip(names, used, strict=True)}
 
@@ -201,7 +234,7 @@ def _time(cell: str) -> float:
 
 def _is_number(cell: str) -> bool:
     try:
-        float(cell.replace(",", "."))
+        any_number(cell)
     except ValueError:
         return False
     return True

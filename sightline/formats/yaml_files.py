@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from sightline.errors import InputError
-from sightline.formats.text_files import read_text
+from sightline.formats.text_files import decode, read_bytes
 
 MAX_DEPTH = 32
 MAX_REPEATED = 1_000_000  # characters that a text's aliases may stand for, in all
@@ -25,6 +25,8 @@ class _Loader(yaml.SafeLoader):
 
     def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
         event = self.peek_event()  # type: ignore[no-untyped-call]
+        is_text = "\N{REPLACEMENT CHARACTER}" not in getattr(event, "value", "")
+        _require(is_text, "this line is not UTF-8: save the file as UTF-8", event)
         self._open += 1
         _require(self._open <= MAX_DEPTH, "it is nested too deeply", event)
         node = super().compose_node(parent, index)
@@ -87,7 +89,10 @@ def read_yaml_nodes(path: Path, max_megabytes: int) -> list[yaml.Node]:
 
 
 def _text(path: Path, max_megabytes: int) -> str:
-    return read_text(path, max_megabytes).expandtabs(4)  # editors indent with tabs; YAML does not
+    """A comment may be in any code page. The loader refuses a name or a value that is."""
+    text = decode(read_bytes(path, max_megabytes), path, errors="replace")
+    # YAML indents only with spaces, where editors use tabs and web pages no-break spaces.
+    return text.expandtabs(4).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _require(holds: bool, problem: str, where: Any) -> None:
@@ -102,5 +107,7 @@ def _refusing(source: Path | str) -> Iterator[None]:
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         raise InputError(f"{source}: {line}bad YAML: {error.problem}") from None
+    except yaml.reader.ReaderError as error:
+        raise InputError(f"{source}: not text: it has the code 0x{error.character:02X}") from None
     except Exception as error:  # PyYAML lets all kinds through, for a date or tag that is wrong
         raise InputError(f"{source}: bad YAML: {' '.join(str(error).split()):.100}") from None

@@ -1,10 +1,9 @@
 """The settings by dotted name: finding one from what a person typed, and checking its value."""
 
-import contextlib
 import difflib
 import functools
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, get_origin
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
@@ -49,18 +48,14 @@ def full_name(typed: str) -> str:
 
 def checked(name: str, value: object) -> Any:
     """The value in the setting's own type. Text is read as a person would have meant it."""
-    problem = ""
-    for reading in _readings(value):
-        try:
-            result = _adapter(name).validate_python(reading)
-        except ValidationError as error:
-            problem = problem or error.errors()[0]["msg"]
-            continue
-        if isinstance(reading, bool) and type(result) in (int, float):
-            problem = "Input should be a number"
-            continue
-        return result
-    raise refusal(name, value, problem)
+    meant = _as_meant(name, value)
+    try:
+        result = _adapter(name).validate_python(meant)
+    except ValidationError as error:
+        raise refusal(name, value, error.errors()[0]["msg"]) from None
+    if isinstance(meant, bool) and type(result) in (int, float):
+        raise refusal(name, value, "Input should be a number")
+    return result
 
 
 def refusal(name: str, value: object, problem: str) -> InputError:
@@ -101,17 +96,19 @@ def _suggestion(name: str) -> str:
     return f"Did you mean {fits[0]}?" if fits else "docs/settings.md lists them all."
 
 
-def _readings(value: object) -> Iterator[object]:
+def _as_meant(name: str, value: object) -> object:
+    """The setting's type says how its text is read: as it is, as a choice, or as YAML."""
+    kind = FIELDS[name].annotation
+    if kind is str and (value is None or type(value) in (int, float)):
+        return "" if value is None else str(value)  # YAML's reading of `name:` and `name: 4`
     if not isinstance(value, str):
-        yield value
-        if value is None or type(value) in (int, float):
-            yield "" if value is None else str(value)  # YAML's reading of `name:` and `name: 4`
-        return
+        return value
     text = value.strip()
-    yield text
-    yield text.lower()
-    with contextlib.suppress(InputError):
-        yield None if text.lower() == "none" else load_yaml(text, "a setting")
+    if kind is str:
+        return text
+    if get_origin(kind) is Literal:
+        return text.lower()
+    return None if text.lower() == "none" else load_yaml(text, name)
 
 
 @functools.cache

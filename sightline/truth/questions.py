@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from sightline.errors import InputError
-from sightline.formats.text_files import column_name, read_json, version
+from sightline.formats.tables import column_name
+from sightline.formats.text_files import read_json, version
 from sightline.truth.scene import find_file, find_world
 
 MAX_MEGABYTES = 16

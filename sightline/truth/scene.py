@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from sightline.errors import InputError
-from sightline.formats.text_files import Row, column_name, number, read_text, table_rows
+from sightline.formats.tables import Row, column_name, number, table_rows
+from sightline.formats.text_files import read_text
 from sightline.geometry import MAX_COORDINATE_M, Array, Point3
 
 MAX_BOXES = 20_000  # a whole annotated house has about 500

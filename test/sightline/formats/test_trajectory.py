@@ -32,6 +32,13 @@ def binary_ply(order, name):
         PLY.upper(),
         PLY.encode("utf-8-sig"),
         PLY.encode("utf-16"),
+        PLY.encode("utf-32"),
+        PLY.replace("element", "comment Küche\nelement").encode("cp1252"),
+        binary_ply("<", "binary_little_endian").replace(b"elem", b"comment K\xfcche\nelem", 1),
+        ("Küche, 20 °C\n" + CSV.replace(",", ";")).encode("cp1252"),  # Excel's plain CSV
+        ("кухня\n" + CSV).encode("cp1251"),
+        CSV.replace("-", "\u2212").replace(",", ",\xa0"),
+        "x [km],y [km],z [km]\n0,0,.00075\n.0015,-.002,.00075\n.00325,.001,.00075\n",
         PLY.replace("\n", " \r\n\r\n"),
         PLY.rstrip(),
         f"{HEAD}comment by hand\n{XYZ}element edge 1\nproperty int a\nend_header\n{ROWS}4\n",
@@ -64,7 +71,6 @@ def test_files_as_people_save_them(tmp_path, saved):
         "# timestamp tx ty tz qx qy qz qw\n" + TIMED.replace(",", " ").replace("\n", " 0 0 0 1\n"),
         "# by a tracker\n" + TIMED.replace(",", " ").replace("\n", " 0 0 0 1\n"),
         "time,pos_x,pos_y,pos_z\n" + TIMED,
-        "t,x,y,z\n" + "".join(reversed(TIMED.splitlines(keepends=True))),
         "%time,field.pose.pose.position.x,field.pose.pose.position.y,field.pose.pose.position.z\n"
         "1700000010000000000,0,0,.75\n1700000010500000000,1.5,-2,.75\n1700000012000000000,3.25,1,.75",
         "time,x,y,z\n2026-01-05 10:00:00,0,0,.75\n2026-01-05T10:00:00.500Z,1.5,-2,.75\n"
@@ -79,7 +85,7 @@ def test_times_are_read_in_seconds(tmp_path, saved):
 
 @pytest.mark.parametrize(
     "data",
-    [PLY[:-8].encode(), PLY.encode("utf-16")[:-16], binary_ply("<", "binary_little_endian")[:-5]],
+    [PLY[:-8].encode(), PLY.encode("utf-16")[:-15], binary_ply("<", "binary_little_endian")[:-5]],
 )
 def test_a_cut_off_ply_gives_its_whole_rows_and_says_so(tmp_path, data):
     path = read(tmp_path, data)
@@ -112,6 +118,15 @@ def test_a_cut_off_ply_gives_its_whole_rows_and_says_so(tmp_path, data):
         ("door.position.x,door.position.y,x,y\n9,9,0,0\n", "could be 'door.position.x' or 'x'"),
         ("x,y,x,y\n9,9,0,0\n", "could be 'x' or 'x'"),
         ("goal.position.x,goal.position.y\n9,9\n", "no columns are named x and y"),
+        ("t,x,y\n60,0,0\n59,1,0\n58,2,0\n", "line 3: the time runs backwards"),
+        ("t,x,y\n3,0,0\n1,1,0\n4,2,0\n2,3,0\n5,4,0\n", "line 3: the time runs backwards"),
+        ("n;x;y\n1;0;0\n2;3;4\nSumme;3;4\n", "line 4: 'Summe' may be a row of totals"),
+        ("x_in,y_in\n1,2\n", "no columns are named x and y"),
+        ("x_ms,y_ms\n1,2\n", "no columns are named x and y"),
+        ("x [µm],y [µm]\n1,2\n".encode("cp1252"), "no columns are named x and y"),
+        ("x;y\n0;0\n1\xa0250;0\n".encode("cp1252"), "line 3, column 1: .* is not a number"),
+        ("1 2 0 0 0 0 1 1700000000\n", "8 columns with no names"),
+        (PLY.replace("ascii", "binary_big_endian").encode("utf-16"), "saved as text"),
         (TIMED, "4 columns with no names"),
         ("0,0,0\n1,0.5,1\n2,1,2\n", "x y z or time x y"),
     ],
@@ -119,6 +134,16 @@ def test_a_cut_off_ply_gives_its_whole_rows_and_says_so(tmp_path, data):
 def test_a_bad_file_is_named_with_its_cause(tmp_path, saved, cause):
     with pytest.raises(InputError, match=rf"path\.dat: .*{cause}"):
         read(tmp_path, saved)
+
+
+@pytest.mark.parametrize(("unit", "metres"), [("[ft]", 3.048), ("(in)", 0.254), ("_mm", 0.01)])
+def test_a_unit_that_is_written_is_heeded(tmp_path, unit, metres):
+    assert read(tmp_path, f"x{unit},y{unit}\n0,0\n6,8\n").length == pytest.approx(metres)
+
+
+def test_a_clock_that_restarts_keeps_the_order_of_the_rows(tmp_path):
+    path = read(tmp_path, "t,x,y\n50,0,0\n51,1,0\n0,2,0\n1,3,0\n")
+    assert path.points[:, 0].tolist() == [0, 1, 2, 3] and path.duration == 2
 
 
 def test_columns_that_no_score_needs_may_be_unreadable(tmp_path):

@@ -46,6 +46,19 @@ def test_aliases_and_merges_as_people_use_them_are_read(tmp_path):
     assert read_yaml(tmp_path / "a.yaml", 1) == {"a": a, "b": a, "c": {"x": 1, "y": 3}}
 
 
+def test_a_comment_in_a_code_page_spoils_nothing(tmp_path):
+    (tmp_path / "a.yaml").write_bytes("the café: 1  # ".encode() + "à 20 °C\nb: 2".encode("cp1252"))
+    assert read_yaml(tmp_path / "a.yaml", 1) == {"the café": 1, "b": 2}
+
+
+@pytest.mark.parametrize("read", [read_yaml, read_yaml_nodes])
+@pytest.mark.parametrize("line", ["кухня: 1".encode("cp1251"), "b: [café]".encode("cp1252")])
+def test_a_name_or_a_value_in_a_code_page_is_refused_with_its_line(tmp_path, read, line):
+    (tmp_path / "a.yaml").write_bytes(b"a: 1\r\n" + line)
+    with pytest.raises(InputError, match=r"a\.yaml: line 2: .*save the file as UTF-8"):
+        read(tmp_path / "a.yaml", 1)
+
+
 def test_digits_mean_what_they_say(tmp_path):
     (tmp_path / "a.yaml").write_text("seed: 010\nruns_dir: 2027_01\nmax_tokens: 8_000\n")
     read = load_settings([tmp_path / "a.yaml"])

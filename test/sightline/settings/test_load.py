@@ -74,7 +74,7 @@ def test_a_file_as_people_save_it_gives_the_clean_result(saved, content):
         ("a: !!python/name:os.getcwd\n", "bad YAML"),
         ("a: &a {b: *a}\n", "inside itself"),
         ("[" * 600, "YAML"),
-        (b"\x89PNG\0\0", "line 1: .*not text"),
+        (b"\x89PNG\0\0", "not text"),
         ("", "empty"),
     ],
     ids=lambda value: ascii(value)[:30],

@@ -79,7 +79,7 @@ def test_a_bad_line_is_named(tmp_path, line, cause):
 
 
 def test_unusable_files_are_named(tmp_path):
-    for data, cause in ((b"", "empty"), (b"# nothing\n", "no boxes"), (b"\x89PNG\0", "not text")):
+    for data, cause in ((b"", "empty"), (b"# nothing\n", "no boxes"), (b"\x89PNG\0", "not UTF-8")):
         with pytest.raises(InputError, match=rf"object_list\.txt: .*{cause}"):
             read(tmp_path, data)
     with pytest.raises(InputError, match="no column is named raw_label"):
