@@ -39,7 +39,8 @@ from sightline.geometry import Point3
 from sightline.records import Found
 from sightline.settings import Settings
 from sightline_cli.commands import learn
-from sightline_cli.options.settings import settings_from
+from sightline_cli.options import footage
+from sightline_cli.options.settings import SettingsOptions, settings_from
 from sightline_cli.sources import open_source
 
 
@@ -81,10 +82,11 @@ def learnt(tour: Path, place: Path, given: argparse.Namespace) -> Cost:
     """The command itself. Its time leaves out the loading of the model."""
     detector = CachedDetector(settings_of(given).model, given.cache)
     with (
-        mock.patch.object(learn, "open_detector", lambda _: detector),
+        mock.patch.object(footage, "open_detector", lambda _: detector),
         contextlib.redirect_stdout(None),
     ):
-        status = learn.learn(tour, place, model_profile=given.model_profile, assignments=given.set)
+        options = SettingsOptions(given.model_profile, assignments=given.set)
+        status = learn.learn(tour, place, camera=footage.CameraOptions(), options=options)
     if status:
         raise SightlineError(f"{tour}: learn ended with status {status}")
     peak_gb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6

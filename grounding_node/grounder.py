@@ -4,7 +4,6 @@ Asking is apart from reading, so that a replay can read a recorded reply again.
 """
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 from itertools import zip_longest
 
 import numpy as np
@@ -121,9 +120,17 @@ def _frames(
 def _locate(
     entries: Sequence[ReplyEntry], views: Mapping[int, View]
 ) -> dict[ReplyEntry, Detection]:
-    @cache  # one object is often an anchor of this step and a sighting for a later one
+    lifts: dict[tuple[float, ...], Lift | None] = {}
+
     def lift(place: BoxInPicture) -> Lift | None:
-        return lift_box(views[place.image_index], place.box)
+        """Once for a box, which may be an anchor, a sighting and a local detector's unnamed box.
+
+        The last has not been through the reply's text, so its last digits differ.
+        """
+        key = (place.image_index, *(round(edge, 2) for edge in place.box))
+        if key not in lifts:
+            lifts[key] = lift_box(views[place.image_index], place.box)
+        return lifts[key]
 
     return {
         entry: _detection(entry, entry.place, views[entry.place.image_index], lift(entry.place))

@@ -12,6 +12,7 @@ import typer
 
 from sightline import __version__
 from sightline.errors import InputError, SightlineError
+from sightline_cli.options.groups import with_groups_spread
 
 COMMANDS = {
     "demo": "Drive an instruction through the sample flat, score it and draw it.",
@@ -91,7 +92,7 @@ def _load(name: str) -> Callable[..., object]:
             gc.freeze()
             gc.enable()
     function: Callable[..., object] = getattr(sys.modules[module], name)
-    return function
+    return with_groups_spread(function)
 
 
 def _listed_only() -> None:

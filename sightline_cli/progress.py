@@ -1,5 +1,6 @@
 """A mission, told as it goes."""
 
+import sys
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -61,6 +62,11 @@ class Progress:
 def say(text: str) -> None:
     """At once, even into a pipe. A model's words or a label cannot steer the terminal."""
     print(printable(text), flush=True)
+
+
+def note(text: str) -> None:
+    """An aside, which stays out of what a program reads."""
+    print(printable(text), file=sys.stderr)
 
 
 def summary(info: RunInfo) -> str:

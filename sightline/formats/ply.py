@@ -30,7 +30,7 @@ _END = r"(?i)end_header[ \t]*(\r\n|\n|\r|$)"
 Vertices = tuple[dict[str, Array], int]  # each property as a column, and the count promised
 
 
-class _Header(NamedTuple):
+class _PlyHeader(NamedTuple):
     order: str  # of the bytes, or empty for text
     counts: list[int]  # of each element
     dtypes: list[np.dtype[np.void]]  # of each element up to the vertices, which are the last
@@ -63,7 +63,7 @@ def write_vertices(path: Path, points: Array) -> None:
     np.savetxt(path, points, fmt="%.6f", header="\n".join(header), comments="")
 
 
-def _header(text: str, path: Path) -> _Header:
+def _header(text: str, path: Path) -> _PlyHeader:
     if not text:
         raise InputError(f"{path}: the PLY header has no end_header")
     form, parts = _FORMAT.search(text.lower()), _ELEMENT.split(text.lower())
@@ -75,7 +75,7 @@ def _header(text: str, path: Path) -> _Header:
     dtypes = [_dtype(properties, order, path) for properties in elements]
     if not {"x", "y"} <= {*(dtypes[at].names or ())}:
         raise InputError(f"{path}: the vertices have no x and y")
-    return _Header(order, [*map(int, parts[2::3])], dtypes)
+    return _PlyHeader(order, [*map(int, parts[2::3])], dtypes)
 
 
 def _columns(rows: Array) -> dict[str, Array]:

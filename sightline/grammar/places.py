@@ -8,7 +8,7 @@ from sightline.grammar.cursor import Cursor
 from sightline.grammar.nouns import is_everyday, sees_name
 from sightline.grammar.phrases import PhraseReader
 from sightline.instruction import Constraint, Kind, Phrase
-from sightline.language.plurals import UNNUMBERED
+from sightline.language.plurals import is_unnumbered
 
 # "Turn" and "step" are the verbs of `moves`, which take no place.
 Verb = Literal[
@@ -66,7 +66,7 @@ class PlaceReader:
         phrase = self.phrases.target()
         if bare and not every:
             self._require_a_thing(first, phrase, start)
-        if every or phrase.noun.rpartition(" ")[2] in UNNUMBERED:
+        if every or is_unnumbered(phrase.noun.rpartition(" ")[2]):
             phrase = phrase.model_copy(update={"plural": True})
         return Constraint(kind="avoid_near", phrases=(phrase,), text=cursor.said(start))
 

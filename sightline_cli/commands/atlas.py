@@ -7,8 +7,6 @@ from typing import Annotated
 import typer
 
 from scorer.atlas import atlas_data, write_atlas
-from scorer.rules.constraints import TAU_M
-from scorer.runs import Given
 from sightline.errors import InputError
 from sightline_cli.options import scoring as options
 
@@ -27,14 +25,9 @@ def atlas(
     png: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Also write each plan as PNG.")
     ] = None,
-    tau: options.Tau = TAU_M,
     questions: options.Questions = None,
-    scene: options.SceneDir = None,
-    instruction: options.Text = None,
-    reference: options.Reference = None,
-    topic: options.Topic = None,
-    frame: options.Frame = None,
-    model: options.Model = None,
+    *,
+    scoring: options.ScoringOptions,
 ) -> None:
     """Draw runs in one HTML page that works offline."""
     if out.suffix.lower() not in (".html", ".htm"):
@@ -43,7 +36,7 @@ def atlas(
         raise InputError(f"--json {data}: the name must end in .json")
     if data is not None and data.name.lower() in _INPUTS and data.exists():
         raise InputError(f"--json {data}: that is an input, and is left as it is. Choose another.")
-    given = Given(scene, instruction, reference, None, questions, topic, frame, model)
+    given, tau = scoring.given(questions=questions), scoring.tau
     runs, unmarked, skipped = options.load_any_runs(paths, given, tau)
     write_atlas(runs, out, skipped, unmarked)
     count = len(runs) + len(unmarked)

@@ -11,14 +11,10 @@ from scorer.reporting.table import table_text
 from scorer.runs import score_runs
 from sightline.bags.run_folder import RUN_JSON, read_run
 from sightline.errors import SightlineError
-from sightline_cli.options import simulation as options
 from sightline_cli.options.settings import (
-    Assignments,
-    BaseUrl,
-    ModelName,
-    ModelProfile,
-    SettingsFiles,
+    SettingsOptions,
 )
+from sightline_cli.options.simulation import SimulationOptions
 from sightline_cli.progress import say, summary
 from sightline_sim.running.bench import Bench, Job, claim, pick_questions, run_jobs
 from sightline_sim.running.runners import find_runner
@@ -53,22 +49,12 @@ def bench(
     bags: Annotated[
         bool, typer.Option(help="Record bags. Without them runs score, but cannot be replayed.")
     ] = True,
-    robot: options.RobotOption = None,
-    noise: options.NoiseOption = None,
-    policy: options.PolicyOption = None,
-    graph: options.GraphOption = "inprocess",
-    sim: options.SimOption = "embedded",
-    seed: options.SeedOption = None,
-    base_url: BaseUrl = None,
-    model: ModelName = None,
-    files: SettingsFiles = None,
-    assignments: Assignments = None,
-    model_profile: ModelProfile = None,
+    *,
+    simulation: SimulationOptions,
+    options: SettingsOptions,
 ) -> None:
     """Run every question of a set that can be driven, and print the table. It resumes."""
-    settings = options.sim_settings(
-        files, assignments, robot, noise, policy, seed, base_url, model, model_profile
-    )
+    settings, graph, sim = simulation.load(options), simulation.graph, simulation.sim
     find_runner(graph, sim)
     questions = pick_questions(set_dir, only or [])
     for scene_dir in sorted({question.scene_dir for question in questions}):

@@ -14,11 +14,7 @@ from sightline.settings import Settings
 from sightline.views import View
 from sightline_cli.options.live import Namespace, require_ros
 from sightline_cli.options.settings import (
-    Assignments,
-    BaseUrl,
-    ModelName,
-    SettingsFiles,
-    settings_from,
+    SettingsOptions,
 )
 from sightline_cli.options.simulation import RobotOption
 from sightline_cli.progress import say
@@ -28,31 +24,20 @@ def doctor(
     camera: Annotated[
         str | None, typer.Option(metavar="PROFILE", help="As the launch file's camera:=.")
     ] = None,
-    model_profile: Annotated[
-        str | None, typer.Option(metavar="PROFILE", help="As the launch file's model:=.")
-    ] = None,
-    base_url: BaseUrl = None,
-    model: ModelName = None,
     robot: RobotOption = None,
     namespace: Namespace = "",
     listen: Annotated[
         float, typer.Option(metavar="SECONDS", min=1, help="How long to wait for the topics.")
     ] = 8.0,
-    files: SettingsFiles = None,
-    assignments: Assignments = None,
+    *,
+    options: SettingsOptions,
 ) -> int:
     """Check a live robot's topics, transforms, camera, Nav2 and model. It never moves the robot.
 
     It makes views as a mission does, and asks the model about drawn test cards.
+    --model-profile is the launch file's model:=.
     """
-    flags = {
-        "camera.profile": camera,
-        "model.profile": model_profile,
-        "model.base_url": base_url,
-        "model.name": model,
-        "robot.kind": robot,
-    }
-    settings = settings_from(files, assignments, flags)
+    settings = options.load({"camera.profile": camera, "robot.kind": robot})
     require_ros()
     from sightline.ros.operator import joined
     from sightline_cli.ros.checkup import check_robot

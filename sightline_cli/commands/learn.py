@@ -16,7 +16,6 @@ from rich.progress import MofNCompleteColumn, Progress
 from agent_node.learner import Learner
 from agent_node.place.merge import merge
 from agent_node.place.store import Store
-from grounding_node.detectors import open_detector
 from grounding_node.image_sources.bag_camera import may_be_bag
 from grounding_node.image_sources.bag_footage import open_footage
 from grounding_node.image_sources.camera_topics import TopicNames
@@ -31,16 +30,14 @@ from sightline.runtime.signals import caught_signals
 from sightline.settings import Settings
 from sightline_cli.drawing.place import PlaceView
 from sightline_cli.learning import FootageSurvey
-from sightline_cli.options.footage import ColorTopic, DepthTopic, Fov, InfoTopic, Intrinsics, note
-from sightline_cli.options.settings import (
-    Assignments,
-    BaseUrl,
-    ModelName,
-    ModelProfile,
-    SettingsFiles,
-    settings_from,
+from sightline_cli.options.footage import (
+    CameraOptions,
+    usable_detector,
 )
-from sightline_cli.progress import say
+from sightline_cli.options.settings import (
+    SettingsOptions,
+)
+from sightline_cli.progress import note, say
 
 _DAY_S = 86_400.0
 _OLDEST_DAYS = 60  # a place would at once forget nearly all that older footage shows
@@ -59,24 +56,16 @@ def learn(
     as_new: Annotated[
         bool, typer.Option("--as-new", help="Date what is seen today, and not by the footage.")
     ] = False,
-    color_topic: ColorTopic = None,
-    depth_topic: DepthTopic = None,
-    info_topic: InfoTopic = None,
-    fov: Fov = None,
-    intrinsics: Intrinsics = None,
-    model_profile: ModelProfile = None,
-    base_url: BaseUrl = None,
-    model: ModelName = None,
-    files: SettingsFiles = None,
-    assignments: Assignments = None,
+    *,
+    camera: CameraOptions,
+    options: SettingsOptions,
 ) -> int:
     """Add the map, the rooms and the things that footage with depth and poses shows to a place.
 
     Each key frame costs one call to the model. Ctrl-C keeps what has been learnt.
     """
-    flags = {"model.profile": model_profile, "model.base_url": base_url, "model.name": model}
-    settings, store = settings_from(files, assignments, flags), Store(place)
-    names, optics = TopicNames(color_topic, depth_topic, info_topic), Optics(fov, intrinsics)
+    settings, store = options.load(), Store(place)
+    names, optics = camera.topics, camera.optics
     before, footage = store.read(), _open(source, names, optics, settings)
     preview = Preview(footage, str(source), settings.camera)
     if preview.floor_z is not None:
@@ -91,9 +80,7 @@ def learn(
         ) from None
     keys, began = KeyFrames(footage, str(source)), time.monotonic()
     with contextlib.ExitStack() as stack:
-        detector = stack.enter_context(contextlib.closing(open_detector(settings.model)))
-        if detector.problem:
-            raise InputError(f"{detector.problem}. Try --model-profile local.")
+        detector = stack.enter_context(usable_detector(settings.model))
         store.update(lambda stored: stored)  # a place that cannot be written fails now
         caught = stack.enter_context(caught_signals())
         surveying = FootageSurvey(learner, detector, settings, functools.cache(note), caught)

@@ -14,29 +14,26 @@ import typer
 
 from grounding_node.annotate import caption, draw_boxes, tiled
 from grounding_node.camera.blank import NO_DETAIL, why_blank
-from grounding_node.detectors import Detector, open_detector
+from grounding_node.detectors import Detector
 from grounding_node.grounder import ground
 from grounding_node.image_sources.bag_camera import may_be_bag
 from grounding_node.image_sources.bag_stills import FrameChoice, read_bag
-from grounding_node.image_sources.camera_topics import TopicNames
 from grounding_node.image_sources.photo import read_photo
-from grounding_node.image_sources.still import CAMERA, Optics, Still
+from grounding_node.image_sources.still import CAMERA, Still
 from sightline.errors import InputError, SightlineError
 from sightline.geometry import Array
 from sightline.grammar import ParseError, parse, parse_phrase
 from sightline.instruction import Phrase
 from sightline.records import Detection, GroundingRequest, Wanted
 from sightline.settings import Settings
-from sightline_cli.options.footage import ColorTopic, DepthTopic, Fov, InfoTopic, Intrinsics, note
-from sightline_cli.options.settings import (
-    Assignments,
-    BaseUrl,
-    ModelName,
-    ModelProfile,
-    SettingsFiles,
-    settings_from,
+from sightline_cli.options.footage import (
+    CameraOptions,
+    usable_detector,
 )
-from sightline_cli.progress import say
+from sightline_cli.options.settings import (
+    SettingsOptions,
+)
+from sightline_cli.progress import note, say
 
 MAX_FRAMES = 36
 _PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
@@ -70,8 +67,6 @@ def look(
     depth: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A photo's depth: PNG, TIFF or .npy.")
     ] = None,
-    fov: Fov = None,
-    intrinsics: Intrinsics = None,
     frames: Annotated[
         int, typer.Option(metavar="N", min=1, max=MAX_FRAMES, help="Frames spread through a bag.")
     ] = 4,
@@ -79,22 +74,16 @@ def look(
         list[float] | None,
         typer.Option(metavar="SECONDS", help="Or the frame this long after the first. Repeatable."),
     ] = None,
-    color_topic: ColorTopic = None,
-    depth_topic: DepthTopic = None,
-    info_topic: InfoTopic = None,
-    model_profile: ModelProfile = None,
-    base_url: BaseUrl = None,
-    model: ModelName = None,
-    files: SettingsFiles = None,
-    assignments: Assignments = None,
+    *,
+    camera: CameraOptions,
+    options: SettingsOptions,
 ) -> int:
     """Ask a model to box every noun of PHRASE in a photo or a bag, and place the boxes by depth.
 
     A bag's topics are found unaided. Each frame costs one call to the model.
     """
-    flags = {"model.profile": model_profile, "model.base_url": base_url, "model.name": model}
-    settings, request = settings_from(files, assignments, flags), _request(phrase)
-    names, optics = TopicNames(color_topic, depth_topic, info_topic), Optics(fov, intrinsics)
+    settings, request = options.load(), _request(phrase)
+    names, optics = camera.topics, camera.optics
     if not source.exists():
         raise InputError(f"{source}: no such photo or bag")
     if out:
@@ -109,9 +98,7 @@ def look(
     else:
         stills = [read_photo(source, depth, optics, settings.camera)]
     answers = []
-    with contextlib.closing(open_detector(settings.model)) as detector:
-        if detector.problem:
-            raise InputError(f"{detector.problem}. Try --model-profile local.")
+    with usable_detector(settings.model) as detector:
         for still in stills:
             answers.append(_ask(detector, request, still, settings))
             if not as_json:

@@ -17,12 +17,7 @@ from sightline.settings import Settings
 from sightline.settings.load import flatten
 from sightline.settings.model import ModelSettings
 from sightline_cli.options.settings import (
-    Assignments,
-    BaseUrl,
-    ModelName,
-    ModelProfile,
-    SettingsFiles,
-    settings_from,
+    SettingsOptions,
 )
 from sightline_cli.replay.compare_models import SAME_BOX, ComparedCall, Side, ask_again, totals
 from sightline_cli.replay.engine import Replay, replay_recording
@@ -30,12 +25,9 @@ from sightline_cli.replay.engine import Replay, replay_recording
 
 def replay(
     bag: Annotated[Path, typer.Argument(metavar="BAG", help="A run folder, or its bag.")],
-    files: SettingsFiles = None,
-    assignments: Assignments = None,
-    base_url: BaseUrl = None,
-    model: ModelName = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
-    model_profile: ModelProfile = None,
+    *,
+    options: SettingsOptions,
 ) -> None:
     """Decide again from a recording, with no robot, model or ROS.
 
@@ -43,13 +35,12 @@ def replay(
     about the recorded pictures, and compares boxes, latency and tokens.
     """
     recording = Recording(bag)
-    if base_url is None and model is None and model_profile is None:
-        _decide_again(recording, settings_from(files, assignments, {}, recording.settings), as_json)
+    if all(flag is None for flag in options.model_flags.values()):
+        _decide_again(recording, options.load(base=recording.settings), as_json)
         return
     # A bag may be anybody's, so it never chooses the server, nor which key is sent there.
     base = recording.settings.model_copy(update={"model": ModelSettings()})
-    flags = {"model.base_url": base_url, "model.name": model, "model.profile": model_profile}
-    _compare_models(recording, settings_from(files, assignments, flags, base), as_json)
+    _compare_models(recording, options.load(base=base), as_json)
 
 
 def _decide_again(recording: Recording, settings: Settings, as_json: bool) -> None:

@@ -20,14 +20,10 @@ from sightline.settings.load import load_settings
 from sightline.truth.questions import SceneQuestion, read_questions
 from sightline.truth.scene import find_file
 from sightline_cli.main import INTERRUPTED
-from sightline_cli.options import simulation as options
 from sightline_cli.options.settings import (
-    Assignments,
-    BaseUrl,
-    ModelName,
-    ModelProfile,
-    SettingsFiles,
+    SettingsOptions,
 )
+from sightline_cli.options.simulation import SimulationOptions
 from sightline_cli.photo_goal import LikeOption, goal_of
 from sightline_cli.progress import (
     NOT_DONE,
@@ -51,28 +47,18 @@ def run(
         Path | None,
         typer.Option(metavar="DIR", help="The run folder; by default a new one under bags/."),
     ] = None,
-    robot: options.RobotOption = None,
-    noise: options.NoiseOption = None,
-    policy: options.PolicyOption = None,
-    graph: options.GraphOption = "inprocess",
-    sim: options.SimOption = "embedded",
-    seed: options.SeedOption = None,
-    base_url: BaseUrl = None,
-    model: ModelName = None,
-    files: SettingsFiles = None,
-    assignments: Assignments = None,
-    model_profile: ModelProfile = None,
     require_done: Annotated[bool | None, REQUIRE_DONE] = None,
     place: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Start from what this folder remembers, and add to it."),
     ] = None,
     photo: LikeOption = None,
+    *,
+    simulation: SimulationOptions,
+    options: SettingsOptions,
 ) -> int:
     """Run one mission in simulation, record it, and score it if the scene is annotated."""
-    settings = options.sim_settings(
-        files, assignments, robot, noise, policy, seed, base_url, model, model_profile
-    )
+    settings, graph, sim = simulation.load(options), simulation.graph, simulation.sim
     if place:
         settings = load_settings((), {"graph.place_dir": str(place.absolute())}, settings)
     if require_done is None:  # whoever asks for a dry run expects no leg to be driven

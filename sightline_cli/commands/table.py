@@ -1,13 +1,12 @@
 """`sightline table`: many runs, as figures."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, cast, get_args
 
 import typer
 
 from scorer.reporting.table import Format, render, table_data
-from scorer.rules.constraints import TAU_M
-from scorer.runs import Given
 from sightline.errors import InputError
 from sightline_cli.options import scoring as options
 
@@ -27,14 +26,9 @@ def table(
         typer.Option(metavar="DIR", help="Compare with these runs, question by question."),
     ] = None,
     per_run: Annotated[bool, typer.Option("--per-run", help="Add a row for each run.")] = False,
-    tau: options.Tau = TAU_M,
     questions: options.Questions = None,
-    scene: options.SceneDir = None,
-    instruction: options.Text = None,
-    reference: options.Reference = None,
-    topic: options.Topic = None,
-    frame: options.Frame = None,
-    model: options.Model = None,
+    *,
+    scoring: options.ScoringOptions,
 ) -> None:
     """Sum up runs, strict and any-instance side by side."""
     form = "json" if as_json else {"md": "markdown"}.get(form.lower(), form.lower())
@@ -42,9 +36,9 @@ def table(
         raise InputError(f"--format {form}: choose from {', '.join(get_args(Format))}")
     if form == "csv" and per_run and (sweep or against):
         raise InputError("a CSV holds one table: leave out --per-run, or --sweep and --against")
-    given = Given(scene, instruction, reference, None, questions, topic, frame, model)
+    given, tau = scoring.given(questions=questions), scoring.tau
     runs, unmarked, skipped = options.load_any_runs(paths, given, tau)
-    theirs = Given(scene, instruction, reference, None, questions, topic, frame)
+    theirs = replace(given, model=None)
     others, more = options.load_runs(against, theirs, tau) if against else ([], [])
     if others and not {run.key for run in runs} & {run.key for run in others}:
         raise InputError("--against: the two sets of runs have no question in common")

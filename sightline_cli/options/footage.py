@@ -1,11 +1,17 @@
-"""What the commands that read footage share: their options, and their asides."""
+"""What the commands that read footage share: their options, and opening the detector."""
 
-import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from typing import Annotated
 
 import typer
 
-from scorer.reporting.run_report import printable
+from grounding_node.detectors import Detector, open_detector
+from grounding_node.image_sources.camera_topics import TopicNames
+from grounding_node.image_sources.still import Optics
+from sightline.errors import InputError
+from sightline.settings.model import ModelSettings
 
 ColorTopic = Annotated[str | None, typer.Option(metavar="TOPIC", help="A bag's colour.")]
 DepthTopic = Annotated[str | None, typer.Option(metavar="TOPIC", help="A bag's depth.")]
@@ -14,5 +20,26 @@ Fov = Annotated[float | None, typer.Option(metavar="DEGREES", help="The horizont
 Intrinsics = Annotated[str | None, typer.Option(metavar="FX,FY,CX,CY", help="The lens, in pixels.")]
 
 
-def note(text: str) -> None:
-    print(printable(text), file=sys.stderr)
+@dataclass(frozen=True)
+class CameraOptions:
+    color_topic: ColorTopic = None
+    depth_topic: DepthTopic = None
+    info_topic: InfoTopic = None
+    fov: Fov = None
+    intrinsics: Intrinsics = None
+
+    @property
+    def topics(self) -> TopicNames:
+        return TopicNames(self.color_topic, self.depth_topic, self.info_topic)
+
+    @property
+    def optics(self) -> Optics:
+        return Optics(self.fov, self.intrinsics)
+
+
+@contextmanager
+def usable_detector(model: ModelSettings) -> Iterator[Detector]:
+    with closing(open_detector(model)) as detector:
+        if detector.problem:
+            raise InputError(f"{detector.problem}. Try --model-profile local.")
+        yield detector

@@ -1,17 +1,18 @@
 """Options that `score`, `table` and `atlas` share."""
 
 import math
-import sys
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from scorer.reporting.run_report import printable
 from scorer.reporting.unscored_runs import sort_runs
+from scorer.rules.constraints import TAU_M
 from scorer.runs import Given, Run, UnscoredRun, score_runs
 from sightline.errors import InputError
+from sightline_cli.progress import note
 
 
 def _check_tau(tau: float) -> float:
@@ -56,6 +57,29 @@ Model = Annotated[
 ]
 
 
+@dataclass(frozen=True)
+class ScoringOptions:
+    tau: Tau = TAU_M
+    scene: SceneDir = None
+    instruction: Text = None
+    reference: Reference = None
+    topic: Topic = None
+    frame: Frame = None
+    model: Model = None
+
+    def given(self, question: str | None = None, questions: Path | None = None) -> Given:
+        return Given(
+            self.scene,
+            self.instruction,
+            self.reference,
+            question,
+            questions,
+            self.topic,
+            self.frame,
+            self.model,
+        )
+
+
 def load_runs(paths: Sequence[Path], given: Given, tau: float) -> tuple[list[Run], list[str]]:
     """Score all that can be. Each of the rest gets a line, and none at all is an error."""
     runs, problems = score_runs(paths, given, tau)
@@ -76,6 +100,6 @@ def _tell(problems: list[str], paths: Sequence[Path], found: bool) -> None:
     if not found and len(problems) == 1:
         raise InputError(problems[0])
     for problem in problems:
-        print(f"sightline: skipped {printable(problem)}", file=sys.stderr)
+        note(f"sightline: skipped {problem}")
     if not found:
         raise InputError(f"{', '.join(map(str, paths[:3]))}: no run could be scored")

@@ -1,6 +1,7 @@
 """The options that choose settings and a model."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -32,6 +33,31 @@ ModelProfile = Annotated[
 ModelName = Annotated[
     str | None, typer.Option("--model", metavar="NAME", help="The model's name on that server.")
 ]
+
+
+@dataclass(frozen=True)
+class SettingsOptions:
+    model_profile: ModelProfile = None
+    base_url: BaseUrl = None
+    model: ModelName = None
+    files: SettingsFiles = None
+    assignments: Assignments = None
+
+    @property
+    def model_flags(self) -> dict[str, str | None]:
+        return {
+            "model.profile": self.model_profile,
+            "model.base_url": self.base_url,
+            "model.name": self.model,
+        }
+
+    def load(
+        self, flags: Mapping[str, object] | None = None, base: Settings | None = None
+    ) -> Settings:
+        """With the command's own `flags` too."""
+        return settings_from(
+            self.files, self.assignments, {**self.model_flags, **(flags or {})}, base
+        )
 
 
 def settings_from(

@@ -1,14 +1,14 @@
 """The options that `run` and `bench` share. One that is not given leaves its setting alone."""
 
-import sys
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import typer
 
 from grounding_node.detectors.local import open_finder
 from sightline.settings import Settings
-from sightline_cli.options.settings import settings_from
+from sightline_cli.options.settings import SettingsOptions
+from sightline_cli.progress import note
 from sightline_sim.running.runners import Graph, Sim, for_simulation
 
 RobotOption = Annotated[
@@ -32,28 +32,24 @@ SeedOption = Annotated[
 ]
 
 
-def sim_settings(
-    files: list[Path] | None,
-    assignments: list[str] | None,
-    robot: str | None,
-    noise: str | None,
-    policy: str | None,
-    seed: int | None,
-    base_url: str | None,
-    model: str | None,
-    model_profile: str | None,
-) -> Settings:
-    flags = {
-        "robot.kind": robot,
-        "sim.noise": noise,
-        "mission.policy": policy,
-        "sim.seed": seed,
-        "model.base_url": base_url,
-        "model.name": model,
-        "model.profile": model_profile,
-    }
-    settings = for_simulation(settings_from(files, assignments, flags))
-    if settings.model.backend == "local":  # now, so that no node times out while it is fetched
-        print("Loading the detector. The first time takes a few minutes.", file=sys.stderr)
-        open_finder(settings.model)
-    return settings
+@dataclass(frozen=True)
+class SimulationOptions:
+    robot: RobotOption = None
+    noise: NoiseOption = None
+    policy: PolicyOption = None
+    graph: GraphOption = "inprocess"
+    sim: SimOption = "embedded"
+    seed: SeedOption = None
+
+    def load(self, options: SettingsOptions) -> Settings:
+        flags = {
+            "robot.kind": self.robot,
+            "sim.noise": self.noise,
+            "mission.policy": self.policy,
+            "sim.seed": self.seed,
+        }
+        settings = for_simulation(options.load(flags))
+        if settings.model.backend == "local":  # now, so that no node times out while it is fetched
+            note("Loading the detector. The first time takes a few minutes.")
+            open_finder(settings.model)
+        return settings

@@ -1,5 +1,6 @@
 """From a reply's text to detections in the map."""
 
+import json
 import math
 
 import pytest
@@ -11,6 +12,7 @@ from support.model_server import ModelServer, says
 from grounding_node import grounder
 from grounding_node.detectors.chat import ask
 from grounding_node.vlm.client import ModelClient
+from sightline.appearance import Appearance, Unnamed
 from sightline.records import Grounding, ModelReply
 from sightline.settings import Settings
 from sightline.settings.load import load_settings
@@ -56,6 +58,18 @@ def test_one_box_in_two_roles_is_lifted_once(monkeypatch):
     monkeypatch.setattr(grounder, "lift_box", lambda view, box: lifted.append(box))
     grounding = grounded({"anchors": [boxed("window")], "sightings": [boxed("fridge", step=3)]})
     assert len(grounding.anchors) == len(grounding.sightings) == len(lifted) == 1
+
+
+def test_a_local_box_that_is_also_a_candidate_is_lifted_once(monkeypatch):
+    lifted = []
+    monkeypatch.setattr(grounder, "lift_box", lambda view, box: lifted.append(box))
+    boxes = [(288.00002, 192, 352, 287.99997), (289, 192, 352, 288)]
+    unnamed = [Unnamed(image_index=0, box=b, objectness=0, appearance=Appearance()) for b in boxes]
+    text = json.dumps({"candidates": [boxed()]})
+    reply = ModelReply(request_id="r", model="m", text=text, unnamed=unnamed)
+    found = grounder.ground(request(), [wall_view()], reply, Settings())
+    assert (len(found.candidates), len(found.unnamed)) == (1, 2)
+    assert lifted == [(288, 192, 352, 288), boxes[1]]
 
 
 def test_an_object_in_two_overlapping_views_is_one():
