@@ -51,7 +51,7 @@ class Cost(NamedTuple):
     cached: bool
 
 
-class Row(NamedTuple):
+class TourResult(NamedTuple):
     marks: TourMarks
     right: int = 0  # of the questions
     known: int = 0  # of those that are right
@@ -122,7 +122,7 @@ def ask(place: Enquirer, text: str) -> tuple[list[Point3], bool]:
     return [box.centre for box in boxes], reply.known
 
 
-def judged(folder: Path, truth: Truth, cost: Cost, given: argparse.Namespace) -> Row:
+def judged(folder: Path, truth: Truth, cost: Cost, given: argparse.Namespace) -> TourResult:
     place = open_source(folder, settings_of(given))
     marks = truth.marks({n: ask(place, count_question(n))[0] for n in truth.nouns})
     answers = [ask(place, question["text"]) for question in truth.questions]
@@ -135,7 +135,7 @@ def judged(folder: Path, truth: Truth, cost: Cost, given: argparse.Namespace) ->
                 print(f"    wrong: {question['text']} {len(centres)}: {spots}")
     known = [right for right, (_, is_known) in zip(verdicts, answers, strict=True) if is_known]
     counts = sum(verdicts), sum(known), len(known) - sum(known), len(verdicts)
-    return Row(total([*marks.values()]), *counts, (cost,))
+    return TourResult(total([*marks.values()]), *counts, (cost,))
 
 
 def tell_faults(marks: dict[str, TourMarks]) -> None:
@@ -143,7 +143,7 @@ def tell_faults(marks: dict[str, TourMarks]) -> None:
     print(f"    right/wrong/missed: {', '.join(faults)}")
 
 
-def tell(tour: str, every: int, method: str, rows: Sequence[Row]) -> None:
+def tell(tour: str, every: int, method: str, rows: Sequence[TourResult]) -> None:
     marks, costs = total([row.marks for row in rows]), [c for row in rows for c in row.costs]
     line = f"{tour:<16}{every:>6}  {method:<11}{marks.precision:>9.2f}{marks.recall:>7.2f}"
     line += f"{marks.f1:>6.2f}"
@@ -162,7 +162,7 @@ def run(given: argparse.Namespace, scratch: Path) -> None:
         "Tour             Every  Method     Precision Recall    F1  Questions  Known  Wrongly known"
         "  Key frames  s each  Peak GB"
     )
-    rows: dict[tuple[int, str], list[Row]] = defaultdict(list)
+    rows: dict[tuple[int, str], list[TourResult]] = defaultdict(list)
     for number, tour in enumerate(given.tours):
         truth = Truth(tour)
         seen = apart(seen_with_nouns, tour, truth.nouns, given) if given.baseline else None
@@ -173,7 +173,7 @@ def run(given: argparse.Namespace, scratch: Path) -> None:
             if seen is not None:
                 used = [one for one in seen if one[0] % every == 0]
                 marks = truth.marks({noun: clustered(used, noun) for noun in truth.nouns})
-                new["clustering"] = Row(total([*marks.values()]))
+                new["clustering"] = TourResult(total([*marks.values()]))
             for method, row in new.items():
                 rows[every, method].append(row)
                 tell(tour.resolve().name, every, method, [row])

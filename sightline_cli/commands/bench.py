@@ -16,7 +16,7 @@ from sightline_cli.options.settings import (
 )
 from sightline_cli.options.simulation import SimulationOptions
 from sightline_cli.progress import say, summary
-from sightline_sim.running.bench import Bench, Job, claim, pick_questions, run_jobs
+from sightline_sim.running.bench import BenchPlan, Job, claim, pick_questions, run_jobs
 from sightline_sim.running.runners import find_runner
 from sightline_sim.worlds.loading import load_world
 
@@ -63,7 +63,7 @@ def bench(
     alone = graph == "ros" or not settings.sim.stand_in
     workers = jobs or (1 if alone else os.cpu_count() or 1)
     wanted = [Job(question, n) for n in range(1, passes + 1) for question in questions]
-    plan = Bench(set_dir, out, settings, graph, sim, bags)
+    plan = BenchPlan(set_dir, out, settings, graph, sim, bags)
     with claim(plan):
         _run_missing(plan, wanted, workers)
     folders = [out / job.name for job in wanted if (out / job.name / RUN_JSON).exists()]
@@ -77,7 +77,7 @@ def bench(
         raise SightlineError(f"{len(wanted) - sound} of {len(wanted)} missions failed")
 
 
-def _run_missing(plan: Bench, wanted: list[Job], workers: int) -> None:
+def _run_missing(plan: BenchPlan, wanted: list[Job], workers: int) -> None:
     missing = [job for job in wanted if not (plan.out / job.name).exists()]
     say(f"{len(missing)} missions to run, and {len(wanted) - len(missing)} already in {plan.out}")
     started = time.monotonic()

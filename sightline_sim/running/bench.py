@@ -40,7 +40,7 @@ _WHO_PAYS = ("model.api_key_env", "model.api_key_file")  # these change no resul
 
 
 @dataclass(frozen=True)
-class Bench:
+class BenchPlan:
     set_dir: Path
     out: Path
     settings: Settings
@@ -83,7 +83,7 @@ def _matches(question: SceneQuestion, pattern: str) -> bool:
 
 
 @contextmanager
-def claim(bench: Bench) -> Iterator[None]:
+def claim(bench: BenchPlan) -> Iterator[None]:
     """Take the folder for this bench, unless it is in use or holds runs of other settings."""
     wanted = {"set": str(bench.set_dir.resolve()), "graph": bench.graph, "sim": bench.sim}
     wanted |= flatten(bench.settings)
@@ -124,7 +124,9 @@ def _check_same(path: Path, wanted: dict[str, Any]) -> None:
             )
 
 
-def run_jobs(bench: Bench, jobs: list[Job], workers: int) -> Iterator[tuple[Job, RunInfo | str]]:
+def run_jobs(
+    bench: BenchPlan, jobs: list[Job], workers: int
+) -> Iterator[tuple[Job, RunInfo | str]]:
     """Each job as it ends, with its result or with why it has none."""
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[name] = "1"  # read by the workers, as they import NumPy
@@ -146,7 +148,7 @@ def run_jobs(bench: Bench, jobs: list[Job], workers: int) -> Iterator[tuple[Job,
                 yield running.pop(future), future.result() if error is None else repr(error)
 
 
-def run_job(bench: Bench, job: Job) -> RunInfo:
+def run_job(bench: BenchPlan, job: Job) -> RunInfo:
     sim = bench.settings.sim.model_copy(update={"seed": job.seed(bench.settings.sim.seed)})
     settings = bench.settings.model_copy(update={"sim": sim})
     question, folder = job.question, bench.out / _UNFINISHED / job.name
