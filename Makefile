@@ -11,7 +11,7 @@ endif
 # The tests start hundreds of processes, and each would compile every library again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo local test lint figures gazebo
+.PHONY: demo local test quick fuzz lint figures gazebo
 
 # Without a compiler the demo still runs, in one process.
 demo: .venv/.installed
@@ -26,6 +26,14 @@ local: .venv/.local
 # Gazebo takes 3.2 GB. `make test GAZEBO=no` does not fetch it, and its tests then skip.
 test: lint .venv/.local .venv/.interfaces $(if $(filter no,$(GAZEBO)),,gazebo)
 	$(BIN)/python -m pytest -n 2 --dist loadfile
+
+# Lint and the fast tests, with no PyTorch, Gazebo or ROS graph. test/conftest.py has the rule.
+quick: lint
+	$(BIN)/python -m pytest --quick -q -n 2 --dist loadfile
+
+# The property tests and the readers' fuzzing, with new examples: FUZZ_TIMES as many as in `test`.
+fuzz: .venv/.dev
+	$(BIN)/python -m pytest -m hypothesis --hypothesis-profile fuzz --timeout 0 -n 2
 
 lint: .venv/.dev
 	$(BIN)/ruff check

@@ -3,12 +3,14 @@
 import hashlib
 from typing import Any
 
-from pydantic import model_validator
+from pydantic import ConfigDict, model_validator
 
 from sightline.appearance import Appearance
 from sightline.geometry import Point, Point3, Pose
 from sightline.instruction import Instruction
 from sightline.records import Lift, OrientedBox, Part
+
+_FINITE = ConfigDict(allow_inf_nan=False)  # JSON has no such numbers, so they could not be stored
 
 
 class PackedCells(Part):
@@ -21,6 +23,8 @@ class PackedCells(Part):
 
 class Remembered(Part):
     """One object, whatever it has been called."""
+
+    model_config = _FINITE
 
     noun: str  # the best of its names. They are canonical, so that sofa and couch are one.
     position: Point3
@@ -93,6 +97,8 @@ class RoomWord(Part):
 
 class Name(Part):
     """A user's name for a position, with a heading or without, or else for a region."""
+
+    model_config = _FINITE
 
     name: str
     position: Point | None = None

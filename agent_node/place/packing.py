@@ -9,7 +9,7 @@ import zstandard
 from agent_node.mapping.grid import CELL, Grid
 from agent_node.mapping.occupancy import Occupancy
 from agent_node.mapping.saved import Saved
-from sightline.geometry import Array
+from sightline.geometry import MAX_COORDINATE_M, Array
 from sightline.place import PackedCells
 from sightline.settings.mission import RobotSettings
 
@@ -27,6 +27,8 @@ def pack(saved: Saved) -> PackedCells | None:
 
 
 def unpack(cells: PackedCells) -> Saved:
+    if max(map(abs, cells.corner)) > MAX_COORDINATE_M / CELL:  # a grid would grow without end
+        raise ValueError(f"a map lies over {MAX_COORDINATE_M:g} m from the origin")
     arrays = {
         name: np.frombuffer(zstandard.decompress(base64.b64decode(data)), kind).reshape(cells.shape)
         for name, (kind, data) in cells.arrays.items()

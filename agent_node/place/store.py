@@ -19,6 +19,7 @@ FORMAT_VERSION = 2
 
 _APPLICATION_ID = int.from_bytes(b"SGHT", "big")
 _SINGLE = ("floor", "errand")  # these tables have one row at most
+_DAMAGE = (ValueError, TypeError, LookupError, sqlite3.DatabaseError, zstandard.ZstdError)
 _BUSY_S = 10.0  # for another process to finish its transaction
 
 
@@ -82,21 +83,25 @@ class Store:
                 f"{self.path}: has format version {version}, and this Sightline reads up to "
                 f"{FORMAT_VERSION}: upgrade Sightline"
             )
-        fields = []
-        # Version 1 has no crops, and `Remembered` fills in what its things lack.
-        for table in (name for name in Place.model_fields if version > 1 or name != "crops"):
-            rows = ",".join(str(row[0]) for row in database.execute(f"SELECT record FROM {table}"))
-            fields.append(f'"{table}":' + ((rows or "null") if table in _SINGLE else f"[{rows}]"))
         try:
-            place = Place.model_validate_json("{" + ",".join(fields) + "}")
+            place = Place.model_validate_json(_as_json(database, version))
             if place.floor:  # now, and not in the middle of a mission
                 floor_of(place.floor)
             for search in place.searches:
                 unpack(search.cells)
-        except (ValueError, TypeError, LookupError, zstandard.ZstdError) as error:
+        except _DAMAGE as error:
             raise self._damaged(error) from None
         return place
 
     def _damaged(self, error: Exception) -> InputError:
-        cause = " ".join(str(error).split()[:16])
+        cause = " ".join(str(error).split()[:16])[:200]
         return InputError(f"{self.path}: is damaged or is no place, and is left as it is: {cause}")
+
+
+def _as_json(database: sqlite3.Connection, version: int) -> str:
+    fields = []
+    # Version 1 has no crops, and `Remembered` fills in what its things lack.
+    for table in (name for name in Place.model_fields if version > 1 or name != "crops"):
+        rows = ",".join(str(row[0]) for row in database.execute(f"SELECT record FROM {table}"))
+        fields.append(f'"{table}":' + ((rows or "null") if table in _SINGLE else f"[{rows}]"))
+    return "{" + ",".join(fields) + "}"

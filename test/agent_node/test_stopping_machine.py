@@ -46,7 +46,7 @@ class Robot(_Loop):
     def __init__(self, stack):
         self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         self.body, stand_in = build(WORLD, SETTINGS)
-        super().__init__(self.body, ModelLink(stack, stand_in, SETTINGS), None, None)
+        super().__init__(self.body, ModelLink(stack, stand_in, SETTINGS), None, None, None)
         self.names, self.readings, self.late = count(), [], []
         self.goal = self.guard = None
         self.forbidden = lambda: False

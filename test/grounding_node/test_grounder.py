@@ -4,10 +4,11 @@ import json
 import math
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from support.looks import boxed, grounded, request, wall_view, wanted
 from support.model_server import ModelServer, says
+from support.properties import examples
 
 from grounding_node import grounder
 from grounding_node.detectors.chat import ask
@@ -228,7 +229,7 @@ keys = st.sampled_from(["here", "candidates", "anchors", "way", "sightings"])
 SMALL = [wall_view(size=(64, 48))]
 
 
-@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@examples(150)
 @given(st.text() | st.dictionaries(keys, entries | st.lists(entries, max_size=4)))
 def test_any_reply_gives_a_grounding_that_can_be_stored(reply):
     grounding = grounded(reply, SMALL)

@@ -4,8 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
+from support.properties import examples
 from support.scoring import (
     RIGHT,
     ROOM,
@@ -85,7 +86,7 @@ TEXTS = [
     "Go to the chair and avoid the lamp.",
 ]
 cases = given(seed=st.integers(0, 2**32), text=st.sampled_from(TEXTS))
-quick = settings(max_examples=40, derandomize=True, deadline=None, database=None)
+quick = examples(40)
 
 
 def random_case(seed, text, turn=0.0, shift=(0.0, 0.0)):

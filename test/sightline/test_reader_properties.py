@@ -4,19 +4,19 @@ import json
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from support.foreign_bags import odometry, tf, write_bag, write_mcap
+from support.properties import EDITS, attempt, examples, mangled
 
 from scorer.io.trajectory import read_bag_path
 from sightline.bags.bag_reader import Bag
-from sightline.errors import InputError
 from sightline.formats.trajectory import read_trajectory
 from sightline.truth.questions import read_questions
 from sightline.truth.scene import CSV_COLUMNS, read_boxes
 
 pytestmark = pytest.mark.filterwarnings("error")
-quick = settings(max_examples=80, derandomize=True, deadline=None, database=None)
+quick = examples(80)
 
 PLY = "ply\nformat {} 1.0\nelement vertex 2\nproperty float x\nproperty float y\nend_header\n"
 TRAJECTORIES = [
@@ -29,37 +29,11 @@ SCENES = {
     "object_list.txt": b'1 0 0 0 1 1 1 0 "bed"\n2 3 0 0 1 1 1 0 "tv"\n',
     "object_result.csv": ",".join(CSV_COLUMNS).encode() + b"\n1,0,0,0,1,1,1,0,bed\n",
 }
-PIECES = [b"nan", b"-inf", b"1e308", b"9" * 30, b"\n", b",", b";", b'"', b"#", b"\0", b"\xff\xfe"]
-EDITS = st.lists(
-    st.tuples(
-        st.integers(0, 1 << 16),
-        st.sampled_from(PIECES) | st.binary(max_size=8),
-        st.sampled_from(["insert", "overwrite", "overwrite", "cut"]),
-    ),
-    max_size=3,
-)
-
-
-def mangled(data, edits):
-    for place, piece, how in edits:
-        start = place % (len(data) + 1)
-        gone = {"insert": 0, "overwrite": max(len(piece), 1), "cut": len(data)}[how]
-        data = data[:start] + piece + data[start + gone :]
-    return data
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("mangled")
-
-
-def attempt(read, file, data):
-    file.write_bytes(data)
-    try:
-        return read(file)
-    except InputError as error:
-        assert file.name in str(error) and "\n" not in str(error)
-        return None
 
 
 @quick

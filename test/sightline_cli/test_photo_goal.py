@@ -44,7 +44,12 @@ def test_a_sentence_with_no_thing_is_refused():
         (["ask", FLAT], "photo.jpg", "gives no embedding"),
         (["send"], "none.jpg", "no such photo"),
         (["send"], "notes.txt", "is no JPEG"),
-        (["run", FLAT, "--model-profile", "local"], "dot.png", "pixels on a side"),
+        pytest.param(
+            ["run", FLAT, "--model-profile", "local"],
+            "dot.png",
+            "pixels on a side",
+            marks=pytest.mark.local,
+        ),
     ],
 )
 def test_a_photo_that_cannot_be_matched_is_refused(words, photo, cause, tmp_path, capsys):

@@ -1,5 +1,7 @@
 """Sensor messages as a driver would send them, and a robot for them to come from."""
 
+import struct
+from itertools import groupby
 from types import SimpleNamespace as Message
 
 import cv2
@@ -34,6 +36,24 @@ def image(pixels, encoding, *, padding=0, big=False, **where):
 def compressed(pixels, image_format, suffix=".png", prefix=b""):
     data = prefix + cv2.imencode(suffix, pixels)[1].tobytes()
     return Message(header=header(), format=image_format, data=data)
+
+
+def rvl(depth):
+    numbers, previous = [], 0
+    runs = [list(run) for _, run in groupby(depth.ravel().tolist(), bool)]
+    runs = [[]] * bool(runs[0][0]) + runs + [[]]
+    for zeros, readings in zip(runs[0::2], runs[1::2], strict=False):
+        numbers += [len(zeros), len(readings)]
+        for reading in readings:
+            step, previous = reading - previous, reading
+            numbers.append(2 * step if step >= 0 else -2 * step - 1)
+    digits = ""
+    for number in numbers:
+        *first, last = f"{number:o}"[::-1]
+        digits += "".join(f"{int(digit) + 8:x}" for digit in first) + last
+    digits += "0" * (-len(digits) % 8)
+    words = b"".join(bytes.fromhex(digits[at : at + 8])[::-1] for at in range(0, len(digits), 8))
+    return bytes(12) + struct.pack("<II", *depth.shape[::-1]) + words
 
 
 def info(focal=600.0, size=(640, 480), frame="optical", **changes):

@@ -1,32 +1,13 @@
 import struct
 import zlib
-from itertools import groupby
 
 import numpy as np
 import pytest
-from support.camera_messages import compressed
+from support.camera_messages import compressed, rvl
 
 from grounding_node.camera.compressed import decode_compressed_depth
 from grounding_node.camera.images import decode_color, decode_depth
 from sightline.errors import InputError
-
-
-def rvl(depth):
-    numbers, previous = [], 0
-    runs = [list(run) for _, run in groupby(depth.ravel().tolist(), bool)]
-    runs = [[]] * bool(runs[0][0]) + runs + [[]]
-    for zeros, readings in zip(runs[0::2], runs[1::2], strict=False):
-        numbers += [len(zeros), len(readings)]
-        for reading in readings:
-            step, previous = reading - previous, reading
-            numbers.append(2 * step if step >= 0 else -2 * step - 1)
-    digits = ""
-    for number in numbers:
-        *first, last = f"{number:o}"[::-1]
-        digits += "".join(f"{int(digit) + 8:x}" for digit in first) + last
-    digits += "0" * (-len(digits) % 8)
-    words = b"".join(bytes.fromhex(digits[at : at + 8])[::-1] for at in range(0, len(digits), 8))
-    return bytes(12) + struct.pack("<II", *depth.shape[::-1]) + words
 
 
 def test_depth_that_was_squeezed_into_eight_bits_is_refused():

@@ -3,9 +3,10 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from support.depth_scenes import blurred, off_footprint, shoot, wall_at
+from support.properties import examples
 
 from grounding_node.lifting.lift import lift_box
 
@@ -129,7 +130,7 @@ def test_heights_are_above_the_floor_of_an_upper_storey():
 def test_any_box_gives_a_finite_lift_or_none():
     view, _ = shoot([TABLE, *LEGS], [BIN], sigma=0.008, keep=0.7)
 
-    @settings(max_examples=100, deadline=None, derandomize=True)
+    @examples(100)
     @given(st.tuples(*[st.floats(-50, 400) | st.just(math.nan)] * 4))
     def check(box):
         lift = lift_box(view, box)

@@ -2,9 +2,10 @@ import json
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from support.outline import outline, outline_phrase
+from support.properties import examples
 
 from sightline.grammar import ParseError, UnsupportedError, parse, parse_phrase
 
@@ -119,7 +120,7 @@ def test_a_sentence_at_the_limits_is_read():
 
 
 PHRASES = {"between": {2}, "goto": {1}, "near": {1}, "each": {1}, "room": {0, 1}}
-quick = settings(max_examples=200, derandomize=True, deadline=None, database=None)
+quick = examples(200)
 VOCABULARY = sorted({word for text, _ in UNDERSTOOD for word in text.split()})
 sentences = st.sampled_from([text for text, _ in UNDERSTOOD])
 

@@ -3,8 +3,9 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
+from support.properties import examples
 
 from sightline.errors import InputError
 from sightline.settings import Settings
@@ -145,7 +146,7 @@ PIECES = [*FIELDS, "mission", "ros__parameters", ": ", "\n", "  ", "- ", "[", "{
 PIECES += ["&a ", "*a", "<<", "? ", "2026-13-45", "!!int ", "!!bool ", "!!timestamp ", "0x", "="]
 
 
-@settings(max_examples=150, deadline=None, derandomize=True)
+@examples(150)
 @given(st.lists(st.sampled_from(PIECES[-22:]) | st.sampled_from(PIECES) | st.text(max_size=3)))
 def test_any_text_gives_settings_or_a_clear_error(tmp_path_factory, pieces):
     path = tmp_path_factory.getbasetemp() / "any.yaml"

@@ -11,7 +11,6 @@ import cv2
 import numpy as np
 import pytest
 from support.foreign_bags import cut, odometry, write_bag, write_ros1
-from support.local import needs_local
 from support.model_server import ModelServer, answers, hangs, refuses_key, status
 from support.sim_worlds import Drive, block, room, sim_settings
 from support.tours import FLAT, bag_records, film, look_round, write_tour
@@ -294,7 +293,7 @@ def test_a_mission_drives_straight_to_what_a_bag_of_a_furnished_home_showed(lear
     assert set(moves) == {"approach"} and run.info.path_m < 1.5 * math.hypot(*run.path[-1])
 
 
-@needs_local
+@pytest.mark.local
 @pytest.mark.timeout(900)  # the first use fetches the models
 def test_the_local_detector_learns_a_short_tour_with_no_nouns(tmp_path):
     spots = [(x, y) for x in (0.9, 0.4) for y in (-0.8, 0.0, 0.8)]

@@ -113,6 +113,8 @@ from sightline_sim.gazebo.sdf import scene_sdf
 from sightline_sim.gazebo.server import GazeboServer
 from sightline_sim.worlds.world import load_world
 
+pytestmark = pytest.mark.slow
+
 server = GazeboServer(scene_sdf(load_world(Path(sys.argv[1]))), SimSettings())
 while True:
     print(server.step(0.0, 1.0, 0.1).motion.stamp, flush=True)

@@ -19,6 +19,8 @@ from sightline_cli.main import main
 from sightline_sim.running.on_gazebo import with_patience
 from sightline_sim.running.on_ros import on_the_graph
 
+pytestmark = pytest.mark.slow
+
 ROOM = [
     ("sofa", 2.2, 2.3, 1.6, 0.8, 0.8),
     ("table", 3.0, 0.4, 0.7, 0.7, 0.7),

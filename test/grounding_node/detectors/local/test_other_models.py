@@ -4,7 +4,6 @@ import json
 import string
 
 import pytest
-from support.local import needs_local
 from support.looks import request, wall_view
 
 from grounding_node.detectors import open_detector
@@ -12,7 +11,7 @@ from grounding_node.grounder import ground
 from sightline.records import Crop, ParseRequest
 from sightline.settings.load import load_settings
 
-pytestmark = needs_local
+pytestmark = pytest.mark.local
 
 LAYERS = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1}
 LAYERS |= {"num_attention_heads": 2}

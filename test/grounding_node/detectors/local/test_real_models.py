@@ -5,7 +5,6 @@ import socket
 from pathlib import Path
 
 import pytest
-from support.local import needs_local
 from support.looks import request, wanted
 
 import sightline_sim
@@ -24,7 +23,10 @@ from sightline_sim.worlds.loading import load_world
 FLAT = Path(sightline_sim.__file__).parent / "sample" / "flat"
 SETTINGS = load_settings((), {"model.profile": "local", "sim.noise": "none"})
 
-pytestmark = [needs_local, pytest.mark.timeout(900)]  # the first use fetches and converts them
+pytestmark = [
+    pytest.mark.local,
+    pytest.mark.timeout(900),
+]  # the first use fetches the weights
 
 
 @pytest.fixture(scope="module")
