@@ -38,7 +38,7 @@ class Given:
 
 
 @dataclass(frozen=True, eq=False)
-class UnscoredRun:
+class LoadedRun:
     """What a run holds, before any scene is looked for."""
 
     path: Path
@@ -106,7 +106,7 @@ def score_run(path: Path, given: Given | None = None, tau: float = TAU_M) -> Run
     return score_loaded(load_run(path, given), given, tau)
 
 
-def load_run(path: Path, given: Given) -> UnscoredRun:
+def load_run(path: Path, given: Given) -> LoadedRun:
     """What lies in a run folder shares its `run.json`."""
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
@@ -115,13 +115,13 @@ def load_run(path: Path, given: Given) -> UnscoredRun:
     trajectory, bag = _driven_path(folder if path.name == RUN_JSON else path, given)
     text, model = (info.instruction, info.model) if info else _recorded(bag)
     own = folder / BAG if (folder / BAG).is_dir() else bag.path if bag and text else None
-    return UnscoredRun(path, trajectory, text, given.model or model or UNKNOWN_MODEL, info, own)
+    return LoadedRun(path, trajectory, text, given.model or model or UNKNOWN_MODEL, info, own)
 
 
-def score_loaded(drive: UnscoredRun, given: Given, tau: float) -> Run:
-    task, question = _task(drive.path, given, drive.info, drive.text)
+def score_loaded(loaded: LoadedRun, given: Given, tau: float) -> Run:
+    task, question = _task(loaded.path, given, loaded.info, loaded.text)
     return Run(
-        drive.path, task, drive.trajectory, question, drive.model, drive.info, drive.bag, tau
+        loaded.path, task, loaded.trajectory, question, loaded.model, loaded.info, loaded.bag, tau
     )
 
 

@@ -31,7 +31,7 @@ from scorer.atlas.shapes import (
 from scorer.reporting.corpus import ReadingName
 from scorer.reporting.run_report import STRICT_BY, printable
 from scorer.rules.referents import STRICT_LIMITS
-from scorer.runs import Run, UnscoredRun
+from scorer.runs import LoadedRun, Run
 from sightline.truth.scene import Box
 
 POINTS_PER_INCH = 72  # so that one of the plan's pixels is one of Matplotlib's points
@@ -45,18 +45,18 @@ OWN_KEY = "Solid blue: driven, from the small circle. Grey: solid. Green: believ
 
 
 def write_plans(
-    runs: Sequence[Run], folder: Path, suffix: str, unmarked: Sequence[UnscoredRun]
+    runs: Sequence[Run], folder: Path, suffix: str, unmarked: Sequence[LoadedRun]
 ) -> None:
     """One file for each run, numbered in the order of the runs."""
     folder.mkdir(parents=True, exist_ok=True)
     for number, run in enumerate(runs, start=1):
         name = re.sub(r"\W+", "_", f"{run.task.scene.name} {run.question or ''}".strip())
         write_plan(run, folder / f"{number:03}_{name}.{suffix}")
-    for number, drive in enumerate(unmarked, start=len(runs) + 1):
+    for number, loaded in enumerate(unmarked, start=len(runs) + 1):
         from scorer.atlas.own_map import own_plan  # the message types are slow to import
 
-        view, shapes = own_plan(drive)
-        caption = [drive.text, f"On the robot's own map, with no marks. Model: {drive.model}."]
+        view, shapes = own_plan(loaded)
+        caption = [loaded.text, f"On the robot's own map, with no marks. Model: {loaded.model}."]
         _write(shapes, view, [*caption, OWN_KEY], folder / f"{number:03}_unmarked.{suffix}")
 
 

@@ -9,7 +9,7 @@ from scorer.atlas.axes import axes
 from scorer.atlas.lettering import Lettering
 from scorer.atlas.plan import answer_shapes, depth, fit, path_shapes, spaced
 from scorer.atlas.shapes import STYLES, Cells, Shape, Viewport, dot, line, mm
-from scorer.runs import UnscoredRun
+from scorer.runs import LoadedRun
 from sightline import events, views
 from sightline.bags.recording import Recording
 from sightline.errors import InputError
@@ -23,13 +23,13 @@ SHARP_WITHIN_M = 4.0  # depth is too noisy to draw beyond this
 PIXEL_STEP = 8
 
 
-def own_plan(drive: UnscoredRun) -> tuple[Viewport, list[Shape]]:
+def own_plan(loaded: LoadedRun) -> tuple[Viewport, list[Shape]]:
     """The shapes are in the order to draw them. Without a bag there is no map under them."""
-    solid, zones = _read(drive.bag) if drive.bag else (np.empty((0, 2)), [])
-    path = drive.trajectory.points[:, :2]
+    solid, zones = _read(loaded.bag) if loaded.bag else (np.empty((0, 2)), [])
+    path = loaded.trajectory.points[:, :2]
     taken = [
         (leg.position[:2], f"{number} {leg.state}: {leg.text}")
-        for number, leg in enumerate(drive.info.legs if drive.info else (), start=1)
+        for number, leg in enumerate(loaded.info.legs if loaded.info else (), start=1)
         if leg.position and (np.abs(leg.position) <= MAX_COORDINATE_M).all()
     ]
     shown = np.vstack([path, *(at for at, _ in taken), *(zone.polygon for zone in zones)])
@@ -44,7 +44,7 @@ def own_plan(drive: UnscoredRun) -> tuple[Viewport, list[Shape]]:
         shapes += lettering.place("candidate_tag", zone.text, (x, y))
     for at, text in taken:
         shapes += [dot("binding", at), *lettering.place("pinned_tag", text, at)]
-    shapes += answer_shapes(drive.info, lettering)
+    shapes += answer_shapes(loaded.info, lettering)
     return view, [_cells(solid, view), *sorted(shapes, key=depth)]
 
 

@@ -22,9 +22,9 @@ from scorer.reporting import corpus
 from scorer.reporting.corpus import READINGS, ReadingName, reading_of
 from scorer.reporting.run_report import STRICT_BY, describe, diagnostics_text, earned, figures_text
 from scorer.reporting.table import table_data
-from scorer.reporting.unscored_runs import unmarked_data
+from scorer.reporting.unmarked_runs import unmarked_data
 from scorer.rules.constraints import FULL_MARKS
-from scorer.runs import Run, UnscoredRun
+from scorer.runs import LoadedRun, Run
 from scorer.tasks import Score
 from sightline import __version__
 from sightline.bags.run_folder import RunInfo
@@ -43,7 +43,7 @@ class _Pool:
 
 
 def atlas_data(
-    runs: Sequence[Run], skipped: Sequence[str], unmarked: Sequence[UnscoredRun]
+    runs: Sequence[Run], skipped: Sequence[str], unmarked: Sequence[LoadedRun]
 ) -> dict[str, Any]:
     """The export: the table's figures, and each run as `score --json` gives it."""
     return table_data(runs, per_run=True, skipped=skipped, unmarked=unmarked)
@@ -53,7 +53,7 @@ def write_atlas(
     runs: Sequence[Run],
     out: Path,
     skipped: Sequence[str] = (),
-    unmarked: Sequence[UnscoredRun] = (),
+    unmarked: Sequence[LoadedRun] = (),
 ) -> None:
     export = atlas_data(runs, skipped, unmarked)
     taus = corpus.taus_around(export["tau"])
@@ -72,7 +72,7 @@ def write_atlas(
         ],
         "runs": [
             *(_run(run, scores, pool) for run, scores in zip(runs, sweeps, strict=True)),
-            *(_unmarked(drive, len(taus), pool) for drive in unmarked),
+            *(_unmarked(loaded, len(taus), pool) for loaded in unmarked),
         ],
         "pool": list(pool.items),
         "styles": {name: style._asdict() for name, style in shapes.STYLES.items()},
@@ -131,19 +131,19 @@ def _run(run: Run, scores: list[Score], pool: _Pool) -> dict[str, Any]:
     }
 
 
-def _unmarked(drive: UnscoredRun, taus: int, pool: _Pool) -> dict[str, Any]:
+def _unmarked(loaded: LoadedRun, taus: int, pool: _Pool) -> dict[str, Any]:
     """The switch and the slider change nothing in it."""
     from scorer.atlas.own_map import own_plan  # the message types are slow to import
 
-    view, drawn = own_plan(drive)
+    view, drawn = own_plan(loaded)
     state: dict[str, Any] = {"score": None, "marks": [], "shapes": []}
-    costs = figures_text(unmarked_data(drive))
+    costs = figures_text(unmarked_data(loaded))
     return {
         "view": view._asdict(),
         "ground": pool(tuple(drawn)),
         "states": [dict.fromkeys(READINGS, state)] * taus,
-        "facts": [*_ending(drive.info), costs, *drive.trajectory.notes],
-        "recorded": drive.bag is not None,
+        "facts": [*_ending(loaded.info), costs, *loaded.trajectory.notes],
+        "recorded": loaded.bag is not None,
     }
 
 
@@ -161,7 +161,7 @@ def _state(plan: RunPlan, score: Score, name: ReadingName, pool: _Pool) -> dict[
     }
 
 
-def _recordings(runs: Sequence[Run | UnscoredRun]) -> dict[int, dict[str, Any]]:
+def _recordings(runs: Sequence[Run | LoadedRun]) -> dict[int, dict[str, Any]]:
     """By the run's index. The page parses each only when it is asked for."""
     bags = {index: run.bag for index, run in enumerate(runs) if run.bag}
     if not bags:
@@ -175,8 +175,8 @@ def _recordings(runs: Sequence[Run | UnscoredRun]) -> dict[int, dict[str, Any]]:
     return recordings
 
 
-def _worst_first(run: Run | UnscoredRun) -> float:
-    if isinstance(run, UnscoredRun):
+def _worst_first(run: Run | LoadedRun) -> float:
+    if isinstance(run, LoadedRun):
         return FULL_MARKS if run.info and run.info.success else 0.0
     return run.score if run.score_strict is None else run.score_strict
 

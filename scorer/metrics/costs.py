@@ -5,7 +5,7 @@ from statistics import fmean, median
 from typing import Any
 
 from scorer.io.final_status import final_status
-from scorer.runs import Run, UnscoredRun
+from scorer.runs import LoadedRun, Run
 
 TITLES = {
     "model_requests": "Requests",
@@ -15,7 +15,7 @@ TITLES = {
 }
 
 
-def costs(run: Run | UnscoredRun) -> dict[str, Any]:
+def costs(run: Run | LoadedRun) -> dict[str, Any]:
     """A figure that the run did not record is None."""
     told: dict[str, Any] = {}
     if word := run.info or final_status(run.bag):
@@ -28,7 +28,7 @@ def costs(run: Run | UnscoredRun) -> dict[str, Any]:
     return {name: told.get(name) for name in TITLES}
 
 
-def cost_figures(runs: Sequence[Run | UnscoredRun]) -> dict[str, Any]:
+def cost_figures(runs: Sequence[Run | LoadedRun]) -> dict[str, Any]:
     """Each is of the runs that recorded it."""
     each, figures = [costs(run) for run in runs], {}
     for name in TITLES:

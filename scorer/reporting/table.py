@@ -11,10 +11,10 @@ from scorer.reporting import corpus
 from scorer.reporting.corpus import READINGS, Figures
 from scorer.reporting.run_report import STRICT_BY, document, printable, run_data
 from scorer.reporting.text_tables import TextTable, csv_text, markdown, markdown_table, plain_table
-from scorer.reporting.unscored_runs import unmarked_data, unmarked_figures
+from scorer.reporting.unmarked_runs import unmarked_data, unmarked_figures
 from scorer.rules.constraints import NEAR_MISS_M
 from scorer.rules.referents import STRICT_LIMITS
-from scorer.runs import Run, UnscoredRun
+from scorer.runs import LoadedRun, Run
 
 Format = Literal["text", "markdown", "csv", "json"]
 TITLES = {"strict": "Strict", "any_instance": "Any instance"}
@@ -41,7 +41,7 @@ def table_data(
     against: Sequence[Run] = (),
     per_run: bool = False,
     skipped: Sequence[str] = (),
-    unmarked: Sequence[UnscoredRun] = (),
+    unmarked: Sequence[LoadedRun] = (),
 ) -> Figures:
     """What every format shows, and what JSON holds."""
     readings = READINGS[:1] if strict_only else READINGS

@@ -45,7 +45,7 @@ class Bag:
     def messages(
         self, topics: Collection[str] | None = None, types: Collection[str] | None = None
     ) -> Iterator[BagMessage]:
-        """All messages, or those of the given topics or types. Payloads are CDR."""
+        """All messages, or those of the given topics or types. Payloads are CDR, even of ROS 1."""
 
         def wanted(topic: str, kind: str) -> bool:
             if not all(isinstance(name, str) and name.isprintable() for name in (topic, kind)):

@@ -37,17 +37,16 @@ class _PlyHeader(NamedTuple):
 
 
 def binary_vertices(data: bytes, path: Path) -> Vertices:
-    end = re.search(_END.encode(), data)
-    header = _header(decode(data[: end.end()], path, "backslashreplace") if end else "", path)
+    head = data[: _header_length(re.search(_END.encode(), data), path)]
+    header = _header(decode(head, path, errors="backslashreplace"), path)
     *earlier, dtype = header.dtypes
     skipped = sum(n * one.itemsize for n, one in zip(header.counts, earlier, strict=False))
-    body, count = data[end.end() + skipped :] if end else b"", header.counts[len(earlier)]
+    body, count = data[len(head) + skipped :], header.counts[len(earlier)]
     return _columns(np.frombuffer(body, dtype, min(count, len(body) // dtype.itemsize))), count
 
 
 def ascii_vertices(text: str, path: Path) -> Vertices:
-    end = re.search(_END, text)
-    head = text[: end.end()] if end else ""
+    head = text[: _header_length(re.search(_END, text), path)]
     header = _header(head, path)
     if header.order:
         raise InputError(f"{path}: a binary PLY file was saved as text: export it again")
@@ -63,9 +62,13 @@ def write_vertices(path: Path, points: Array) -> None:
     np.savetxt(path, points, fmt="%.6f", header="\n".join(header), comments="")
 
 
-def _header(text: str, path: Path) -> _PlyHeader:
-    if not text:
+def _header_length(end: re.Match[str] | re.Match[bytes] | None, path: Path) -> int:
+    if end is None:
         raise InputError(f"{path}: the PLY header has no end_header")
+    return end.end()
+
+
+def _header(text: str, path: Path) -> _PlyHeader:
     form, parts = _FORMAT.search(text.lower()), _ELEMENT.split(text.lower())
     if form is None or "vertex" not in parts[1::3] or None in parts:
         raise InputError(f"{path}: not valid PLY: it needs a format, vertices, and whole counts")

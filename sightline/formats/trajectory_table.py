@@ -105,10 +105,10 @@ def _without_comments(rows: list[Row]) -> list[Row]:
 def _named_columns(cells: list[str]) -> dict[str, list[tuple[int, float]]]:
     """Every column that could be each quantity, with the better names first."""
     columns: dict[str, list[tuple[int, float]]] = {}
+    lengths, times = ([_without_unit(cell, units) for cell in cells] for units in (METRES, SECONDS))
     for quantity, patterns in NAMES.items():
-        names = [_without_unit(cell, SECONDS if quantity == "time" else METRES) for cell in cells]
         for pattern in patterns:
-            for index, (name, factor) in enumerate(names):
+            for index, (name, factor) in enumerate(times if quantity == "time" else lengths):
                 if re.fullmatch(pattern, name) and not NOT_DRIVEN.search(name):
                     columns.setdefault(quantity, []).append((index, factor))
     return columns

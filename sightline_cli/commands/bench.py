@@ -11,9 +11,7 @@ from scorer.reporting.table import table_text
 from scorer.runs import score_runs
 from sightline.bags.run_folder import RUN_JSON, read_run
 from sightline.errors import SightlineError
-from sightline_cli.options.settings import (
-    SettingsOptions,
-)
+from sightline_cli.options.settings import SettingsOptions
 from sightline_cli.options.simulation import SimulationOptions
 from sightline_cli.progress import say, summary
 from sightline_sim.running.bench import BenchPlan, Job, claim, pick_questions, run_jobs

@@ -13,9 +13,7 @@ from grounding_node.detectors import open_detector
 from sightline.settings import Settings
 from sightline.views import View
 from sightline_cli.options.live import Namespace, require_ros
-from sightline_cli.options.settings import (
-    SettingsOptions,
-)
+from sightline_cli.options.settings import SettingsOptions
 from sightline_cli.options.simulation import RobotOption
 from sightline_cli.progress import say
 

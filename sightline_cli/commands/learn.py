@@ -30,13 +30,8 @@ from sightline.runtime.signals import caught_signals
 from sightline.settings import Settings
 from sightline_cli.drawing.place import PlaceView
 from sightline_cli.learning import FootageSurvey
-from sightline_cli.options.footage import (
-    CameraOptions,
-    usable_detector,
-)
-from sightline_cli.options.settings import (
-    SettingsOptions,
-)
+from sightline_cli.options.footage import CameraOptions, usable_detector
+from sightline_cli.options.settings import SettingsOptions
 from sightline_cli.progress import note, say
 
 _DAY_S = 86_400.0

@@ -26,13 +26,8 @@ from sightline.grammar import ParseError, parse, parse_phrase
 from sightline.instruction import Phrase
 from sightline.records import Detection, GroundingRequest, Wanted
 from sightline.settings import Settings
-from sightline_cli.options.footage import (
-    CameraOptions,
-    usable_detector,
-)
-from sightline_cli.options.settings import (
-    SettingsOptions,
-)
+from sightline_cli.options.footage import CameraOptions, usable_detector
+from sightline_cli.options.settings import SettingsOptions
 from sightline_cli.progress import note, say
 
 MAX_FRAMES = 36

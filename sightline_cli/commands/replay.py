@@ -16,9 +16,7 @@ from sightline.records import GroundingRequest, ParseRequest, Status, Step
 from sightline.settings import Settings
 from sightline.settings.load import flatten
 from sightline.settings.model import ModelSettings
-from sightline_cli.options.settings import (
-    SettingsOptions,
-)
+from sightline_cli.options.settings import SettingsOptions
 from sightline_cli.replay.compare_models import SAME_BOX, ComparedCall, Side, ask_again, totals
 from sightline_cli.replay.engine import Replay, replay_recording
 

@@ -20,9 +20,7 @@ from sightline.settings.load import load_settings
 from sightline.truth.questions import SceneQuestion, read_questions
 from sightline.truth.scene import find_file
 from sightline_cli.main import INTERRUPTED
-from sightline_cli.options.settings import (
-    SettingsOptions,
-)
+from sightline_cli.options.settings import SettingsOptions
 from sightline_cli.options.simulation import SimulationOptions
 from sightline_cli.photo_goal import LikeOption, goal_of
 from sightline_cli.progress import (

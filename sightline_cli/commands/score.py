@@ -10,9 +10,7 @@ from scorer.reporting.run_report import document, run_data, run_text
 from scorer.runs import score_run
 from sightline.errors import InputError
 from sightline.formats.trajectory import write_tum
-from sightline_cli.options.scoring import (
-    ScoringOptions,
-)
+from sightline_cli.options.scoring import ScoringOptions
 
 
 def score(

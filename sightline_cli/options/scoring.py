@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from scorer.reporting.unscored_runs import sort_runs
+from scorer.reporting.unmarked_runs import sort_runs
 from scorer.rules.constraints import TAU_M
-from scorer.runs import Given, Run, UnscoredRun, score_runs
+from scorer.runs import Given, LoadedRun, Run, score_runs
 from sightline.errors import InputError
 from sightline_cli.progress import note
 
@@ -89,7 +89,7 @@ def load_runs(paths: Sequence[Path], given: Given, tau: float) -> tuple[list[Run
 
 def load_any_runs(
     paths: Sequence[Path], given: Given, tau: float
-) -> tuple[list[Run], list[UnscoredRun], list[str]]:
+) -> tuple[list[Run], list[LoadedRun], list[str]]:
     """As `load_runs`, but Sightline's own runs are kept though they can have no marks."""
     runs, unmarked, problems = sort_runs(paths, given, tau)
     _tell(problems, paths, found=bool(runs or unmarked))

@@ -24,7 +24,7 @@ from agent_node.recording.recorder import Recorder
 from scorer.atlas import atlas_data
 from scorer.atlas import page as atlas_page
 from scorer.reporting import corpus
-from scorer.reporting.unscored_runs import sort_runs
+from scorer.reporting.unmarked_runs import sort_runs
 from scorer.rules.referents import STRICT_LIMITS
 from scorer.runs import Given, score_run
 from scorer.tasks import question_task

@@ -11,7 +11,7 @@ from support.scoring import RIGHT, write_run_folder
 
 from agent_node.recording.recorder import Recorder
 from scorer.atlas import atlas_data
-from scorer.reporting.unscored_runs import sort_runs
+from scorer.reporting.unmarked_runs import sort_runs
 from scorer.runs import Given, score_run
 from sightline import events, records
 from sightline.formats.trajectory import Trajectory

@@ -12,7 +12,7 @@ from scorer.io.discovery import find_runs
 from scorer.io.final_status import final_status
 from scorer.metrics.costs import cost_figures, costs, spread
 from scorer.metrics.object_accuracy import claim_figures
-from scorer.runs import UNKNOWN_MODEL, Given, Run, UnscoredRun, load_run, problem_line, score_loaded
+from scorer.runs import UNKNOWN_MODEL, Given, LoadedRun, Run, load_run, problem_line, score_loaded
 from scorer.tasks import NoMarks
 from sightline.bags.run_folder import BAG, RUN_JSON, TRAJECTORY, read_run
 from sightline.errors import InputError
@@ -25,31 +25,31 @@ NOT_MARKED = "Not marked: "
 
 def sort_runs(
     paths: Iterable[Path], given: Given, tau: float
-) -> tuple[list[Run], list[UnscoredRun], list[str]]:
+) -> tuple[list[Run], list[LoadedRun], list[str]]:
     """The runs that were scored, Sightline's own that can have no marks, and the problems."""
     runs, unmarked, problems = [], [], []
     for path in find_runs(paths):
         try:
             try:
-                drive = load_run(path, given)
+                loaded = load_run(path, given)
             except InputError as error:
                 unmarked.append(_without_a_path(path, given, error))
                 continue
             try:
-                runs.append(score_loaded(drive, given, tau))
+                runs.append(score_loaded(loaded, given, tau))
             except NoMarks as why:
-                if not (drive.info or drive.bag):
+                if not (loaded.info or loaded.bag):
                     raise
-                if drive.info and drive.info.scene_dir:  # so its user expects marks
-                    notes = (*drive.trajectory.notes, f"{NOT_MARKED}{why}")
-                    drive = replace(drive, trajectory=replace(drive.trajectory, notes=notes))
-                unmarked.append(drive)
+                if loaded.info and loaded.info.scene_dir:  # so its user expects marks
+                    notes = (*loaded.trajectory.notes, f"{NOT_MARKED}{why}")
+                    loaded = replace(loaded, trajectory=replace(loaded.trajectory, notes=notes))
+                unmarked.append(loaded)
         except (InputError, OSError) as error:
             problems.append(problem_line(path, error))
     return runs, unmarked, problems
 
 
-def _without_a_path(folder: Path, given: Given, error: InputError) -> UnscoredRun:
+def _without_a_path(folder: Path, given: Given, error: InputError) -> LoadedRun:
     """A robot that never had a pose still has an outcome. Any other `error` stands."""
     if given.topic or (folder / TRAJECTORY).exists() or not (folder / RUN_JSON).is_file():
         raise error
@@ -59,27 +59,27 @@ def _without_a_path(folder: Path, given: Given, error: InputError) -> UnscoredRu
     nowhere = Trajectory(np.empty((0, 3)), notes=("No pose was recorded.",))
     bag = folder / BAG if (folder / BAG).is_dir() else None
     model = given.model or info.model or UNKNOWN_MODEL
-    return UnscoredRun(folder, nowhere, info.instruction, model, info, bag)
+    return LoadedRun(folder, nowhere, info.instruction, model, info, bag)
 
 
-def unmarked_data(drive: UnscoredRun) -> dict[str, Any]:
+def unmarked_data(loaded: LoadedRun) -> dict[str, Any]:
     """It has the fields of a scored run, with no marks in them, and the robot's own reports."""
-    word = drive.info or final_status(drive.bag)
+    word = loaded.info or final_status(loaded.bag)
     empty = ("scene", "question", "pass", "tau", "score", "score_strict", "strict_by", "ndtw")
     told = {"outcome", "reason", "understood", "model_calls"}
     ended = word if word and word.outcome else None  # a killed run drove on after its last status
     return {
-        "path": str(drive.path),
+        "path": str(loaded.path),
         **dict.fromkeys((*empty, *sorted(told))),
-        "instruction": drive.text,
-        "model": drive.model,
+        "instruction": loaded.text,
+        "model": loaded.model,
         "constraints": [],
         "objects": claim_figures([]),
-        "path_m": drive.trajectory.length,
-        "seconds": ended.mission_seconds if ended else drive.trajectory.duration,
-        **costs(drive),
-        "incomplete": drive.trajectory.incomplete,
-        "notes": list(drive.trajectory.notes),
+        "path_m": loaded.trajectory.length,
+        "seconds": ended.mission_seconds if ended else loaded.trajectory.duration,
+        **costs(loaded),
+        "incomplete": loaded.trajectory.incomplete,
+        "notes": list(loaded.trajectory.notes),
         "answer": _answer_data(word.answer) if word and word.answer else None,
         "headline": ended.headline if ended else None,
         "legs": [],
@@ -98,15 +98,15 @@ def _answer_data(answer: Finding) -> dict[str, Any]:
     return {"given": answer.model_dump(), "text": text}
 
 
-def unmarked_figures(drives: Sequence[UnscoredRun]) -> dict[str, Any] | None:
+def unmarked_figures(loaded_runs: Sequence[LoadedRun]) -> dict[str, Any] | None:
     """All of it is the robot's own word."""
-    if not drives:
+    if not loaded_runs:
         return None
-    each = [unmarked_data(drive) for drive in drives]
+    each = [unmarked_data(loaded) for loaded in loaded_runs]
     notes = (note for run in each for note in run["notes"] if note.startswith(NOT_MARKED))
     return {
-        "runs": len(drives),
-        "models": dict(Counter(drive.model for drive in drives)),
+        "runs": len(loaded_runs),
+        "models": dict(Counter(loaded.model for loaded in loaded_runs)),
         "outcomes": dict(Counter(run["outcome"] or "unfinished" for run in each)),
         "headlines": dict(Counter(run["headline"] or "unfinished" for run in each)),
         **{
@@ -117,6 +117,6 @@ def unmarked_figures(drives: Sequence[UnscoredRun]) -> dict[str, Any] | None:
             name: spread([run[name] for run in each if run[name] is not None])
             for name in DIAGNOSTICS
         },
-        "costs": cost_figures(drives),
+        "costs": cost_figures(loaded_runs),
         "not_marked": list(dict.fromkeys(notes)),
     }

@@ -9,7 +9,7 @@ from agent_node.recording.recorder import Recorder
 from scorer.atlas.figure import write_plans
 from scorer.atlas.own_map import own_plan
 from scorer.reporting.table import render, table_data
-from scorer.reporting.unscored_runs import sort_runs
+from scorer.reporting.unmarked_runs import sort_runs
 from scorer.runs import Given
 from sightline import events
 from sightline.formats.trajectory import write_ply
