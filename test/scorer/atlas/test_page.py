@@ -87,7 +87,7 @@ def test_full_marks_at_the_wrong_object_show_as_such(show, runs, tmp_path):
 def test_the_exports(show, runs):
     page = show(runs)
     exported = json.loads(saved(page, "Export JSON").read_text())
-    assert exported == json.loads(json.dumps(atlas_data(runs)))
+    assert exported == json.loads(json.dumps(atlas_data(runs, (), ())))
     words = " ".join(ElementTree.parse(saved(page, "Save SVG")).getroot().itertext())
     assert all(text in words for text in ("sofa 5 \u00b7 pinned", "Strict 4.00 / 6", "stand-in"))
     picture = cv2.imread(str(saved(page, "Save PNG")))

@@ -124,8 +124,8 @@ def test_a_path_that_went_on_past_its_last_leg_is_said_to_have_ended_far(show, r
 def test_the_export_follows_the_slider(show, runs):
     page = show(runs)
     page.fill("#tau", "0")
-    expected = atlas_data([replace(run, tau=0.5) for run in runs])
-    assert expected["per_run"] != atlas_data(runs)["per_run"]
+    expected = atlas_data([replace(run, tau=0.5) for run in runs], (), ())
+    assert expected["per_run"] != atlas_data(runs, (), ())["per_run"]
     assert json.loads(saved(page, "Export JSON").read_text()) == json.loads(json.dumps(expected))
 
 

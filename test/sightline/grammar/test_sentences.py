@@ -8,6 +8,7 @@ from support.outline import outline, outline_phrase
 from support.properties import examples
 
 from sightline.grammar import ParseError, UnsupportedError, parse, parse_phrase
+from sightline.instruction import QUESTIONS
 
 HERE = Path(__file__).parent
 SHARED = HERE.parents[3] / "shared"
@@ -120,6 +121,7 @@ def test_a_sentence_at_the_limits_is_read():
 
 
 PHRASES = {"between": {2}, "goto": {1}, "near": {1}, "each": {1}, "room": {0, 1}}
+PHRASES |= {question: {1} for question in QUESTIONS}
 quick = examples(200)
 VOCABULARY = sorted({word for text, _ in UNDERSTOOD for word in text.split()})
 sentences = st.sampled_from([text for text, _ in UNDERSTOOD])
@@ -164,6 +166,8 @@ def test_a_keep_out_put_anywhere_is_kept_or_the_parse_fails(text, verb, place, j
     try:
         instruction = parse(" ".join(words))
     except ParseError:
+        return
+    if [leg.kind for leg in instruction.legs] == ["stop"]:  # as in "Stop, avoid the zebra"
         return
     assert any("zebra" in keep_out.text for keep_out in instruction.keep_outs)
     assert not any("zebra" in phrase.name for leg in instruction.legs for phrase in leg.walk())
