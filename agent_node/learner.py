@@ -7,12 +7,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from agent_node.deciding import remembering
-from agent_node.deciding.ctx import Ctx
-from agent_node.mapping.coarse_depth import Sight
+from agent_node.belief.ctx import Ctx
+from agent_node.belief.learnt import learnt
 from agent_node.mapping.consensus import Consensus
+from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.mapping.grid import CELL
-from agent_node.place.fit import Fit
+from agent_node.place.fit import MapFit
 from agent_node.place.recall import Recall
 from sightline.errors import InputError
 from sightline.events import Recalled
@@ -62,11 +62,11 @@ class Learner:
     def see(self, view: View, answer: Grounding | None = None) -> None:
         """Map a view, and remember the things in the answer to its `survey_of`, if it has one."""
         ctx, consensus = self._seen = self._seen or self._begin(view)
-        sight, self._end = Sight(view), view.base
-        consensus.add(sight)
+        frame, self._end = DepthFrame(view), view.base
+        consensus.add(frame)
         if answer:
-            ctx.learn(survey_of(view), answer, [sight])
-            ctx.awaited.held.clear()  # nothing asks about a crop later
+            ctx.learn(survey_of(view), answer, [frame])
+            ctx.pending.held.clear()  # nothing asks about a crop later
 
     def place(self) -> Place:
         """The place that it was given, with all that has been seen since."""
@@ -76,7 +76,7 @@ class Learner:
         consensus.settle()
         end = self._standing_room(ctx)
         ctx.track = [end.xy]  # so that the footage is no errand to go back from
-        return remembering.learnt(ctx, end, end).after
+        return learnt(ctx, end, end).after
 
     def _begin(self, view: View) -> tuple[Ctx, Consensus]:
         ctx = Ctx(_LOOK_ROUND, self._settings, view.origin, self._recall)
@@ -86,11 +86,11 @@ class Learner:
         """The verdict is on them all, since any one corner may have been rearranged."""
         if self._before.floor is None:
             return
-        fit = Fit(self._before.floor)
-        for sight in map(Sight, glimpses):
-            fit.weigh(sight)
+        fit = MapFit(self._before.floor)
+        for frame in map(DepthFrame, glimpses):
+            fit.weigh(frame)
             if self._recall.place is None:
-                self._recall.weigh(sight)
+                self._recall.weigh(frame)
         if fit.holds is None:
             raise InputError("the footage shows too little of the stored map to be placed on it")
         if not fit.holds_well:

@@ -1,20 +1,20 @@
 """One instruction from start to outcome, as a deterministic function of its inputs.
 
-This is the part that can always stop the robot. The steps themselves are in `pilot`.
+This is the part that can always stop the robot. The steps themselves are in `executive`.
 """
 
 import logging
 import math
 
-from agent_node.acting.calls import Calls
-from agent_node.acting.look import turn_notes
-from agent_node.acting.request_count import RequestCount
-from agent_node.acting.robot_io import Activity, Body
-from agent_node.deciding import remembering
-from agent_node.deciding.ctx import Ctx
-from agent_node.deciding.time_limit import time_limit_s
+from agent_node.belief.budget import time_limit_s
+from agent_node.belief.ctx import Ctx
+from agent_node.belief.learnt import learnt
+from agent_node.execution.calls import Calls
+from agent_node.execution.look import turn_notes
+from agent_node.execution.request_count import RequestCount
+from agent_node.execution.robot_interface import Activity, RobotInterface
+from agent_node.executive import Executive
 from agent_node.localisation import PoseCheck
-from agent_node.pilot import Pilot
 from agent_node.place.fit import Sensed
 from agent_node.place.names import mark_names, parse_with_names
 from agent_node.place.recall import Learnt, Recall
@@ -39,16 +39,16 @@ _NO_POSE = "there is no fresh pose"
 class Mission:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._body = Body(settings)
-        self._calls = Calls(self._body)
+        self._robot = RobotInterface(settings)
+        self._calls = Calls(self._robot)
         self._requests = RequestCount(settings.model)
         self._text = ""
         self._like: Like | None = None
         self._instruction: Instruction | None = None
         self._recall = Recall()
-        self._began = self._body.pose
+        self._began = self._robot.pose
         self._ctx: Ctx | None = None
-        self._pilot: Pilot | None = None
+        self._executive: Executive | None = None
         self._activity: Activity[tuple[Outcome, str]] | None = None
         self._early: dict[type, Input] = {}  # the latched map, and what came before the first pose
         self._problems: tuple[str, ...] = ()
@@ -71,15 +71,15 @@ class Mission:
         except Exception as error:  # a fault of ours must still stop the robot
             logging.getLogger(__name__).debug("the mission crashed", exc_info=True)
             self._finish("failed", f"internal error: {error!r}")
-        self._requests.note(event, self._body.outbox)
+        self._requests.note(event, self._robot.outbox)
         done = len(self._closed_legs) if self._ctx else None
         waiting = self._wait_reason or self._calls.waiting_for
         doubt = self._recall.doubt(ended=False)
         shown = (self._end, self._paused, waiting or doubt, done, self._calls.count)
         if shown != self._shown:
             self._shown = shown
-            self._body.outbox.append(self.status)
-        outputs, self._body.outbox = self._body.outbox, []
+            self._robot.outbox.append(self.status)
+        outputs, self._robot.outbox = self._robot.outbox, []
         return outputs
 
     @property
@@ -92,7 +92,7 @@ class Mission:
         waiting = self._wait_reason or self._calls.waiting_for
         read = self._instruction.text if self._instruction else self._text
         return Status(
-            mission=self._body.mission,
+            mission=self._robot.mission,
             instruction=self._text,
             state=(
                 "ended"
@@ -105,7 +105,7 @@ class Mission:
             ),
             understood=read if read.strip() != self._text.strip() else "",
             legs=(*done, *legs),
-            keep_outs=self._pilot.keep_outs() if self._pilot else (),
+            keep_outs=self._executive.reporter.keep_outs() if self._executive else (),
             answer=self._ctx.answer if self._ctx and self._end else None,
             guess=self._ctx.guess if self._ctx and self._end and not self._ctx.answer else None,
             outcome=self._end[0] if self._end else None,
@@ -113,7 +113,7 @@ class Mission:
             model_calls=self._calls.count,
             input_tokens=self._calls.input_tokens,
             output_tokens=self._calls.output_tokens,
-            mission_seconds=round(self._body.seconds, 3),
+            mission_seconds=round(self._robot.seconds, 3),
             path_m=round(self._path, 3),
             answered_by=self._calls.answered_by,
             model_notes=self._calls.notes,
@@ -132,13 +132,13 @@ class Mission:
     @property
     def arrival(self) -> Arrival | None:
         """What "not that one" would be about."""
-        return remembering.last_arrival(self._ctx) if self._ctx else None
+        return self._ctx.arrival if self._ctx else None
 
     def learnt(self) -> Learnt | None:
         """What the ended mission adds to the place, if it got as far as sensing anything."""
         if not (self._ctx and (self._recall.place or self._recall.has_sensed)):
             return None
-        return remembering.learnt(self._ctx, self._began, self._body.pose)
+        return learnt(self._ctx, self._began, self._robot.pose)
 
     @property
     def _closed_legs(self) -> list[LegReport]:
@@ -149,7 +149,8 @@ class Mission:
         if not self._end:
             return {}
         binding = self._ctx.leg_state.binding if self._ctx else None
-        return {"state": "missed", "reason": self._end[1], "position": binding and binding.position}
+        report = {"state": "missed", "reason": self._end[1], "doubts": ("cut_short",)}
+        return {**report, "position": binding and binding.position}
 
     @property
     def _wait_reason(self) -> str | None:
@@ -161,21 +162,21 @@ class Mission:
         return None if self._located else _NO_POSE
 
     def _keep_time(self, event: Input) -> None:
-        body = self._body
-        passed = 0.0 if isinstance(event, events.Start) else event.time - body.clock
-        body.clock = event.time
+        robot = self._robot
+        passed = 0.0 if isinstance(event, events.Start) else event.time - robot.clock
+        robot.clock = event.time
         if not -_CLOCK_JITTER_S < passed < _CLOCK_LEAP_S:
             self._interrupt("the clock was reset")
         elif passed > 0 and not self._paused:
-            body.seconds += passed
+            robot.seconds += passed
             self._waited = self._waited + passed if self._wait_reason else 0.0
 
     def _take(self, event: Input) -> None:
-        body = self._body
+        robot = self._robot
         if isinstance(event, events.Tick):
             self._locate(event.pose)
         elif isinstance(event, events.Start):
-            body.mission, self._text, self._started = event.mission, event.text, True
+            robot.mission, self._text, self._started = event.mission, event.text, True
             self._like = event.like
         elif isinstance(event, events.Recalled):
             self._recall = Recall(event)
@@ -184,17 +185,15 @@ class Mission:
         elif isinstance(event, events.Health):
             self._problems = event.problems
         elif isinstance(event, events.Terrain):
-            body.terrain = event
+            robot.terrain = event
             if self._ctx:
                 self._ctx.floor.add_terrain(event)
         elif isinstance(event, events.BaseResult):
-            body.take_result(event)
+            robot.take_result(event)
         elif isinstance(event, events.BasePlan):
-            body.take_plan(event)
-        elif isinstance(event, events.Answer):
-            self._calls.charge(event.grounding.request_id, event.reply)
-        elif isinstance(event, events.Parsed):
-            self._calls.charge(event.result.request_id, event.reply)
+            robot.take_plan(event)
+        elif isinstance(event, events.Answer | events.Parsed):
+            self._calls.charge(event)
         elif isinstance(event, events.Scan | events.Cloud | events.Map | events.Captured):
             self._sense(event)
 
@@ -213,17 +212,17 @@ class Mission:
             floor.add_cloud(event)
             self._recognise(event)
         elif isinstance(event, events.Map):
-            floor.add_map(event, self._body.pose.xy, self._settings.graph.map_threshold())
+            floor.add_map(event, self._robot.pose.xy, self._settings.graph.map_threshold())
         elif isinstance(event, events.Captured):
-            for sight in self._body.take_views(event):
-                floor.add_sight(sight)
-                self._recognise(sight)
+            for frame in self._robot.take_views(event):
+                floor.add_frame(frame)
+                self._recognise(frame)
 
     def _recognise(self, sensed: Sensed) -> None:
         if self._ctx and not self._ctx.recognise(sensed):
             self._interrupt("the remembered map turned out not to fit")
             self._ctx.avoid = [zone for zone in self._ctx.avoid if zone.firm]
-            self._ctx.lose_bearings(self._body.pose.xy)
+            self._ctx.lose_bearings(self._robot.pose.xy)
             self._sense_early()
 
     def _control(self, event: events.Control) -> None:
@@ -235,14 +234,14 @@ class Mission:
             self._paused = event.verb == "pause"
 
     def _locate(self, pose: Pose | None) -> None:
-        body = self._body
+        robot = self._robot
         self._located = pose is not None and all(map(math.isfinite, pose))
         if pose is None or not self._located:
             return
-        last, verdict = body.pose, self._poses.judge(body.seconds, pose)
+        last, verdict = robot.pose, self._poses.judge(robot.seconds, pose)
         if verdict == "doubted":
             return
-        body.pose = pose
+        robot.pose = pose
         if verdict == "jumped":
             self._relocate(last)
         elif self._ctx:
@@ -255,8 +254,8 @@ class Mission:
         if ctx := self._ctx:
             firm = [zone for zone in ctx.avoid if zone.firm]
             # A keep-out holds both where the map had it and where it was from the robot.
-            ctx.avoid = [z.carried(last, to) for z in firm for to in (last, self._body.pose)]
-            ctx.lose_bearings(self._body.pose.xy)
+            ctx.avoid = [z.carried(last, to) for z in firm for to in (last, self._robot.pose)]
+            ctx.lose_bearings(self._robot.pose.xy)
             self._sense_early()
 
     def _sense_early(self) -> None:
@@ -267,7 +266,7 @@ class Mission:
     def _act(self, event: Input) -> None:
         limits = self._settings.mission
         early = min(_STOP_EARLY_S, _STOP_EARLY_SHARE * limits.time_limit_s)
-        if self._body.seconds >= self.time_limit_s - early:
+        if self._robot.seconds >= self.time_limit_s - early:
             self._finish("timed_out", f"the {self.time_limit_s:.0f} s for a mission ran out")
         elif self._waited > limits.wait_limit_s:
             self._finish(
@@ -288,22 +287,22 @@ class Mission:
                 self._finish(*end.value)
 
     def _run(self) -> Activity[tuple[Outcome, str]]:
-        if not self._pilot:
+        if not self._executive:
             self._instruction = yield from self._understand()
             if self._instruction.legs[0].kind in ("stop", "pause", "resume"):  # none is an errand
                 return "cancelled", "told to stop"
             if self._instruction.legs[0].kind == "not_that":
                 self._instruction = self._recall.rule_out_arrival()
             self._instruction = mark_names(self._instruction, self._recall.names)
-            self._began = self._body.pose
+            self._began = self._robot.pose
             xy = self._began.xy
             self._ctx = Ctx(self._instruction, self._settings, xy, self._recall, self._like)
-            self._ctx.floor.add_pose(self._body.pose.xy)
-            self._pilot = Pilot(self._body, self._ctx, self._calls)
+            self._ctx.floor.add_pose(self._robot.pose.xy)
+            self._executive = Executive(self._robot, self._ctx, self._calls)
             self._sense_early()
             if self._recall.undecided:
-                yield from self._body.until(lambda: self._recall.has_sensed, _FIRST_SWEEP_S)
-        return (yield from self._pilot.run())
+                yield from self._robot.until(lambda: self._recall.has_sensed, _FIRST_SWEEP_S)
+        return (yield from self._executive.run())
 
     def _understand(self) -> Activity[Instruction]:
         try:
@@ -325,18 +324,17 @@ class Mission:
         """Stop the robot, and drop what it was doing. It decides afresh when it may go on."""
         if self._activity:
             self._activity = None
-            self._body.halt(reason)
+            self._robot.halt(reason)
 
     def _finish(self, outcome: Outcome, reason: str) -> None:
-        cut_off = self._ctx and len(self._ctx.done) < len(self._ctx.instruction.legs)
-        gone = remembering.gone_note(self._ctx) if self._ctx and cut_off else ""
-        so_far = self._ctx.leg_state.account if self._ctx else ""
-        notes = [so_far, gone, self._recall.doubt(ended=True), *self._poses.notes]
+        ctx = self._ctx
+        cut_off = [ctx.account, ctx.place.gone_note(ctx.leg)] if ctx and not ctx.is_finished else []
+        notes = [*cut_off, self._recall.doubt(ended=True), *self._poses.notes]
         notes = [note for note in notes if note not in reason]
         self._activity, self._end = (
             None,
-            (outcome, "; ".join([reason, *notes, *turn_notes(self._body)])),
+            (outcome, "; ".join([reason, *notes, *turn_notes(self._robot)])),
         )
-        self._body.halt(reason)
-        if self._pilot and self._pilot.zones:
-            self._body.outbox.append(KeepOuts((), self._body.pose.xy))
+        self._robot.halt(reason)
+        if self._executive and self._executive.reporter.zones:
+            self._robot.outbox.append(KeepOuts((), self._robot.pose.xy))

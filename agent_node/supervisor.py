@@ -4,7 +4,7 @@ import dataclasses
 import os
 from typing import Literal, NamedTuple
 
-from agent_node.deciding.challenge import refusal, response_to
+from agent_node.challenge_questions import refusal, response_to
 from agent_node.hosting import HaltAny
 from agent_node.hosting import Host as Host
 from agent_node.hosting import Missions as Missions
@@ -12,7 +12,7 @@ from agent_node.mission import Mission
 from agent_node.place.keeper import Keeper
 from agent_node.place.names import parse_with_names
 from agent_node.place.recall import NOTHING_TO_RULE_OUT
-from agent_node.recording.marks import Marks
+from agent_node.recording.state_files import StateFiles
 from sightline.appearance import Like
 from sightline.events import Control, Goto, Health, Input, Output, Parsed, Start, Tick
 from sightline.grammar import ParseError, UnsupportedError
@@ -40,7 +40,7 @@ class _Sentence(NamedTuple):
     like: Like | None = None
 
 
-class _Reading(NamedTuple):
+class _SentenceBeingRead(NamedTuple):
     """A sentence that is with the model, while the running mission waits."""
 
     sentence: _Sentence
@@ -57,17 +57,17 @@ class Supervisor:
         host: Host,
         missions: Missions,
         keeper: Keeper | None = None,
-        marks: Marks | None = None,
+        marks: StateFiles | None = None,
     ) -> None:
         """With no `keeper`, each mission starts from nothing. `marks` outlive us."""
-        self._marks = marks or Marks(None)
+        self._marks = marks or StateFiles(None)
         self.status = self._no_mission()
         # While there are any, the robot is held.
         self.problems: tuple[str, ...] = ("the mission node is starting",)
         self._settings, self._host, self._missions = settings, host, missions
         self._keeper = keeper
         self._mission: Mission | None = None
-        self._reading: _Reading | None = None
+        self._reading: _SentenceBeingRead | None = None
         self._read: Parsed | None = None  # the model's reading of the running mission's sentence
         self._question = self._ticket = ""  # the ticket is the running mission's
         self._closing = False
@@ -254,7 +254,7 @@ class Supervisor:
     def _ask_model(self, sentence: _Sentence, problem: str) -> None:
         self._drop_reading("a new instruction replaced it")
         request = ParseRequest(id=f"{sentence.name}/reading", text=sentence.text, problem=problem)
-        self._reading = _Reading(sentence, request, self._host.now())
+        self._reading = _SentenceBeingRead(sentence, request, self._host.now())
         self._acknowledge(sentence, "reading", problem)
         self.deliver()
         self._host.obey(request)

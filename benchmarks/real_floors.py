@@ -13,11 +13,11 @@ import shapely
 from real_views import read_frames
 from scipy.spatial.transform import Rotation
 
-from agent_node.mapping.coarse_depth import Sight
+from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.mapping.floor_reading import FloorReading, Footing
 from agent_node.mapping.grid import CELL
 from agent_node.mapping.occupancy import Occupancy
-from agent_node.routing.drops import drop_zones
+from agent_node.planning.drops import drop_zones
 from grounding_node.camera.floor import levelled
 from sightline.geometry import Array, Pose
 from sightline.settings import Settings
@@ -60,7 +60,7 @@ def without_depth(view: View, pixels: Array) -> View:
 def mapped(views: list[View]) -> Occupancy:
     floor = Occupancy(ROBOT, views[0].origin)
     for view in views:
-        floor.add_sight(Sight(view))
+        floor.add_frame(DepthFrame(view))
     return floor
 
 
@@ -101,7 +101,7 @@ def report_tours(folders: list[Path]) -> None:
             for view in views:
                 v, u = np.indices(view.depth_mm.shape)
                 low = view.to_map(u, v, view.depth_mm / 1000.0)[..., 2] < ROBOT.step_m / 2
-                floor.add_sight(Sight(without_depth(view, low) if shiny else view))
+                floor.add_frame(DepthFrame(without_depth(view, low) if shiny else view))
                 alarms += bool(drop_zones(floor.ground, ROBOT))
             area = sum(zone.core.area for zone in drop_zones(floor.ground, ROBOT))
             print(

@@ -18,7 +18,7 @@ from unittest.mock import patch
 import cv2
 import numpy as np
 
-from agent_node.deciding.ctx import Ctx
+from agent_node.belief.ctx import Ctx
 from agent_node.mission import Mission
 from agent_node.objects.track import Track
 from sightline import events

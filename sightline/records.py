@@ -17,6 +17,35 @@ MOST_OTHERS = 8  # that a survey asks for in each picture
 
 Outcome = Literal["completed", "gave_up", "timed_out", "cancelled", "failed"]
 KeepOutState = Literal["kept", "entered", "unseen"]  # an unseen one was never located
+# What a step is for.
+Purpose = Literal[
+    "goal", "passage", "search", "evidence", "last_look", "keep_out", "blocked_way", "recovery"
+]
+# Why a leg is not `done`. docs/decisions.md says what each means.
+Doubt = Literal[
+    "rival",
+    "poor_fit",
+    "no_close_look",
+    "low_belief",
+    "no_second_look",
+    "no_crop",
+    "crop_denied",
+    "unjudged_word",
+    "undecided",
+    "search_incomplete",
+    "out_of_reach",
+    "unknown_room",
+    "cut_short",
+    "too_far",
+    "wall_between",
+    "cannot_turn",
+    "unknown_start",
+    "unseen_floor",
+    "not_found",
+    "false_clause",
+    "poor_guess",
+    "blocked",
+]
 
 
 class Wanted(Part):
@@ -192,6 +221,7 @@ class Step(Record):
     things: tuple[Thing, ...] = ()
     zones: tuple[Zone, ...] = ()
     mission: str = ""  # on the topic; a bag holds only one
+    purpose: Purpose | None = None
 
 
 class Pictured(Part):
@@ -211,6 +241,7 @@ class LegReport(Part):
     position: Point3 | None = None  # of the thing that the robot took for it; a gap's middle
     confidence: float | None = None  # the probability that this is the one meant
     pictures: tuple[Pictured, ...] = ()  # the clearest of that thing; of each side of a gap
+    doubts: tuple[Doubt, ...] = ()  # the codes of what its reason says against it
 
 
 class KeepOutReport(Part):

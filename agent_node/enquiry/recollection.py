@@ -2,39 +2,37 @@
 
 import copy
 import math
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from agent_node.deciding.budget import Spent
-from agent_node.deciding.ctx import Ctx
-from agent_node.deciding.eye import Eye
-from agent_node.deciding.meaning import choose
-from agent_node.deciding.moment import Moment
-from agent_node.deciding.situation import Situation
-from agent_node.deciding.strategies.full import KeepEverything
+from agent_node.belief.budget import Spent
+from agent_node.belief.ctx import Ctx
 from agent_node.mapping.grid import Cells
 from agent_node.objects.coverage import Coverage
+from agent_node.objects.distinct import Individual
 from agent_node.objects.extent import oriented_box
 from agent_node.objects.track import Track
 from agent_node.place.packing import unpack
 from agent_node.place.recall import Recall
 from agent_node.place.searches import restore_searches
 from agent_node.place.things import recall_things
-from agent_node.resolving.choice import Choice
-from agent_node.resolving.unseen import Unseen
+from agent_node.policy.assessment import Assessment
+from agent_node.policy.attempts import Tried
+from agent_node.policy.camera_geometry import CameraGeometry
+from agent_node.policy.resolver_dispatch import choose
+from agent_node.reference_resolution.choice import LIKELY, Choice
+from agent_node.reference_resolution.unseen import Unseen
 from sightline.appearance import Glossary, Like
 from sightline.events import Recalled
 from sightline.geometry import Array, Point, Pose
-from sightline.grammar import MAX_CONSTRAINTS
 from sightline.instruction import Constraint, Instruction
 from sightline.place import Place
 from sightline.records import OrientedBox
 from sightline.settings import Settings
 
-_NO_EYE = Eye(field=math.pi / 2, slopes=(0.0, 0.0), height=0.0, offset=0.0, all_round=False)
+_NO_CAMERA = CameraGeometry(math.pi / 2, (0.0, 0.0), height=0.0, offset=0.0, all_round=False)
 # An annotation has these. Unless they are asked about, they tell nothing of where a thing is.
 _UNTELLING = frozenset({"wall", "floor", "ceiling", "unknown"})
 
@@ -59,7 +57,7 @@ def recollect(
     # No sensor will test the map's fit, and a place with no map needs no test.
     recall = Recall(Recalled(0.0, known.now, (place.model_copy(update={"floor": None}),)))
     ctx = Ctx(instruction, settings, xy, recall, like)
-    ctx.strategies = replace(ctx.strategies, retention=_MemoryBinds(), checks_crops=False)
+    ctx.uses = replace(ctx.uses, memory=True, crops=False)
     if place.floor:
         ctx.floor.restore(unpack(place.floor))
     untold = _UNTELLING - {phrase.noun for phrase in ctx.asked.values()}
@@ -80,7 +78,7 @@ def box_of(thing: Track) -> OrientedBox:
     return thing.records[0].box or oriented_box(thing)
 
 
-class AsKnown(Situation):
+class AsKnown(Assessment):
     """Words are settled among the things that were seen, since no search for a rival will follow.
 
     It serves for as long as the robot stays where it is, from one leg to the next.
@@ -89,14 +87,15 @@ class AsKnown(Situation):
     def __init__(self, ctx: Ctx, pose: Pose) -> None:
         self._weighed: Unseen | None = None
         self._chosen: dict[tuple[int, Constraint], Choice] = {}
-        super().__init__(ctx, pose, _NO_EYE)
+        super().__init__(ctx, pose, _NO_CAMERA, Spent(), Tried())
 
-    def choice(self, constraint: Constraint) -> Choice:
-        if self._weighed is None or self._weighed.terrain is not self.terrain:
-            self._weighed = Unseen(self.terrain, _AllSearched(self.ctx.coverage), ())
+    def choice(self, constraint: Constraint | None = None) -> Choice:
+        constraint = constraint or self.ctx.leg
+        if self._weighed is None or self._weighed.costmap is not self.costmap:
+            self._weighed = Unseen(self.costmap, _AllSearched(self.ctx.coverage), ())
             self._chosen = {}
         if (key := (self.ctx.leg_number, constraint)) not in self._chosen:
-            self._chosen[key] = choose(self.ctx, self._weighed, constraint)
+            self._chosen[key] = choose(self.ctx, self._weighed, constraint, self.tried)
         return self._chosen[key]
 
     def reconsider(self) -> None:
@@ -111,20 +110,25 @@ class AsKnown(Situation):
 
     def keep_to_seen_floor(self, but_m: float) -> None:
         """No route from here may cross more unseen floor than that."""
-        self.reachable = self.reachable & (self.terrain.guessed_metres() < but_m)
+        self.reachable = self.reachable & (self.costmap.guessed_metres() < but_m)
 
-    def moment(self, seconds: float = 0.0) -> Moment:
-        return Moment(self, Spent(seconds, 0, 0.0), ())
+    def trusted(self, track: Track) -> bool:
+        return True
+
+    @property
+    def over_budget(self) -> bool:
+        return False
+
+    @property
+    def counted(self) -> list[Individual]:
+        """A mission counts only what it has boxed for itself."""
+        likely = (o.things[0] for o in self.choice().instances if o.confidence > LIKELY)
+        return [Individual(thing, thing.centre) for thing in likely]
 
     @cached_property
     def reachable(self) -> Array:
         """No route ends on floor that is only guessed at."""
-        return np.asarray(super().reachable & self.terrain.known[self.terrain.cells])
-
-
-class _MemoryBinds(KeepEverything):
-    def confirming_legs(self, track: Track) -> Collection[int]:
-        return range(1, MAX_CONSTRAINTS + 1)
+        return np.asarray(super().reachable & self.costmap.known[self.costmap.cells])
 
 
 class _AllSearched(Coverage):

@@ -2,39 +2,45 @@
 
 import numpy as np
 
-from agent_node.deciding import grounds
-from agent_node.deciding.moment import Moment
-from agent_node.deciding.verdict import DONE_CONFIDENCE
 from agent_node.objects.track import BELIEVED, Track
-from agent_node.resolving.choice import Option
-from agent_node.resolving.relation_model import Pairs, Sites
+from agent_node.policy import evidence
+from agent_node.policy.assessment import Assessment
+from agent_node.policy.evidence import DONE_CONFIDENCE
+from agent_node.policy.need import Need
+from agent_node.reference_resolution.choice import Option
+from agent_node.reference_resolution.relation_model import Pairs, Sites
 
 _RIVAL_SHARE = 0.2  # of the confidence in the best
 _SHOWN = 3
 
 
-def rival_doubts(moment: Moment, best: Option, is_exact: bool) -> list[str]:
-    """In words. With `is_exact`, positions have no error, so the least lead wins a superlative."""
-    options = moment.now.choice(moment.ctx.leg).options
+def rival_doubts(now: Assessment, best: Option, is_exact: bool) -> list[Need]:
+    """With `is_exact`, positions have no error, so the least lead wins a superlative."""
+    options = now.choice().options
     others = [option for option in options if option.things and option.things != best.things]
     if best.confidence < DONE_CONFIDENCE:
         close = [o for o in others if o.confidence > _RIVAL_SHARE * best.confidence]
         spots = [_spot(option) for option in close[:_SHOWN]]
         more = f", or {len(close) - _SHOWN} more" * (len(close) > _SHOWN)
-        return [f"it may instead be the one at {' or '.join(spots)}{more}"] if close else []
-    if is_exact or not others or best.is_gap or not _is_a_tie(moment, best, others[0]):
+        return (
+            [Need("rival", f"it may instead be the one at {' or '.join(spots)}{more}")]
+            if close
+            else []
+        )
+    if is_exact or not others or best.is_gap or not _is_a_tie(now, best, others[0]):
         return []
-    return [f"the one at {_spot(others[0])} suits the words as well, within the map's error"]
+    text = f"the one at {_spot(others[0])} suits the words as well, within the map's error"
+    return [Need("rival", text)]
 
 
-def _is_a_tie(moment: Moment, best: Option, second: Option) -> bool:
+def _is_a_tie(now: Assessment, best: Option, second: Option) -> bool:
     """A mission's superlative takes each position as exact, as it will look again from close by."""
     things = [best.things[0], second.things[0]]
-    ranked = [r.anchors[0] for r in moment.ctx.leg.phrases[0].relations if r.is_superlative]
-    anchors = [t for t in grounds.landmarks(moment.now) if t.name in {p.name for p in ranked}]
+    ranked = [r.anchors[0] for r in now.ctx.leg.phrases[0].relations if r.is_superlative]
+    anchors = [t for t in evidence.landmarks(now) if t.name in {p.name for p in ranked}]
     if not anchors or anchors[0] in things or things[1].belief < BELIEVED or second.is_false:
         return False
-    one, other = Pairs(_sites(things), _sites(anchors[:1]), moment.now.terrain).distance[:, 0]
+    one, other = Pairs(_sites(things), _sites(anchors[:1]), now.costmap).distance[:, 0]
     return bool(abs(one - other) < np.hypot(things[0].sigma, things[1].sigma))
 
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from agent_node.place.packing import floor_of
-from agent_node.routing.fit import least_clearance, room_in
+from agent_node.planning.fit import least_clearance, room_in
 from sightline.errors import InputError
 from sightline.geometry import Pose
 from sightline.place import Place

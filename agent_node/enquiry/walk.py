@@ -2,28 +2,31 @@
 
 import numpy as np
 
-from agent_node.deciding import answering, grounds, verdict
-from agent_node.deciding.ctx import Ctx
-from agent_node.deciding.goals import goal_of
-from agent_node.deciding.goals.goal import Goal
-from agent_node.deciding.plan import CloseLeg, Stand, Travel, Turn
-from agent_node.deciding.rounds import after_visit
+from agent_node.belief.budget import Spent
+from agent_node.belief.ctx import Ctx
 from agent_node.enquiry.counting import count
 from agent_node.enquiry.recollection import AsKnown, box_of
 from agent_node.enquiry.rivals import rival_doubts
 from agent_node.mapping.grid import CELL
 from agent_node.objects.track import Track
-from agent_node.resolving.choice import Option
-from agent_node.resolving.moves import Course
-from agent_node.routing.approach import Arrived, Blocked
-from agent_node.routing.keep_out_audit import KeepOutAudit
-from agent_node.routing.route_map import cut_route, route_length
-from agent_node.routing.way_points import WayPoints
+from agent_node.planning.costmap import SPECKS_M, cut_route, route_length
+from agent_node.planning.keep_out_audit import KeepOutAudit
+from agent_node.planning.way_points import WayPoints
+from agent_node.policy import evidence, leg_report
+from agent_node.policy.actions import Action, CloseLeg, Stand, Travel, Turn
+from agent_node.policy.attempts import Attempt, AttemptLog
+from agent_node.policy.goals.goal import Arrived, Blocked, Goal
+from agent_node.policy.goals.kinds import goal_of
+from agent_node.policy.goals.thing import ThingGoal
+from agent_node.policy.need import Need
+from agent_node.policy.needs import of_arrival
+from agent_node.policy.questions.answers import close_a_find
+from agent_node.policy.visit_each import after_visit
+from agent_node.reference_resolution.choice import Option
 from sightline.geometry import Array, Point, Pose, wrap
 from sightline.records import Found, KeepOutReport, LegReport
 
 _MOST_MOVES, _MOST_DETOURS = 10, 3  # for one goal
-_SPECKS_M = 1.0  # so much unseen floor in one stretch is a hole in the depth, and no guess
 _REFUSAL_STRIDE = 3  # of a longer one's points, which the next route keeps away from
 
 
@@ -31,6 +34,7 @@ class Walk:
     def __init__(self, ctx: Ctx, start: Pose, is_whole: bool) -> None:
         self.ctx, self._pose, self._is_whole = ctx, start, is_whole
         self._now: AsKnown | None = None
+        self._log, self._seconds = AttemptLog(), 0.0
         self._guessed_m = 0.0  # the longest stretch of unseen floor on the way to this goal
         self._holes: list[Point] = []  # unseen floor for which a route to it was planned again
         self.way_points: list[Point] = []
@@ -40,76 +44,83 @@ class Walk:
 
     def run(self) -> None:
         """It leaves each leg's report in `ctx.done`, and the best answer in `ctx.guess`."""
-        ctx, course = self.ctx, Course(self._pose, self._pose)
+        ctx = self.ctx
+        ctx.set_out(self._pose)
         for leg in ctx.instruction.legs:
-            state = ctx.leg_state
-            state.course = course
             if leg.kind in ("count", "exists"):
-                report, ctx.guess, things = count(self._situation(), self._is_whole)
+                report, ctx.guess, things = count(self._assess(), self._is_whole)
             else:
-                report = self._visit_each() if leg.kind == "visit_each" else self._pursue().report
-                things = [*state.visits] or [*(state.binding.things if state.binding else ())]
+                report = self._visit_each() if leg.kind == "visit_each" else self._pursue()
+                binding, visits = ctx.leg_state.binding, self._assess().tried.visits
+                things = [*dict.fromkeys([*visits, *(binding.things if binding else ())])]
             self.chosen.append(things)
-            self.landmarks += grounds.landmarks(self._situation()) if things else []
-            course = course.after(leg, state.binding, [*state.trail, self._pose.xy])
-            ctx.finish_leg(report)
-            ctx.failed_goals.clear()
+            self.landmarks += evidence.landmarks(self._assess()) if things else []
+            ctx.finish_leg(report, self._pose.xy)
 
     def keep_outs(self) -> tuple[KeepOutReport, ...]:
         ctx = self.ctx
         audit = KeepOutAudit(ctx.instruction.keep_outs, ctx.settings)
         return audit.reports(ctx.avoid, ctx.track, ctx.floor, {})
 
-    def _situation(self) -> AsKnown:
-        if self._now is None:
-            self._now = AsKnown(self.ctx, self._pose)
-            self.ctx.avoid = self._now.keep_outs
-        return self._now
+    def _assess(self) -> AsKnown:
+        ctx, now = self.ctx, self._now or AsKnown(self.ctx, self._pose)
+        now.pose, now.spent, now.tried = (
+            self._pose,
+            Spent(self._seconds),
+            self._log.of(ctx.leg_state),
+        )
+        ctx.adopt(now.keep_outs, ctx.leg_state.binding, now.spent)
+        self._now = now
+        return now
+
+    def _note(self, action: Action) -> None:
+        self._log.add(self.ctx.leg_state, Attempt(action, self._seconds, self._pose.xy))
 
     def _visit_each(self) -> LegReport:
         while True:
-            close = self._pursue()
-            if isinstance(end := after_visit(self._situation().moment(), close), CloseLeg):
+            report = self._pursue()
+            if isinstance(end := after_visit(self._assess(), report), CloseLeg):
                 return end.report
-            self._situation().reconsider()
+            self._note(end)
+            self._assess().reconsider()
 
-    def _pursue(self) -> CloseLeg:
-        ctx, moment = self.ctx, self._situation().moment()
-        best = ctx.leg_state.binding = moment.now.choice(ctx.leg).best
+    def _pursue(self) -> LegReport:
+        ctx, now = self.ctx, self._assess()
+        best = ctx.leg_state.binding = now.best
         if best is None:
-            return verdict.not_found(moment)
-        rivals = rival_doubts(moment, best, self._is_whole)
+            return leg_report.not_found(now)
+        rivals = rival_doubts(now, best, self._is_whole)
         if ctx.leg.kind == "find":  # where it is does not hang on a way to it
             ctx.guess = Found(object=box_of(best.things[0]))
-            close = answering.with_whereabouts(moment, verdict.reached(Goal(moment, best)))
+            report = leg_report.reached(Goal(now, best), [*of_arrival(now, best), *rivals])
+            close = close_a_find(now, report)
             self._go_to(best)
-            return _with_doubts(close, rivals)
+            return close.report
         goal, end = self._go_to(best)
         if isinstance(end, Blocked):
             holes = ("; the floor at ({:.1f}, {:.1f}) was not seen".format(*h) for h in self._holes)
-            return verdict.blocked(goal.moment, best, end.reason + next(holes, ""))
-        if best.is_gap:
-            ctx.crossed.append((best.things[0].centre, best.things[1].centre))
-        guessed = [f"the way crosses {self._guessed_m:.1f} m of floor that was not seen"]
-        return _with_doubts(verdict.reached(goal), rivals + guessed * (self._guessed_m > _SPECKS_M))
+            return leg_report.blocked(goal, end.reason + next(holes, ""))
+        needs = [*of_arrival(goal.now, best), *rivals]
+        if self._guessed_m > SPECKS_M:
+            text = f"the way crosses {self._guessed_m:.1f} m of floor that was not seen"
+            needs.append(Need("unseen_floor", text))
+        return leg_report.reached(goal, needs)
 
     def _go_to(self, option: Option) -> tuple[Goal, Arrived | Blocked]:
-        state, seconds = self.ctx.leg_state, 0.0
         self._guessed_m, self._holes = 0.0, []
         self.way_points = self.way_points or [self._pose.xy]
         for _ in range(_MOST_MOVES):
-            now = self._situation()
+            now = self._assess()
             if len(self._holes) >= _MOST_DETOURS:
-                now.keep_to_seen_floor(_SPECKS_M)
-            goal = goal_of(now.moment(seconds), option)
-            if isinstance(move := goal.next_move(), Arrived | Blocked):
+                now.keep_to_seen_floor(SPECKS_M)
+            goal = goal_of(now, option, ThingGoal)
+            if isinstance(move := goal.progress, Arrived | Blocked):
                 return goal, move
             if isinstance(move, Stand):
-                seconds += move.seconds
+                self._seconds += move.seconds
             elif isinstance(move, Turn):
-                state.tries["turn", ()] += 1
                 self._pose = self._pose._replace(yaw=wrap(self._pose.yaw + move.angle))
-                now.pose = self._pose
+                self._note(move)
             else:
                 self._travel(move)
         return goal, Blocked("no way to it was found")
@@ -120,7 +131,7 @@ class Walk:
         route = cut_route(plan.route, route_length(plan.route) - plan.halt_within + CELL / 2)
         unseen, points = self._longest_unseen(route), self._way_points(route)
         guessed_m, self._now = route_length(unseen), None
-        if len(unseen) and (points is None or (guessed_m > _SPECKS_M and not self._holes)):
+        if len(unseen) and (points is None or (guessed_m > SPECKS_M and not self._holes)):
             ctx.refusals += [(x, y) for x, y in unseen[::_REFUSAL_STRIDE].tolist()]
             self._holes.append(tuple(unseen[len(unseen) // 2]))
             return
@@ -130,10 +141,10 @@ class Walk:
         driven = [(x, y) for x, y in route[1:].tolist()]
         state.trail += driven
         ctx.track += driven
-        state.passes += plan.whole_passage
         self.way_points += points
         self._guessed_m = max(self._guessed_m, guessed_m)
         self._pose = Pose(*state.trail[-1], self._pose.yaw if plan.facing is None else plan.facing)
+        self._note(plan)
 
     def _way_points(self, route: Array) -> list[Point] | None:
         """Those that a drive would send, if they lead to the route's end."""
@@ -153,11 +164,3 @@ class Walk:
         unseen = np.flatnonzero(~self.ctx.floor.known_at(route))
         stretches = np.split(unseen, np.flatnonzero(np.diff(unseen) > 1) + 1)
         return np.asarray(route[max(stretches, key=len)])
-
-
-def _with_doubts(close: CloseLeg, doubts: list[str]) -> CloseLeg:
-    report = close.report
-    if not doubts or report.state == "missed":
-        return close
-    update = {"state": "unsure", "reason": "; ".join([report.reason, *doubts])}
-    return CloseLeg(report.model_copy(update=update))

@@ -11,7 +11,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from agent_node.mapping.coarse_depth import Sight
+from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.mapping.grid import CELL, Grid, grown
 from agent_node.mapping.occupancy import Occupancy
 from agent_node.sensor_model import free_margin
@@ -46,32 +46,32 @@ class Consensus:
         self._tested = np.append(self._heights[0], self._heights + CELL / 2)
         self._recalled_drops = floor.ground.marked_drops()
 
-    def add(self, sight: Sight) -> None:
+    def add(self, frame: DepthFrame) -> None:
         """Map a view, and count its votes."""
-        self._floor.add_sight(sight)
-        view, reach_m = sight.view, self._sensor.obstacle_range_m
+        self._floor.add_frame(frame)
+        view, reach_m = frame.view, self._sensor.obstacle_range_m
         grid = self._floor.grid.cut(self._floor.grid.window(view.origin, reach_m))
         xy = grid.window_centres((slice(grid.shape[0]), slice(grid.shape[1])))
         offsets, eye_m = xy - view.origin, _eye_m(view)
         distance = np.linalg.norm(offsets, axis=-1)
         near, margin = distance < reach_m, free_margin(distance**2, self._sensor)
-        surfaces = sight.surfaces(reach_m)
+        surfaces = frame.surfaces(reach_m)
         surfaces = surfaces[np.linalg.norm(surfaces[:, :2] - view.origin, axis=1) < reach_m]
         levels = np.floor((surfaces[:, 2] - self._lowest_m) / CELL)
         sector = np.floor(np.arctan2(offsets[..., 1], offsets[..., 0]) / math.tau * _SECTORS)
         bearing = (1 << sector.astype(int) % _SECTORS).astype(np.uint8)
-        rooms = (sight.room_behind(np.dstack([xy, np.full(grid.shape, z)])) for z in self._tested)
+        rooms = (frame.room_behind(np.dstack([xy, np.full(grid.shape, z)])) for z in self._tested)
         for level, (low, high) in enumerate(pairwise(rooms)):
             met, below_m = grid.mask(surfaces[levels == level, :2]), eye_m - self._heights[level]
             blank = np.isnan(low) & np.isnan(high) & (distance * eye_m < _IN_RANGE_M * below_m)
             _vote(grid, level, met, near & ~met & (low > margin) & (high > margin), near & blank)
             _bearings(grid, level)[near & blank] |= bearing[near & blank]
-        self._vote_on_floor(sight, grid, xy, near)
+        self._vote_on_floor(frame, grid, xy, near)
 
-    def _vote_on_floor(self, sight: Sight, grid: Grid, xy: Array, near: Array) -> None:
-        view, ground = sight.view, np.dstack([xy, np.zeros(grid.shape)])
+    def _vote_on_floor(self, frame: DepthFrame, grid: Grid, xy: Array, near: Array) -> None:
+        view, ground = frame.view, np.dstack([xy, np.zeros(grid.shape)])
         depth_m = np.maximum(view.to_pixels(ground)[..., 2], CELL)
-        room = sight.room_behind(ground)
+        room = frame.room_behind(ground)
         under_m = room / depth_m * _eye_m(view)  # where the ray ended
         level = (room > -CELL / 2) & (under_m < self._step_m)  # and not the foot of a nearer wall
         lower = under_m > self._step_m + _UNDER_FLOOR_M

@@ -50,14 +50,14 @@ _AT_FLOOR_M = 0.25  # the lowest return from a wall is no higher than this
 
 
 class FloorReading:
-    def __init__(self, eye: Point3, rays: Array | None, points: Array, step_m: float) -> None:
+    def __init__(self, camera: Point3, rays: Array | None, points: Array, step_m: float) -> None:
         """`points` (n, 3) are the returns, and `rays` (m, 3) all that the sensor tried.
 
         Where those are not known, it has tried everything beyond its nearest return.
         """
-        self.origin, self._height = eye[:2], eye[2]
-        offsets = points - eye
-        run, height = _middle_returns(offsets[offsets[:, 2] < 0], eye[2])
+        self.origin, self._height = camera[:2], camera[2]
+        offsets = points - camera
+        run, height = _middle_returns(offsets[offsets[:, 2] < 0], camera[2])
         tried = np.isfinite(run)
         if rays is None:
             tried = np.logical_or.accumulate(tried)

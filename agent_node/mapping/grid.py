@@ -77,7 +77,7 @@ class Grid:
 
     def cut(self, window: Window) -> "Grid":
         """As `part`, for a window."""
-        return _Part(self, window)
+        return _GridPart(self, window)
 
     def mask(self, points: Array) -> Array:
         """The cells that hold `points`."""
@@ -128,7 +128,7 @@ class Grid:
         return np.asarray(mask.take(rows * self.shape[1] + columns, mode="clip").any(axis=-1))
 
 
-class _Part(Grid):
+class _GridPart(Grid):
     def __init__(self, whole: Grid, window: Window) -> None:
         rows, columns = self._window = window
         self._whole, self._corner = whole, whole._corner + np.array([columns.start, rows.start])

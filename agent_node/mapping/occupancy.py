@@ -7,16 +7,16 @@ import numpy as np
 from shapely.geometry.base import BaseGeometry
 
 from agent_node.mapping import sweeps
-from agent_node.mapping.coarse_depth import Sight
+from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.mapping.derived import Derived
 from agent_node.mapping.derived import distance_to as distance_to
+from agent_node.mapping.dynamic_obstacles import NEAR_M, DynamicObstacles
 from agent_node.mapping.floor_reading import FloorReading
 from agent_node.mapping.given_map import GivenMap
 from agent_node.mapping.grid import CELL, Grid, grown
 from agent_node.mapping.ground import Ground
 from agent_node.mapping.layers import Layers
 from agent_node.mapping.marks import Marks
-from agent_node.mapping.newcomers import NEAR_M, Newcomers
 from agent_node.mapping.saved import Saved
 from agent_node.sensor_model import DEFAULT_SENSOR, free_margin
 from sightline.events import Cloud, Map, Scan, Terrain
@@ -64,7 +64,7 @@ class Occupancy(Layers):
         super().__init__(Grid(start))
         self.grid.window(start, _AROUND_M)
         self._marks = Marks()
-        self.newcomers = Newcomers(self.grid, robot.radius_m, self._marks)
+        self.dynamic_obstacles = DynamicObstacles(self.grid, robot.radius_m, self._marks)
         self.ground = Ground(self, robot.radius_m)
         self.is_pictured = False
         self.revision = 0
@@ -76,7 +76,7 @@ class Occupancy(Layers):
     @property
     def passing(self) -> Array:
         """Obstacles that will fade: bumps, and what has come onto floor that was empty."""
-        points = np.vstack([self._marks.points(), self.newcomers.filled()])
+        points = np.vstack([self._marks.points(), self.dynamic_obstacles.filled()])
         return np.asarray(self.grid.mask(points) & self.occupied & (self._mapped <= 0))
 
     def save(self) -> Saved:
@@ -145,9 +145,9 @@ class Occupancy(Layers):
         self._marks.add("bump", self.grid.window_centres(window)[self._bumped[window]])
         self.revision += 1
 
-    def clear_newcomers(self, points: Array) -> None:
+    def clear_dynamic_obstacles(self, points: Array) -> None:
         """Take those in the way of the points off the map. The next sweep finds any that stay."""
-        self._clear(self.newcomers.forget(points))
+        self._clear(self.dynamic_obstacles.forget(points))
         self._last_sweep = (-math.inf, self._last_sweep[1])
         self.revision += 1
 
@@ -180,23 +180,23 @@ class Occupancy(Layers):
         near._floor[swept] = True
         self._add_surfaces(cloud.points[apart & (distances < self._sensor.obstacle_range_m)])
 
-    def add_sight(self, sight: Sight) -> None:
-        self._fade(sight.view.stamp)
+    def add_frame(self, frame: DepthFrame) -> None:
+        self._fade(frame.view.stamp)
         self.is_pictured = True
-        origin, robot = sight.view.origin, self._robot
+        origin, robot = frame.view.origin, self._robot
         if robot.kind == "rgbd":  # a panorama's depth is only its lidar's, drawn again
-            self.ground.add(FloorReading.of_view(sight.view, robot.radius_m, robot.step_m))
+            self.ground.add(FloorReading.of_view(frame.view, robot.radius_m, robot.step_m))
         window = self.grid.window(origin, self._sensor.search_range_m)
         xy = self.grid.window_centres(window)
         margin = free_margin(np.sum((xy - origin) ** 2, axis=-1), self._sensor)
         raised = self._raised[window]
         solid = raised > 0
-        room = sight.room_behind(np.column_stack([xy[solid], raised[solid] - _BELOW_TOP_M]))
+        room = frame.room_behind(np.column_stack([xy[solid], raised[solid] - _BELOW_TOP_M]))
         raised[solid] *= ~(room > margin[solid] + _CLEARING_MARGIN_M)
-        room = sight.room_behind(np.dstack([xy, np.full(xy.shape[:2], _EYE_LEVEL_M)]))
+        room = frame.room_behind(np.dstack([xy, np.full(xy.shape[:2], _EYE_LEVEL_M)]))
         votes = self._seen_over[window] + (room > margin) - (abs(room) < _ON_SURFACE_M)
         self._seen_over[window] = np.clip(votes, -_MOST_WALL_VOTES, _MOST_WALL_VOTES)
-        surfaces = sight.surfaces(self._sensor.obstacle_range_m)
+        surfaces = frame.surfaces(self._sensor.obstacle_range_m)
         near = self.near(np.array([origin]), self._sensor.search_range_m)
         was_floor = near._floor & ~grown(near.occupied, _GONE_M)
         self._add_surfaces(surfaces)
@@ -269,7 +269,7 @@ class Occupancy(Layers):
             if mark.kind != "bump" and in_reach and hit[near.grid.cells(mark.points)].any():
                 mark.met_at = time
         self._fade(time)
-        self._clear(self.newcomers.sweep(time, origin, near.grid, swept, hit))
+        self._clear(self.dynamic_obstacles.sweep(time, origin, near.grid, swept, hit))
         return near, swept, hit
 
     def _copy_map(self, given: GivenMap, around: Point) -> None:

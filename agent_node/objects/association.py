@@ -10,11 +10,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from agent_node.mapping.coarse_depth import Sight
+from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.objects import hull
 from agent_node.objects.boxes import Boxed
 from agent_node.objects.naming import Names, likeness
-from agent_node.objects.thing import Thing
+from agent_node.objects.thing import MappedThing
 from agent_node.sensor_model import position_sigma
 from sightline.geometry import Array
 from sightline.settings.sensor import SensorModel
@@ -32,15 +32,19 @@ _TOUCHING = 0.33  # the match of a box that only touches a thing
 
 
 def assign(
-    boxes: Sequence[Boxed], things: Sequence[Thing], hulls: Array, sight: Sight, sensor: SensorModel
-) -> dict[Boxed, Thing]:
+    boxes: Sequence[Boxed],
+    things: Sequence[MappedThing],
+    hulls: Array,
+    frame: DepthFrame,
+    sensor: SensorModel,
+) -> dict[Boxed, MappedThing]:
     """By the Hungarian method, as a thing has one box in a picture at most."""
     if not (boxes and things):
         return {}
-    view = sight.view
+    view = frame.view
     drawn = np.array([boxed.detection.box for boxed in boxes])
     in_line = _ious(drawn, hull.in_picture(hulls, view), _AIM_RAD * view.camera.fx)
-    hidden = sight.room_behind(hull.centre(hulls)) < -hull.radius(hulls) - _HIDDEN_M
+    hidden = frame.room_behind(hull.centre(hulls)) < -hull.radius(hulls) - _HIDDEN_M
     scores = _NO_DEPTH * in_line * ~hidden
     for row, boxed in enumerate(boxes):
         if boxed.hull is not None and (lift := boxed.detection.lift):
@@ -57,7 +61,7 @@ def assign(
     return {boxes[row]: things[column] for row, column in pairs}
 
 
-def twins(thing: Thing, others: Sequence[Thing], hulls: Array) -> list[Thing]:
+def twins(thing: MappedThing, others: Sequence[MappedThing], hulls: Array) -> list[MappedThing]:
     """Those that fill the same space. Boxes of both in one picture tell against it."""
     filled = hull.overlap(thing.hull, hulls, _TWIN_SLACK_M)[0]
     found = []
@@ -72,7 +76,9 @@ def twins(thing: Thing, others: Sequence[Thing], hulls: Array) -> list[Thing]:
     return found
 
 
-def same_things(some: Sequence[Thing], others: Sequence[Thing]) -> list[tuple[Thing, Thing]]:
+def same_things(
+    some: Sequence[MappedThing], others: Sequence[MappedThing]
+) -> list[tuple[MappedThing, MappedThing]]:
     """Pairs the things of two memories of one place, which share no picture."""
     if not (some and others):
         return []
@@ -85,7 +91,7 @@ def same_things(some: Sequence[Thing], others: Sequence[Thing]) -> list[tuple[Th
 
 
 def _best_pairs(
-    scores: Array, names: Sequence[Names], things: Sequence[Thing]
+    scores: Array, names: Sequence[Names], things: Sequence[MappedThing]
 ) -> list[tuple[int, int]]:
     for row, column in zip(*np.nonzero(scores > _GATE), strict=True):
         scores[row, column] *= _by_names(names[row], things[column])
@@ -94,7 +100,7 @@ def _best_pairs(
     return [(row, column) for row, column in pairs if scores[row, column]]
 
 
-def _by_names(names: Names, thing: Thing) -> float:
+def _by_names(names: Names, thing: MappedThing) -> float:
     unlike = _UNLIKE if thing.objectness is None else _UNLIKE_EMBEDDED
     return unlike + (1 - unlike) * likeness(names, thing.names)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agent_node.mapping.coarse_depth import Sight
+from agent_node.mapping.depth_frame import DepthFrame
 from sightline.geometry import Array
 from sightline.records import Detection, Lift
 
@@ -22,7 +22,7 @@ class Bearing:
     """A box with no depth, and the view that it is in."""
 
     box: Detection
-    sight: Sight
+    frame: DepthFrame
 
     @property
     def direction(self) -> Array:
@@ -30,7 +30,7 @@ class Bearing:
 
     def lift_at(self, distance: float) -> Lift:
         """As if it were flat, and faced the camera from that far along the floor."""
-        view, (left, top, right, bottom) = self.sight.view, self.box.box
+        view, (left, top, right, bottom) = self.frame.view, self.box.box
         u, v = (left + right) / 2, (top + bottom) / 2
         across, down = np.array([u, left, right, u, u]), np.array([v, v, v, top, bottom])
         unit = view.to_map(across[:1], down[:1], np.ones(1))[0]
@@ -71,4 +71,4 @@ def _agree(one: Lift, other: Lift) -> bool:
 
 
 def _hidden(bearing: Bearing, lift: Lift) -> bool:
-    return bool(bearing.sight.room_behind(np.array([lift.position]))[0] < -_HIDDEN_M)
+    return bool(bearing.frame.room_behind(np.array([lift.position]))[0] < -_HIDDEN_M)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agent_node.mapping.coarse_depth import Sight
+from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.mapping.grid import CELL, Cells, Grid
 from agent_node.mapping.saved import Saved
 from agent_node.objects.priors import Place, Prior
@@ -75,7 +75,6 @@ class Coverage:
     ) -> None:
         self.grid, self.sensor = grid, sensor
         self.detectability = {name: detectability_of(prior) for name, prior in priors.items()}
-        self.habits = self.detectability  # its released name
         self._taken: dict[str, list[_Wedge]] = {}
         self._blank: list[_Wedge] = []  # the pictures that showed nothing
         self._sides = {name: Sides(grid, name, sensor) for name in (*priors, IN_PASSING)}
@@ -122,14 +121,14 @@ class Coverage:
         left = self._sides[name].least_unseen_after(cells, bearings)
         return np.asarray(1 - left / np.maximum(self.unseen(name, cells), 1e-12))
 
-    def settled_by(self, name: str, sight: Sight, points: Array) -> Array:
+    def settled_by(self, name: str, frame: DepthFrame, points: Array) -> Array:
         """For each point, the share of the doubt that a picture with no box would settle."""
-        view, sensor = sight.view, self.sensor
+        view, sensor = frame.view, self.sensor
         ranges = np.maximum(np.linalg.norm(points - view.origin, axis=1), CELL)
         shown = (ranges < sensor.search_range_m) & _inside(points, *_wedge(view))
         pixels = apparent_size(self._kind(name).size, ranges, sensor)
         left = np.array([layer[self.grid.cells(points)] for layer in self._left(name)])
-        in_view = (left * self._visibility(sight, points)).sum(0) / np.maximum(left.sum(0), 1e-12)
+        in_view = (left * self._visibility(frame, points)).sum(0) / np.maximum(left.sum(0), 1e-12)
         most = self.most_settled(name, np.array([view.origin]), points)[0]
         return np.asarray(shown * np.minimum(chance_of_noticing(pixels, sensor) * in_view, most))
 
@@ -149,9 +148,9 @@ class Coverage:
         """(origins, points): whether a picture from that spot has already shown that direction."""
         return self._faced(self._taken.get(name, []), origins, points)
 
-    def note_blank(self, sights: Iterable[Sight]) -> None:
+    def note_blank(self, frames: Iterable[DepthFrame]) -> None:
         """A picture that shows nothing searches nothing, and is not worth taking again."""
-        self._blank += [(*sight.view.origin, *_wedge(sight.view)[1:]) for sight in sights]
+        self._blank += [(*frame.view.origin, *_wedge(frame.view)[1:]) for frame in frames]
 
     def was_blank(self, origins: Array, points: Array) -> Array:
         """(origins, points): whether a picture from that spot, in that direction, was blank."""
@@ -176,17 +175,17 @@ class Coverage:
                 spots.append((x, y))
         return np.array(spots).reshape(-1, 2)
 
-    def add(self, sights: Sequence[Sight], thoroughness: Mapping[str, float]) -> None:
+    def add(self, frames: Sequence[DepthFrame], thoroughness: Mapping[str, float]) -> None:
         """Count pictures that were searched for these names, each with its share of the recall."""
         sensor = self.sensor
-        for sight in sights:
-            view = sight.view
+        for frame in frames:
+            view = frame.view
             window = self.grid.window(view.origin, sensor.search_range_m)
             centres = self.grid.window_centres(window)
             distance = np.linalg.norm(centres - view.origin, axis=-1)
             ahead = (distance < sensor.search_range_m) & _inside(centres, *_wedge(view))
             xy, ranges = centres[ahead], np.maximum(distance[ahead], CELL)
-            visible, bearings = self._visibility(sight, xy), np.arctan2(*(xy - view.origin).T[::-1])
+            visible, bearings = self._visibility(frame, xy), np.arctan2(*(xy - view.origin).T[::-1])
             # Names asked about in the same pictures have the same repeats: find those once.
             repeated: dict[tuple[_Wedge, ...], Array] = {}
             for name, share in thoroughness.items():
@@ -223,11 +222,11 @@ class Coverage:
             for left, share, searched in levels:
                 np.minimum(left, share * (1 - worth * searched), out=left)
 
-    def _visibility(self, sight: Sight, xy: Array) -> Array:
+    def _visibility(self, frame: DepthFrame, xy: Array) -> Array:
         """(heights, points): the probability that nothing hides a thing there."""
         points = np.empty((len(_HEIGHTS_M), len(xy), 3))
         points[..., :2], points[..., 2] = xy, _HEIGHTS_M[:, None]
-        room = sight.room_behind(points)
+        room = frame.room_behind(points)
         # No depth is most often a long way off, but it may be glass or a gap in the lidar.
         visible = np.where(np.isnan(room), self.sensor.no_depth_visibility, room > 0.0)
         visible[1:] = np.maximum(visible[1:], _STANDS_OUT * visible.max(axis=0))

@@ -8,7 +8,7 @@ import numpy as np
 
 from agent_node.objects.boxes import Boxed
 from agent_node.objects.naming import is_human
-from agent_node.objects.thing import MOST_CROPS, Thing
+from agent_node.objects.thing import MOST_CROPS, MappedThing
 from sightline.formats.images import decode_image
 from sightline.pixel_boxes import PixelBox, shared_area
 from sightline.place import Picture
@@ -18,7 +18,7 @@ _SIDE_PX, _JPEG_QUALITY, _MARGIN = 128, 80, 0.08
 _MAY_BE_HUMAN = 0.1  # the share of a box's names
 
 
-def keep_crops(view: View, boxes: Sequence[Boxed], things: Mapping[Boxed, Thing]) -> None:
+def keep_crops(view: View, boxes: Sequence[Boxed], things: Mapping[Boxed, MappedThing]) -> None:
     """Give each of the things its crop from this view, if that is among its best."""
     people = [boxed.detection.box for boxed in boxes if _may_be_human(boxed)]
     wanted = [
@@ -44,7 +44,7 @@ def _may_be_human(boxed: Boxed) -> bool:
     return sum(share for name, share in boxed.names.items() if is_human(name)) > _MAY_BE_HUMAN
 
 
-def _is_better(boxed: Boxed, thing: Thing) -> bool:
+def _is_better(boxed: Boxed, thing: MappedThing) -> bool:
     return len(thing.crops) < MOST_CROPS or boxed.weight > thing.crops[-1].quality
 
 

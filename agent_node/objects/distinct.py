@@ -41,7 +41,7 @@ def distinct(tracks: Sequence[Track]) -> list[Individual]:
     boxed = [track for track in tracks if track.views]
     if not boxed:
         return []
-    things = _Things(boxed)
+    things = _Explanation(boxed)
     things.prune()
     for _ in range(_MOST_ADDED):
         if not things.add_one():
@@ -50,7 +50,7 @@ def distinct(tracks: Sequence[Track]) -> list[Individual]:
     return things.sorted_out()
 
 
-class _Things:
+class _Explanation:
     def __init__(self, tracks: list[Track]) -> None:
         self._rays = rays = Rays([view for track in tracks for view in track.views])
         self._tracks = list(tracks)  # one for each row

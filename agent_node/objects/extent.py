@@ -6,7 +6,7 @@ import math
 import numpy as np
 import shapely
 
-from agent_node.objects.track import Reading, Track
+from agent_node.objects.track import Observation, Track
 from sightline.geometry import Array, bearing, wrap
 from sightline.records import OrientedBox
 
@@ -113,7 +113,7 @@ def _likely_rim(track: Track) -> Array:
     return np.vstack([rim, rim + np.clip(hidden, 0.0, _MOST_HIDDEN_M) * away])
 
 
-def _whole_views(track: Track) -> list[Reading]:
+def _whole_views(track: Track) -> list[Observation]:
     return [view for view in track.views if view.sides and not view.detection.cut]
 
 
@@ -121,5 +121,5 @@ def _view_angles(track: Track) -> list[float]:
     return [bearing(track.centre, r.detection.origin) for r in track.views if _is_sharp(r, track)]
 
 
-def _is_sharp(reading: Reading, track: Track) -> bool:
+def _is_sharp(reading: Observation, track: Track) -> bool:
     return reading.lift.range < _FURTHEST_M + track.radius + _NEAREST_M

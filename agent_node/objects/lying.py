@@ -22,11 +22,11 @@ def laid_flat(box: Detection, noun: str, view: View) -> Lift | None:
     left, top, right, bottom = box.box
     u = (left + right + (right - left) * np.cos(_OVAL)) / 2
     v = (top + bottom + (bottom - top) * np.sin(_OVAL)) / 2
-    eye = view.to_map(np.zeros(1), np.zeros(1), np.zeros(1))[0]
-    rays = view.to_map(u, v, np.ones(len(_OVAL))) - eye
-    if (rays[:, 2] > -eye[2] / _FURTHEST_M).any():  # it hangs on a wall
+    camera = view.to_map(np.zeros(1), np.zeros(1), np.zeros(1))[0]
+    rays = view.to_map(u, v, np.ones(len(_OVAL))) - camera
+    if (rays[:, 2] > -camera[2] / _FURTHEST_M).any():  # it hangs on a wall
         return lift
-    rim = (eye - rays * eye[2] / rays[:, 2:])[:, :2]
+    rim = (camera - rays * camera[2] / rays[:, 2:])[:, :2]
     x, y = rim.mean(axis=0).tolist()
     return Lift(
         position=(x, y, 0.0),

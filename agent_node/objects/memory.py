@@ -7,16 +7,16 @@ from itertools import chain, combinations
 import numpy as np
 import shapely
 
-from agent_node.mapping.coarse_depth import Sight
+from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.mapping.occupancy import Occupancy
 from agent_node.objects.distinct import Individual, distinct
 from agent_node.objects.naming import share_of
 from agent_node.objects.priors import Prior, prior_for_phrase
 from agent_node.objects.recalled import RecalledTrack
 from agent_node.objects.record import record_of
-from agent_node.objects.thing import Thing
+from agent_node.objects.thing import MappedThing
 from agent_node.objects.things import Things
-from agent_node.objects.track import BELIEVED, Reading, Track
+from agent_node.objects.track import BELIEVED, Observation, Track
 from agent_node.objects.visibility import in_plain_view
 from agent_node.sensor_model import (
     DEFAULT_SENSOR,
@@ -68,7 +68,7 @@ class Memory:
         self._tracks: dict[str, list[Track]] = {}
         self.counted: set[str] = set()  # names of which every track matters
         self._distinct: tuple[object, list[Individual]] = None, []  # after what it came from
-        self._notes: dict[Thing, tuple[int, Track | None]] = {}
+        self._notes: dict[MappedThing, tuple[int, Track | None]] = {}
         self.gone: list[RecalledTrack] = []  # recalled, looked for, and not there
         self.ruled_out: dict[str, list[Point3]] = {}  # by name: where `of` offers nothing
 
@@ -102,7 +102,7 @@ class Memory:
             self._distinct = boxes, distinct(list(boxes))
         return self._distinct[1]
 
-    def recall(self, name: str, things: Iterable[tuple[Thing, float]]) -> None:
+    def recall(self, name: str, things: Iterable[tuple[MappedThing, float]]) -> None:
         """Make these remembered things, each with its belief, the name's unseen candidates."""
         tracks, beliefs = self._tracks.setdefault(name, []), dict(things)
         tracks[:] = [t for t in tracks if t.pictures or t.evidence.votes or t.thing in beliefs]
@@ -144,9 +144,9 @@ class Memory:
     def observe(
         self,
         name: str,
-        readings: Sequence[Reading],
+        readings: Sequence[Observation],
         boxes: Sequence[Detection],
-        sights: Sequence[Sight],
+        frames: Sequence[DepthFrame],
         thoroughness: float,
     ) -> None:
         """Update a name's tracks from one look. `boxes` includes those with no depth.
@@ -154,11 +154,11 @@ class Memory:
         `thoroughness` is how far the absence of a box may be held against a track.
         """
         tracks = self._tracks.setdefault(name, [])
-        self._fuse(name, readings, sights)
-        for sight in sights:
-            shown = [box for box in boxes if box.image_index == sight.view.image_index]
+        self._fuse(name, readings, frames)
+        for frame in frames:
+            shown = [box for box in boxes if box.image_index == frame.view.image_index]
             if len(shown) < self._sensor.most_boxes:
-                _count_misses(tracks, shown, sight, thoroughness, self._sensor)
+                _count_misses(tracks, shown, frame, thoroughness, self._sensor)
         self._weigh(name)
 
     def join_across(self, name: str) -> None:
@@ -194,11 +194,11 @@ class Memory:
     def _noun(self, name: str) -> str:
         return self.nouns.get(name, name)
 
-    def _recalled(self, name: str, thing: Thing, record: Remembered, belief: float) -> Track:
+    def _recalled(self, name: str, thing: MappedThing, record: Remembered, belief: float) -> Track:
         belief, prior = min(belief, _SUREST), self._prior(name)
         return RecalledTrack(record, name, belief, prior, self._floor, self._sensor, thing)
 
-    def _noted(self, thing: Thing) -> Track | None:
+    def _noted(self, thing: MappedThing) -> Track | None:
         """It under its best name, if that is believed. It is made again only after a change."""
         if self._notes.get(thing, (None,))[0] != thing.changed:
             belief = self.things.chance(thing, thing.noun)
@@ -208,14 +208,16 @@ class Memory:
             self._notes[thing] = thing.changed, track
         return self._notes[thing][1]
 
-    def _fuse(self, name: str, readings: Sequence[Reading], sights: Sequence[Sight]) -> None:
+    def _fuse(
+        self, name: str, readings: Sequence[Observation], frames: Sequence[DepthFrame]
+    ) -> None:
         """Give each reading to its thing's track. A local detector's parts are folded elsewhere."""
         tracks = self._tracks[name]
-        for sight in sights:
-            in_view = [r for r in readings if r.picture[1] == sight.view.image_index]
+        for frame in frames:
+            in_view = [r for r in readings if r.picture[1] == frame.view.image_index]
             for track, reading in [(self._add(tracks, reading), reading) for reading in in_view]:
                 if track in tracks and not (track.thing and track.thing.is_embedded):
-                    for part in _parts(track, reading, tracks, sight):
+                    for part in _parts(track, reading, tracks, frame):
                         self._merge(track.survivor, part)
         first: dict[object, Track] = {}
         for track in list(tracks):
@@ -225,7 +227,7 @@ class Memory:
             if _are_twins(one, other, name in self.counted) and one in tracks and other in tracks:
                 self._merge(one, other)
 
-    def _add(self, tracks: list[Track], reading: Reading) -> Track:
+    def _add(self, tracks: list[Track], reading: Observation) -> Track:
         thing = reading.thing.survivor if reading.thing else None
         if track := next((track for track in tracks if thing and track.thing is thing), None):
             track.add(reading)
@@ -258,7 +260,9 @@ class Memory:
         tracks.sort(key=lambda track: -track.belief)
 
 
-def _parts(track: Track, reading: Reading, tracks: list[Track], sight: Sight) -> Iterator[Track]:
+def _parts(
+    track: Track, reading: Observation, tracks: list[Track], frame: DepthFrame
+) -> Iterator[Track]:
     """The parts of one large object that were first seen apart, and now share a box."""
     left, top, right, bottom = reading.detection.box
     for other in list(tracks):
@@ -266,7 +270,7 @@ def _parts(track: Track, reading: Reading, tracks: list[Track], sight: Sight) ->
         if not _within_reach(other, reading) or not track.pictures.isdisjoint(other.pictures):
             continue
         gap = shapely.distance(track.footprint, other.footprint)
-        u, v, _ = sight.view.to_pixels(np.array(other.best.lift.position))
+        u, v, _ = frame.view.to_pixels(np.array(other.best.lift.position))
         inside = left < u < right and top < v < bottom
         reach = max(track.size, other.size) if inside else 0.0
         level = min(track.top, other.top) + _HEIGHT_OVERLAP_SLACK_M > max(
@@ -293,7 +297,7 @@ def _is_at(track: Track, spot: Point3) -> bool:
     return bool(near) and abs(track.position[2] - spot[2]) < _RULED_OUT_HEIGHT_M
 
 
-def _within_reach(track: Track, reading: Reading) -> bool:
+def _within_reach(track: Track, reading: Observation) -> bool:
     apart = math.dist(track.centre, reading.lift.position[:2])
     return apart < track.radius + reading.lift.extent + _COARSE_GATE_M
 
@@ -301,12 +305,12 @@ def _within_reach(track: Track, reading: Reading) -> bool:
 def _count_misses(
     tracks: list[Track],
     shown: list[Detection],
-    sight: Sight,
+    frame: DepthFrame,
     thoroughness: float,
     sensor: SensorModel,
 ) -> None:
     """Vote against each track that the picture had in plain view, and that got no box."""
-    view = sight.view
+    view = frame.view
     absent = [t for t in tracks if (view.look, view.image_index) not in t.pictures]
     if not absent:
         return
@@ -316,7 +320,7 @@ def _count_misses(
     points = np.array([track.best.lift.position for track in absent])
     seen_from = np.array([track.best.detection.origin for track in absent])
     slack, pixels = np.array([track.sigma for track in absent]), view.to_pixels(points)
-    in_view, empty = in_plain_view(sight, points, seen_from, slack, thin=True)
+    in_view, empty = in_plain_view(frame, points, seen_from, slack, thin=True)
     for index in np.flatnonzero(in_view):
         track, (u, v, depth) = absent[index], pixels[index]
         boxed = any(

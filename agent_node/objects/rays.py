@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from agent_node.objects.track import Reading
+from agent_node.objects.track import Observation
 from sightline.geometry import Array, wrap
 
 NO_MATCH = 1e3  # a cost
@@ -32,7 +32,7 @@ _LEAST_CROSSING_SINE = 0.3
 class Rays:
     """Things are rows of x, y, z, width and height."""
 
-    def __init__(self, readings: Sequence[Reading]) -> None:
+    def __init__(self, readings: Sequence[Observation]) -> None:
         self._same_spot_m = readings[0].sensor.same_spot_m
         bearings = np.array([reading.detection.bearing for reading in readings])
         self._along = np.column_stack([np.cos(bearings), np.sin(bearings)])
@@ -107,7 +107,7 @@ def best_pairs(costs: Array) -> tuple[Array, Array]:
     return rows[paired], columns[paired]
 
 
-def _width(reading: Reading) -> float:
+def _width(reading: Observation) -> float:
     if reading.sides is None:
         return reading.lift.extent
     left, right = reading.sides

@@ -7,8 +7,8 @@ from shapely.geometry.base import BaseGeometry
 
 from agent_node.mapping.occupancy import Occupancy
 from agent_node.objects.priors import Prior
-from agent_node.objects.thing import Thing
-from agent_node.objects.track import Reading, Track
+from agent_node.objects.thing import MappedThing
+from agent_node.objects.track import Observation, Track
 from sightline.geometry import Point, bearing
 from sightline.place import Remembered
 from sightline.records import Detection
@@ -32,7 +32,7 @@ class RecalledTrack(Track):
         prior: Prior | None,
         floor: Occupancy,
         sensor: SensorModel,
-        thing: Thing | None = None,
+        thing: MappedThing | None = None,
     ) -> None:
         lift, origin = record.lift, record.seen_from
         box = Detection(
@@ -44,7 +44,7 @@ class RecalledTrack(Track):
             bearing=bearing(origin, lift.position[:2]),
             lift=lift,
         )
-        reading = Reading(box, lift, 0, ("", 0), 0.0, sensor, recalled=True, thing=thing)
+        reading = Observation(box, lift, 0, ("", 0), 0.0, sensor, recalled=True, thing=thing)
         self._begin(reading, prior, floor)
         self.record, self.records, self._readings = record, [record], [reading]
         self.first_belief, self.looks_in_vain = belief, 0
@@ -78,7 +78,7 @@ class RecalledTrack(Track):
         missed = -sum(vote.log_odds for vote in self.evidence.votes) >= _GONE_LOG_ODDS
         return not self.pictures and (missed or self.looks_in_vain >= _MOST_LOOKS_IN_VAIN)
 
-    def add(self, reading: Reading) -> None:
+    def add(self, reading: Observation) -> None:
         if not self.pictures:  # this mission's word on the phrase replaces the old
             self._matches = []
         super().add(reading)

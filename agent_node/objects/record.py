@@ -7,7 +7,7 @@ import shapely
 
 from agent_node.objects import hull
 from agent_node.objects.naming import share_of
-from agent_node.objects.thing import Thing
+from agent_node.objects.thing import MappedThing
 from sightline.appearance import Appearance, pack
 from sightline.geometry import Point, ahead, bearing
 from sightline.place import Remembered
@@ -19,7 +19,7 @@ _FRONT_M = 0.4
 _FLAT_ASPECT = 0.3  # depth over length
 
 
-def record_of(thing: Thing, now: float) -> Remembered:
+def record_of(thing: MappedThing, now: float) -> Remembered:
     """Lengths are rounded to the millimetre. Only a new box dates it `now`."""
     old = thing.record
     if old and not thing.changed:
@@ -39,14 +39,14 @@ def record_of(thing: Thing, now: float) -> Remembered:
     return Remembered.model_validate(fields)
 
 
-def _appearance(thing: Thing) -> dict[str, object]:
+def _appearance(thing: MappedThing) -> dict[str, object]:
     if not (thing.words and thing.is_embedded):
         return {}
     box, crop = map(pack, thing.embeddings)
     return {"appearance": Appearance(box=box, crop=crop), "models": thing.words.models}
 
 
-def _shape(thing: Thing) -> dict[str, object]:
+def _shape(thing: MappedThing) -> dict[str, object]:
     outline = shapely.MultiPoint(hull.outline(thing.hull)).convex_hull.simplify(_OUTLINE_SLACK_M)
     position, shape = hull.centre(thing.hull), thing.shape
     best = thing.views[0].detection.lift or (thing.record.lift if thing.record else None)
@@ -62,7 +62,7 @@ def _shape(thing: Thing) -> dict[str, object]:
     return _rounded(lengths) | {"lift": _rounded(lift), "box": hull.oriented_box(thing.solid)}
 
 
-def _front(thing: Thing) -> Point:
+def _front(thing: MappedThing) -> Point:
     """A flat thing may have been seen almost along its wall, which says little of its side."""
     box = hull.oriented_box(thing.hull)
     middle, (length, depth, _) = box.centre[:2], box.size

@@ -57,7 +57,7 @@ class _Mean:
             self.value = old + (value - old) * np.float32(weight / self.weight)
 
 
-class Thing:
+class MappedThing:
     def __init__(self, identity: str, words: Words | None) -> None:
         self.id, self.words = identity, words
         self.record: Remembered | None = None  # that it was recalled from
@@ -72,10 +72,10 @@ class Thing:
         self._box, self._crop, self._objectness = _Mean(), _Mean(), _Mean()
         self._recalled: list[tuple[Array, float]] = []  # hulls, with their weights
         self._names: Names | None = None
-        self._joined: Thing | None = None
+        self._joined: MappedThing | None = None
 
     @classmethod
-    def recalled(cls, record: Remembered, fresh: float, words: Words | None) -> "Thing":
+    def recalled(cls, record: Remembered, fresh: float, words: Words | None) -> "MappedThing":
         thing = cls(record.id, words)
         thing.record, thing._fresh, thing.hull = record, fresh, hull.of_lift(record.lift)
         thing.seen, thing.missed = record.seen, record.missed
@@ -88,7 +88,7 @@ class Thing:
         return thing
 
     @property
-    def survivor(self) -> "Thing":
+    def survivor(self) -> "MappedThing":
         """Itself, or the thing that it has been joined to."""
         return self._joined.survivor if self._joined else self
 
@@ -183,7 +183,7 @@ class Thing:
         """The probability that it has the colour and material of a name such as "red chair"."""
         return self.words.suits(name, self._crop.value) if self.words else None
 
-    def boxed_with(self, other: "Thing") -> int:
+    def boxed_with(self, other: "MappedThing") -> int:
         """In how many pictures both were boxed."""
         return len(self.looks.keys() & other.looks.keys())
 
@@ -223,7 +223,7 @@ class Thing:
             self._votes[noun] += _CROP_VOTES
         self._names, self.changed = None, self.changed + 1
 
-    def absorb(self, other: "Thing") -> None:
+    def absorb(self, other: "MappedThing") -> None:
         """Take over a thing that has turned out to be the same. Each one's box excuses a miss."""
         other._joined, self.record = self, self.record or other.record
         shared = len({look for look, _ in self.looks} & {look for look, _ in other.looks})

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agent_node.mapping.coarse_depth import Sight
+from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.objects import hull
 from agent_node.objects.association import assign, same_things, twins
 from agent_node.objects.boxes import Boxed, gather
 from agent_node.objects.crops import keep_crops
 from agent_node.objects.naming import Words, if_asked, share_of
-from agent_node.objects.thing import Thing
+from agent_node.objects.thing import MappedThing
 from agent_node.objects.visibility import in_plain_view
 from agent_node.objects.wholes import whole_of
 from agent_node.sensor_model import chance_of_noticing
@@ -35,7 +35,7 @@ _LIST_MARGIN = 1.5  # times the area of the smallest box in a full list, to be s
 _HOPELESS, _HOPELESS_MISSES = 0.03, 4.0  # a presence; such a thing is dropped
 
 
-class Question(NamedTuple):
+class Query(NamedTuple):
     """What a look was searched for."""
 
     nouns: Mapping[str, str]  # the noun of each name that was asked
@@ -45,22 +45,22 @@ class Question(NamedTuple):
 class Things:
     def __init__(self, sensor: SensorModel, keeps_crops: bool = False) -> None:
         self._sensor, self._keeps_crops = sensor, keeps_crops
-        self._things: list[Thing] = []
-        self._rows: dict[Thing, int] = {}
+        self._things: list[MappedThing] = []
+        self._rows: dict[MappedThing, int] = {}
         self._hulls = np.empty((0, hull.WIDTH))
-        self._wholes: dict[Thing, Thing | None] = {}  # since the last change
+        self._wholes: dict[MappedThing, MappedThing | None] = {}  # since the last change
         self._recalled: set[str] = set()
         self.words: Words | None = None
         self.like: Like | None = None  # a photo of the goal, for the words to come
 
-    def __iter__(self) -> Iterator[Thing]:
+    def __iter__(self) -> Iterator[MappedThing]:
         return iter(self._things)
 
     def recall(self, records: Iterable[tuple[Remembered, float]]) -> None:
         """Each comes with the share of its belief that time has left. None is taken twice."""
         new = [(record, kept) for record, kept in records if record.id not in self._recalled]
         self._recalled.update(record.id for record, _ in new)
-        recalled = [Thing.recalled(*pair, self.words) for pair in new]
+        recalled = [MappedThing.recalled(*pair, self.words) for pair in new]
         seen_again = same_things(self._things, recalled)  # before the place was recognised
         self._set([*self._things, *recalled])
         for pair in seen_again:
@@ -79,22 +79,22 @@ class Things:
             self.words.photo.compare(thing.embeddings[1] for thing in self._things)
 
     def see(
-        self, sights: Sequence[Sight], detections: Collection[Detection], question: Question
-    ) -> dict[Detection, Thing]:
+        self, frames: Sequence[DepthFrame], detections: Collection[Detection], question: Query
+    ) -> dict[Detection, MappedThing]:
         """Take in one look. Returns the thing of each box, but for one that could not be placed."""
-        found: dict[Detection, Thing] = {}
+        found: dict[Detection, MappedThing] = {}
         pictures = []
-        for sight in sights:
-            shown = (one for one in detections if one.image_index == sight.view.image_index)
-            gathered = gather(shown, sight.view, question.nouns, self.words)
+        for frame in frames:
+            shown = (one for one in detections if one.image_index == frame.view.image_index)
+            gathered = gather(shown, frame.view, question.nouns, self.words)
             boxes = list(dict.fromkeys(gathered.values()))
-            pictures.append((sight, [boxed.detection for boxed in boxes]))
-            things = self._add(boxes, sight)
+            pictures.append((frame, [boxed.detection for boxed in boxes]))
+            things = self._add(boxes, frame)
             found |= {one: things[boxed] for one, boxed in gathered.items() if boxed in things}
         boxed = {thing.survivor for thing in found.values()}
-        misses: dict[Thing, float] = {}
-        for sight, listed in pictures:
-            for thing, worth in self._misses(sight, listed, boxed, question):
+        misses: dict[MappedThing, float] = {}
+        for frame, listed in pictures:
+            for thing, worth in self._misses(frame, listed, boxed, question):
                 misses[thing] = max(worth, misses.get(thing, 0.0))
         for thing, worth in misses.items():
             thing.miss(worth)
@@ -102,7 +102,7 @@ class Things:
         self.compare_with_photo()
         return {one: thing.survivor for one, thing in found.items()}
 
-    def whole_of(self, thing: Thing) -> Thing | None:
+    def whole_of(self, thing: MappedThing) -> MappedThing | None:
         """The thing that it is only a part of, if any."""
         if not (thing.changed and thing in self._rows):  # a place holds only wholes
             return None
@@ -112,13 +112,13 @@ class Things:
             )
         return self._wholes[thing]
 
-    def chance(self, thing: Thing, noun: str) -> float:
+    def chance(self, thing: MappedThing, noun: str) -> float:
         """The probability that it is there, and is a whole such thing."""
         share = thing.share(noun)
         chance = thing.presence * (share if thing.objectness is None else if_asked(share))
         return chance * _PART if chance > _HOPELESS and self.whole_of(thing) else chance
 
-    def join(self, one: Thing, other: Thing) -> None:
+    def join(self, one: MappedThing, other: MappedThing) -> None:
         """The one that the place knows, or else the better seen, goes on."""
         lesser, greater = sorted(
             (one, other), key=lambda t: (t in self._rows, bool(t.record), t.strength)
@@ -128,55 +128,59 @@ class Things:
             self._hulls[self._rows[greater]] = greater.hull
             self.remove([lesser])
 
-    def remove(self, things: Iterable[Thing]) -> None:
+    def remove(self, things: Iterable[MappedThing]) -> None:
         self._wholes = {}
         if rows := {self._rows[thing] for thing in things if thing in self._rows}:
             kept = [thing for row, thing in enumerate(self._things) if row not in rows]
             self._set(kept, np.delete(self._hulls, list(rows), axis=0))
 
-    def _set(self, things: list[Thing], hulls: Array | None = None) -> None:
+    def _set(self, things: list[MappedThing], hulls: Array | None = None) -> None:
         self._things, self._rows = things, {thing: row for row, thing in enumerate(things)}
         self._hulls = (
             np.reshape([t.hull for t in things], (-1, hull.WIDTH)) if hulls is None else hulls
         )
         self._wholes = {}
 
-    def _near(self, sight: Sight) -> tuple[list[Thing], Array]:
-        apart = np.linalg.norm(hull.centre(self._hulls)[:, :2] - sight.view.origin, axis=1)
+    def _near(self, frame: DepthFrame) -> tuple[list[MappedThing], Array]:
+        apart = np.linalg.norm(hull.centre(self._hulls)[:, :2] - frame.view.origin, axis=1)
         rows = np.flatnonzero(apart < _IN_SIGHT_M)
         return [self._things[row] for row in rows], self._hulls[rows]
 
-    def _add(self, boxes: Sequence[Boxed], sight: Sight) -> dict[Boxed, Thing]:
-        things, new = assign(boxes, *self._near(sight), sight, self._sensor), []
+    def _add(self, boxes: Sequence[Boxed], frame: DepthFrame) -> dict[Boxed, MappedThing]:
+        things, new = assign(boxes, *self._near(frame), frame, self._sensor), []
         for boxed in boxes:
             if boxed in things:
                 things[boxed].add(boxed)
                 self._hulls[self._rows[things[boxed]]] = things[boxed].hull
             elif boxed.hull is not None:
                 identity = new_id(boxed.view.look, boxed.view.stamp, boxed.detection.lift)
-                things[boxed] = thing = Thing(identity, self.words)
+                things[boxed] = thing = MappedThing(identity, self.words)
                 thing.add(boxed)
                 new.append(thing)
         self._set([*self._things, *new], np.vstack([self._hulls, *(t.hull for t in new)]))
-        near, hulls = self._near(sight)
+        near, hulls = self._near(frame)
         for thing in things.values():
             for twin in twins(thing, near, hulls) if thing.survivor is thing else ():
                 self.join(thing.survivor, twin)
         if self._keeps_crops:
-            keep_crops(sight.view, boxes, things)
+            keep_crops(frame.view, boxes, things)
         return things
 
     def _misses(
-        self, sight: Sight, listed: Sequence[Detection], boxed: Collection[Thing], asked: Question
-    ) -> Iterator[tuple[Thing, float]]:
+        self,
+        frame: DepthFrame,
+        listed: Sequence[Detection],
+        boxed: Collection[MappedThing],
+        asked: Query,
+    ) -> Iterator[tuple[MappedThing, float]]:
         """The things that the picture should have shown, each with what its miss is worth."""
-        things, hulls = self._near(sight)
+        things, hulls = self._near(frame)
         if not things:
             return
-        view, sensor = sight.view, self._sensor
+        view, sensor = frame.view, self._sensor
         seen_from = np.array([thing.seen_from for thing in things])
         slack = hull.widths(hulls)[:, :-1].min(axis=1) / 2
-        shown, empty = in_plain_view(sight, hull.centre(hulls), seen_from, slack, slack < _THIN_M)
+        shown, empty = in_plain_view(frame, hull.centre(hulls), seen_from, slack, slack < _THIN_M)
         others = [area(one.box) for one in listed if one.role == "other"]
         least = _LIST_MARGIN * min(others) if len(others) >= MOST_OTHERS else 0.0
         for row, box in zip(

@@ -14,7 +14,7 @@ from agent_node.objects import hull
 from agent_node.objects.evidence import Evidence, Vote
 from agent_node.objects.lying import LYING_M
 from agent_node.objects.priors import Prior, size_factor
-from agent_node.objects.thing import Thing
+from agent_node.objects.thing import MappedThing
 from agent_node.sensor_model import DEFAULT_SENSOR, hit_log_odds, hit_worth, position_sigma
 from sightline.geometry import Point, Point3, ahead, bearing
 from sightline.place import Remembered
@@ -55,7 +55,7 @@ _FRONT_M = 0.4
 
 
 @dataclass(frozen=True)
-class Reading:
+class Observation:
     """One box of an object, lifted to 3D."""
 
     detection: Detection
@@ -66,7 +66,7 @@ class Reading:
     sensor: SensorModel = DEFAULT_SENSOR  # what is assumed of whatever took it
     recalled: bool = False  # it stands for what earlier missions saw
     sides: tuple[float, float] | None = None  # the bearings of its box's left and right edges
-    thing: Thing | None = None  # that it was taken to show
+    thing: MappedThing | None = None  # that it was taken to show
 
     @property
     def sigma(self) -> float:
@@ -100,7 +100,7 @@ class Reading:
         return self.lift.range <= reach and not self.recalled
 
 
-def binding_nearer(new: Reading, held: Reading) -> bool:
+def binding_nearer(new: Observation, held: Observation) -> bool:
     """Whether `new` should replace `held`: a reading from close by beats one from far off."""
     return new.lift.range < held.lift.range
 
@@ -108,22 +108,21 @@ def binding_nearer(new: Reading, held: Reading) -> bool:
 class Track:
     footprint: BaseGeometry
 
-    def __init__(self, reading: Reading, prior: Prior | None, floor: Occupancy) -> None:
+    def __init__(self, reading: Observation, prior: Prior | None, floor: Occupancy) -> None:
         self._begin(reading, prior, floor)
         self.add(reading)
 
-    def _begin(self, reading: Reading, prior: Prior | None, floor: Occupancy) -> None:
+    def _begin(self, reading: Observation, prior: Prior | None, floor: Occupancy) -> None:
         self.name = reading.detection.name
         self.prior, self._floor = prior, floor
         self.widest = _PRIOR_WIDTH_FACTOR * prior.widest if prior else _UNKNOWN_WIDTH_M
         self.known_span = 0.0  # from the map, for long furniture that is only ever seen end on
-        self.views: list[Reading] = []  # every reading, for a box that takes in all its sides
+        self.views: list[Observation] = []  # every reading, for a box that takes in all its sides
         self.pictures: set[tuple[str, int]] = set()
         self.confirmed_in: set[int] = set()  # legs with a close look of their own
         self.asked_in: set[int] = set()  # legs that had it boxed, and not merely sighted
-        self._readings: list[Reading] = []
+        self._readings: list[Observation] = []
         self.evidence = Evidence(reading.sensor)
-        self.tried_from: list[Point] = []  # spots of close looks that were made for its sake
         self.sought = False  # the robot has stood by it, and looked for it
         self.latest = reading  # the clearest, of the last look that boxed it
         self._matches: list[bool] = []  # the model's `matches_phrase`, for each box that had one
@@ -139,11 +138,11 @@ class Track:
         self.support = 1.0  # or else, what the other names that it was given leave of its odds
 
     @property
-    def thing(self) -> Thing | None:
+    def thing(self) -> MappedThing | None:
         return self._thing.survivor if self._thing else None
 
     @property
-    def best(self) -> Reading:
+    def best(self) -> Observation:
         return self._readings[0]
 
     @property
@@ -235,9 +234,9 @@ class Track:
     def spots(self, missed_only: bool) -> list[Point]:
         """Where it has been looked at from."""
         boxed = [] if missed_only else [vote.spot for vote in self.evidence.votes if vote.boxed]
-        return boxed + self.evidence.missed_from + self.tried_from
+        return boxed + self.evidence.missed_from
 
-    def add(self, reading: Reading) -> None:
+    def add(self, reading: Observation) -> None:
         self.pictures.add(reading.picture)
         self.views = [*self.views, reading][-_MOST_VIEWS:]
         if reading.detection.role in ("candidate", "anchor"):
@@ -271,7 +270,7 @@ class Track:
         self.evidence.absorb(other.evidence, self.centre)
         self._fuse(other._readings)
 
-    def _fuse(self, readings: list[Reading]) -> None:
+    def _fuse(self, readings: list[Observation]) -> None:
         vars(self).pop("span", None)  # it is cached
         self._readings = kept = self._best_of(self._readings + readings)
         self.footprint = self._outline(kept)
@@ -291,7 +290,7 @@ class Track:
         if self.prior:
             self._misfit = self.prior.misfit(height, width, self.bottom, bool(whole))
 
-    def _best_of(self, readings: list[Reading]) -> list[Reading]:
+    def _best_of(self, readings: list[Observation]) -> list[Observation]:
         """The readings worth keeping, the most accurate first."""
         if any(reading.close and not reading.detection.cut for reading in readings):
             readings = [reading for reading in readings if not reading.recalled]
@@ -308,13 +307,13 @@ class Track:
         others.sort(key=lambda r: -math.dist(r.lift.position, start))
         return good[: _KEPT_READINGS - 1] + others[:1]
 
-    def _agrees(self, reading: Reading) -> bool:
+    def _agrees(self, reading: Observation) -> bool:
         """However near it was taken, one reading does not move what several have placed."""
         if self.thing is None or self.thing.seen < _SEVERAL_LOOKS:
             return True
         return bool(hull.gap(hull.of_lift(reading.lift), self.thing.hull)[0] < reading.sigma)
 
-    def _outline(self, readings: Sequence[Reading]) -> BaseGeometry:
+    def _outline(self, readings: Sequence[Observation]) -> BaseGeometry:
         """The readings' hull, less those that would make it too wide or spread it on open floor."""
         widest = max(
             r.lift.extent * (_CUT_WIDTH_FACTOR if r.detection.cut else 1.0) for r in readings

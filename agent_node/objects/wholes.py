@@ -6,7 +6,7 @@ import numpy as np
 
 from agent_node.objects import hull
 from agent_node.objects.naming import likeness, stands_on_the_floor
-from agent_node.objects.thing import Thing
+from agent_node.objects.thing import MappedThing
 from sightline.geometry import Array
 
 _NEAR_M = 3.0  # between hulls; a box is seldom lifted further than this from its thing
@@ -19,8 +19,11 @@ _VIEWS_TRIED = 8
 
 
 def whole_of(
-    thing: Thing, others: Sequence[Thing], hulls: Array, is_whole: Callable[[Thing], bool]
-) -> Thing | None:
+    thing: MappedThing,
+    others: Sequence[MappedThing],
+    hulls: Array,
+    is_whole: Callable[[MappedThing], bool],
+) -> MappedThing | None:
     """The better seen thing of its kind that it is in, or round; or that explains its boxes."""
     level = hull.gap(thing.hull, hulls)[0]
     near = (others[index] for index in np.flatnonzero(level < _NEAR_M).tolist())
@@ -37,7 +40,7 @@ def whole_of(
         *(hull.overlap(*two, _SLACK_M)[1] for two in ((mine, theirs), (theirs, mine)))
     )
     for index in np.argsort(-inside).tolist():
-        other: Thing = kin[index]
+        other: MappedThing = kin[index]
         is_inside = inside[index] > _INSIDE and not _told_apart(thing, other)
         if (is_inside or _meet_at_a_face(thing, other)) and is_whole(other):
             return other
@@ -47,14 +50,14 @@ def whole_of(
     return _explaining(thing, strong) if strong and thing.views else None
 
 
-def _is_a_face(thing: Thing) -> bool:
+def _is_a_face(thing: MappedThing) -> bool:
     """Depth may show one side of a piece of furniture as a long sheet."""
     level = hull.widths(thing.hull)[:-1]
     is_sheet = level.max() > _FACE_M and level.min() < _FACE_ASPECT * level.max()
     return bool(is_sheet) and stands_on_the_floor(thing.noun)
 
 
-def _meet_at_a_face(thing: Thing, other: Thing) -> bool:
+def _meet_at_a_face(thing: MappedThing, other: MappedThing) -> bool:
     shared = thing.boxed_with(other)
     touches = hull.gap(thing.hull, other.hull)[0] < _FACE_GAP_M
     return (
@@ -62,12 +65,12 @@ def _meet_at_a_face(thing: Thing, other: Thing) -> bool:
     )
 
 
-def _told_apart(one: Thing, other: Thing) -> bool:
+def _told_apart(one: MappedThing, other: MappedThing) -> bool:
     """A chat model boxes a thing once, where a local detector boxes its parts too."""
     return not one.is_embedded and 2 * one.boxed_with(other) > len(one.looks)
 
 
-def _explaining(thing: Thing, others: Sequence[Thing]) -> Thing | None:
+def _explaining(thing: MappedThing, others: Sequence[MappedThing]) -> MappedThing | None:
     """The one that fills most of its boxes, if together they fill enough."""
     hulls, shares = np.array([other.hull for other in others]), []
     for boxed in thing.views[:_VIEWS_TRIED]:

@@ -13,7 +13,7 @@ import math
 import numpy as np
 from scipy.spatial import KDTree
 
-from agent_node.mapping.coarse_depth import Sight
+from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.mapping.grid import CELL, grown
 from agent_node.mapping.sweeps import ray_ends
 from agent_node.place.packing import floor_of
@@ -21,7 +21,7 @@ from sightline.events import Cloud, Scan
 from sightline.geometry import Array, Point
 from sightline.place import PackedCells
 
-Sensed = Scan | Cloud | Sight
+Sensed = Scan | Cloud | DepthFrame
 
 _FITS, _MISFITS = 0.8, 0.7  # between the two, the last word stands
 _LEAST_SQUARES = 25
@@ -33,7 +33,7 @@ _HEIGHTS_M = (0.2, 0.9)  # of the points that count, in a cloud or a depth pictu
 _SPOT_M, _TURN_RAD = 0.5, 0.8  # one reading is weighed for each spot and heading
 
 
-class Fit:
+class MapFit:
     def __init__(self, cells: PackedCells) -> None:
         floor = floor_of(cells)
         self._grid, self._solid = floor.grid, grown(floor.occupied, _SLACK_M)

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from agent_node.objects.association import same_things
 from agent_node.objects.record import record_of
-from agent_node.objects.thing import Thing
+from agent_node.objects.thing import MappedThing
 from agent_node.place.limits import within_limits
 from agent_node.place.packing import overlay, pack, unpack
 from sightline.grammar.spelling import as_written
@@ -50,7 +50,7 @@ def _things(
     things = {t.id: t for t in _merged(base.things, mine.things, theirs.things, lambda t: t.id)}
     old, my_ids, their_ids = ({thing.id for thing in p.things} for p in (base, mine, theirs))
     my_new, their_new = (
-        [Thing.recalled(thing, 1.0, None) for thing in place.things if thing.id not in known]
+        [MappedThing.recalled(thing, 1.0, None) for thing in place.things if thing.id not in known]
         for place, known in ((mine, old | their_ids), (theirs, old | my_ids))
     )
     ids = {}

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from agent_node.place import fading
-from agent_node.place.fit import Fit, Sensed
+from agent_node.place.fit import MapFit, Sensed
 from agent_node.place.names import find_name
 from sightline.errors import SightlineError
 from sightline.events import Recalled
@@ -35,7 +35,7 @@ class Recall:
 
     def start_again(self) -> None:
         """Test each map afresh, as after a jump in localisation."""
-        self._fits = [Fit(place.floor) if place.floor else None for place in self._places]
+        self._fits = [MapFit(place.floor) if place.floor else None for place in self._places]
         self._disowned: set[int] = set()
         self._chosen = self._first_that_fits()
 

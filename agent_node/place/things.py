@@ -10,9 +10,9 @@ from scipy.spatial.distance import cdist
 from agent_node.objects import hull
 from agent_node.objects.memory import Memory
 from agent_node.objects.naming import moves_by_itself
-from agent_node.objects.readings import MAY_BE
+from agent_node.objects.observations import MAY_BE
 from agent_node.objects.record import record_of
-from agent_node.objects.thing import Thing
+from agent_node.objects.thing import MappedThing
 from agent_node.objects.track import Track
 from agent_node.place import fading
 from sightline.appearance import IN_THE_PHOTO
@@ -48,7 +48,7 @@ def recall_things(
     for thing in memory.things:
         for name in thing.names if thing.record else ():
             by_name[name].append(thing)
-    fitting: dict[str, dict[Thing, float]] = {}
+    fitting: dict[str, dict[MappedThing, float]] = {}
     for name, phrase in asked.items():
         named = (t for noun in by_name if label_fits(noun, phrase.noun) for t in by_name[noun])
         if IN_THE_PHOTO in name:  # whatever they were called
@@ -75,7 +75,7 @@ def recall_things(
     return crowded
 
 
-def _guesses(memory: Memory, name: str, noun: str) -> dict[Thing, float]:
+def _guesses(memory: Memory, name: str, noun: str) -> dict[MappedThing, float]:
     """The few that look most like it. The place says that their rooms have been searched.
 
     Few things have a given colour, so one that has it is a guess though it has lost the noun.
@@ -90,7 +90,7 @@ def _guesses(memory: Memory, name: str, noun: str) -> dict[Thing, float]:
     return {thing: chances[thing] for thing in best if chances[thing] >= MAY_BE}
 
 
-def _suits(thing: Thing, name: str) -> float:
+def _suits(thing: MappedThing, name: str) -> float:
     return 1.0 if (told := thing.suits(name)) is None else told
 
 
@@ -106,7 +106,7 @@ def worth_keeping(memory: Memory, now: float) -> tuple[tuple[Remembered, ...], l
     return tuple(records), crops
 
 
-def _lasts(thing: Thing, memory: Memory) -> bool:
+def _lasts(thing: MappedThing, memory: Memory) -> bool:
     if thing.presence < _LEAST_PRESENCE:
         return False
     living = sum(share for name, share in thing.names.items() if moves_by_itself(name))

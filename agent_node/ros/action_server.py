@@ -25,7 +25,7 @@ _SENDING_S = 0.3
 
 
 @dataclass(eq=False)
-class _Goal:
+class _AcceptedGoal:
     handle: Any
     followed: Followed
     ended: Any  # a future for the result
@@ -49,7 +49,7 @@ class InstructionServer:
         self._node, self._supervisor, self._leases = node, supervisor, leases
         self._frame, self._is_recording = frame, is_recording
         self._following = Following()
-        self._goals: list[_Goal] = []
+        self._goals: list[_AcceptedGoal] = []
         self._answered_at = -math.inf
         self._server = ActionServer(
             node,
@@ -83,7 +83,9 @@ class InstructionServer:
 
     def _on_accepted(self, handle: Any) -> None:
         """The acceptance has been sent, and only now may the robot move."""
-        goal = _Goal(handle, self._following.add(Followed()), Future(executor=self._node.executor))
+        goal = _AcceptedGoal(
+            handle, self._following.add(Followed()), Future(executor=self._node.executor)
+        )
         self._goals.append(goal)
         self.check()
         self._supervisor.start(handle.request.instruction, goal.followed.ticket, read_first=True)
@@ -95,7 +97,7 @@ class InstructionServer:
             self._supervisor.withdraw(goal.followed.ticket)
         return CancelResponse.ACCEPT
 
-    def _send_feedback(self, goal: _Goal) -> None:
+    def _send_feedback(self, goal: _AcceptedGoal) -> None:
         if (status := goal.followed.status) and not status.outcome:
             goal.handle.publish_feedback(feedback_message(status, goal.followed.step))
 

@@ -1,17 +1,15 @@
 """What the mission node and the watchdog need of a robot's base."""
 
 from collections.abc import Callable
-from typing import Literal, Protocol
+from typing import Protocol
 
 from rclpy.node import Node
 
-from agent_node.ros.challenge_base import WayPoints
+from agent_node.ros.challenge_base import WayPointPublisher
+from agent_node.ros.goal_results import OnResult
 from sightline.events import Goto
 from sightline.geometry import Pose
 from sightline.settings import Settings
-
-Ending = Literal["succeeded", "aborted", "cancelled", "rejected", "timed_out"]
-OnResult = Callable[[int, Ending, int], None]  # the goal's number, how it ended, the error code
 
 
 class Base(Protocol):
@@ -39,7 +37,7 @@ def connect_base(
     on_recovery: Callable[[], None] = lambda: None,
 ) -> Base:
     if settings.robot.kind == "panorama":
-        return WayPoints(node, settings.graph)
+        return WayPointPublisher(node, settings.graph)
     from agent_node.ros.nav2 import Nav2  # the challenge's robot has no nav2_msgs
 
     return Nav2(node, settings.graph, on_result, on_recovery)

@@ -6,7 +6,7 @@ from rclpy.node import Node
 from std_msgs.msg import Int32, String
 from visualization_msgs.msg import Marker
 
-from agent_node.deciding.challenge import Response, response_to
+from agent_node.challenge_questions import Response, response_to
 from agent_node.ros.markers import box_marker
 from agent_node.ros.robot_state import Senses
 from agent_node.supervisor import Supervisor

@@ -21,7 +21,7 @@ _MOST_LEAD_S = 0.4  # older odometry is not carried further forward
 _KEPT_POSES = 10  # the velocity is taken over these: the message's own is in the sensor's frame
 
 
-class WayPoints:
+class WayPointPublisher:
     def __init__(self, node: Node, settings: GraphSettings) -> None:
         self.driving = self._halt_is_owed = False
         self._topic = settings.way_point_topic

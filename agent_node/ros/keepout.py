@@ -6,9 +6,9 @@ from nav2_msgs.msg import CostmapFilterInfo
 from nav_msgs.msg import OccupancyGrid
 from rclpy.node import Node
 
+from agent_node.planning.keepout_mask import draw_mask, is_inside
 from agent_node.ros.mask_messages import filter_info, mask_message
 from agent_node.ros.stock_filter import StockFilter
-from agent_node.routing.keepout_mask import draw_mask, is_inside
 from sightline.events import KeepOuts, Map
 from sightline.geometry import Point, Pose
 from sightline.records import Zone

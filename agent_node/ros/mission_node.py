@@ -12,10 +12,11 @@ from std_srvs.srv import Trigger
 
 from agent_node.hosting import HaltAny
 from agent_node.place.keeper import Keeper
-from agent_node.recording.marks import Marks, marks_folder
 from agent_node.recording.recorded_mission import RunFolders
-from agent_node.ros.base import Ending, connect_base
+from agent_node.recording.state_files import StateFiles, marks_folder
+from agent_node.ros.base import connect_base
 from agent_node.ros.challenge_answers import Answers
+from agent_node.ros.goal_results import Ending
 from agent_node.ros.markers import Markers
 from agent_node.ros.requests import Questions
 from agent_node.ros.robot_state import Senses
@@ -56,7 +57,7 @@ class MissionNode(NodeComponent):
         self._folders = RunFolders(settings, self._log.error, text_parameter(node, RUN_DIR))
         self._keeper = Keeper(settings.graph.place_dir, self._log.error)
         folder = marks_folder(node.context.get_domain_id(), node.get_namespace())
-        self._marks = Marks(folder, self._log.error)
+        self._marks = StateFiles(folder, self._log.error)
         self._supervisor = Supervisor(settings, self, self._folders, self._keeper, self._marks)
         self._leases = Leases(max(LEASE_S, settings.graph.stale_s))
         self._watchdog = Peer(node, nodes.WATCHDOG, settings.graph.stale_s)

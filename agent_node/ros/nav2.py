@@ -12,7 +12,7 @@ from nav2_msgs.action import NavigateToPose
 from rclpy.action import ActionClient
 from rclpy.node import Node
 
-from agent_node.ros.base import Ending, OnResult
+from agent_node.ros.goal_results import Ending, OnResult
 from sightline.events import Goto
 from sightline.geometry import Pose
 from sightline.ros.convert import pose_stamped
@@ -31,7 +31,7 @@ _ENDINGS: dict[int, Ending] = {
 
 
 @dataclass(eq=False)
-class _Goal:
+class _SentGoal:
     goto: Goto
     sent: bool = False
     recoveries: int = 0
@@ -54,8 +54,8 @@ class Nav2:
             node.create_client(CancelGoal, f"{name}/_action/cancel_goal")
             for name in (settings.navigate_action, *(folder + slash + name for name in MOTIONS))
         )
-        self._goal: _Goal | None = None  # the current one, sent or waiting to be
-        self._unfinished: set[_Goal] = set()  # sent, with no result yet
+        self._goal: _SentGoal | None = None  # the current one, sent or waiting to be
+        self._unfinished: set[_SentGoal] = set()  # sent, with no result yet
         self._moving = False  # a goal has been sent since the last halt
         self._pending_cancel: Any = None  # the cancel that has not been answered
         self._halted_at = -RETRY_S
@@ -69,7 +69,7 @@ class Nav2:
 
     def goto(self, goto: Goto) -> None:
         """Nav2 lets a new goal take over with no stop, and ends the old one as aborted."""
-        self._goal = _Goal(goto)
+        self._goal = _SentGoal(goto)
         self._send_when_clear()
 
     def halt(self) -> None:
@@ -115,17 +115,17 @@ class Nav2:
         sending = self._action.send_goal_async(request, partial(self._on_feedback, goal))
         sending.add_done_callback(partial(self._on_acceptance, goal))
 
-    def _heard(self, goal: _Goal) -> None:
+    def _heard(self, goal: _SentGoal) -> None:
         goal.silence = Silence(self._settings.stale_s)
         goal.silence.heard()
 
-    def _on_feedback(self, goal: _Goal, message: Any) -> None:
+    def _on_feedback(self, goal: _SentGoal, message: Any) -> None:
         self._heard(goal)
         before, goal.recoveries = goal.recoveries, message.feedback.number_of_recoveries
         if goal is self._goal and goal.recoveries > before:
             self._on_recovery()
 
-    def _on_acceptance(self, goal: _Goal, future: Any) -> None:
+    def _on_acceptance(self, goal: _SentGoal, future: Any) -> None:
         handle, goal.silence = future.result(), None
         if not handle.accepted:
             self._unfinished.discard(goal)
@@ -135,7 +135,7 @@ class Nav2:
         if not self._moving:  # the cancel overtook this goal
             self._cancel_all()
 
-    def _on_end(self, goal: _Goal, future: Any) -> None:
+    def _on_end(self, goal: _SentGoal, future: Any) -> None:
         self._unfinished.discard(goal)
         if goal is not self._goal:  # replaced or halted: its result says nothing of the new one
             self._send_when_clear()
@@ -146,7 +146,7 @@ class Nav2:
             self._cancel_motions()
         self._on_result(goal.goto.goal, ending, getattr(reply.result, "error_code", 0))  # Humble
 
-    def _refused(self, goal: _Goal, ending: Ending, trouble: str) -> None:
+    def _refused(self, goal: _SentGoal, ending: Ending, trouble: str) -> None:
         """Not the way point's fault. As a problem it makes the mission wait, then try again."""
         if goal is self._goal:
             self._goal = None

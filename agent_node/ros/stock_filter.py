@@ -12,8 +12,8 @@ from nav2_msgs.msg import CostmapFilterInfo
 from nav_msgs.msg import OccupancyGrid
 from rclpy.node import Node
 
+from agent_node.planning.keepout_mask import merge_mask
 from agent_node.ros.mask_messages import filter_info, mask_message
-from agent_node.routing.keepout_mask import merge_mask
 from sightline.errors import InputError
 from sightline.events import Map
 from sightline.records import Zone

@@ -15,7 +15,7 @@ from agent_node.objects.memory import Memory
 from agent_node.objects.track import BELIEVED
 from agent_node.place import fading
 from agent_node.place.packing import floor_of
-from agent_node.resolving.named import shape_of
+from agent_node.reference_resolution.named import shape_of
 from agent_node.rooms.layout import Room, find_rooms
 from sightline.place import Name, Place, Remembered
 from sightline_cli.drawing.floor_plan import FloorDrawing, check_picture_name

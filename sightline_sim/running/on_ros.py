@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agent_node.deciding.time_limit import time_limit_s
+from agent_node.belief.budget import time_limit_s
 from sightline.appearance import Like
 from sightline.bags.run_folder import RUN_JSON, RunInfo, create_run_folder, read_run
 from sightline.errors import SightlineError

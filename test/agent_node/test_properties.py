@@ -6,11 +6,10 @@ import numpy as np
 import shapely
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from support.beliefs import context, searched, seen, show, sighting, situation
+from support.beliefs import assess, context, next_action, searched, seen, show, sighting
 
-from agent_node.deciding.budget import Spent
-from agent_node.deciding.policy import Policy
-from agent_node.routing.way_points import WayPoints
+from agent_node.challenge_base.way_points import Leader
+from agent_node.planning.way_points import WayPoints
 from sightline.records import LegReport
 
 quick = settings(max_examples=25, deadline=None, derandomize=True, database=None)
@@ -33,10 +32,12 @@ def test_no_way_point_exceeds_the_cap_or_crosses_a_known_keep_out(goal, one, oth
             ctx,
             *(seen(n, *xy, 0.8, role="anchor", origin=np.add(xy, origin) + 0.7) for n, xy in boxes),
         )
-    now = situation(searched(ctx))
-    terrain = now.terrain
-    route = terrain.route(int(np.linalg.norm(terrain.xy - goal, axis=1).argmin()))
-    ways = WayPoints(route, ctx.floor, now.keep_outs, ctx.settings)
+    now = assess(searched(ctx))
+    costmap = now.costmap
+    route = costmap.route(int(np.linalg.norm(costmap.xy - goal, axis=1).argmin()))
+    ways = (Leader if kind == "panorama" else WayPoints)(
+        route, ctx.floor, now.keep_outs, ctx.settings
+    )
     (zone,) = (zone for zone in now.keep_outs if zone.firm)
     for robot in map(tuple, route[::4]):
         ways.advance(robot)
@@ -56,8 +57,8 @@ def test_a_sighting_never_binds(places, policy):
             ctx,
             sightings=[sighting(2, "bin", *xy, origin=np.add(xy, origin) + 0.7) for xy in places],
         )
-    ctx.finish_leg(LegReport(kind="goto", text="", state="done"))
-    now = situation(searched(ctx), *np.multiply(places[0], 0.9))
-    Policy(ctx).decide(now, Spent(0.0, 0, 6.0), [])
-    assert [leg.state for leg in ctx.done[1:]] != ["done"]
-    assert ctx.done[1:] or all(thing.role != "binding" for thing in now.things())
+    ctx.finish_leg(LegReport(kind="goto", text="", state="done"), (0.0, 0.0))
+    xy = np.multiply(places[0], 0.9)
+    action = next_action(searched(ctx), *xy)
+    assert action.name != "arrive" or "no_close_look" in action.report.doubts
+    assert not any(map(assess(ctx, *xy).trusted, ctx.memory.of("bin")))

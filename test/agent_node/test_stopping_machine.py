@@ -16,7 +16,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from support.sim_worlds import block, room
 
 from agent_node.hosting import HaltAny
-from agent_node.recording.marks import Marks
+from agent_node.recording.state_files import StateFiles
 from agent_node.supervisor import Supervisor
 from sightline.events import BaseResult, Control, Goto, Halt, Parsed
 from sightline.grammar import parse
@@ -53,12 +53,12 @@ class Robot(_Loop):
         self.start_node()
 
     def start_node(self):
-        self.marks, self.driving = Marks(self.folder), False
+        self.marks, self.driving = StateFiles(self.folder), False
         self.node = self._supervisor = Supervisor(SETTINGS, self, self, marks=self.marks)
         self.node.recover()
 
     def start_watchdog(self):
-        driver = Marks(self.folder).driver
+        driver = StateFiles(self.folder).driver
         self.guard = OrphanedGoalGuard(lambda _: self.halt(), STALE_S, driver, lambda: self._now)
 
     def halt(self):

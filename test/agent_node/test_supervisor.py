@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from agent_node.hosting import HaltAny
-from agent_node.recording.marks import Marks
 from agent_node.recording.recorded_mission import RunFolders
+from agent_node.recording.state_files import StateFiles
 from agent_node.supervisor import Supervisor
 from sightline.appearance import Like
 from sightline.bags.recording import read_events
@@ -310,7 +310,7 @@ def test_a_guess_for_the_challenge_is_in_the_run_folder_as_a_guess(host):
 def test_a_hold_that_cannot_be_stored_still_holds_and_is_complained_of(tmp_path):
     (tmp_path / "file").touch()
     complaints = []
-    host = Host(tmp_path, marks=Marks(tmp_path / "file" / "marks", complaints.append))
+    host = Host(tmp_path, marks=StateFiles(tmp_path / "file" / "marks", complaints.append))
     host.supervisor.control("pause")
     assert host.supervisor.paused and "set ROS_HOME" in complaints[0]
 

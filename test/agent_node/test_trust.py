@@ -53,7 +53,8 @@ def test_a_keep_out_that_was_found_too_late_is_reported_as_entered():
             return [replace(event, grounding=event.grounding.model_copy(update=hidden))]
         return [event]
 
-    world = room(block("sofa", 4.6, 0), block("stool", 3.4, 0.6), block("desk", 4.2, 4))
+    alcove = wall(2.5, -0.7, 5, -0.7)  # so that the only way to the sofa is past the stool
+    world = room(block("sofa", 4.6, 0), block("stool", 3.6, 0.9), block("desk", 4.2, 4), alcove)
     text = "Go to the sofa, then go to the desk, and avoid the stool."
     trial = Trial(world, text, hides_the_stool_at_first)
     assert trial.passed_within(1) < TOO_NEAR_M

@@ -5,18 +5,25 @@ import math
 import numpy as np
 from support.looks import wall_view
 
-from agent_node.deciding.ctx import Ctx
-from agent_node.deciding.eye import Eye
-from agent_node.deciding.situation import Situation
-from agent_node.mapping.coarse_depth import Sight
+from agent_node.belief.budget import Spent
+from agent_node.belief.ctx import Ctx
+from agent_node.belief.requests import about_a_look
+from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.mapping.floor_reading import Footing
+from agent_node.place.recall import Recall
+from agent_node.policy.assessment import Assessment
+from agent_node.policy.attempts import Tried
+from agent_node.policy.camera_geometry import CameraGeometry
+from agent_node.policy.decide import decide
+from agent_node.policy.goals.thing import ThingGoal
+from agent_node.policy.questions.answers import best_so_far
 from sightline.events import Scan
 from sightline.geometry import Pose, bearing
 from sightline.grammar import parse
 from sightline.records import Detection, Grounding, Lift, Sighting
 from sightline.settings.load import load_settings
 
-EYE = Eye(math.pi / 2, (-0.75, 0.75), 0.85, 0.0, False)
+CAMERA = CameraGeometry(math.pi / 2, (-0.75, 0.75), 0.85, 0.0, False)
 
 
 def seen(name, x, y, size=0.5, bottom=0.0, role="candidate", origin=(0.0, 0.0), **fields):
@@ -50,7 +57,7 @@ def scan_of_room(half=5.0, at=(0.0, 0.0), time=0.0):
 
 def context(text, **settings):
     """A mission that stands in the middle of an empty, scanned room."""
-    ctx = Ctx(parse(text), load_settings((), settings), (0.0, 0.0))
+    ctx = Ctx(parse(text), load_settings((), settings), (0.0, 0.0), Recall())
     ctx.floor.add_scan(scan_of_room())
     return ctx
 
@@ -63,7 +70,11 @@ def floor_seen(ctx):
     return ctx
 
 
-def show(ctx, *boxes, sightings=(), here="", view=None):
+def request(ctx):
+    return about_a_look(ctx, "", "", 0)
+
+
+def show(ctx, *boxes, sightings=(), here="", view=None, sought=()):
     """Tell the mission of one answer. The default view sees next to nothing."""
     view = view or wall_view(depth_mm=300)
     object.__setattr__(view, "look", f"look-{len(ctx.visited)}")
@@ -74,7 +85,7 @@ def show(ctx, *boxes, sightings=(), here="", view=None):
         anchors=tuple(box for box in boxes if box.role == "anchor"),
         sightings=tuple(sightings),
     )
-    ctx.learn(ctx.mission_for(ctx.leg_number), answer, [Sight(view)])
+    ctx.learn(request(ctx), answer, [DepthFrame(view)], sought)
 
 
 def searched(ctx):
@@ -86,12 +97,20 @@ def searched(ctx):
     return ctx
 
 
-def situation(ctx, x=0.0, y=0.0):
-    return Situation(ctx, Pose(x, y, 0.0), EYE)
+def assess(ctx, x=0.0, y=0.0, attempts=(), seconds=0.0, calls=0):
+    return Assessment(ctx, Pose(x, y, 0.0), CAMERA, Spent(seconds, calls, 6.0), Tried(attempts))
+
+
+def next_action(ctx, *at, at_thing=ThingGoal, **spent):
+    """As the executive would get it."""
+    now = assess(ctx, *at, **spent)
+    ctx.adopt(now.keep_outs, now.best, now.spent)
+    ctx.guess, ctx.account = best_so_far(now)
+    return decide(now, at_thing)
 
 
 def best(ctx):
-    return situation(ctx).choice(ctx.leg).best
+    return assess(ctx).best
 
 
 def place(option):

@@ -5,7 +5,7 @@ import numpy as np
 from support.beliefs import seen
 
 from agent_node.mapping.occupancy import Occupancy
-from agent_node.objects.track import Reading, Track
+from agent_node.objects.track import Observation, Track
 from sightline.events import Map
 from sightline.geometry import Pose
 from sightline.settings.mission import RobotSettings
@@ -49,7 +49,7 @@ def believed(floor, name, x, y, seen_from=None):
     for number, step in enumerate((-0.5, 0.5)):
         from_x, from_y = seen_from or (x, y - np.copysign(1.2, y))
         box = seen(name, x, y, origin=(from_x + step, from_y))
-        readings.append(Reading(box, box.lift, 1, (f"{name}-{number}", 0), 200.0))
+        readings.append(Observation(box, box.lift, 1, (f"{name}-{number}", 0), 200.0))
     track = Track(readings[0], None, floor)
     track.add(readings[1])
     return track

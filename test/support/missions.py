@@ -56,6 +56,10 @@ class Trial(_Loop):
         return [leg.state for leg in self.status.legs]
 
     @property
+    def doubts(self):
+        return [code for leg in self.status.legs for code in leg.doubts]
+
+    @property
     def longest_way_point(self):
         return max(math.dist(robot.xy, goal.xy) for robot, goal in self.gotos)
 

@@ -8,9 +8,9 @@ import numpy as np
 from support.beliefs import seen
 from support.looks import wall_view
 
-from agent_node.mapping.coarse_depth import Sight
+from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.objects import hull
-from agent_node.objects.things import Question, Things
+from agent_node.objects.things import Query, Things
 from agent_node.sensor_model import DEFAULT_SENSOR
 from sightline.appearance import Appearance, Glossary, Quality, pack
 
@@ -67,4 +67,4 @@ def look(things, turn, *cubes, depth_m=RING_M - 0.2, asked=(), survey=True):
         box = seen(**one, origin=origin)
         drawn = tuple(hull.in_picture(hull.of_lift(box.lift), view).tolist())
         boxes.append(box.model_copy(update={"box": drawn}))
-    return things.see([Sight(view)], boxes, Question({noun: noun for noun in asked}, survey))
+    return things.see([DepthFrame(view)], boxes, Query({noun: noun for noun in asked}, survey))

@@ -5,8 +5,8 @@ import pytest
 from support import depth_scenes
 from support.depth_scenes import dark, shoot
 
-from agent_node.mapping.coarse_depth import Sight
 from agent_node.mapping.consensus import Consensus
+from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.mapping.occupancy import Occupancy
 from sightline.settings import Settings
 
@@ -29,7 +29,7 @@ def mapped(views):
     floor = Occupancy(settings.robot, (0.0, 0.0))
     consensus = Consensus(floor, settings.robot, settings.sensor)
     for view in views:
-        consensus.add(Sight(view))
+        consensus.add(DepthFrame(view))
     consensus.settle()
     return floor
 

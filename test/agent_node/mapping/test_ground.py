@@ -6,9 +6,9 @@ import pytest
 from scipy.spatial.transform import Rotation
 from support.beliefs import scan_of_room
 
-from agent_node.mapping.coarse_depth import Sight
+from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.mapping.occupancy import Occupancy
-from agent_node.routing.drops import drop_zones
+from agent_node.planning.drops import drop_zones
 from sightline.geometry import Pose
 from sightline.settings.mission import RobotSettings
 from sightline.views import Pinhole, View
@@ -35,7 +35,7 @@ def mapped(*views, radius_m=0.2):
     floor = Occupancy(RobotSettings(radius_m=radius_m), (0.0, 0.0))
     floor.add_pose((0.0, 0.0))
     for view in views:
-        floor.add_sight(Sight(view))
+        floor.add_frame(DepthFrame(view))
     return floor
 
 
@@ -116,5 +116,5 @@ def test_an_obstacle_that_gives_no_depth_says_nothing_of_the_floor_behind_it():
     floor, view = mapped(), view_of(flat)
     floor.add_scan(scan_of_room(half=2.0))
     black = replace(view, depth_mm=np.where(view.depth_mm > 2000, 0, view.depth_mm))
-    floor.add_sight(Sight(black))
+    floor.add_frame(DepthFrame(black))
     assert not len(floor.ground.doubts()) and len(mapped(black).ground.doubts())

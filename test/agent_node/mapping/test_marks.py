@@ -4,7 +4,7 @@ import numpy as np
 from support.beliefs import context, scan_of_room
 from support.looks import wall_view
 
-from agent_node.mapping.coarse_depth import Sight
+from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.mapping.occupancy import Occupancy
 from sightline.settings.mission import RobotSettings
 
@@ -43,7 +43,7 @@ def test_a_bump_fades_and_one_in_the_same_place_lasts_twice_as_long():
 def test_one_that_was_taken_for_furniture_fades_once_no_sweep_meets_it():
     floor = context("Go to the sofa.").floor
     floor.add_scan(blocked_ahead(3.0))
-    floor.newcomers.settle(SPOT)
+    floor.dynamic_obstacles.settle(SPOT)
     floor.add_scan(blocked_ahead(80.0))
     pass_time(floor, 160.0)
     assert occupied(floor)
@@ -54,7 +54,7 @@ def test_one_that_was_taken_for_furniture_fades_once_no_sweep_meets_it():
 def test_a_door_that_was_shut_at_first_opens_to_the_scan_though_depth_saw_it_too():
     floor = Occupancy(RobotSettings(), (0.0, 0.0))
     floor.add_scan(blocked_ahead(0.0, rays=30))
-    floor.add_sight(Sight(wall_view(depth_mm=1550)))
+    floor.add_frame(DepthFrame(wall_view(depth_mm=1550)))
     assert occupied(floor)
     for time in (3.0, 6.0, 9.0, 12.0):
         floor.add_scan(scan_of_room(time=time))
@@ -64,7 +64,7 @@ def test_a_door_that_was_shut_at_first_opens_to_the_scan_though_depth_saw_it_too
 
 def test_a_tall_thing_that_only_depth_found_on_seen_floor_fades_and_a_wall_does_not():
     def look(floor, time, depth_mm):
-        floor.add_sight(Sight(replace(wall_view(depth_mm=depth_mm), stamp=time)))
+        floor.add_frame(DepthFrame(replace(wall_view(depth_mm=depth_mm), stamp=time)))
 
     floor = Occupancy(RobotSettings(), (0.0, 0.0))
     floor._floor[floor.grid.window((1.0, 0.0), 1.0)] = True

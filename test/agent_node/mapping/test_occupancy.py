@@ -3,9 +3,9 @@ import pytest
 from support.beliefs import scan_of_room
 from support.looks import wall_view
 
-from agent_node.mapping.coarse_depth import Sight
+from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.mapping.occupancy import Occupancy
-from agent_node.routing.route_map import Terrain
+from agent_node.planning.costmap import CostMap
 from sightline.events import Cloud, Map
 from sightline.geometry import Pose
 from sightline.settings.mission import RobotSettings
@@ -23,7 +23,7 @@ def near(floor, mask, x, y):
 def test_a_scanned_room_has_no_leaks_even_along_grazed_walls(floor):
     for step in range(30):
         floor.add_scan(scan_of_room(at=(0.25 * step - 4, 4.6), time=3.0 * step))
-    reachable = Terrain(floor, RobotSettings(), (0.0, 0.0), []).xy
+    reachable = CostMap(floor, RobotSettings(), (0.0, 0.0), []).xy
     assert abs(reachable).max() < 5
     assert len(reachable) > 8500
 
@@ -37,11 +37,11 @@ def test_what_has_moved_away_is_cleared(floor):
 
 
 def test_a_scan_cannot_clear_what_depth_found_above_it_but_depth_can(floor):
-    floor.add_sight(Sight(wall_view(depth_mm=2000)))
+    floor.add_frame(DepthFrame(wall_view(depth_mm=2000)))
     for step in range(6):
         floor.add_scan(scan_of_room(time=3.0 * step))
     assert near(floor, floor.walls, 2, 0)
-    floor.add_sight(Sight(wall_view(depth_mm=5000)))
+    floor.add_frame(DepthFrame(wall_view(depth_mm=5000)))
     assert not near(floor, floor.occupied, 2, 0)
 
 

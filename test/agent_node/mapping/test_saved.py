@@ -2,7 +2,7 @@ import pytest
 from support.beliefs import context, scan_of_room, show
 from support.looks import wall_view
 
-from agent_node.mapping.coarse_depth import Sight
+from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.mapping.occupancy import Occupancy
 from agent_node.objects.coverage import IN_PASSING, Coverage
 from agent_node.objects.priors import prior_for_phrase
@@ -22,7 +22,7 @@ def unseen(coverage, name):
 
 def test_a_saved_map_comes_back_in_its_place_without_newcomers_or_bumps():
     floor = context("Go to the sofa.").floor
-    floor.add_sight(Sight(wall_view(depth_mm=5000)))
+    floor.add_frame(DepthFrame(wall_view(depth_mm=5000)))
     lasting = [cells_of(floor, mask) for mask in (floor.occupied, floor.known, floor.seen_walls)]
     scan = scan_of_room(time=3.0)
     scan.ranges[:16] = 1.55
@@ -59,7 +59,7 @@ def test_saved_coverage_fades_and_outlives_a_mission_that_does_not_name_it():
 
 def test_a_new_name_profits_from_what_was_noted_in_passing_and_a_small_thing_less():
     coverage = Coverage(context("Go to the sofa.").floor.grid, {})
-    coverage.add([Sight(wall_view(depth_mm=5000))], {IN_PASSING: 0.7})
+    coverage.add([DepthFrame(wall_view(depth_mm=5000))], {IN_PASSING: 0.7})
     for name in ("sofa", "mug"):
         coverage.watch(name, prior_for_phrase(parse(f"Go to the {name}.").legs[0].phrases[0]))
     assert unseen(coverage, "sofa") < 0.5 < 0.9 < unseen(coverage, "mug")

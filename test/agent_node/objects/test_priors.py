@@ -2,7 +2,7 @@ import pytest
 from support.beliefs import seen
 
 from agent_node.objects.priors import prior_for_phrase
-from agent_node.resolving.binding import passes_size_gate
+from agent_node.reference_resolution.baseline_resolver import passes_size_gate
 
 
 def test_the_prior_is_the_head_nouns_and_not_the_anchors():

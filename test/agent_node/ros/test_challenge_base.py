@@ -2,7 +2,7 @@ import pytest
 from geometry_msgs.msg import Pose2D
 from nav_msgs.msg import Odometry
 
-from agent_node.ros.challenge_base import WayPoints
+from agent_node.ros.challenge_base import WayPointPublisher
 from sightline.geometry import Pose
 from sightline.ros.convert import header, pose_message
 from sightline.ros.operator import joined
@@ -16,7 +16,7 @@ def test_a_halt_is_sent_just_ahead_of_the_base_however_old_the_missions_pose_is(
             monkeypatch.setenv(name, value)
         with joined("challenge_base_test", "") as client:
             node, names, sent = client.node, GraphSettings(), []
-            base = WayPoints(node, names)
+            base = WayPointPublisher(node, names)
             node.create_subscription(Pose2D, names.way_point_topic, sent.append, 5)
             publisher = node.create_publisher(Odometry, names.odometry_topic, 5)
             assert client.wait(lambda: publisher.get_subscription_count(), 30)

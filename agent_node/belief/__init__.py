@@ -1,0 +1,1 @@
+"""`Ctx`, the one belief of a mission, and how events change it."""

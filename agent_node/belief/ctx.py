@@ -1,0 +1,249 @@
+"""A mission's one belief: the world, and how far the instruction has got in it.
+
+Only events change it: a pose, a sweep, an answer, and the end of a step. Planning only reads it.
+"""
+
+import math
+from collections.abc import Sequence
+
+from agent_node.belief.budget import Spent
+from agent_node.belief.leg import LegState
+from agent_node.belief.pending_queries import PendingQueries
+from agent_node.belief.world_model import WorldModel
+from agent_node.mapping.depth_frame import DepthFrame
+from agent_node.objects.track import Track
+from agent_node.place.fit import Sensed
+from agent_node.place.recall import Recall
+from agent_node.planning.approach import distance_from
+from agent_node.planning.keep_outs import KeepOut
+from agent_node.planning.reach import Reach
+from agent_node.reference_resolution.choice import Option
+from agent_node.reference_resolution.moves import Course
+from agent_node.reference_resolution.room_words import to_box
+from agent_node.reference_resolution.unseen import BOX_HINT_STRENGTH, Hint, Way
+from sightline.appearance import Like
+from sightline.geometry import Point, Pose
+from sightline.instruction import Constraint, Instruction
+from sightline.place import Arrival
+from sightline.records import Finding, Grounding, GroundingRequest, LegReport, Sighting
+from sightline.settings import Settings
+
+_TRAIL_SPACING_M = 0.07
+_DEPTHLESS_BEYOND_M = 3.0  # a box with no depth is taken to be further off than this
+_LEAD_RANGE_SLACK_M = 1.0  # a lead's thing may be this much nearer than it seemed
+# A way's depth is that of what shows through it, or of its frame. The opening is nearer than that.
+_WAY_RANGE_SHARE, _WAY_RANGES_M = 0.6, (1.0, 3.0)
+
+
+class Ctx(WorldModel):
+    def __init__(
+        self,
+        instruction: Instruction,
+        settings: Settings,
+        start: Point,
+        recall: Recall,
+        like: Like | None = None,
+    ) -> None:
+        super().__init__(instruction, settings, start, recall, like)
+        self.done: list[LegReport] = []  # the last is `active` while it is left open
+        self.left_open: LegState | None = None
+        self.answer: Finding | None = None  # of a question's leg, if it closed with one
+        self.guess: Finding | None = None  # the best answer so far, however little it rests on
+        self.account = ""  # and that in words, with how much was searched
+        self.avoid: list[KeepOut] = []
+        self.passed_unseen: dict[Constraint, float] = {}  # as of the last leg to close
+        self.pending = PendingQueries()
+        self._arrival: Arrival | None = None
+        self._course: Course | None = None  # the latest, which outlives a jump in localisation
+        self._take_up_leg(LegState([start]))
+
+    @property
+    def leg_number(self) -> int:
+        """Of the leg being driven, from 1."""
+        return len(self.done) + 1
+
+    @property
+    def leg(self) -> Constraint:
+        return self.instruction.legs[len(self.done)]
+
+    @property
+    def later_legs(self) -> tuple[Constraint, ...]:
+        return self.instruction.legs[self.leg_number :]
+
+    @property
+    def is_finished(self) -> bool:
+        return len(self.done) == len(self.instruction.legs)
+
+    @property
+    def is_on_the_way(self) -> bool:
+        """Whether it is enough to have been at this leg's end, wherever the robot is by now.
+
+        It is not for the last leg, or before a turn or a move, which begins from there.
+        """
+        return bool(self.later_legs) and all(map(_leads_to_things, (self.leg, self.later_legs[0])))
+
+    @property
+    def watched_keep_outs(self) -> tuple[Constraint, ...]:
+        """The baseline heeds them only in the last leg, since the sentence says them with it."""
+        return self.instruction.keep_outs if self.uses.routes or not self.later_legs else ()
+
+    @property
+    def names_things(self) -> bool:
+        """Whether a look could help this leg. A move, or a user's name, has nothing to box."""
+        return any(not p.is_named for c in (self.leg, *self.watched_keep_outs) for p in c.phrases)
+
+    @property
+    def needs_a_first_look(self) -> bool:
+        if self.visited or self.pending.looks or not self.names_things:
+            return False
+        return not self.place.knows_the_floor(self.needs_glossary)
+
+    @property
+    def errand_start(self) -> Pose | None:
+        """Where the last mission that drove began."""
+        place = self.recall.place
+        return place.errand.start if place and place.errand else None
+
+    @property
+    def arrival(self) -> Arrival | None:
+        """The thing that the robot last arrived at, or else the one that it is heading for."""
+        return self._arrival or self._arrival_at_binding()
+
+    def leads(self, leg_number: int) -> list[Sighting]:
+        return [lead for lead in self.sightings if lead.step == leg_number]
+
+    def hints(self) -> list[Hint]:
+        """Directions to search: of boxes with no depth, and of leads that became no track."""
+        boxes = [(ray.box, _DEPTHLESS_BEYOND_M) for ray in self._depthless]
+        for lead in () if self.uses.memory else self.leads(self.leg_number):
+            if lead.detection and lead.detection.lift:
+                boxes.append((lead.detection, lead.detection.lift.range - _LEAD_RANGE_SLACK_M))
+        return [Hint(b.name, b.origin, b.bearing, beyond, BOX_HINT_STRENGTH) for b, beyond in boxes]
+
+    def way_on(self) -> Way | None:
+        if (way := self.leg_state.way) is None:
+            return None
+        nearest, furthest = _WAY_RANGES_M
+        through = _WAY_RANGE_SHARE * way.lift.range if way.lift else furthest
+        names = frozenset(phrase.name for phrase in to_box(self.leg))
+        return Way(names, way.origin, way.bearing, min(max(through, nearest), furthest))
+
+    # What the sensors and the model say.
+
+    def move(self, xy: Point) -> None:
+        trail = self.leg_state.trail
+        if math.dist(xy, trail[-1]) > _TRAIL_SPACING_M:
+            trail.append(xy)
+            self.track.append(xy)
+            self.floor.add_pose(xy)
+            if (way := self.way_on()) and way.is_reached_at(xy):
+                self.leg_state.way = None  # the robot can see for itself from here
+
+    def lose_bearings(self, xy: Point) -> None:
+        """Start again with nothing placed, as after a jump in localisation. Time runs on."""
+        self._begin_at(xy)
+        self.guess, self.account, self._arrival = None, "", None
+        self._take_up_leg(LegState([xy], spent_before=self.leg_state.spent_before))
+
+    def recognise(self, sensed: Sensed) -> bool:
+        """Take up a remembered place once it fits. False if one in use turns out not to."""
+        before = self.recall.place
+        self.recall.weigh(sensed)
+        if before is None and self.recall.place:
+            self.place.take_up(self.track[-1])
+            self._take_up_leg(self.leg_state)
+        return before is None or self.recall.place is before
+
+    def learn(
+        self,
+        request: GroundingRequest,
+        answer: Grounding,
+        frames: Sequence[DepthFrame],
+        sought: Sequence[Track] = (),
+    ) -> None:
+        """An answer counts for the leg that asked, which may be over by now."""
+        self.coverage.note_blank([one for one in frames if one.view.image_index in answer.blank])
+        if not (frames := [one for one in frames if one.view.image_index not in answer.blank]):
+            return
+        self.pending.held[request.look] = request
+        # A way stands until another is boxed, as a call may hold only a part of a look.
+        if request.step == self.leg_number and (answer.way or not self.uses.overlap):
+            self.leg_state.way = answer.way
+        bound = self.leg_state.binding.things if self.leg_state.binding else ()
+        if not self.uses.memory:
+            self.memory.forget(but=bound)
+        reach, xy = Reach.of(self.settings.robot).near_enough, frames[-1].view.base.xy
+        self._take_in(request, answer, frames, [t for t in bound if distance_from(t, xy) < reach])
+        for thing in sought:
+            thing.survivor.sought = True
+
+    # What the executive has concluded, or done.
+
+    def set_out(self, pose: Pose) -> None:
+        """At the start, and after a jump in localisation: where the robot stands and faces."""
+        if self.leg_state.course is None:
+            self._course = self._course.after_jump(pose) if self._course else Course(pose, pose)
+            self.leg_state.course = self._course
+
+    def adopt(self, keep_outs: list[KeepOut], binding: Option | None, spent: Spent) -> None:
+        """What follows from the events so far. The next assessment starts from it."""
+        self.avoid, self.leg_state.binding = keep_outs, binding
+        self.leg_state.spent_before = self.leg_state.spent_before or spent
+
+    def finish_leg(self, report: LegReport, at: Point) -> None:
+        binding = self.leg_state.binding
+        if gone := self.place.gone_note(self.leg):
+            report = report.model_copy(update={"reason": f"{report.reason}; {gone}"})
+        if report.state != "missed":
+            self._arrival = self._arrival_at_binding() or self._arrival
+            if binding and binding.is_gap:
+                self.crossed.append((binding.things[0].centre, binding.things[1].centre))
+        self._next_leg(report, at)
+
+    def leave_open(self, arrived: Pose) -> None:
+        """Go on to the next leg before this one's verdict."""
+        self.leg_state.went_on_from, self.left_open = arrived, self.leg_state
+        report = LegReport(kind=self.leg.kind, text=self.leg.text, state="active")
+        self._next_leg(report, arrived.xy)
+
+    def reopen(self) -> None:
+        """Make the leg that was left open the current one again."""
+        if state := self.left_open:
+            self.done.pop()
+            state.next_leg, self.left_open = self.leg_state, None
+            self._take_up_leg(state)
+
+    def turn_back(self) -> None:
+        """The reopened leg needs more of the robot, so the next one's start counts for nothing."""
+        state = self.leg_state
+        state.trail += state.next_leg.trail if state.next_leg else []
+        state.went_on_from = state.next_leg = None
+
+    def _next_leg(self, report: LegReport, at: Point) -> None:
+        state = self.leg_state
+        if state.course:
+            self._course = state.course.after(self.leg, state.binding, [*state.trail, at])
+        self.done.append(report)
+        self.account = ""
+        self.failed_goals.clear()  # what was in the way may have moved
+        if not self.uses.memory:
+            self.memory.forget()
+            self.coverage.forget()
+        self._take_up_leg(state.next_leg or LegState(state.trail[-1:]))
+        self.leg_state.course = self._course
+
+    def _take_up_leg(self, state: LegState) -> None:
+        self.leg_state = state
+        self.place.rule_out(None if self.is_finished else self.leg)
+
+    def _arrival_at_binding(self) -> Arrival | None:
+        binding = self.leg_state.binding
+        if not (binding and len(binding.things) == 1):
+            return None
+        rest = self.instruction.model_copy(update={"legs": self.instruction.legs[len(self.done) :]})
+        return Arrival(position=binding.position, instruction=rest)
+
+
+def _leads_to_things(leg: Constraint) -> bool:
+    is_drive = leg.kind in ("goto", "pass_near", "pass_between")
+    return is_drive and all(p.is_thing and not (p.is_doorway or p.from_robot) for p in leg.phrases)

@@ -1,0 +1,40 @@
+"""Which mechanisms a mission uses. The `baseline` policy is the same loop with most of them off."""
+
+from dataclasses import dataclass
+
+from sightline.instruction import QUESTIONS, Instruction
+from sightline.settings.mission import MissionSettings
+
+
+@dataclass(frozen=True)
+class Mechanisms:
+    # The `use_*` settings.
+    sightings: bool
+    class_prior: bool
+    memory: bool
+    clauses: bool
+    frontiers: bool
+    routes: bool
+    economy: bool
+    # And what follows from them.
+    crops: bool  # a doubted thing is asked about directly before its leg is done
+    overlap: bool  # the robot goes on while the model answers
+    every_picture: bool  # any picture that may show something is worth its turn
+
+    @classmethod
+    def of(cls, settings: MissionSettings, instruction: Instruction) -> "Mechanisms":
+        """A count and a keep-out both suffer from fewer pictures."""
+        uses, in_turn = settings.uses, settings.dry_run or instruction.legs[-1].kind in QUESTIONS
+        overlap = settings.ask_while_driving and uses("economy") and uses("memory") and not in_turn
+        return cls(
+            sightings=uses("sightings"),
+            class_prior=uses("class_prior"),
+            memory=uses("memory"),
+            clauses=uses("clauses"),
+            frontiers=uses("frontiers"),
+            routes=uses("routes"),
+            economy=uses("economy"),
+            crops=uses("memory"),
+            overlap=overlap,
+            every_picture=not overlap or bool(instruction.keep_outs),
+        )

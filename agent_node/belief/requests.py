@@ -1,0 +1,83 @@
+"""What to ask the model, given where the mission stands."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from agent_node.belief.ctx import Ctx
+from agent_node.objects.track import Track
+from agent_node.reference_resolution.choice import is_fair
+from agent_node.reference_resolution.room_words import is_about_a_room, to_box
+from sightline.instruction import Constraint, Phrase
+from sightline.records import Crop, GroundingRequest, LaterStep, Wanted
+
+_VISITS_SHOWN = 10
+
+
+def about_a_look(
+    ctx: Ctx, request_id: str, look: str, pictures: int, survey: bool = False
+) -> GroundingRequest:
+    """It tells only of this leg's leads and searches. `survey` also asks what else is in view."""
+    leg_number, leg = ctx.leg_number, ctx.leg
+    candidates = _wanted([p for p in leg.phrases if p.is_thing] or to_box(leg))
+    named = [phrase for c in (leg, *ctx.watched_keep_outs) for phrase in to_box(c)]
+    searched = dict.fromkeys(v.here for v in ctx.visited if v.leg == leg_number and v.here)
+    return GroundingRequest(
+        id=request_id,
+        look=look,
+        pictures=pictures,
+        instruction=ctx.instruction.text,
+        step=leg_number,
+        step_text=leg.text,
+        candidates=candidates,
+        anchors=_wanted(named, but={wanted.name for wanted in candidates}),
+        later=_to_sight(ctx, named) if ctx.uses.sightings else (),
+        done=tuple(report.text for report in ctx.done),
+        visited=tuple(searched)[-_VISITS_SHOWN:],
+        leads=tuple(lead.what for lead in ctx.leads(leg_number)),
+        survey=survey or _worth_a_survey(ctx),
+        way=not is_fair(ctx.leg_state.binding),
+        glossary=_wanted(ctx.asked.values()) if ctx.needs_glossary else None,
+    )
+
+
+def about_crops(ctx: Ctx, things: Sequence[Track], request_id: str) -> GroundingRequest:
+    """A direct question about each thing's latest box. They are all from one look."""
+    look = ctx.pending.held[things[0].latest.picture[0]]
+    nouns = {name: phrase.noun for name, phrase in ctx.asked.items()}
+    crops = tuple(
+        Crop(name=b.name, noun=nouns.get(b.name, b.name), image_index=b.image_index, box=b.box)
+        for b in (thing.latest.detection for thing in things)
+    )
+    return look.model_copy(update={"id": request_id, "crops": crops, "glossary": None})
+
+
+def _worth_a_survey(ctx: Ctx) -> bool:
+    """Each box takes time, so what else is in view is asked only if something will use it."""
+    to_come = (ctx.leg, *ctx.later_legs, *ctx.watched_keep_outs)
+    return (ctx.recall.is_kept and ctx.uses.memory) or any(map(_speaks_of_a_room, to_come))
+
+
+def _to_sight(ctx: Ctx, named: Iterable[Phrase]) -> tuple[LaterStep, ...]:
+    """What to ask about in passing, for the legs after this one."""
+    asked, later = {phrase.name for phrase in named}, []
+    for number, leg in enumerate(ctx.later_legs, start=ctx.leg_number + 1):
+        wanted = _wanted(phrase for phrase in leg.phrases if phrase.is_thing)
+        if ctx.uses.memory:  # one box then serves every leg that names the thing
+            wanted = _wanted(to_box(leg), but=asked)
+        if wanted:
+            later.append(LaterStep(step=number, text=leg.text, wanted=wanted))
+            asked |= {one.name for one in wanted}
+    return tuple(later)
+
+
+def _speaks_of_a_room(constraint: Constraint) -> bool:
+    return is_about_a_room(constraint) or any(p.is_room or p.room for p in constraint.walk())
+
+
+def _wanted(phrases: Iterable[Phrase], but: Collection[str] = ()) -> tuple[Wanted, ...]:
+    named: dict[str, Wanted] = {}
+    for phrase in phrases:
+        if phrase.name not in but:
+            named.setdefault(
+                phrase.name, Wanted(name=phrase.name, noun=phrase.noun, text=phrase.text)
+            )
+    return tuple(named.values())

@@ -1,0 +1,161 @@
+"""What is known of the world in the map's frame, and how a model's answer adds to it."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from agent_node.belief.mechanisms import Mechanisms
+from agent_node.belief.place_sync import PlaceSync
+from agent_node.mapping.depth_frame import DepthFrame
+from agent_node.mapping.occupancy import Occupancy
+from agent_node.objects.bearings import Bearing, cross_bearings
+from agent_node.objects.coverage import IN_PASSING, Coverage
+from agent_node.objects.lying import laid_flat
+from agent_node.objects.memory import Memory
+from agent_node.objects.observations import read_look
+from agent_node.objects.priors import prior_for_phrase
+from agent_node.objects.sightings import file_sightings
+from agent_node.objects.things import Query
+from agent_node.objects.track import Track
+from agent_node.place.recall import Recall
+from agent_node.reference_resolution.baseline_resolver import passes_size_gate
+from agent_node.reference_resolution.room_words import to_box
+from agent_node.rooms.layout import Layout, Surveyor
+from sightline.appearance import IN_THE_PHOTO, Like
+from sightline.geometry import Point
+from sightline.instruction import Instruction
+from sightline.records import MOST_OTHERS, Detection, Grounding, GroundingRequest, Sighting
+from sightline.settings import Settings
+
+_PASSING_SHARE = 0.5  # of the recall, for a thing that is listed only if it is among the largest
+_SHORT_LIST_SHARE = 0.8  # where the list had room for more
+_M2_PER_LOOK = 500.0  # on a floor of n times this, the rough layout lasts for n looks
+_DEPTHLESS_KEPT = 24
+
+
+class Visit(NamedTuple):
+    xy: Point
+    leg: int  # its number
+    here: str
+    room: str = ""  # the model's word for the kind of room
+
+
+class WorldModel:
+    _rough: tuple[Layout, int] | None  # with the number of looks when it was made
+
+    def __init__(
+        self,
+        instruction: Instruction,
+        settings: Settings,
+        start: Point,
+        recall: Recall,
+        like: Like | None,
+    ) -> None:
+        self.instruction, self.settings, self.recall = instruction, settings, recall
+        self.uses = Mechanisms.of(settings.mission, instruction)
+        self.asked = {p.name: p for c in instruction.constraints for p in to_box(c)}  # to box
+        pictured = (p.noun for name, p in self.asked.items() if IN_THE_PHOTO in name)
+        self._like = like and like.model_copy(update={"noun": next(pictured, "")})
+        self._surveyor = Surveyor(recall.names)
+        self._has_surveyed = False
+        self._begin_at(start)
+
+    @property
+    def needs_glossary(self) -> bool:
+        return self.settings.model.backend == "local" and self.memory.things.words is None
+
+    @property
+    def knows_rooms(self) -> bool:
+        """Whether things were noted in passing, without which the rooms' kinds cannot be told."""
+        return self.recall.is_kept or self._has_surveyed
+
+    def layout(self) -> Layout:
+        """The rooms. They cost nothing until they are asked for."""
+        earlier = self.recall.place.rooms if self.recall.place else ()
+        looks = [(w.xy, w.kind) for w in earlier] + [(v.xy, v.room) for v in self.visited]
+        return self._surveyor.layout(self.floor, self.memory, looks)
+
+    def rough_layout(self) -> Layout:
+        """The rooms as they lately were, which will do to steer a search on a large floor."""
+        looks = len(self.visited)
+        if (
+            self._rough is None
+            or looks - self._rough[1] >= self._rough[0].plan.areas[1:].sum() // _M2_PER_LOOK
+        ):
+            self._rough = self.layout(), looks
+        return self._rough[0]
+
+    def _begin_at(self, xy: Point) -> None:
+        """With nothing placed, but for what the place remembers."""
+        asked, sensor, uses = self.asked, self.settings.sensor, self.uses
+        priors = {n: prior_for_phrase(p) if uses.class_prior else None for n, p in asked.items()}
+        self.floor = floor = Occupancy(self.settings.robot, xy, sensor)
+        self.memory = memory = Memory(priors, floor, sensor, keeps_crops=self.recall.is_kept)
+        memory.things.like = self._like
+        memory.nouns = {name: phrase.noun for name, phrase in asked.items()}
+        memory.counted = {c.phrases[0].name for c in self.instruction.legs if c.kind == "count"}
+        self.coverage = Coverage(floor.grid, priors, sensor)
+        self.track = [xy]  # where the robot has driven, over all the legs
+        self.visited: list[Visit] = []
+        self.sightings: list[Sighting] = []
+        self.failed_goals: list[Point] = []
+        self.refusals: list[Point] = []  # where the base would not follow a route
+        self.crossed: list[tuple[Point, Point]] = []
+        self._depthless: list[Bearing] = []
+        self._rough = None
+        self.place = PlaceSync(
+            self.recall, self.instruction, asked, floor, memory, self.coverage, uses.memory
+        )
+        self.place.take_up(xy)
+
+    def _take_in(
+        self,
+        request: GroundingRequest,
+        answer: Grounding,
+        frames: Sequence[DepthFrame],
+        stood_by: Collection[Track],
+    ) -> None:
+        """Update the memory and the coverage from the model's answer about `frames`."""
+        leg, sensor, uses = request.step, self.settings.sensor, self.uses
+        self.visited.append(Visit(frames[-1].view.base.xy, leg, answer.here, answer.room))
+        self._has_surveyed = request.survey
+        file_sightings(self.sightings, answer.sightings, leg)
+        thoroughness = {wanted.name: 1.0 for wanted in request.candidates + request.anchors}
+        boxes = [*answer.candidates, *answer.anchors]
+        if uses.memory:
+            later = [wanted.name for one in request.later for wanted in one.wanted]
+            thoroughness = dict.fromkeys(later, sensor.sighting_share) | thoroughness
+            boxes += [seen.detection for seen in answer.sightings if seen.detection]
+        by_index = {frame.view.image_index: frame for frame in frames}
+        boxes = [
+            self._placed(box, by_index[box.image_index])
+            for box in boxes
+            if box.image_index in by_index and box.name in thoroughness
+        ]
+        if answer.glossary and self.needs_glossary:
+            self.memory.things.take_up(answer.glossary)
+            self.place.match_things(self.track[-1])
+        query = Query({name: self.asked[name].noun for name in thoroughness}, request.survey)
+        others = answer.unnamed or answer.others
+        readings = read_look(self.memory.things, frames, [*boxes, *others], query, leg, sensor)
+        for name, share in thoroughness.items():
+            own = [box for box in boxes if box.name == name]
+            fair = [r for r in readings[name] if passes_size_gate(r.lift, uses.class_prior)]
+            self.memory.observe(name, fair, own, frames, share if uses.memory else 0.0)
+            if fair:
+                self.memory.join_across(name)
+            self.place.drop_gone(name, stood_by)
+        for frame in frames if request.survey else ():
+            listed = sum(box.image_index == frame.view.image_index for box in answer.others)
+            share = _PASSING_SHARE if listed >= MOST_OTHERS else _SHORT_LIST_SHARE
+            self.coverage.add([frame], {IN_PASSING: share})
+        self.coverage.add(frames, thoroughness)
+
+    def _placed(self, box: Detection, frame: DepthFrame) -> Detection:
+        """A box with no depth is placed by an earlier one of the thing, or kept for a later."""
+        if box.lift:
+            lift = laid_flat(box, self.asked[box.name].noun, frame.view)
+            return box.model_copy(update={"lift": lift})
+        ray = Bearing(box, frame)
+        lift = cross_bearings(ray, self._depthless, self.settings.sensor.search_range_m)
+        self._depthless = [*self._depthless, ray][-_DEPTHLESS_KEPT:]
+        return box.model_copy(update={"lift": lift})

@@ -1,0 +1,1 @@
+"""All that is particular to the base of the challenge's robot."""

@@ -1,0 +1,152 @@
+"""Lead the challenge's base along a route. It plans no detour, and reports nothing."""
+
+import math
+
+from agent_node.belief.ctx import Ctx
+from agent_node.challenge_base.back_out import back_out
+from agent_node.challenge_base.model import UNMOVED_FROM_M, is_pressed
+from agent_node.challenge_base.way_points import Leader
+from agent_node.execution.drive import UNDERMINED
+from agent_node.execution.footing import find_floor
+from agent_node.execution.robot_interface import Activity, RobotInterface
+from agent_node.execution.stillness import STILL_M, Stillness
+from agent_node.planning.fit import room_needed
+from agent_node.policy.actions import Travel
+from sightline.geometry import Point, Pose, bearing
+
+_AIM_EVERY_S = 0.25
+_SAME_AIM_M = 0.15
+_KEEP_ON_M, _KEEP_ON_S = 0.4, 4.0
+_AT_END_M, _NEAR_VIEWPOINT_M = 0.12, 0.8
+_NEAR_END_M = 0.6  # from here it is halted as soon as it gets no nearer
+_MISSED_M = 0.4  # from the route's end: further than the base stops short
+_ROUTE_LEFT_M = 1.0  # with more left, a robot near the route's end has yet to drive a loop
+_LOSING_M = 0.04
+_STRAYED_M = 0.7
+_STALL_S, _PROGRESS_M = 6.0, 0.2
+_STILL_S = 0.8
+_BUMP_AHEAD_M = 0.3  # past the robot's rim
+
+_BLOCKED = "the route turned out to be blocked"
+
+
+class Lead:
+    """The way point is chosen afresh several times a second."""
+
+    def __init__(self, robot: RobotInterface, ctx: Ctx, plan: Travel) -> None:
+        self._robot, self._ctx, self._plan = robot, ctx, plan
+        self._end = plan.end
+        self._ways = Leader(plan.route, ctx.floor, ctx.avoid, robot.settings)
+        self._revision = ctx.floor.revision
+        self._sent: Point | None = None
+        self._sent_from = (-math.inf, robot.pose.xy)
+        self._aimed_at, self._nearest_m = -math.inf, math.inf
+        self._stillness = Stillness(robot)
+        self._last_progress = (robot.seconds, 0.0)
+
+    def first_way_point(self) -> Pose | None:
+        robot = self._robot
+        aim = self._ways.lead(robot.pose, robot.terrain)
+        return Pose(*aim, bearing(robot.pose.xy, aim)) if aim else None
+
+    def run(self) -> Activity[str]:
+        while (problem := self._follow()) is None:
+            yield
+        robot = self._robot
+        if self._sent and robot.breach:
+            yield from robot.come_to_rest()
+            if robot.breach.unseen:
+                yield from find_floor(robot, self._ctx.floor.ground, robot.breach.unseen)
+            else:
+                self._note_refusal()
+            return problem
+        unmoved = math.dist(robot.pose.xy, self._plan.route[0]) < _PROGRESS_M
+        if (
+            problem
+            and self._sent
+            and (unmoved or self._is_still())
+            and problem not in (_BLOCKED, UNDERMINED)
+        ):
+            yield from back_out(robot, self._ctx)
+        if not problem and math.dist(robot.pose.xy, self._plan.route[0]) < STILL_M:
+            self._ctx.failed_goals.append(self._end)  # the base takes it as reached from here
+        elif not problem and self._was_squeezed_past():
+            self._ctx.failed_goals.append(self._end)
+        robot.halt(problem or "it is at the end of its route")
+        return problem
+
+    def _follow(self) -> str | None:
+        robot, ways = self._robot, self._ways
+        ways.advance(robot.pose.xy)
+        if self._sent and robot.breach:
+            return robot.breach.reason
+        if self._has_arrived():
+            return ""
+        if self._revision != self._ctx.floor.revision:
+            self._revision = self._ctx.floor.revision
+            if ways.blocked():
+                return _BLOCKED
+        if ways.undermined():
+            return UNDERMINED
+        if problem := self._fault():
+            return problem
+        if robot.seconds - self._aimed_at >= _AIM_EVERY_S and not self._must_keep_on():
+            self._aimed_at = robot.seconds
+            if (aim := self.first_way_point()) is None:
+                return None if self._sent else "no way point could be found"
+            if self._is_not_worth_a_swerve(aim):
+                return ""
+            if self._sent is None or math.dist(aim.xy, self._sent) > _SAME_AIM_M:
+                self._sent, self._sent_from = aim.xy, (robot.seconds, robot.pose.xy)
+                robot.goto(aim)
+        return None
+
+    def _must_keep_on(self) -> bool:
+        """Each change of mind beside an obstacle takes the base nearer to it, until it touches."""
+        robot, (since, xy) = self._robot, self._sent_from
+        if math.dist(xy, robot.pose.xy) > _KEEP_ON_M or robot.seconds - since > _KEEP_ON_S:
+            return False
+        return self._is_pressed()
+
+    def _was_squeezed_past(self) -> bool:
+        """Sent there again, it would only shuttle to and fro beside the obstacle."""
+        short_by = math.dist(self._robot.pose.xy, self._end)
+        return short_by > max(_MISSED_M, self._plan.halt_within) and self._is_pressed()
+
+    def _is_pressed(self) -> bool:
+        return is_pressed(self._robot.pose.xy, self._ctx.floor, self._robot.settings.robot)
+
+    def _is_not_worth_a_swerve(self, aim: Pose) -> bool:
+        """A look is as good from a little short of its place, where no near way point leads."""
+        is_far = math.dist(aim.xy, self._robot.pose.xy) > UNMOVED_FROM_M
+        near_end = self._sent is not None and self._ways.remaining < _NEAR_VIEWPOINT_M
+        return self._plan.name == "explore" and is_far and near_end
+
+    def _has_arrived(self) -> bool:
+        if self._ways.remaining > _ROUTE_LEFT_M:
+            return False
+        left = math.dist(self._robot.pose.xy, self._end)
+        self._nearest_m = min(self._nearest_m, left)
+        no_nearer = left > self._nearest_m + _LOSING_M or self._is_still()
+        return left < max(_AT_END_M, self._plan.halt_within) or (
+            self._nearest_m < _NEAR_END_M and no_nearer
+        )
+
+    def _is_still(self) -> bool:
+        return self._stillness.seconds() > _STILL_S
+
+    def _fault(self) -> str | None:
+        robot, ways = self._robot, self._ways
+        if ways.progress > self._last_progress[1] + _PROGRESS_M:
+            self._last_progress = (robot.seconds, ways.progress)
+        strayed = math.dist(robot.pose.xy, ways.point_at(0.0)) > _STRAYED_M
+        if not (strayed or self._is_still() or robot.seconds - self._last_progress[0] > _STALL_S):
+            return None
+        self._note_refusal()
+        return "the base left its route" if strayed else "the base made no progress"
+
+    def _note_refusal(self) -> None:
+        ways, radius = self._ways, room_needed(self._robot.settings.robot)
+        self._ctx.refusals.append(ways.point_at(_BUMP_AHEAD_M + radius))
+        if ways.remaining < _ROUTE_LEFT_M:
+            self._ctx.failed_goals.append(self._end)

@@ -1,0 +1,56 @@
+"""From one look's boxes to the readings of each name that was asked."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from agent_node.mapping.depth_frame import DepthFrame
+from agent_node.objects.thing import MappedThing
+from agent_node.objects.things import Query, Things
+from agent_node.objects.track import Observation
+from sightline.geometry import bearing
+from sightline.records import Detection, Lift
+from sightline.settings.sensor import SensorModel
+from sightline.views import View
+
+MAY_BE = 0.015  # the share from which a thing is a candidate, whatever this box was called
+
+
+def read_look(
+    things: Things,
+    frames: Sequence[DepthFrame],
+    boxes: Sequence[Detection],
+    question: Query,
+    leg: int,
+    sensor: SensorModel,
+) -> defaultdict[str, list[Observation]]:
+    """The things take in every box first, so each reading knows which of them it is of."""
+    views = {frame.view.image_index: frame.view for frame in frames}
+    found = things.see(frames, boxes, question)
+    named: dict[tuple[str, int, MappedThing | Detection], tuple[Detection, MappedThing]] = {}
+    for box, thing in found.items():
+        if box.role == "unnamed":
+            for name, noun in question.nouns.items():
+                if (share := thing.share(noun)) >= MAY_BE:
+                    update = {"role": "sighting", "name": name, "score": share, "appearance": None}
+                    named[name, box.image_index, thing] = box.model_copy(update=update), thing
+        elif box.role != "other":
+            named[box.name, box.image_index, thing if thing.is_embedded else box] = box, thing
+    readings = defaultdict(list)
+    for box, thing in named.values():
+        if box.lift:
+            view = views[box.image_index]
+            readings[box.name].append(_read(box, box.lift, thing, view, leg, sensor))
+    return readings
+
+
+def _read(
+    box: Detection, lift: Lift, thing: MappedThing, view: View, leg: int, sensor: SensorModel
+) -> Observation:
+    left, top, right, bottom = box.box
+    angle = max((right - left) / view.camera.fx, (bottom - top) / view.camera.fy)
+    ends = view.to_map(np.array([left, right]), np.array((top + bottom) / 2), np.array(1.0))
+    one, other = (bearing(view.origin, (x, y)) for x, y, _ in ends)
+    picture, pixels = (view.look, view.image_index), sensor.focal_px * angle
+    return Observation(box, lift, leg, picture, pixels, sensor, sides=(one, other), thing=thing)

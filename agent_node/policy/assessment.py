@@ -1,0 +1,172 @@
+"""The belief weighed at one moment: the costmap, what the words mean, the risks and the budget."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from agent_node.belief.budget import Budget, Spent, time_limit_s
+from agent_node.belief.ctx import Ctx
+from agent_node.objects.distinct import Individual
+from agent_node.objects.track import BELIEVED, Track
+from agent_node.planning.costmap import CostMap, away_from
+from agent_node.planning.fit import standoff_for
+from agent_node.planning.keep_outs import KeepOut
+from agent_node.policy.attempts import Tried
+from agent_node.policy.camera_geometry import CameraGeometry
+from agent_node.policy.exploration.information_gain import GainField
+from agent_node.policy.keep_out.locate import locate_keep_outs
+from agent_node.policy.keep_out.risk import Hazards
+from agent_node.policy.resolver_dispatch import choose
+from agent_node.reference_resolution.choice import LIKELY, Choice, Option
+from agent_node.reference_resolution.room_words import to_box
+from agent_node.reference_resolution.unseen import Unseen
+from sightline.geometry import Array, Pose
+from sightline.instruction import Constraint
+from sightline.views import View
+
+LEAST_DRIVE_M = 0.45  # a base may take a nearer goal as reached
+
+
+class Assessment:
+    """It changes nothing. The executive has `ctx` adopt its keep-outs and its best option."""
+
+    def __init__(
+        self,
+        ctx: Ctx,
+        pose: Pose,
+        camera: CameraGeometry,
+        spent: Spent,
+        tried: Tried,
+        in_hand: Sequence[View] = (),  # pictures taken on the way, not yet shown to the model
+    ) -> None:
+        self.ctx, self.pose, self._camera = ctx, pose, camera
+        self.spent, self.tried, self.in_hand = spent, tried, in_hand
+        self.unseen = self._survey(ctx.avoid)
+        self._choices: dict[Constraint, Choice] = {}
+        self.keep_outs = locate_keep_outs(ctx, self.choice)
+        # Keep-outs change the costmap, which changes where an unseen thing can be.
+        self.zones_have_changed = _outlines(self.keep_outs) != _outlines(ctx.avoid)
+        if self.zones_have_changed:
+            self.unseen, self._choices = self._survey(self.keep_outs), {}
+
+    @property
+    def costmap(self) -> CostMap:
+        return self.unseen.costmap
+
+    def choice(self, constraint: Constraint | None = None) -> Choice:
+        """What a constraint may mean; by default, this leg."""
+        constraint = constraint or self.ctx.leg
+        if constraint not in self._choices:
+            self._choices[constraint] = choose(self.ctx, self.unseen, constraint, self.tried)
+        return self._choices[constraint]
+
+    @property
+    def best(self) -> Option | None:
+        return self.choice().best
+
+    @property
+    def is_a_count(self) -> bool:
+        """A question with a yes or a no is one too."""
+        return self.ctx.leg.kind in ("count", "exists")
+
+    @cached_property
+    def counted(self) -> list[Individual]:
+        """Only what this mission has boxed. A remembered thing may have gone."""
+        likely = {o.things[0] for o in self.choice().instances if o.confidence > LIKELY}
+        things = self.ctx.memory.distinct(self.ctx.leg.phrases[0].name)
+        return [one for one in things if one.track in likely and _is_borne_out(one.track)]
+
+    def trusted(self, track: Track) -> bool:
+        """Whether this very leg has seen it well enough to bind it. A sighting never has."""
+        ctx = self.ctx
+        return ctx.leg_number in (track.confirmed_in if ctx.uses.memory else track.asked_in)
+
+    @cached_property
+    def budget(self) -> Budget:
+        ctx, limits = self.ctx, self.ctx.settings.mission
+        found = [
+            all(any(t.belief > BELIEVED for t in ctx.memory.of(p.name)) for p in to_box(leg))
+            for leg in ctx.later_legs
+        ]
+        limit_s = time_limit_s(limits, ctx.instruction.legs[: ctx.leg_number])
+        at_start = ctx.leg_state.spent_before or self.spent
+        return Budget.of(self.spent, at_start, limit_s, limits.max_model_calls, found)
+
+    @property
+    def may_call(self) -> bool:
+        return self.spent.calls < self.ctx.settings.mission.max_model_calls
+
+    @cached_property
+    def over_budget(self) -> bool:
+        """Whether the leg must now go for its best guess. There is no going back on that."""
+        if any(one.over_budget for one in self.tried.attempts):
+            return True
+        if not self.ctx.uses.economy:
+            return not self.may_call
+        drive_s, costmap = 0.0, self.costmap
+        if best := self.best:
+            there = best.things[0].front if best.things else best.position[:2]
+            nearest = np.linalg.norm(costmap.xy - there, axis=1).argmin()
+            drive_s = float(costmap.seconds(nearest, self.ctx.settings.robot.speed_m_s))
+        return self.budget.seconds < drive_s or self.budget.calls <= 0
+
+    def field(self) -> GainField:
+        """An empty one, for whatever a look is to settle."""
+        number = self.ctx.leg_number
+        return GainField(self.unseen, self._camera, self.ctx.pending.up_to(number), number)
+
+    @cached_property
+    def hazards(self) -> Hazards:
+        choices = {keep_out: self.choice(keep_out) for keep_out in self.ctx.watched_keep_outs}
+        return Hazards(choices, self.unseen, self.ctx.settings.mission.keep_out_m)
+
+    @cached_property
+    def reachable(self) -> Array:
+        """The vertices that the base can be sent to, less those that it was sent to in vain."""
+        costmap = self.costmap
+        untried = away_from(self.ctx.failed_goals, costmap.xy, LEAST_DRIVE_M)
+        roomy = costmap.clearance[costmap.cells] >= standoff_for(self.ctx.settings.robot)
+        return np.asarray(costmap.outside_zones & untried & roomy)
+
+    @cached_property
+    def stops(self) -> Array:
+        """Those of them that are known to be free floor."""
+        return np.asarray(self.reachable & self.costmap.known[self.costmap.cells])
+
+    @property
+    def summary(self) -> str:
+        """Where the leg stands, in words."""
+        best, phrases = self.best, self.ctx.leg.phrases
+        if self.is_a_count:
+            return f'{len(self.counted)} so far for "{phrases[0].name}"'
+        if not best:
+            return f"no {' and '.join(phrase.name for phrase in phrases)} seen yet"
+        if not best.things:
+            sure = "" if best.confidence == 1 else f"{best.confidence:.0%} sure of "
+            return sure + best.label
+        things = " and ".join(
+            f"the {t.name} at ({t.centre[0]:.1f}, {t.centre[1]:.1f})" for t in best.things
+        )
+        return f"{best.confidence:.0%} sure of {things}"
+
+    def _survey(self, keep_outs: list[KeepOut]) -> Unseen:
+        ctx = self.ctx
+        robot, wary = ctx.settings.robot, bool(ctx.watched_keep_outs)
+        costmap = CostMap(
+            ctx.floor, robot, self.pose.xy, keep_outs, ctx.crossed, wary, ctx.refusals
+        )
+        layout = ctx.rough_layout if ctx.knows_rooms else None
+        return Unseen(costmap, ctx.coverage, ctx.hints(), ctx.way_on(), layout)
+
+
+def _outlines(zones: list[KeepOut]) -> list[tuple[object, float]]:
+    return [(zone.region, zone.chance) for zone in zones]
+
+
+def _is_borne_out(thing: Track) -> bool:
+    """Misses from two spots outweigh one box, and clear misses as many clear boxes."""
+    boxed, clear = [vote.boxed for vote in thing.evidence.votes], thing.evidence.clear_looks
+    seen_once = boxed.count(True) < 2 <= boxed.count(False)
+    denied = clear(boxed=False) >= max(clear(boxed=True), 2)
+    return bool(thing.pictures) and not (seen_once or denied)

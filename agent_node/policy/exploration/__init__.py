@@ -1,0 +1,1 @@
+"""What a look would settle, and where to take it from."""

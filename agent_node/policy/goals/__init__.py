@@ -1,0 +1,1 @@
+"""The kinds of goal. `goal` says what they share."""

@@ -1,0 +1,97 @@
+"""How a leg ends: `done` if it has arrived with no need unmet, else `unsure` or `missed`."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+import shapely
+
+from agent_node.objects.track import Observation
+from agent_node.policy import completeness
+from agent_node.policy.assessment import Assessment
+from agent_node.policy.goals.goal import Goal
+from agent_node.policy.need import Need, codes_of, doubts_in
+from agent_node.reference_resolution.choice import Option
+from agent_node.reference_resolution.explanations import found_instead
+from agent_node.reference_resolution.room_words import is_about_a_room, kind_of, rooms_found
+from sightline.records import Doubt, LegReport, Pictured
+
+_HOPELESS = 0.15  # a confidence too low to call the leg driven
+_CUT_SHARE = 0.5  # a box at the picture's edge shows a person as much as a whole one of this size
+
+
+def is_hopeless(option: Option) -> bool:
+    """Whether a leg that ends at it would be `missed`."""
+    return option.confidence < _HOPELESS or option.is_false
+
+
+def not_found(now: Assessment) -> LegReport:
+    what = "nothing like it was seen"
+    if now.ctx.leg.kind == "leave_room":
+        what = "no way out of the room was found"
+    elif is_about_a_room(now.ctx.leg):
+        what = f"no such room was seen ({rooms_found(now.ctx.layout())})"
+    return _report(now, "missed", f"{what}, and {completeness.account(now)}", ["not_found"])
+
+
+def blocked(goal: Goal, why: str) -> LegReport:
+    """The robot can get no nearer to what it took the leg to mean."""
+    now, there = goal.now, goal.option.position[:2]
+    if goal.option.is_false:
+        return _poor_guess(now, goal.option)
+    line = shapely.LineString([now.pose.xy, there])
+    if zone := next((z for z in now.keep_outs if z.firm and z.region.intersects(line)), None):
+        why += f", as {zone.name} is in the way"
+    return _report(now, "missed", why + completeness.too_narrow(now, there), ["blocked"])
+
+
+def reached(goal: Goal, needs: Sequence[Need]) -> LegReport:
+    """The robot has arrived at what it took the leg to mean."""
+    now = goal.now
+    if is_hopeless(goal.option):
+        return _poor_guess(now, goal.option)
+    if any(need.code and need.remedy for need in needs) and (cause := completeness.cut_short(now)):
+        needs = [*needs, Need("cut_short", f"the robot stopped looking when {cause}")]
+    codes = codes_of(needs := [*needs, *goal.doubts()])
+    reason = "; ".join([now.summary, *doubts_in(needs), *goal.notes()])
+    return _report(now, "unsure" if codes else "done", reason, codes)
+
+
+def pictures_of(option: Option | None) -> tuple[Pictured, ...]:
+    """The clearest box of each of its things. One that is only remembered has none."""
+
+    def clarity(reading: Observation) -> tuple[bool, float]:
+        return reading.close, reading.pixels * (_CUT_SHARE if reading.detection.cut else 1.0)
+
+    pictures = []
+    for thing in option.things if option else ():
+        if reading := max(thing.views, key=clarity, default=None):
+            (look, index), box = reading.picture, reading.detection.box
+            pictures.append(Pictured(name=thing.name, look=look, image_index=index, box=box))
+    return tuple(pictures)
+
+
+def _poor_guess(now: Assessment, option: Option) -> LegReport:
+    ctx, reason = now.ctx, f"went to a poor guess: {now.summary}"
+    found = [found_instead(phrase, ctx.memory) for phrase in ctx.leg.phrases]
+    if any(map(kind_of, ctx.leg.walk())):
+        found = [rooms_found(ctx.layout())]
+    if option.things and option.is_false and any(found):
+        instead = "; ".join(dict.fromkeys(filter(None, found)))
+        reason = f"nothing that was seen fits the words: {instead}; {completeness.account(now)}"
+    return _report(now, "missed", reason, ["false_clause" if option.is_false else "poor_guess"])
+
+
+def _report(
+    now: Assessment, state: Literal["done", "unsure", "missed"], reason: str, codes: Iterable[Doubt]
+) -> LegReport:
+    leg, taken = now.ctx.leg, now.ctx.leg_state.binding
+    return LegReport(
+        kind=leg.kind,
+        text=leg.text,
+        state=state,
+        reason=reason,
+        doubts=tuple(codes),
+        position=taken.position if taken else None,
+        confidence=round(taken.confidence, 3) if taken else None,
+        pictures=pictures_of(taken),
+    )

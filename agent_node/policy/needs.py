@@ -1,0 +1,66 @@
+"""All that a leg still needs. The looks that the robot takes, and its doubts, are this one list."""
+
+from collections.abc import Iterator
+
+from agent_node.objects.extent import ENOUGH_SIDES, sides_seen
+from agent_node.objects.track import Track
+from agent_node.policy import completeness, evidence
+from agent_node.policy.assessment import Assessment
+from agent_node.policy.evidence import BEYOND_DOUBT, DONE_CONFIDENCE, SOME_STAKE, SURE
+from agent_node.policy.need import Need
+from agent_node.policy.questions.tally import Tally
+from agent_node.reference_resolution.choice import LIKELY, Option
+
+_DONE_FIT = 0.3
+
+
+def needs_of(now: Assessment) -> list[Need]:
+    if now.is_a_count:
+        tally = Tally(now)
+        needs = [*tally.needs(), *completeness.needs(now)]
+        if tally.is_yes:  # more things, seen or unseen, could not undo it
+            searches = (need._replace(code=None) for need in needs if need.remedy == "search")
+            needs = [*tally.needs(), *(() if tally.proof else searches)]
+    else:
+        needs = [*of_arrival(now, now.best)] if now.best else [Need("not_found", remedy="search")]
+    worth_a_crop = [*_doubted_anchors(now), *_doubted_keep_outs(now)] if now.ctx.uses.crops else []
+    return needs + [Need(None, "", "crop", t) for t in worth_a_crop if evidence.has_crop_of(now, t)]
+
+
+def of_arrival(now: Assessment, option: Option) -> Iterator[Need]:
+    if option.confidence < SURE:
+        is_doubt = option.confidence < DONE_CONFIDENCE
+        yield Need("rival" if is_doubt else None, "it may not be the one meant", "search")
+    if option.fit < _DONE_FIT:
+        yield Need("poor_fit", "it fits the words poorly")
+    yield from evidence.of_option(now, option)
+    if len(option.things) == 1:
+        yield from evidence.of_landmarks(now)
+    yield from evidence.unjudged(now, option.things)
+    for thing in option.things if now.ctx.leg.kind == "find" else ():
+        if sides_seen(thing) < ENOUGH_SIDES:
+            yield Need(None, "its size needs a look from another side", "other side", thing)
+
+
+def _doubted_anchors(now: Assessment) -> Iterator[Track]:
+    """While the answer is open, those that it rests on; and any that may be a box on nothing."""
+    if best := now.best:
+        targets = set() if best.is_gap else {phrase.name for phrase in now.ctx.leg.phrases}
+        for track, stake in now.choice().stakes.items():
+            is_doubted = best.confidence < SURE or len(track.pictures) == 1
+            if (
+                track.name not in targets
+                and stake > SOME_STAKE
+                and is_doubted
+                and not track.is_checked
+            ):
+                yield track
+
+
+def _doubted_keep_outs(now: Assessment) -> Iterator[Track]:
+    """A false one can bar the only way, or send the robot through the true one."""
+    rivalled = {zone.constraint for zone in now.keep_outs if zone.chance < LIKELY}
+    for zone in now.keep_outs:
+        enough = BEYOND_DOUBT if zone.constraint in rivalled else SURE
+        if zone.chance >= LIKELY:
+            yield from (t for t in zone.things if t.belief < enough and not t.evidence.verdict)

@@ -1,0 +1,1 @@
+"""Counts, finds, and questions with a yes or a no."""

@@ -1,0 +1,93 @@
+"""Which resolver a constraint goes to."""
+
+from dataclasses import replace
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from agent_node.belief.ctx import Ctx
+from agent_node.policy.attempts import Tried
+from agent_node.reference_resolution import named
+from agent_node.reference_resolution.baseline_resolver import bind
+from agent_node.reference_resolution.choice import Choice, Option
+from agent_node.reference_resolution.clauses import Clauses
+from agent_node.reference_resolution.doorways import choose_doorway, is_about_a_doorway
+from agent_node.reference_resolution.moves import MOVES, choose_move
+from agent_node.reference_resolution.room_words import is_about_a_room
+from agent_node.reference_resolution.unseen import Unseen
+from agent_node.reference_resolution.visiting import still_to_visit
+from sightline.geometry import Pose, bearing
+from sightline.instruction import Constraint, Phrase
+from sightline.place import Name
+
+_AT_A_NAME = ("goto", "pass_near", "avoid_near")
+_WALL_M = 0.5  # in from a barred room's edge, so that what is next door is not barred with it
+
+
+def choose(ctx: Ctx, unseen: Unseen, constraint: Constraint, tried: Tried) -> Choice:
+    """What it may mean, given all that is known. It may be a later leg, or a keep-out."""
+    names = {phrase: ctx.recall.named(phrase) for phrase in constraint.walk() if phrase.is_named}
+    if constraint.kind in _AT_A_NAME and (name := names.get(constraint.phrases[0])):
+        return _named_choice(ctx, constraint, name)
+    start, held = ctx.leg_state.trail[0], ctx.leg_state.binding
+    if is_about_a_room(constraint):  # whatever the policy: the baseline has no way of its own
+        return Clauses(ctx.memory, unseen, start, layout=ctx.layout).choose(constraint)
+    course, current = ctx.leg_state.course, constraint == ctx.leg
+    if constraint.kind in MOVES:  # a later one depends on where the legs before it end
+        return choose_move(constraint, course, ctx.errand_start) if course and current else Choice()
+    if names or ctx.uses.clauses:  # nor has it any for a name
+        barred = _barred(ctx) if constraint in ctx.instruction.legs else []
+        choice = Clauses(ctx.memory, unseen, start, barred, ctx.layout).choose(constraint)
+    else:
+        bound, most_m = held if constraint is ctx.leg else None, ctx.settings.mission.relation_max_m
+        choice = bind(constraint, bound, ctx.memory, unseen, most_m)
+    for phrase in constraint.phrases if names else ():
+        for region in named.containers(phrase, ctx.layout()):
+            _confine(choice, constraint, phrase, region, unseen)
+    if constraint.kind in ("count", "exists"):
+        return replace(choice, options=[], instances=choice.options)
+    if current and constraint.kind == "visit_each":
+        return still_to_visit(choice, tried.visits, unseen.costmap)
+    if current and course and is_about_a_doorway(constraint):
+        held = (
+            held
+            if any(not one.action.things for one in tried.finished("passage", "goal"))
+            else None
+        )
+        return choose_doorway(constraint, unseen.costmap, course.leg, choice, held)
+    return choice
+
+
+def _named_choice(ctx: Ctx, constraint: Constraint, name: Name) -> Choice:
+    start, shape = ctx.leg_state.trail[0], named.shape_of(name)
+    region, pose = None if name.position else shape, None
+    if name.position and constraint.kind == "avoid_near":
+        region = shape.buffer(ctx.settings.mission.keep_out_m)
+        if named.is_a_rooms(name):
+            room = named.floor_of(name, ctx.layout(), whole_room=True)
+            # Until its walls are mapped, a room runs on into the one that the robot is in.
+            region = region if shapely.contains_xy(room, *ctx.track[0]) else region | room
+    elif name.position:
+        yaw = name.yaw if constraint.kind == "goto" else None
+        pose = Pose(*name.position, bearing(start, name.position) if yaw is None else yaw)
+    return Choice([Option((), 1.0, 1.0, 1.0, pose=pose, region=region, label=name.name)])
+
+
+def _confine(
+    choice: Choice, constraint: Constraint, phrase: Phrase, region: BaseGeometry, unseen: Unseen
+) -> None:
+    """Only that floor is worth searching. What cannot be reached of it may hold anything."""
+    choice.options = [option for option in choice.options if option.chance]  # and no guess outside
+    if phrase.name in choice.unseen:
+        choice.unseen[phrase.name] *= named.vertices_in(region, unseen.costmap)
+    if constraint.kind in ("count", "exists", "visit_each"):
+        row = (*region.centroid.coords[0] * 2, named.out_of_reach(region, unseen))
+        choice.elsewhere = np.vstack([choice.elsewhere, row])
+
+
+def _barred(ctx: Ctx) -> list[BaseGeometry]:
+    """A leg does not mean what a keep-out does, or a thing in a room that is barred."""
+    firm = [zone for zone in ctx.avoid if zone.firm]
+    things = [zone.core for zone in firm if len(zone.things) == 1]
+    return things + [zone.core.buffer(-_WALL_M) for zone in firm if zone.way_out]

@@ -1,0 +1,210 @@
+"""How many things of each name are still to be found, and where.
+
+    expected(v) = prior density(v) * P(undetected so far) * boosts (hints, way, room)
+
+The prior density favours floor beside walls and furniture, and unknown floor behind a frontier.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from agent_node.objects.coverage import Coverage
+from agent_node.planning.costmap import UNKNOWN_COST, CostMap
+from agent_node.rooms.layout import Layout
+from sightline.geometry import Array, Point, ahead, distance_to_segment
+
+_FLOOR_PER_THING_M2 = 25.0  # along walls and furniture, for one thing of a given name
+_MOST_OF_A_KIND = 2.5  # a large house has more kinds of thing, and not many more of each
+_MOST_PATCHES = 260
+_MOST_NEAR_PATCHES, _MOST_FAR_PATCHES = 160, 120  # on a floor that is planned in blocks
+_LEAST_PATCH_M = 0.5
+
+# The prior density on known floor, relative to that beside an obstacle.
+_BESIDE_M, _BY_WALL_M = 0.65, 0.9
+_WALL_THICKNESS_M = 0.15  # an obstacle further than this from a wall is furniture
+_OPEN_FLOOR_DENSITY = 0.1
+_BY_WALL_DENSITY, _BY_FURNITURE_DENSITY = 0.8, 1.5  # for things on walls, and on surfaces
+_OUT_OF_PLACE_FACTOR = 0.3
+
+# The same on unknown floor, by its depth past the frontier. It stands for the rooms beyond.
+_UNKNOWN_DEPTHS_M, _UNKNOWN_DENSITIES = (0.0, 2.5, 4.5, 7.0), (0.45, 0.7, 0.7, 0.03)
+_OUTSIDE_WALLS_FACTOR = 0.12  # a scan reaches through a doorway; a nook only seems to open
+_STOOD_BESIDE_M = 0.61  # floor that stayed unknown from this near will not open by going back
+_STOOD_AT_M = 0.35  # a scan from this near an earlier one opens no more floor
+_NO_FRONTIER_FACTOR = 0.2
+
+BOX_HINT_STRENGTH = 12.0  # along the bearing of a box of the thing itself
+_HINT_WIDTH_M, _HINT_SPREAD_RAD = 0.5, 0.08
+_WAY_DEPTH_M, _WAY_HALF_M = 3.0, 0.6  # the strip of floor that a way leads over
+_WAY_REACHED_M = 0.8
+
+
+@dataclass(frozen=True)
+class Hint:
+    """A direction that is more promising than the rest: a box with no depth, or a lead."""
+
+    name: str | None  # None, or empty, for any name
+    origin: Point
+    bearing: float
+    beyond: float  # metres from the origin
+    strength: float  # the density along it is multiplied by 1 + this
+
+
+@dataclass(frozen=True)
+class Way:
+    """An opening that the model takes to lead to the things of these names."""
+
+    names: frozenset[str]
+    origin: Point
+    bearing: float
+    through_m: float  # from the origin, to floor that is surely past the opening
+
+    def is_reached_at(self, xy: Point) -> bool:
+        return math.dist(xy, ahead(self.origin, self.bearing, self.through_m)) < _WAY_REACHED_M
+
+
+class Unseen:
+    """Expected numbers of things for each vertex of the costmap, and for patches of them."""
+
+    def __init__(
+        self,
+        costmap: CostMap,
+        coverage: Coverage,
+        hints: Sequence[Hint],
+        way: Way | None = None,
+        layout: Callable[[], Layout] | None = None,
+    ) -> None:
+        """With a `layout`, a thing is expected more in the rooms where it is usually kept."""
+        self.costmap, self.coverage, self._hints = costmap, coverage, hints
+        self.entry = costmap.entries()
+        stood_beside = _near(costmap, "trodden", costmap.trodden, _STOOD_BESIDE_M)[self.entry]
+        self.stood_at = costmap.derived.near("stood", costmap.trodden, _STOOD_AT_M)  # by cell
+        self.frontier = ~costmap.known[costmap.cells] & ~stood_beside
+        self.depth_m = (costmap.cost - costmap.cost[self.entry]) / UNKNOWN_COST  # past the entry
+        self._density = _prior_densities(costmap, self.depth_m, self.frontier)
+        self.patch, self.patch_size = _patches(costmap)
+        counts = np.bincount(self.patch)
+        self.patch_xy = np.column_stack([np.bincount(self.patch, c) / counts for c in costmap.xy.T])
+        self._way, self._layout = way, layout
+        self._expected: dict[str, Array] = {}
+
+    def by_vertex(self, name: str) -> Array:
+        if name not in self._expected:
+            boost = np.ones(len(self.patch_xy))
+            for hint in self._hints:
+                if hint.name in (None, "", name):
+                    boost = np.maximum(boost, self._boost(hint))
+            unseen = self.coverage.unseen(name, self.costmap.cells)
+            expected = self._prior(name) * unseen * boost[self.patch]
+            if self._way and name in self._way.names:
+                expected = _steered(expected, self._way_odds(self._way))
+            if self._layout:
+                expected = _steered(expected, self._layout().usual_at(name, self.costmap.xy))
+            self._expected[name] = expected
+        return self._expected[name]
+
+    def in_patches(self, name: str) -> Array:
+        return np.bincount(self.patch, self.by_vertex(name))
+
+    def prior_in_patches(self, name: str) -> Array:
+        return np.bincount(self.patch, self._prior(name))
+
+    def spread(self, name: str, by_patch: Array) -> Array:
+        """Share each patch's weight among its vertices, by what is unseen there."""
+        scale = by_patch / np.maximum(self.in_patches(name), 1e-12)
+        return np.asarray(self.by_vertex(name) * scale[self.patch])
+
+    def searched_share(self, name: str) -> float:
+        """The chance that such a thing, if it is on floor in reach, would have been noticed."""
+        prior = self._prior(name)
+        return float(1 - prior @ self.coverage.unseen(name, self.costmap.cells) / prior.sum())
+
+    def _prior(self, name: str) -> Array:
+        return self._density[self.coverage.detectability[name].place]
+
+    def _way_odds(self, way: Way) -> Array:
+        start, end = (ahead(way.origin, way.bearing, way.through_m + m) for m in (0, _WAY_DEPTH_M))
+        beyond = self.costmap.behind(distance_to_segment(self.costmap.xy, start, end) < _WAY_HALF_M)
+        if (seen_from := int(self.costmap.vertex_at(way.origin))) >= 0 and beyond[seen_from]:
+            beyond[:] = False  # the robot is past it, and from this side it only leads back
+        return np.where(beyond, self.coverage.sensor.way_odds, 1.0)
+
+    def _boost(self, hint: Hint) -> Array:
+        x, y = (self.patch_xy - hint.origin).T
+        cos, sin = math.cos(hint.bearing), math.sin(hint.bearing)
+        along, across = x * cos + y * sin, y * cos - x * sin
+        width = _HINT_WIDTH_M + _HINT_SPREAD_RAD * abs(along)
+        on_line = np.exp(-((across / width) ** 2)) * (along > hint.beyond)
+        return np.asarray(1 + hint.strength * on_line)
+
+
+def _steered(expected: Array, odds: Array) -> Array:
+    """A way or a room says where the unseen things are, and not that there are more of them."""
+    steered = expected * odds
+    return np.asarray(steered * expected.sum() / (steered.sum() + 1e-12))
+
+
+def _prior_densities(costmap: CostMap, depth: Array, frontier: Array) -> dict[str, Array]:
+    """The expected number of things of one name at each vertex, by where such a thing is kept."""
+    unknown = np.interp(depth, _UNKNOWN_DEPTHS_M, _UNKNOWN_DENSITIES)
+    unknown *= np.where(_within_walls(costmap), 1.0, _OUTSIDE_WALLS_FACTOR)
+    unknown *= np.where(frontier, 1.0, _NO_FRONTIER_FACTOR)
+    furniture = costmap.occupied & ~costmap.derived.near("wall", costmap.walls, _WALL_THICKNESS_M)
+    by_wall = _near(costmap, "by a wall", costmap.walls, _BY_WALL_M)
+    by_furniture = _near(costmap, "by furniture", furniture, _BESIDE_M)
+    anywhere = np.where(costmap.clearance[costmap.cells] < _BESIDE_M, 1.0, _OPEN_FLOOR_DENSITY)
+    usual = {
+        "anywhere": anywhere,
+        "floor": anywhere,
+        "wall": np.where(by_wall, _BY_WALL_DENSITY, _OUT_OF_PLACE_FACTOR * anywhere),
+        "surface": np.where(by_furniture, _BY_FURNITURE_DENSITY, _OUT_OF_PLACE_FACTOR * anywhere),
+    }
+    known = costmap.known[costmap.cells]
+    areas = {
+        place: np.where(known, share, unknown) * costmap.area for place, share in usual.items()
+    }
+    return {
+        place: area / max(_FLOOR_PER_THING_M2, area.sum() / _MOST_OF_A_KIND)
+        for place, area in areas.items()
+    }
+
+
+def _within_walls(costmap: CostMap) -> Array:
+    """Which vertices lie inside the convex hull of all that the map holds."""
+    hull = np.zeros(costmap.grid.shape, np.uint8)
+    known = (costmap.known | costmap.open_air).view(np.uint8)
+    if outlines := cv2.findContours(known, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        cv2.fillConvexPoly(hull, cv2.convexHull(np.vstack(outlines)), (1,))
+    return np.asarray(hull[costmap.cells] > 0)
+
+
+def _near(costmap: CostMap, what: str, mask: Array, metres: float) -> Array:
+    return np.asarray(costmap.derived.near(what, mask, metres)[costmap.cells])
+
+
+def _patches(costmap: CostMap) -> tuple[Array, float]:
+    """Each vertex's patch, and the size of those round the robot. Far ones are larger."""
+
+    def cut(which: Array, most: int) -> tuple[Array, float]:
+        size = max(_LEAST_PATCH_M, math.sqrt(costmap.area[which].sum() / most))
+        return lattice(costmap.xy[which], size), size
+
+    fine = costmap.fine
+    if fine.all():
+        return cut(fine, _MOST_PATCHES)
+    patch = np.empty(len(fine), int)
+    patch[fine], size = cut(fine, _MOST_NEAR_PATCHES)
+    patch[~fine] = cut(~fine, _MOST_FAR_PATCHES)[0] + patch[fine].max() + 1
+    return patch, size
+
+
+def lattice(points: Array, size: float) -> Array:
+    """Number the squares of that size which hold a point, and give each point's number."""
+    squares = np.floor(points / size).astype(int)
+    squares -= squares.min(axis=0)
+    flat = squares[:, 0] * (squares[:, 1].max() + 1) + squares[:, 1]
+    return np.asarray((np.cumsum(np.bincount(flat) > 0) - 1)[flat])
