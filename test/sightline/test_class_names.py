@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-PACKAGES = ("sightline", "grounding_node", "scorer", "sightline_sim", "sightline_cli")
+PACKAGES = ("sightline", "agent_node", "grounding_node", "scorer", "sightline_sim", "sightline_cli")
 
 
 def test_no_two_classes_share_a_name():

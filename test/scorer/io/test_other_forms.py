@@ -4,14 +4,11 @@ import gzip
 
 import numpy as np
 import pytest
-from rosbags.rosbag1 import Writer
-from rosbags.typesys import Stores, get_typestore
-from support.foreign_bags import cdr, header, new, odometry, pose, text, tf, write_mcap
+from support.foreign_bags import cdr, header, new, odometry, pose, text, tf, write_mcap, write_ros1
 from support.scoring import RIGHT, TO_SOFA, write_set
 
 from scorer.reporting.table import table_text
 from scorer.runs import Given, score_run, score_runs
-from sightline.bags.cdr import STORE
 from sightline.errors import InputError
 
 DRIVEN = [pose(100 + n, x, y) for n, (x, y) in enumerate(RIGHT)]
@@ -38,21 +35,6 @@ def saved(tmp_path):
 
 def path(poses):
     return new("nav_msgs/Path", header(0, "map"), poses)
-
-
-def ros1(message):
-    return bytes(STORE.cdr_to_ros1(cdr(message), message.__msgtype__))
-
-
-def write_ros1(file, records):
-    definitions, connections = get_typestore(Stores.ROS2_HUMBLE), {}
-    with Writer(file) as writer:
-        for count, (topic, message) in enumerate(records):
-            if topic not in connections:
-                kind = message.__msgtype__
-                connections[topic] = writer.add_connection(topic, kind, typestore=definitions)
-            writer.write(connections[topic], count, ros1(message))
-    return file
 
 
 @pytest.mark.parametrize(
