@@ -105,6 +105,7 @@ setup(
         "dev": [
             "hypothesis",
             "import-linter",
+            "markdown-it-py",
             "mcap-ros2-support",
             "mypy",
             "playwright",
