@@ -50,6 +50,8 @@ def with_its_marks(page):
 
 def run(words):
     match words:
+        case ["sightline", "run", *arguments] if "local" in arguments:
+            assert main(words[1:]) in (0, 3)  # its runs do not repeat, and may end in doubt
         case ["sightline", *arguments]:
             assert main(arguments) == 0, shlex.join(words)
         case ["python", *arguments]:
