@@ -11,6 +11,18 @@ from sightline.settings.names import FIELDS
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "settings.md"
 MARK = "<!-- The rest is written by scripts/settings_table.py. -->\n"
+INTRODUCTIONS = {
+    "robot": "The robot's body.",
+    "mission": "The limits of a mission, and the parts of the policy that it uses.",
+    "model": "Which [model](models.md) is asked, and how. A profile sets most of these.",
+    "sensor": "What the robot assumes about its model, its depth and its pose. Its belief in a "
+    "thing is kept\nas log odds, which each box raises and each miss lowers. You seldom need "
+    "to [change these](models.md#tuning).",
+    "camera": "The [camera](cameras.md), and its topics. A profile sets most of these.",
+    "graph": "The frames, topics and folders that the ROS nodes use.",
+    "recording": "What is [recorded](recording.md), and how much disk it may take.",
+    "sim": "The [simulator](simulation.md). These have no effect on a real robot.",
+}
 _KINDS = {bool: "boolean", int: "integer", float: "number", str: "text"}
 _BOUNDS = {"gt": ">{:g}", "ge": "≥{:g}", "lt": "<{:g}", "le": "≤{:g}"}
 
@@ -18,7 +30,8 @@ _BOUNDS = {"gt": ">{:g}", "ge": "≥{:g}", "lt": "<{:g}", "le": "≤{:g}"}
 def page() -> str:
     lines = []
     for group, names in itertools.groupby(FIELDS, lambda name: name.rpartition(".")[0]):
-        lines += ["", f"## {group}", "", "| Name | Default | Limits | Meaning |", "|---" * 4 + "|"]
+        lines += ["", f"## {group}", "", INTRODUCTIONS[group], ""]
+        lines += ["| Name | Default | Limits | Meaning |", "|---" * 4 + "|"]
         for name in names:
             field = FIELDS[name]
             cells = (f"`{name}`", _default(field), _values(field), field.description or "")
@@ -40,6 +53,8 @@ def _values(field: FieldInfo) -> str:
         for name, form in _BOUNDS.items()
         if hasattr(rule, name)
     ]
+    if get_origin(field.annotation) is dict:
+        return "mapping"
     kinds = get_args(field.annotation) or (field.annotation,)
     named = " or ".join(_KINDS.get(kind, "null") for kind in kinds)
     shown_by_default = named in ("boolean", "text", "number")

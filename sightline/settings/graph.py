@@ -14,8 +14,9 @@ class GraphSettings(Group):
     tf_topic: str = Field(
         default="tf",
         min_length=1,
-        description="Transforms; static ones are on this name with _static. It follows the "
-        "namespace, as in Nav2. Write /tf if your namespaced robot shares one tree.",
+        description="The topic of transforms. Static ones are on this name followed by _static. "
+        "It is in the namespace, as in Nav2. Write /tf if your namespaced robots "
+        "share one tree.",
     )
     scan_topic: str = Field(default="scan", description="A LaserScan. Empty if there is none.")
     map_topic: str = Field(
@@ -25,9 +26,9 @@ class GraphSettings(Group):
         default=None,
         ge=1,
         le=COSTMAP_LETHAL,
-        description="The least value of an obstacle in that grid. Unset, it is 65, or 100 if the "
-        "topic's name has `costmap` in it. At 100 all lower values are free, as inflation is; "
-        "otherwise those over 25 are unknown.",
+        description="The least value of an obstacle in that grid. If unset, it is 65, or 100 if "
+        "the topic's name contains `costmap`. At 100, every lower value is free, "
+        "since it is only inflation. Otherwise, lower values over 25 are unknown.",
     )
     navigate_action: str = Field(
         default="navigate_to_pose", min_length=1, description="Nav2's NavigateToPose action."
@@ -55,21 +56,28 @@ class GraphSettings(Group):
         default="/terrain_map", min_length=1, description="The panorama base's own terrain map."
     )
     count_topic: str = Field(
-        default="/numerical_response", min_length=1, description="The answer to its count."
+        default="/numerical_response",
+        min_length=1,
+        description="Where the panorama robot publishes the answer to a count.",
     )
     object_topic: str = Field(
-        default="/selected_object_marker", min_length=1, description="The answer to its find."
+        default="/selected_object_marker",
+        min_length=1,
+        description="Where the panorama robot publishes the answer to a find.",
     )
     answer_by_s: float = Field(
-        default=585.0, gt=0, description="Its first question is answered this long after start-up."
+        default=585.0,
+        gt=0,
+        description="The panorama robot answers its first question within this time of start-up.",
     )
     question_topic: str = Field(
         default="/challenge_question", description="The panorama robot's repeating question."
     )
     reliable_images: bool = Field(
         default=True,
-        description="Take images reliably where the driver offers that, which saves large frames. "
-        "False spares a driver at the far end of a poor link.",
+        description="Subscribe to images reliably if the driver offers that, so that large frames"
+        " are not lost. Set it to false if the driver is at the far end of a poor "
+        "link.",
     )
     stale_s: float = Field(
         default=2.0,

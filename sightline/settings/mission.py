@@ -20,13 +20,19 @@ class RobotSettings(Group):
     height_m: float = Field(
         default=1.0, gt=0, description="Nothing higher than this is an obstacle."
     )
-    step_m: float = Field(default=0.1, ge=0, description="Nothing lower than this is an obstacle.")
-    speed_m_s: float = Field(default=0.5, gt=0, description="Its usual speed, for budgeting time.")
+    step_m: float = Field(
+        default=0.1,
+        ge=0,
+        description="Nothing lower than this is an obstacle, and no shallower step down is a drop.",
+    )
+    speed_m_s: float = Field(
+        default=0.5, gt=0, description="The robot's usual speed, by which it budgets its time."
+    )
 
 
 class MissionSettings(Group):
     policy: Literal["full", "baseline"] = Field(
-        default="full", description="Which mechanisms are on."
+        default="full", description="`baseline` turns off every `use_` switch but `use_sightings`."
     )
     way_max_m: float = Field(
         default=WAY_MAX_M, ge=0.5, description="No way point is further than this from the robot."
@@ -34,43 +40,58 @@ class MissionSettings(Group):
     relation_max_m: float = Field(
         default=6.0,
         gt=0,
-        description="With `use_clauses` off, a candidate further from its anchor is demoted.",
+        description="With `use_clauses` off, a thing further than this from its landmark is "
+        "ranked lower.",
     )
     time_limit_s: float = Field(
         default=600.0,
         gt=0,
         description="A mission ends within this time, plus the waits that it asks for.",
     )
-    max_model_calls: int = Field(default=60, ge=1, description="The cap on calls for one mission.")
-    dry_run: bool = Field(default=False, description="Show way points, and send none.")
+    max_model_calls: int = Field(
+        default=60, ge=1, description="The most calls to the model in one mission."
+    )
+    dry_run: bool = Field(default=False, description="Show the first way point, and do not move.")
     ask_while_driving: bool = Field(
-        default=True, description="If false, it stands for each answer, and is more thorough."
+        default=True,
+        description="If false, the robot stands until the model has answered. That is slower, and"
+        " more thorough.",
     )
     keep_out_m: float = Field(
         default=1.35, gt=0, description="How far the robot's centre stays from a thing to avoid."
     )
     wait_limit_s: float = Field(
-        default=90.0, gt=0, description="How long a dead camera, node or base is waited for."
+        default=90.0,
+        gt=0,
+        description="How long a mission waits for a silent camera, node or base.",
     )
     use_sightings: bool | None = Field(
-        default=None, description="Ask for later legs' objects in passing."
+        default=None, description="Also ask the model for the things that later legs need."
     )
     use_class_prior: bool | None = Field(
-        default=None, description="Demote a thing of the wrong size for its noun."
+        default=None, description="Doubt a thing whose size is wrong for its noun."
     )
-    use_memory: bool | None = Field(default=None, description="Fuse objects across views and legs.")
+    use_memory: bool | None = Field(
+        default=None,
+        description="Join boxes into things across views and legs. Without it, the robot also "
+        "checks no crops, and stands for each answer.",
+    )
     use_clauses: bool | None = Field(
-        default=None, description="Settle nested clauses, and wait for unseen rivals."
+        default=None,
+        description="Settle nested clauses, and allow for a better match that is still unseen.",
     )
     use_frontiers: bool | None = Field(
-        default=None, description="Search where a look settles most for its time."
+        default=None,
+        description="Search from where a look would show most for the time that it takes.",
     )
     use_routes: bool | None = Field(
         default=None,
         description="Stop on a thing's own side, drive through gaps, and watch for keep-outs.",
     )
     use_economy: bool | None = Field(
-        default=None, description="Look only where it settles something; budget each leg."
+        default=None,
+        description="Look only where that settles something, and budget each leg's time. Without "
+        "it, the robot also stands for each answer.",
     )
 
     def uses(self, switch: Switch) -> bool:

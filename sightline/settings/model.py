@@ -27,47 +27,69 @@ class ModelSettings(Group):
     )
     api_key_env: str = Field(
         default="",
-        description="The variable that holds the key. Empty, it is the server's own.",
+        description="The variable that holds the key. If empty, the server's usual variable is "
+        "read.",
     )
     api_key_file: str = Field(
-        default="", description="A path, with a `/` in it, that holds the key if that is not set."
+        default="",
+        description="A file that holds the key, if the variable is not set. Its path must contain"
+        " a `/`.",
     )
     deadline_s: float = Field(
-        default=50.0, gt=0, le=3600, description="A call ends within this, retries included."
+        default=50.0, gt=0, le=3600, description="A call ends within this time, retries included."
     )
-    max_attempts: int = Field(default=5, ge=1, le=20, description="The most tries of a request.")
+    max_attempts: int = Field(
+        default=5, ge=1, le=20, description="The most times that a request is tried."
+    )
     max_wait_s: float = Field(
-        default=120.0, ge=0, description="A rate limit that still holds after this fails a mission."
+        default=120.0,
+        ge=0,
+        description="A rate limit that lasts longer than this fails the mission.",
     )
     concurrent_calls: int = Field(
         default=4,
         ge=1,
         le=4,
-        description="The most in flight; 1 after a rate limit or time-out.",
+        description="The most calls at once. It falls to 1 after a rate limit or a time-out.",
     )
     pictures_per_request: int | None = Field(
-        default=None, ge=1, le=24, description="A larger look is split. Unset, it is learnt."
+        default=None,
+        ge=1,
+        le=24,
+        description="The most pictures in one request. If unset, it is learnt from the server.",
     )
     first_image_index: int | None = Field(
-        default=None, ge=0, le=1, description="Where the model counts from. Unset, it is learnt."
+        default=None,
+        ge=0,
+        le=1,
+        description="The number that the model gives the first picture. If unset, it is learnt.",
     )
     count_pictures: bool = Field(
-        default=True, description="Spend a request to see, by its tokens, that none is dropped."
+        default=True,
+        description="Spend one request on checking, by its tokens, that the server drops no "
+        "picture.",
     )
     box_key: Literal["box_2d", "bbox_2d"] = Field(
         default="box_2d", description="What the prompt calls a box. Either is read in a reply."
     )
     box_order: Literal["yxyx", "xyxy"] = Field(
-        default="yxyx", description="ymin, xmin, ymax, xmax; or xmin, ymin, xmax, ymax."
+        default="yxyx",
+        description="The order of a box's numbers: ymin, xmin, ymax, xmax, or xmin, ymin, xmax, "
+        "ymax.",
     )
     box_scale: Literal["thousandths", "pixels", "unit"] = Field(
-        default="thousandths", description="0 to 1000; pixels of the picture as sent; or 0 to 1."
+        default="thousandths",
+        description="A box's numbers run from 0 to 1000, are pixels of the picture as sent, or "
+        "run from 0 to 1.",
     )
     picture_max_pixels: int = Field(
         default=1_000_000, ge=4096, description="A larger picture is shrunk before it is sent."
     )
     picture_multiple: int = Field(
-        default=1, ge=1, le=64, description="Each side is sent as a multiple of this."
+        default=1,
+        ge=1,
+        le=64,
+        description="Each side of a picture is sent as a multiple of this many pixels.",
     )
     response_format: Literal["json_schema", "json_object", "none"] = Field(
         default="json_schema", description="How much of the reply's form the server enforces."
@@ -79,43 +101,63 @@ class ModelSettings(Group):
         default=4096, ge=1, description="The longest reply, with any reasoning before it."
     )
     temperature: float | None = Field(
-        default=0.2, ge=0, le=2, description="`null` leaves it out, as reasoning models need."
+        default=0.2,
+        ge=0,
+        le=2,
+        description="The sampling temperature. `null` leaves it out, as reasoning models need.",
     )
     reasoning_effort: str = Field(
-        default="", description='Sent if not empty, such as "low". It shortens a call.'
+        default="",
+        description="Sent to the server if it is not empty. A value such as `low` shortens a call.",
     )
     extra_body: dict[str, JsonValue] = Field(
         default={},
-        description="More fields for each request; `null` removes one. Recorded, so never a key.",
+        description="More fields for each request, where `null` removes a field. They are "
+        "recorded, so never put a key here.",
     )
     extra_headers: dict[str, str] = Field(
-        default={}, description="More HTTP headers for each request. Recorded, so never a key."
+        default={},
+        description="More HTTP headers for each request. They are recorded, so never put a key "
+        "here.",
     )
     input_price: float | None = Field(
-        default=None, ge=0, description="US dollars for a million tokens in."
+        default=None, ge=0, description="US dollars for a million input tokens."
     )
     output_price: float | None = Field(
-        default=None, ge=0, description="And out. Money is shown if both are set."
+        default=None,
+        ge=0,
+        description="US dollars for a million output tokens. Costs are shown if both prices are "
+        "set.",
     )
     verifier: str = Field(
-        default="", description="Local: a SigLIP or CLIP model that names the likeliest boxes."
+        default="",
+        description="The local detector's SigLIP or CLIP model, which names its likeliest boxes.",
     )
     verified_crops: float = Field(
-        default=3.0, ge=0, le=40, description="Local: how many it names, for each picture."
+        default=3.0, ge=0, le=40, description="How many boxes the verifier names for each picture."
     )
     survey_crops: float = Field(
         default=14.0,
         ge=0,
         le=40,
-        description="Local: the same when no noun is asked, as in `learn`.",
+        description="How many it names when no noun is asked for, as in `learn`.",
     )
     min_score: float = Field(
-        default=0.05, gt=0, lt=1, description="Local: a box less likely than this is left out."
+        default=0.05,
+        gt=0,
+        lt=1,
+        description="The local detector leaves out a box that is less likely than this.",
     )
     device: str = Field(
-        default="auto", description="Local: `cpu`, `cuda`, `mps`; `auto` takes a GPU if it can."
+        default="auto",
+        description="Where the local detector runs: `cpu`, `cuda` or `mps`. `auto` takes a GPU if"
+        " it can.",
     )
-    threads: int = Field(default=0, ge=0, description="Local: CPU threads; 0 is one a core, to 8.")
+    threads: int = Field(
+        default=0,
+        ge=0,
+        description="The local detector's CPU threads. 0 means one for each core, up to 8.",
+    )
 
     @property
     def calls_at_once(self) -> int:

@@ -14,7 +14,8 @@ class SimSettings(Group):
     )
     seed: int = Field(default=0, ge=0, description="The same seed gives the same in-process run.")
     stand_in: bool = Field(
-        default=True, description="The stand-in answers. If false, the `model` settings' server."
+        default=True,
+        description="Whether the stand-in answers. If false, the `model` settings name the model.",
     )
     camera_fov_deg: float = Field(
         default=90.0, ge=20, le=140, description="The rgbd camera's horizontal field of view."
@@ -25,8 +26,9 @@ class SimSettings(Group):
     call_s: float = Field(
         default=0.0,
         ge=0,
-        description="A fixed time for any model's call, so that a local run repeats. With 0, the "
-        "stand-in's is the error model's, and a real model's is what it took.",
+        description="A fixed time for any model's call, so that a run with the local detector "
+        "repeats. At 0, the error model times the stand-in, and a real model is "
+        "charged the time that it took.",
     )
     lookalike: str = Field(
         default="",
@@ -34,7 +36,10 @@ class SimSettings(Group):
         description="NOUN=ID makes that object the noun's lookalike, at any noise level.",
     )
     shiny_floor: float = Field(
-        default=0.0, ge=0, le=1, description="The share of the floor, in patches, with no depth."
+        default=0.0,
+        ge=0,
+        le=1,
+        description="The share of the floor that gives no depth, in patches.",
     )
     give_map: bool = Field(
         default=False, description="The robot is given a true map of the walls and furniture."
