@@ -10,6 +10,7 @@ from enum import IntEnum
 import numpy as np
 from scipy.ndimage import maximum_filter
 
+from agent_node.mapping.grid import distances
 from sightline.events import Cloud
 from sightline.geometry import Array, Point3
 from sightline.views import View
@@ -57,12 +58,12 @@ class FloorReading:
         """
         self.origin, self._height = camera[:2], camera[2]
         offsets = points - camera
-        run, height = _middle_returns(offsets[offsets[:, 2] < 0], camera[2])
+        run, height = _middle_returns(_downward(offsets), camera[2])
         tried = np.isfinite(run)
         if rays is None:
             tried = np.logical_or.accumulate(tried)
         else:
-            tried.flat[_bins(rays[rays[:, 2] < 0])] = True
+            tried.flat[_bins(_downward(rays))] = True
         states = _read_returns(run, height, step_m)
         gaps = _read_gaps(states, run, height)
         self._states = np.where(np.isfinite(run), states, gaps * tried)
@@ -82,11 +83,12 @@ class FloorReading:
         u, v = np.arange(depth.shape[1]) * stride, np.arange(depth.shape[0])[:, None] * stride
         x, y, z = view.to_map(np.array(0.0), np.array(0.0), np.array(0.0)).tolist()
         rays = view.to_map(u, v, np.array(1.0)) - (x, y, z)
-        returns = rays[depth > 0] * depth[depth > 0, None]
-        apart = np.hypot(*returns[:, :2].T) > radius_m  # or it is the robot itself
+        returns = (rays * depth[..., None]).reshape(-1, 3)
+        apart = distances(returns[:, :2], (0.0, 0.0)) > radius_m  # or it is the robot, or no depth
         read = np.flatnonzero(depth.any(axis=0))  # a stereo camera has a blind band at one side
         tried = rays[:, read[0] : read[-1] + 1] if len(read) else rays[:0]  # a dead one: none
-        return cls((x, y, z), tried.reshape(-1, 3), returns[apart] + (x, y, z), step_m)
+        points = np.add(returns.compress(apart, axis=0), (x, y, z))
+        return cls((x, y, z), tried.reshape(-1, 3), points, step_m)
 
     @classmethod
     def of_cloud(cls, cloud: Cloud, radius_m: float, step_m: float) -> "FloorReading":
@@ -99,7 +101,7 @@ class FloorReading:
         offsets = points - self.origin
         bins = _bins(np.concatenate([offsets, np.full_like(offsets[..., :1], -self._height)], -1))
         states = self._states.ravel()[bins]
-        hidden = np.hypot(offsets[..., 0], offsets[..., 1]) > self._open_m[bins % _SECTORS]
+        hidden = distances(points, self.origin) > self._open_m[bins % _SECTORS]
         return np.where((states == Footing.PRESUMED) & hidden, Footing.UNSEEN, states)
 
     def _add_blind_zone(self, tried: Array, run: Array, gaps: Array) -> None:
@@ -115,11 +117,15 @@ class FloorReading:
         self._open_m = np.nan_to_num(run[np.isfinite(run).argmax(axis=0), nearest[1]], nan=np.inf)
 
 
+def _downward(offsets: Array) -> Array:
+    return offsets.compress(offsets[:, 2] < 0, axis=0)
+
+
 def _bins(offsets: Array) -> Array:
     """Flat indices into (rings, sectors), for offsets (..., 3). Ring 0 is straight down."""
     x, y, z = np.moveaxis(offsets, -1, 0)
     sectors = (np.arctan2(y, x) / math.tau + 0.5) * _SECTORS
-    rings = np.arctan2(np.hypot(x, y), -z) / (math.pi / 2) * _RINGS
+    rings = np.arctan2(np.sqrt(x * x + y * y), -z) / (math.pi / 2) * _RINGS
     return np.asarray(
         np.minimum(rings.astype(int), _RINGS - 1) * _SECTORS + sectors.astype(int) % _SECTORS
     )
@@ -128,9 +134,10 @@ def _bins(offsets: Array) -> Array:
 def _middle_returns(offsets: Array, eye_height: float) -> tuple[Array, Array]:
     """For each bin, the distance and the height of its return of median height, or NaN."""
     bins = _bins(offsets)
-    order = np.lexsort((offsets[:, 2], bins))
-    filled, first, counts = np.unique(bins[order], return_index=True, return_counts=True)
-    x, y, z = offsets[order[first + counts // 2]].T
+    order = np.lexsort((offsets[:, 2], bins.astype(np.int16)))  # which NumPy sorts by radix
+    counts = np.bincount(bins)
+    filled, middles = np.flatnonzero(counts), np.cumsum(counts) - counts + counts // 2
+    x, y, z = offsets.take(order[middles[filled]], axis=0).T
     run, height = np.full((2, _RINGS, _SECTORS), np.nan)
     run.flat[filled], height.flat[filled] = np.hypot(x, y), z + eye_height
     return run, height
@@ -156,18 +163,18 @@ def _read_returns(run: Array, height: Array, step_m: float) -> Array:
 
 def _read_gaps(states: Array, run: Array, height: Array) -> Array:
     """What each bin would be taken for if it had no return, by the next returns from it on."""
-    rings = np.where(np.isfinite(height), np.arange(_RINGS)[:, None], _RINGS)
-    beyond = np.minimum.accumulate(rings[::-1], axis=0)[::-1]
-    beyond = np.vstack([beyond, np.full((2, _SECTORS), _RINGS)])
+    bins = np.arange((_RINGS + 1) * _SECTORS).reshape(-1, _SECTORS)  # the last ring is for none
+    beyond = np.where(np.isfinite(height), bins[:-1], bins[-1])
+    beyond = np.vstack([np.minimum.accumulate(beyond[::-1], axis=0)[::-1], bins[-1], bins[-1]])
     heights = np.vstack([height, np.full(_SECTORS, np.nan)])
     kinds = np.vstack([states, np.full(_SECTORS, Footing.BLANK)])
-    ring, sectors = beyond[:_RINGS], np.arange(_SECTORS)
-    first, first_kind = heights[ring, sectors], kinds[ring, sectors]
-    rim, in_reach = np.zeros(height.shape, bool), run[ring % _RINGS, sectors] < REACH_M + 1
+    met = beyond[:_RINGS]
+    first, first_kind = heights.take(met), kinds.take(met)
+    rim, in_reach = np.zeros(height.shape, bool), run.take(met, mode="wrap") < REACH_M + 1
     for _ in range(_RIM_RETURNS):
-        ring = beyond[ring + 1, sectors]
-        is_floor = kinds[ring, sectors] == Footing.FLOOR
-        rim |= in_reach & is_floor & (first < np.minimum(heights[ring, sectors], 0.0) - _RIM_M)
+        met = beyond.take(met + _SECTORS)
+        is_floor = kinds.take(met) == Footing.FLOOR
+        rim |= in_reach & is_floor & (first < np.minimum(heights.take(met), 0.0) - _RIM_M)
     return np.select(
         [rim | (first_kind == Footing.LOWER), first_kind == Footing.BLANK, first < _AT_FLOOR_M],
         [Footing.HOLLOW, Footing.BLANK, Footing.SHINY],

@@ -8,6 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 import shapely
+from scipy.spatial.distance import cdist
 from shapely.geometry.base import BaseGeometry
 
 from sightline.geometry import Array, Point
@@ -15,6 +16,7 @@ from sightline.geometry import Array, Point
 CELL = 0.1  # metres
 _GROWTH = 20  # spare cells, so that not every move copies every layer
 _RAY_STRIDE_CELLS = 0.8
+_RAYS_AT_ONCE = 512  # so that their samples stay in the processor's cache
 
 Window = tuple[slice, slice]
 Cells = tuple[Array, Array]  # rows, and columns
@@ -92,19 +94,22 @@ class Grid:
     def cells(self, points: Array | Point) -> tuple[Array, Array]:
         """Rows and columns of points (..., 2). A point off the grid gets the nearest cell."""
         scaled = np.floor(np.asarray(points) / CELL).astype(np.int32)
-        inside = np.minimum(np.maximum(scaled - self._corner, 0), np.array(self.shape[::-1]) - 1)
-        return inside[..., 1], inside[..., 0]
+        columns, rows = (  # axis by axis, as NumPy is slow to broadcast over a last axis of two
+            np.minimum(np.maximum(scaled[..., axis] - self._corner[axis], 0), count - 1)
+            for axis, count in enumerate(self.shape[::-1])
+        )
+        return rows, columns
 
     def corners(self, points: Array) -> Array:
         """Points as the (column, row) vertices that OpenCV draws with."""
         return np.asarray(np.floor(points / CELL) - self._corner, dtype=np.int32)
 
     def centres(self, rows: Array, columns: Array) -> Array:
-        return np.asarray((np.stack([columns, rows], axis=-1) + self._corner + 0.5) * CELL)
+        x, y = (columns + self._corner[0] + 0.5) * CELL, (rows + self._corner[1] + 0.5) * CELL
+        return np.stack(np.broadcast_arrays(x, y), axis=-1)
 
     def window_centres(self, window: Window) -> Array:
-        rows, columns = np.mgrid[window]
-        return self.centres(rows, columns)
+        return self.centres(*np.ogrid[window])
 
     def cells_in(self, shape: BaseGeometry) -> tuple[Array, Array]:
         """Rows and columns of the cells whose centres lie in a polygon."""
@@ -123,9 +128,12 @@ class Grid:
         )
         origin = (starts / CELL - self._corner).astype(np.float32)
         span = ((ends - starts) * kept / np.maximum(lengths, 1e-9) / CELL).astype(np.float32)
-        columns = (origin[..., :1] + span[..., :1] * shares).astype(np.int32)
-        rows = (origin[..., 1:] + span[..., 1:] * shares).astype(np.int32)
-        return np.asarray(mask.take(rows * self.shape[1] + columns, mode="clip").any(axis=-1))
+        origins, spans, size = origin.reshape(-1, 2), span.reshape(-1, 2), _RAYS_AT_ONCE
+        met = [
+            _meets(mask, origins[first : first + size], spans[first : first + size], shares)
+            for first in range(0, len(origins), size)
+        ]
+        return np.concatenate(met).reshape(starts.shape[:-1])
 
 
 class _GridPart(Grid):
@@ -138,6 +146,15 @@ class _GridPart(Grid):
         return self._whole.layer(name, fill)[self._window]
 
 
+def _meets(mask: Array, origins: Array, spans: Array, shares: Array) -> Array:
+    """Whether the mask is set at any of those shares of each ray, which is given in cells."""
+    columns, rows = (
+        (np.outer(shares, spans[:, axis]) + origins[:, axis].copy()).astype(np.int32)
+        for axis in (0, 1)
+    )
+    return np.asarray(mask.take(rows * mask.shape[1] + columns, mode="clip").any(axis=0))
+
+
 @lru_cache(maxsize=512)  # every step draws every keep-out, and few of them have changed
 def _cells_in(polygon: BaseGeometry, corner: tuple[int, int], shape: tuple[int, int]) -> Cells:
     box = np.floor(np.nan_to_num(polygon.bounds).reshape(2, 2) / CELL) - corner
@@ -147,6 +164,11 @@ def _cells_in(polygon: BaseGeometry, corner: tuple[int, int], shape: tuple[int, 
     cells = np.array([rows, columns])[:, shapely.contains_xy(polygon, x, y)]
     cells.flags.writeable = False
     return cells[0], cells[1]
+
+
+def distances(points: Array, origin: Array | Point) -> Array:
+    """From each of `points` (..., 2) to one origin; several times as fast as `np.linalg.norm`."""
+    return np.asarray(cdist([origin], points.reshape(-1, 2)).reshape(points.shape[:-1]))
 
 
 def grown(mask: Array, metres: float) -> Array:

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from agent_node.mapping.floor_reading import NEAR_M, NO_DEPTH, REACH_M, FloorReading, Footing
-from agent_node.mapping.grid import CELL, Grid, grown
+from agent_node.mapping.grid import CELL, Grid, distances, grown
 from agent_node.mapping.layers import Layers
 from sightline.geometry import Array, Point
 
@@ -53,7 +53,7 @@ class Ground:
         self._floor.grid.window(reading.origin, REACH_M)
         grid = self._floor.grid.part(np.array([reading.origin]), REACH_M)
         xy = grid.window_centres((slice(grid.shape[0]), slice(grid.shape[1])))
-        distance = np.linalg.norm(xy - reading.origin, axis=-1)
+        distance = distances(xy, reading.origin)
         new = reading.at(xy) * (distance < REACH_M)
         # Behind an obstacle, it is that which gave no depth: a black sofa, or a wall too near.
         no_depth = np.isin(new, NO_DEPTH)

@@ -13,7 +13,7 @@ from agent_node.mapping.derived import distance_to as distance_to
 from agent_node.mapping.dynamic_obstacles import NEAR_M, DynamicObstacles
 from agent_node.mapping.floor_reading import FloorReading
 from agent_node.mapping.given_map import GivenMap
-from agent_node.mapping.grid import CELL, Grid, grown
+from agent_node.mapping.grid import CELL, Grid, distances, grown
 from agent_node.mapping.ground import Ground
 from agent_node.mapping.layers import Layers
 from agent_node.mapping.marks import Marks
@@ -188,7 +188,7 @@ class Occupancy(Layers):
             self.ground.add(FloorReading.of_view(frame.view, robot.radius_m, robot.step_m))
         window = self.grid.window(origin, self._sensor.search_range_m)
         xy = self.grid.window_centres(window)
-        margin = free_margin(np.sum((xy - origin) ** 2, axis=-1), self._sensor)
+        margin = free_margin(distances(xy, origin) ** 2, self._sensor)
         raised = self._raised[window]
         solid = raised > 0
         room = frame.room_behind(np.column_stack([xy[solid], raised[solid] - _BELOW_TOP_M]))

@@ -10,9 +10,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from agent_node.mapping.depth_frame import DepthFrame
-from agent_node.mapping.grid import CELL, Cells, Grid
+from agent_node.mapping.grid import CELL, Cells, Grid, distances
 from agent_node.mapping.saved import Saved
 from agent_node.objects.priors import Place, Prior
 from agent_node.objects.sides import Sides
@@ -111,7 +112,11 @@ class Coverage:
 
     def unseen(self, name: str, cells: Cells | None = None) -> Array:
         """For those cells or all, the chance that such a thing there would have gone unnoticed."""
-        left = sum(layer if cells is None else layer[cells] for layer in self._left(name))
+        layers = self._left(name)
+        if cells is not None:
+            flat = np.ravel_multi_index(cells, self.grid.shape)
+            layers = [layer.take(flat) for layer in layers]
+        left = sum(layers)
         return np.asarray(np.maximum(left, self._sides[name].least_unseen(cells)))
 
     def most_settled(self, name: str, origins: Array, points: Array) -> Array:
@@ -124,10 +129,11 @@ class Coverage:
     def settled_by(self, name: str, frame: DepthFrame, points: Array) -> Array:
         """For each point, the share of the doubt that a picture with no box would settle."""
         view, sensor = frame.view, self.sensor
-        ranges = np.maximum(np.linalg.norm(points - view.origin, axis=1), CELL)
+        ranges = np.maximum(distances(points, view.origin), CELL)
         shown = (ranges < sensor.search_range_m) & _inside(points, *_wedge(view))
         pixels = apparent_size(self._kind(name).size, ranges, sensor)
-        left = np.array([layer[self.grid.cells(points)] for layer in self._left(name)])
+        cells = self.grid.cells(points)
+        left = np.array([layer[cells] for layer in self._left(name)])
         in_view = (left * self._visibility(frame, points)).sum(0) / np.maximum(left.sum(0), 1e-12)
         most = self.most_settled(name, np.array([view.origin]), points)[0]
         return np.asarray(shown * np.minimum(chance_of_noticing(pixels, sensor) * in_view, most))
@@ -158,10 +164,9 @@ class Coverage:
 
     def _faced(self, wedges: Sequence[_Wedge], origins: Array, points: Array) -> Array:
         faced = np.zeros((len(origins), len(points)), bool)
-        taken = np.array(wedges).reshape(-1, 4)
-        apart = np.linalg.norm(origins[:, None] - taken[:, :2], axis=-1)
+        apart = cdist(origins, np.reshape(wedges, (-1, 4))[:, :2])
         for origin, picture in zip(*np.nonzero(apart < self.sensor.same_spot_m), strict=True):
-            x, y, heading, half = taken[picture]
+            x, y, heading, half = wedges[picture]
             faced[origin] |= _inside(points, (x, y), heading, half)
         return faced
 
@@ -182,7 +187,7 @@ class Coverage:
             view = frame.view
             window = self.grid.window(view.origin, sensor.search_range_m)
             centres = self.grid.window_centres(window)
-            distance = np.linalg.norm(centres - view.origin, axis=-1)
+            distance = distances(centres, view.origin)
             ahead = (distance < sensor.search_range_m) & _inside(centres, *_wedge(view))
             xy, ranges = centres[ahead], np.maximum(distance[ahead], CELL)
             visible, bearings = self._visibility(frame, xy), np.arctan2(*(xy - view.origin).T[::-1])

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
+from agent_node.mapping.grid import distances
 from agent_node.objects.track import Track
 from agent_node.planning.costmap import CostMap
 from sightline.geometry import Array, Point
@@ -58,14 +59,14 @@ def approach_vertex(
     vertices = np.flatnonzero(stops)
     if not len(vertices):
         return None
-    apart = np.linalg.norm(costmap.xy[vertices] - thing.centre, axis=1)
+    apart = distances(costmap.xy, thing.centre)[vertices]
     vertices = vertices[apart < max(apart.min() + _PAST_NEAREST_M, thing.radius + _PAST_RIM_M)]
     vertices = vertices[:: 1 + len(vertices) // _MOST_VERTICES]
     gap = shapely.distance(thing.footprint, shapely.points(costmap.xy[vertices]))
     cost = costmap.cost[vertices] + _PER_METRE_OFF * np.maximum(gap - costmap.reach.stand_off, 0.0)
     tight = _TIGHT_STOP_WEIGHT * costmap.cell_cost[vertices]
     cost += _PER_METRE_NOT_AT * np.maximum(gap - costmap.reach.at, 0.0) + tight
-    cost += _UNKNOWN_STOP_COST * ~costmap.known[costmap.cells][vertices]
+    cost += _UNKNOWN_STOP_COST * ~costmap.at(costmap.known)[vertices]
     if own_side:
         points = costmap.xy[vertices]
         parted = ~on_its_side(thing, costmap, points)
@@ -96,7 +97,7 @@ def gate_vertex(things: Sequence[Track], costmap: CostMap) -> int | None:
     """The roomiest reachable vertex on the line between two things."""
     one, other = (np.array(thing.centre) for thing in things)
     vertices = costmap.vertex_at(one + _GATE_SHARES[:, None] * (other - one))
-    room = np.minimum(costmap.clearance[costmap.cells][vertices], _AMPLE_ROOM_M)
+    room = np.minimum(costmap.at(costmap.clearance)[vertices], _AMPLE_ROOM_M)
     room = room - _OFF_MIDDLE_M * abs(_GATE_SHARES - 0.5)
     reachable = vertices >= 0
     return int(vertices[np.argmax(np.where(reachable, room, -np.inf))]) if reachable.any() else None

@@ -10,7 +10,7 @@ import shapely
 from scipy.spatial.distance import cdist
 from shapely.geometry.base import BaseGeometry
 
-from agent_node.mapping.grid import CELL, Cells
+from agent_node.mapping.grid import CELL, Cells, distances
 from agent_node.mapping.occupancy import CLEARANCE_M, Occupancy
 from agent_node.planning.blocks import Blocks
 from agent_node.planning.drops import doubted_floor
@@ -114,7 +114,7 @@ class CostMap:
             sizes = self.fine = np.ones(len(self.cells[0]), bool)
         self.xy, self.area = self.grid.centres(*self.cells), sizes * CELL**2
         self.cell_cost = self._cell_costs(self.cells)
-        self.outside_zones = ~inside[self.cells]
+        self.outside_zones = ~self.at(inside)
         self._graph = GridGraph(self.grid.shape, self.cells, self.cell_cost)
         if self._blocks:
             self._graph.join(*map(self._vertex_of, self._blocks.touching()))
@@ -126,6 +126,10 @@ class CostMap:
         return np.asarray(
             self.walls & self.derived.of("long", self.occupied, _long, _ISLAND_M + CELL)
         )
+
+    def at(self, layer: Array) -> Array:
+        """A layer's value at each vertex."""
+        return np.asarray(layer.take(self._flat_cells))
 
     def vertex_at(self, points: Array | Point) -> Array:
         """The vertex under each point, or -1."""
@@ -153,7 +157,7 @@ class CostMap:
         It levels off, since the huge cost of a possible keep-out is a penalty and not time.
         """
         seconds = self.cost[vertices] / speed
-        straight = np.linalg.norm(self.xy[vertices] - self.start, axis=-1) / speed
+        straight = distances(self.xy[vertices], self.start) / speed
         level = np.maximum(_LONG_DRIVE_S, _WINDING_FACTOR * straight)
         return np.asarray(np.minimum(seconds, level + _LONG_DRIVE_SHARE * seconds))
 
@@ -165,7 +169,7 @@ class CostMap:
 
     def entries(self) -> Array:
         """For each vertex, the last known vertex on the way to it: itself, if it is known."""
-        entry = np.where(self.known[self.cells], np.arange(len(self.xy)), self._back)
+        entry = np.where(self.at(self.known), np.arange(len(self.xy)), self._back)
         while not np.array_equal(further := entry[entry], entry):
             entry = further
         return entry
@@ -173,7 +177,7 @@ class CostMap:
     def guessed_metres(self) -> Array:
         """For each vertex, how much of the way to it is over unknown floor."""
         back = self._back
-        metres = np.linalg.norm(self.xy - self.xy[back], axis=1) * ~self.known[self.cells]
+        metres = np.linalg.norm(self.xy - self.xy[back], axis=1) * ~self.at(self.known)
         while not np.array_equal(further := back[back], back):  # each pass looks twice as far back
             metres, back = metres + metres[back], further
         return np.asarray(metres)
@@ -186,6 +190,10 @@ class CostMap:
             behind |= behind[back]
             back = further
         return behind
+
+    @cached_property
+    def _flat_cells(self) -> Array:
+        return np.asarray(self.cells[0] * self.grid.shape[1] + self.cells[1])
 
     @cached_property
     def _back(self) -> Array:
@@ -253,7 +261,7 @@ def away_from(spots: Sequence[Point], points: Array, distance: float) -> Array:
     """Which points are at least that far from every spot."""
     if not spots:
         return np.ones(len(points), bool)
-    return np.asarray(cdist(points, spots[-_MOST_SPOTS:]).min(axis=1) > distance)
+    return np.asarray(cdist(spots[-_MOST_SPOTS:], points).min(axis=0) > distance)
 
 
 def route_length(route: Array) -> float:

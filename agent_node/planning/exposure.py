@@ -48,10 +48,10 @@ def by_cell(costmap: CostMap, places: Array, chances: Array, keep_out_m: float) 
     """
     angles = np.linspace(0, math.tau, _RAYS, endpoint=False)
     ranges = np.arange(CELL / 2, reach(keep_out_m), CELL)
-    rays = np.column_stack([np.cos(angles), np.sin(angles)])[:, None] * ranges[:, None]
-    cells = np.ravel_multi_index(
-        costmap.grid.cells(places[:, None, None] + rays), costmap.grid.shape
-    )
+    rays = np.array([np.cos(angles), np.sin(angles)])[..., None] * ranges
+    samples = np.moveaxis(places.T[..., None, None] + rays[:, None], 0, -1)
+    rows, columns = costmap.grid.cells(samples)
+    cells = rows * costmap.grid.shape[1] + columns
     walled = np.logical_or.accumulate(costmap.walls.take(cells) & (ranges > _BODY_M), axis=-1)
     cells_per_sample = ranges * (math.tau / _RAYS) / CELL
     weights = chances[:, None, None] * ~walled * (_depth(ranges, keep_out_m) * cells_per_sample)

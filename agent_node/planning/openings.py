@@ -33,7 +33,7 @@ def find_openings(costmap: CostMap, near: Point) -> dict[Pose, bool]:
     A plain one is a door wide, in a wall that runs on at both sides.
     """
     grid, offsets = costmap.grid, abs(costmap.xy - near).max(axis=1)
-    xy = costmap.xy[(offsets < _WITHIN_M) & costmap.known[costmap.cells]]
+    xy = costmap.xy[(offsets < _WITHIN_M) & costmap.at(costmap.known)]
     (top, bottom), (left, right) = grid.cells(np.add(near, [[-_WITHIN_M], [_WITHIN_M]]))
     walls = _jambs(costmap.walls[top : bottom + 1, left : right + 1])
     if not (len(xy) and walls.any()):

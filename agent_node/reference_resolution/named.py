@@ -67,7 +67,7 @@ def out_of_reach(region: BaseGeometry, unseen: Unseen) -> float:
     points = shapely.points(*(axis.ravel() for axis in np.meshgrid(xs, ys)))
     points = [region.representative_point(), *points[shapely.contains(region, points)]]
     costmap = unseen.costmap
-    floor = costmap.xy[costmap.known[costmap.cells] & shapely.contains_xy(region, *costmap.xy.T)]
+    floor = costmap.xy[costmap.at(costmap.known) & shapely.contains_xy(region, *costmap.xy.T)]
     return float(1 - np.mean(shapely.dwithin(shapely.multipoints(floor), points, _IN_REACH_M)))
 
 

@@ -191,8 +191,9 @@ class Fitter:
 
     def _superlative(self, node: PhraseFit, anchor: PhraseFit, farthest: bool) -> None:
         pairs = self._pairs(node, anchor)
-        wins = _wins(node.fit[:, None] * pairs.distinct, pairs.distance, farthest)
-        support = wins * pairs.superlative(farthest) * anchor.posterior()
+        support = _wins(node.fit[:, None] * pairs.distinct, pairs.distance, farthest)
+        support *= pairs.superlative(farthest)  # in place, as these arrays are large
+        support *= anchor.posterior()
         node.rank(support.sum(axis=1), anchor.is_true())
         node.holds = node.holds * anchor.seen_support(np.ones((1, len(anchor.fit))))
         node.add_anchor(anchor, support)
@@ -227,15 +228,19 @@ def _faintness(tracks: list[Track], sensor: SensorModel) -> Array:
 def _wins(there: Array, distance: Array, farthest: bool) -> Array:
     """A site (row) wins for an anchor (column) if a thing is there, and none that would beat it."""
     order = np.argsort(-distance if farthest else distance, axis=0)
-    absent = np.take_along_axis(np.log1p(-np.minimum(there, _SUREST_RIVAL)), order, axis=0)
-    unbeaten = np.empty_like(there)
-    np.put_along_axis(unbeaten, order, np.exp(np.cumsum(absent, axis=0) - absent), axis=0)
-    return np.asarray(there * unbeaten)
+    order *= there.shape[1]
+    order += np.arange(there.shape[1])  # flat indices, with the best site in the first row
+    absent = there.take(order[:-1])
+    np.subtract(1.0, np.minimum(absent, _SUREST_RIVAL, out=absent), out=absent)
+    wins = there.copy()
+    wins.reshape(-1)[order[1:]] *= np.cumprod(absent, axis=0, out=absent)
+    return wins
 
 
 def _noisy_or(chances: Array) -> Array:
     """For each row, the probability that at least one of its independent columns holds."""
-    return np.asarray(-np.expm1(np.log1p(-np.minimum(chances, _SUREST_ANCHOR)).sum(axis=1)))
+    failing = -np.minimum(chances, _SUREST_ANCHOR)
+    return np.asarray(-np.expm1(np.log1p(failing, out=failing).sum(axis=1)))
 
 
 def odds_of(fit: Array) -> Array:

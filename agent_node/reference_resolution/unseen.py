@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from agent_node.mapping.grid import distances
 from agent_node.objects.coverage import Coverage
 from agent_node.planning.costmap import UNKNOWN_COST, CostMap
 from agent_node.rooms.layout import Layout
@@ -83,7 +84,7 @@ class Unseen:
         self.entry = costmap.entries()
         stood_beside = _near(costmap, "trodden", costmap.trodden, _STOOD_BESIDE_M)[self.entry]
         self.stood_at = costmap.derived.near("stood", costmap.trodden, _STOOD_AT_M)  # by cell
-        self.frontier = ~costmap.known[costmap.cells] & ~stood_beside
+        self.frontier = ~costmap.at(costmap.known) & ~stood_beside
         self.depth_m = (costmap.cost - costmap.cost[self.entry]) / UNKNOWN_COST  # past the entry
         self._density = _prior_densities(costmap, self.depth_m, self.frontier)
         self.patch, self.patch_size = _patches(costmap)
@@ -91,6 +92,13 @@ class Unseen:
         self.patch_xy = np.column_stack([np.bincount(self.patch, c) / counts for c in costmap.xy.T])
         self._way, self._layout = way, layout
         self._expected: dict[str, Array] = {}
+        self._undetected: dict[str, Array] = {}
+
+    def undetected(self, name: str) -> Array:
+        """For each vertex, the chance that such a thing there would have gone unnoticed."""
+        if name not in self._undetected:
+            self._undetected[name] = self.coverage.unseen(name, self.costmap.cells)
+        return self._undetected[name]
 
     def by_vertex(self, name: str) -> Array:
         if name not in self._expected:
@@ -98,8 +106,7 @@ class Unseen:
             for hint in self._hints:
                 if hint.name in (None, "", name):
                     boost = np.maximum(boost, self._boost(hint))
-            unseen = self.coverage.unseen(name, self.costmap.cells)
-            expected = self._prior(name) * unseen * boost[self.patch]
+            expected = self._prior(name) * self.undetected(name) * boost[self.patch]
             if self._way and name in self._way.names:
                 expected = _steered(expected, self._way_odds(self._way))
             if self._layout:
@@ -121,14 +128,16 @@ class Unseen:
     def searched_share(self, name: str) -> float:
         """The chance that such a thing, if it is on floor in reach, would have been noticed."""
         prior = self._prior(name)
-        return float(1 - prior @ self.coverage.unseen(name, self.costmap.cells) / prior.sum())
+        return float(1 - prior @ self.undetected(name) / prior.sum())
 
     def _prior(self, name: str) -> Array:
         return self._density[self.coverage.detectability[name].place]
 
     def _way_odds(self, way: Way) -> Array:
         start, end = (ahead(way.origin, way.bearing, way.through_m + m) for m in (0, _WAY_DEPTH_M))
-        beyond = self.costmap.behind(distance_to_segment(self.costmap.xy, start, end) < _WAY_HALF_M)
+        strip = distances(self.costmap.xy, start) < _WAY_DEPTH_M + _WAY_HALF_M
+        strip[strip] = distance_to_segment(self.costmap.xy[strip], start, end) < _WAY_HALF_M
+        beyond = self.costmap.behind(strip)
         if (seen_from := int(self.costmap.vertex_at(way.origin))) >= 0 and beyond[seen_from]:
             beyond[:] = False  # the robot is past it, and from this side it only leads back
         return np.where(beyond, self.coverage.sensor.way_odds, 1.0)
@@ -156,14 +165,14 @@ def _prior_densities(costmap: CostMap, depth: Array, frontier: Array) -> dict[st
     furniture = costmap.occupied & ~costmap.derived.near("wall", costmap.walls, _WALL_THICKNESS_M)
     by_wall = _near(costmap, "by a wall", costmap.walls, _BY_WALL_M)
     by_furniture = _near(costmap, "by furniture", furniture, _BESIDE_M)
-    anywhere = np.where(costmap.clearance[costmap.cells] < _BESIDE_M, 1.0, _OPEN_FLOOR_DENSITY)
+    anywhere = np.where(costmap.at(costmap.clearance) < _BESIDE_M, 1.0, _OPEN_FLOOR_DENSITY)
     usual = {
         "anywhere": anywhere,
         "floor": anywhere,
         "wall": np.where(by_wall, _BY_WALL_DENSITY, _OUT_OF_PLACE_FACTOR * anywhere),
         "surface": np.where(by_furniture, _BY_FURNITURE_DENSITY, _OUT_OF_PLACE_FACTOR * anywhere),
     }
-    known = costmap.known[costmap.cells]
+    known = costmap.at(costmap.known)
     areas = {
         place: np.where(known, share, unknown) * costmap.area for place, share in usual.items()
     }
@@ -179,11 +188,11 @@ def _within_walls(costmap: CostMap) -> Array:
     known = (costmap.known | costmap.open_air).view(np.uint8)
     if outlines := cv2.findContours(known, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         cv2.fillConvexPoly(hull, cv2.convexHull(np.vstack(outlines)), (1,))
-    return np.asarray(hull[costmap.cells] > 0)
+    return np.asarray(costmap.at(hull) > 0)
 
 
 def _near(costmap: CostMap, what: str, mask: Array, metres: float) -> Array:
-    return np.asarray(costmap.derived.near(what, mask, metres)[costmap.cells])
+    return costmap.at(costmap.derived.near(what, mask, metres))
 
 
 def _patches(costmap: CostMap) -> tuple[Array, float]:
@@ -191,7 +200,7 @@ def _patches(costmap: CostMap) -> tuple[Array, float]:
 
     def cut(which: Array, most: int) -> tuple[Array, float]:
         size = max(_LEAST_PATCH_M, math.sqrt(costmap.area[which].sum() / most))
-        return lattice(costmap.xy[which], size), size
+        return lattice(costmap.xy.compress(which, axis=0), size), size
 
     fine = costmap.fine
     if fine.all():
@@ -204,7 +213,6 @@ def _patches(costmap: CostMap) -> tuple[Array, float]:
 
 def lattice(points: Array, size: float) -> Array:
     """Number the squares of that size which hold a point, and give each point's number."""
-    squares = np.floor(points / size).astype(int)
-    squares -= squares.min(axis=0)
-    flat = squares[:, 0] * (squares[:, 1].max() + 1) + squares[:, 1]
+    x, y = (along - along.min() for along in np.floor(points / size).astype(int).T)
+    flat = x * (y.max() + 1) + y
     return np.asarray((np.cumsum(np.bincount(flat) > 0) - 1)[flat])

@@ -4,8 +4,7 @@ import math
 from collections.abc import Collection
 from dataclasses import replace
 
-import numpy as np
-
+from agent_node.mapping.grid import distances
 from agent_node.objects.track import Track
 from agent_node.planning.costmap import CostMap
 from agent_node.reference_resolution.choice import Choice, Option
@@ -23,7 +22,7 @@ def still_to_visit(every: Choice, visits: Collection[Track], costmap: CostMap) -
         return option.confidence > _WORTH_A_VISIT and min(apart, default=math.inf) > _SAME_THING_M
 
     def cost(option: Option) -> float:
-        apart = np.linalg.norm(costmap.xy - option.things[0].front, axis=1)
+        apart = distances(costmap.xy, option.things[0].front)
         return float(costmap.cost[apart.argmin()] + apart.min())
 
     stakes = {thing: stake for thing, stake in every.stakes.items() if thing not in visits}

@@ -142,7 +142,7 @@ class GainField:
             ranges = (*_FLOOR_NEAR_M, _FULL_RANGE_SHARE * reach, reach)
             noticed *= np.interp(distance, ranges, (_FLOOR_NEAR_GAIN, 1.0, 1.0, 0.0))
             noticed = np.minimum(noticed, coverage.most_settled(name, origins, points))
-            known = self._costmap.known[self._costmap.cells][vertices]
+            known = self._costmap.known[self._costmap.grid.cells(points)]
             noticed *= np.where(known, 1.0, _UNKNOWN_FLOOR_GAIN)
             columns.append(noticed * ~coverage.repeats(name, origins, points))
         for track, kind in self._tracks.items():
@@ -245,10 +245,13 @@ class GainField:
         costmap = self._costmap
         if costmap.area.sum() <= _HORIZON_M2:
             return stakes
-        order = np.argsort(-stakes / costmap.area / (costmap.cost + _LOOK_M), kind="stable")
-        kept = stakes.copy()
-        kept[order[np.cumsum(costmap.area[order]) > _HORIZON_M2]] = 0.0
-        return kept
+        promise = stakes / costmap.area / (costmap.cost + _LOOK_M)
+        order = np.argsort(-promise)  # a stable sort is six times as slow, so ties are cut below
+        count = np.count_nonzero(np.cumsum(costmap.area.take(order)) <= _HORIZON_M2)
+        least = promise[order[count - 1]]
+        kept = promise > least
+        kept[np.flatnonzero(promise == least)[: count - np.count_nonzero(kept)]] = True
+        return np.asarray(stakes * kept)
 
     def _visible_from(self, origin: Point) -> Array:
         if (

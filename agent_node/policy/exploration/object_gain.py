@@ -104,5 +104,5 @@ def gain_bound(
     if not close:
         share *= ~coverage.repeats(track.name, origins, np.array([track.centre]))[:, 0]
     if used := [*track.spots(missed_only=close), *tried]:
-        share *= cdist(origins, used).min(axis=1) > sensor.same_spot_m + NEW_SPOT_MARGIN_M
+        share *= cdist(used, origins).min(axis=0) > sensor.same_spot_m + NEW_SPOT_MARGIN_M
     return np.asarray(share)

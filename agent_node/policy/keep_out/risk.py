@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from scipy.spatial import KDTree
 
-from agent_node.mapping.grid import CELL
+from agent_node.mapping.grid import CELL, distances
 from agent_node.objects.priors import prior_for_phrase
 from agent_node.objects.track import BELIEVED
 from agent_node.planning import exposure
@@ -47,7 +47,8 @@ class Hazards:
     ) -> None:
         self._choices, self._unseen, self._keep_out_m = choices, unseen, keep_out_m
         self._costmap = unseen.costmap
-        self._rows = {constraint: self._hiding_places(constraint) for constraint in choices}
+        # By column, since every route is first compared with the places' x and y.
+        self._rows = {one: np.asfortranarray(self._hiding_places(one)) for one in choices}
 
     def safe_length(self, route: Array) -> float:
         """How far the route can be driven within the accepted risk."""
@@ -96,10 +97,10 @@ class Hazards:
 
     def nearness(self, route: Array) -> Array:
         """For each cell beside the route: how many hidden things it is too near, and by how far."""
-        rows = np.vstack(
-            [np.empty((0, 5)), *(self._rows[c] for c in self._rows if _names_a_thing(c))]
-        )
-        rows = rows[_within(2 * self._keep_out_m, rows[:, :2], route) & (rows[:, 4] > _NEGLIGIBLE)]
+        of_things = (self._rows[one] for one in filter(_names_a_thing, self._rows))
+        near = (rows[_within(2 * self._keep_out_m, rows[:, :2], route)] for rows in of_things)
+        rows = np.vstack([np.empty((0, 5)), *near])
+        rows = rows[rows[:, 4] > _NEGLIGIBLE]
         return exposure.by_cell(self._costmap, rows[:, :2], rows[:, 4], self._keep_out_m)
 
     def _hiding_places(self, constraint: Constraint) -> Array:
@@ -120,7 +121,7 @@ class Hazards:
             ends = {t: s for t, s in stakes.items() if t.name == seen.name and t.belief > BELIEVED}
             hidden = share * self._expected(other)[::_PLACE_STRIDE] if ends else np.empty(0)
             for end, stake in ends.items():
-                near = np.flatnonzero(np.linalg.norm(xy - end.centre, axis=1) < _GAP_M + end.radius)
+                near = np.flatnonzero(distances(xy, end.centre) < _GAP_M + end.radius)
                 near = near[hidden[near] > _NEGLIGIBLE]
                 near = near[~costmap.grid.crosses(costmap.walls, xy[near], np.array(end.front))]
                 meant = max(stake / max(*ends.values(), 1e-12), _RIVAL_SHARE)
@@ -131,7 +132,8 @@ class Hazards:
         """Rows for the edges of obstacles that only the scan has met. Any may be the thing."""
         costmap, name = self._costmap, constraint.phrases[0].name
         free = costmap.known & ~costmap.occupied
-        rows, columns = np.nonzero(costmap.occupied & costmap.derived.near("edge", free, _FACE_M))
+        faces = costmap.occupied & costmap.derived.near("edge", free, _FACE_M)
+        rows, columns = np.divmod(np.flatnonzero(faces), faces.shape[1])
         unpictured = self._unseen.coverage.unseen(name, (rows, columns)) > _NEVER_PICTURED
         chance = self._open_share(constraint) * unpictured * CELL / _UNPICTURED_FACE_M
         xy = costmap.grid.centres(rows, columns)
@@ -155,12 +157,12 @@ class Hazards:
         """For each place, the chance that some such thing is there, unseen."""
         unseen, costmap = self._unseen, self._costmap
         expected, prior = unseen.by_vertex(phrase.name), prior_for_phrase(phrase)
-        undetected = unseen.coverage.unseen(phrase.name, costmap.cells)
-        cover = (costmap.clearance[costmap.cells] < _BY_OBSTACLE_M) | ~costmap.known[costmap.cells]
+        undetected = unseen.undetected(phrase.name)
+        cover = (costmap.at(costmap.clearance) < _BY_OBSTACLE_M) | ~costmap.at(costmap.known)
         unpictured = cover * np.interp(undetected, _UNPICTURED, (0.0, 1.0))
         if prior is None or prior.place in ("floor", "anywhere"):
             furniture = costmap.occupied & ~costmap.walls
-            beside = costmap.derived.near("furniture", furniture, _BY_OBSTACLE_M)[costmap.cells]
+            beside = costmap.at(costmap.derived.near("furniture", furniture, _BY_OBSTACLE_M))
             unpictured = np.maximum(unpictured, beside * np.interp(undetected, _SEEN_ONCE, (0, 1)))
         expected = np.maximum(expected, unpictured * costmap.area / _UNPICTURED_FLOOR_M2)
         if prior is None or prior.high < _FLAT_M:
@@ -180,7 +182,8 @@ class Hazards:
 
 def _within(metres: float, points: Array, others: Array) -> Array:
     """Which points are that near to any of the others. On a large floor, few are in their box."""
-    near = ((points > others.min(axis=0) - metres) & (points < others.max(axis=0) + metres)).all(1)
+    (x, y), low, high = points.T, others.min(axis=0) - metres, others.max(axis=0) + metres
+    near = (x > low[0]) & (x < high[0]) & (y > low[1]) & (y < high[1])
     near[near] = np.isfinite(KDTree(others).query(points[near], distance_upper_bound=metres)[0])
     return np.asarray(near)
 
