@@ -295,7 +295,7 @@ def _mentioned(what: str, wanted: Sequence[Wanted]) -> list[Wanted]:
 
 def whole(value: object) -> int | None:
     if isinstance(value, str) and re.fullmatch(r"[0-9]{1,6}", value.strip()):
-        return int(value)
+        return int(value.strip())
     if isinstance(value, bool) or not isinstance(value, int | float):
         return None
     return int(value) if abs(value) < 10**6 and value == int(value) else None

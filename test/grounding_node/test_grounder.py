@@ -4,7 +4,7 @@ import json
 import math
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from support.looks import boxed, grounded, request, wall_view, wanted
 from support.model_server import ModelServer, says
@@ -230,6 +230,7 @@ SMALL = [wall_view(size=(64, 48))]
 
 
 @examples(150)
+@example({"candidates": [], "sightings": {"box_2d": None, "step": "0\x1f"}})
 @given(st.text() | st.dictionaries(keys, entries | st.lists(entries, max_size=4)))
 def test_any_reply_gives_a_grounding_that_can_be_stored(reply):
     grounding = grounded(reply, SMALL)

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -170,7 +171,9 @@ def test_a_keep_out_put_anywhere_is_kept_or_the_parse_fails(text, verb, place, j
     if [leg.kind for leg in instruction.legs] == ["stop"]:  # as in "Stop, avoid the zebra"
         return
     assert any("zebra" in keep_out.text for keep_out in instruction.keep_outs)
-    assert not any("zebra" in phrase.name for leg in instruction.legs for phrase in leg.walk())
+    for leg in instruction.legs:  # in "the lamp next to it", the zebra may rightly be a landmark
+        phrases = leg.phrases if re.search(r"\bit\b", leg.text) else leg.walk()
+        assert not any("zebra" in phrase.name for phrase in phrases)
 
 
 def test_bytes_that_are_not_utf8_leave_an_instruction_that_can_be_stored():
