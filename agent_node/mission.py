@@ -13,20 +13,20 @@ from agent_node.execution.calls import Calls
 from agent_node.execution.look import turn_notes
 from agent_node.execution.request_count import RequestCount
 from agent_node.execution.robot_interface import Activity, RobotInterface
+from agent_node.execution.understanding import understand
 from agent_node.executive import Executive
 from agent_node.localisation import PoseCheck
 from agent_node.place.fit import Sensed
-from agent_node.place.names import mark_names, parse_with_names
+from agent_node.place.names import mark_names
 from agent_node.place.recall import Learnt, Recall
 from sightline import events
 from sightline.appearance import Like
 from sightline.errors import SightlineError
 from sightline.events import Input, KeepOuts, Output
 from sightline.geometry import Pose
-from sightline.grammar import ParseError, UnsupportedError
 from sightline.instruction import Instruction
 from sightline.place import Arrival
-from sightline.records import LegReport, Outcome, ParseRequest, Status
+from sightline.records import LegReport, MissionState, Outcome, Status
 from sightline.settings import Settings
 
 _CLOCK_LEAP_S = 60.0  # a longer gap between inputs is a new clock, and not time that passed
@@ -73,9 +73,7 @@ class Mission:
             self._finish("failed", f"internal error: {error!r}")
         self._requests.note(event, self._robot.outbox)
         done = len(self._closed_legs) if self._ctx else None
-        waiting = self._wait_reason or self._calls.waiting_for
-        doubt = self._recall.doubt(ended=False)
-        shown = (self._end, self._paused, waiting or doubt, done, self._calls.count)
+        shown = (self._end, self._paused, self._notice, done, self._calls.count)
         if shown != self._shown:
             self._shown = shown
             self._robot.outbox.append(self.status)
@@ -84,32 +82,20 @@ class Mission:
 
     @property
     def status(self) -> Status:
-        done = self._closed_legs
-        rest = self._instruction.legs[len(done) :] if self._instruction else ()
-        legs = [LegReport(kind=leg.kind, text=leg.text, state="pending") for leg in rest]
-        if legs:
-            legs[0] = legs[0].model_copy(update=self._cut_off() or {"state": "active"})
-        waiting = self._wait_reason or self._calls.waiting_for
         read = self._instruction.text if self._instruction else self._text
+        outcome, reason = self._end or (None, self._notice)
+        ended = self._ctx if self._end else None
         return Status(
             mission=self._robot.mission,
             instruction=self._text,
-            state=(
-                "ended"
-                if self._end
-                else "paused"
-                if self._paused
-                else "waiting"
-                if waiting
-                else "running"
-            ),
+            state=self._state,
             understood=read if read.strip() != self._text.strip() else "",
-            legs=(*done, *legs),
+            legs=self._legs,
             keep_outs=self._executive.reporter.keep_outs() if self._executive else (),
-            answer=self._ctx.answer if self._ctx and self._end else None,
-            guess=self._ctx.guess if self._ctx and self._end and not self._ctx.answer else None,
-            outcome=self._end[0] if self._end else None,
-            reason=self._end[1] if self._end else waiting or self._recall.doubt(ended=False),
+            answer=ended.answer if ended else None,
+            guess=ended.guess if ended and not ended.answer else None,
+            outcome=outcome,
+            reason=reason,
             model_calls=self._calls.count,
             input_tokens=self._calls.input_tokens,
             output_tokens=self._calls.output_tokens,
@@ -139,6 +125,28 @@ class Mission:
         if not (self._ctx and (self._recall.place or self._recall.has_sensed)):
             return None
         return learnt(self._ctx, self._began, self._robot.pose)
+
+    @property
+    def _state(self) -> MissionState:
+        if self._end:
+            return "ended"
+        if self._paused:
+            return "paused"
+        return "waiting" if self._wait_reason or self._calls.waiting_for else "running"
+
+    @property
+    def _notice(self) -> str:
+        """What an operator should know while it runs."""
+        return self._wait_reason or self._calls.waiting_for or self._recall.doubt(ended=False)
+
+    @property
+    def _legs(self) -> tuple[LegReport, ...]:
+        done = self._closed_legs
+        rest = self._instruction.legs[len(done) :] if self._instruction else ()
+        legs = [LegReport(kind=leg.kind, text=leg.text, state="pending") for leg in rest]
+        if legs:
+            legs[0] = legs[0].model_copy(update=self._cut_off() or {"state": "active"})
+        return (*done, *legs)
 
     @property
     def _closed_legs(self) -> list[LegReport]:
@@ -288,7 +296,7 @@ class Mission:
 
     def _run(self) -> Activity[tuple[Outcome, str]]:
         if not self._executive:
-            self._instruction = yield from self._understand()
+            self._instruction = yield from understand(self._text, self._recall.names, self._calls)
             if self._instruction.legs[0].kind in ("stop", "pause", "resume"):  # none is an errand
                 return "cancelled", "told to stop"
             if self._instruction.legs[0].kind == "not_that":
@@ -304,22 +312,6 @@ class Mission:
                 yield from self._robot.until(lambda: self._recall.has_sensed, _FIRST_SWEEP_S)
         return (yield from self._executive.run())
 
-    def _understand(self) -> Activity[Instruction]:
-        try:
-            return parse_with_names(self._text, self._recall.names)
-        except UnsupportedError:
-            raise  # a model's reading cannot help
-        except ParseError as error:
-            problem = str(error)
-        request = ParseRequest(id=self._calls.new_id(), text=self._text, problem=problem)
-        parsed = yield from self._calls.exchange(request, events.Parsed)
-        if parsed and parsed.result.instruction:
-            return parsed.result.instruction
-        why = parsed.result.error if parsed else "no answer came"
-        if problem not in why:  # the grounder's own errors begin with it
-            why = f"{problem} (the model could not help: {why})"
-        raise SightlineError(why)
-
     def _interrupt(self, reason: str) -> None:
         """Stop the robot, and drop what it was doing. It decides afresh when it may go on."""
         if self._activity:
@@ -331,10 +323,8 @@ class Mission:
         cut_off = [ctx.account, ctx.place.gone_note(ctx.leg)] if ctx and not ctx.is_finished else []
         notes = [*cut_off, self._recall.doubt(ended=True), *self._poses.notes]
         notes = [note for note in notes if note not in reason]
-        self._activity, self._end = (
-            None,
-            (outcome, "; ".join([reason, *notes, *turn_notes(self._robot)])),
-        )
+        self._activity = None
+        self._end = outcome, "; ".join([reason, *notes, *turn_notes(self._robot)])
         self._robot.halt(reason)
         if self._executive and self._executive.reporter.zones:
             self._robot.outbox.append(KeepOuts((), self._robot.pose.xy))

@@ -26,13 +26,13 @@ def apparent_size(size: float, distance: _Metres, sensor: SensorModel) -> _Metre
     return sensor.focal_px * size / distance
 
 
-def chance_of_noticing(pixels: Array | float, sensor: SensorModel = DEFAULT_SENSOR) -> Array:
+def chance_of_noticing(pixels: Array | float, sensor: SensorModel) -> Array:
     """The detection probability, P(boxed | in plain view), by apparent size."""
     sizes = (sensor.unseen_px, sensor.small_px, sensor.plain_px)
     return np.asarray(np.interp(pixels, sizes, (0.0, sensor.small_recall, sensor.recall)))
 
 
-def clarity(pixels: Array | float, sensor: SensorModel = DEFAULT_SENSOR) -> Array:
+def clarity(pixels: Array | float, sensor: SensorModel) -> Array:
     """From 0, where a lookalike passes for the real thing, to 1, where it seldom does."""
     return np.asarray(np.interp(pixels, (sensor.lookalike_px, sensor.clear_px), (0.0, 1.0)))
 
@@ -50,7 +50,7 @@ def miss_worth(pixels: float, sensor: SensorModel) -> float:
     return sensor.miss_worth * noticed * hit_worth(pixels, sensor)
 
 
-def hit_log_odds(pixels: float, sensor: SensorModel, score: float | None = None) -> float:
+def hit_log_odds(pixels: float, sensor: SensorModel, score: float | None) -> float:
     """The log likelihood ratio of a box: log P(box | real) / P(box | not real).
 
     A score is the detector's own posterior, so its ratio is its odds over the prior odds.

@@ -57,10 +57,10 @@ class Supervisor:
         host: Host,
         missions: Missions,
         keeper: Keeper | None = None,
-        marks: StateFiles | None = None,
+        state_files: StateFiles | None = None,
     ) -> None:
-        """With no `keeper`, each mission starts from nothing. `marks` outlive us."""
-        self._marks = marks or StateFiles(None)
+        """With no `keeper`, each mission starts from nothing. `state_files` outlive the process."""
+        self._state_files = state_files or StateFiles(None)
         self.status = self._no_mission()
         # While there are any, the robot is held.
         self.problems: tuple[str, ...] = ("the mission node is starting",)
@@ -77,7 +77,7 @@ class Supervisor:
     @property
     def paused(self) -> bool:
         """Until `resume`, through any number of missions and restarts."""
-        return self._marks.held
+        return self._state_files.held
 
     @property
     def running(self) -> bool:
@@ -90,7 +90,7 @@ class Supervisor:
 
     def recover(self) -> None:
         """Call once the host can obey. A goal outlives the process that sent it."""
-        if self._marks.driver is not None:
+        if self._state_files.driver is not None:
             self._host.obey(HaltAny("the last mission node ended while it was driving"))
 
     def start(
@@ -155,7 +155,7 @@ class Supervisor:
             return reading, "the sentence is dropped" if reading else "no mission is running"
         if verb == "pause":
             self._host.obey(HaltAny("paused"))
-        self._marks.held = verb == "pause"
+        self._state_files.held = verb == "pause"
         if running:
             self.deliver(Control(0.0, verb, _BY_OPERATOR))
             return True, f"the mission is {self.status.headline or self.status.state}"
@@ -176,19 +176,7 @@ class Supervisor:
                 self._robot = event.pose.xy
             if not self._ends_reading(event) and self._mission:
                 outputs += self._mission.handle(dataclasses.replace(event, time=self._host.now()))
-        statuses = [output for output in outputs if isinstance(output, Status)]
-        answers = []
-        for output in outputs:
-            if isinstance(output, Goto):
-                self._marks.driver = os.getpid()
-            if isinstance(output, ParseRequest) and self._read:
-                answers.append(_addressed(self._read, output.id))
-            elif not isinstance(output, Status):
-                self._host.obey(output)
-        if statuses:
-            self._report(statuses[-1])
-        if answers:
-            self.deliver(*answers)
+        self._pass_on(outputs)
         problems = (*self.problems, *[_BEING_READ] * self.reading)
         if self._mission and problems != self._told:
             self._told = problems
@@ -198,6 +186,23 @@ class Supervisor:
         """Cancel the mission, and start no other."""
         self._closing = True
         self._cancel("the mission node was shut down")
+
+    def _pass_on(self, outputs: list[Output]) -> None:
+        """Commands first, then the last status, and then a reading that the model has given."""
+        status, answers = None, []
+        for output in outputs:
+            if isinstance(output, Goto):
+                self._state_files.driver = os.getpid()
+            if isinstance(output, Status):
+                status = output
+            elif isinstance(output, ParseRequest) and self._read:
+                answers.append(_addressed(self._read, output.id))
+            else:
+                self._host.obey(output)
+        if status:
+            self._report(status)
+        if answers:
+            self.deliver(*answers)
 
     def _accept(
         self, sentence: _Sentence, instruction: Instruction, read: Parsed | None = None
@@ -317,7 +322,7 @@ class Supervisor:
                 self._keeper.keep(ended.learnt)
             if status.legs and (kind := status.legs[0].kind) in ("stop", "pause"):
                 self._host.obey(HaltAny(status.reason))  # it took its own model call to read
-                self._marks.held |= kind == "pause"
+                self._state_files.held |= kind == "pause"
         if status.outcome and self.paused:
             self._report(self._no_mission())
 

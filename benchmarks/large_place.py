@@ -35,6 +35,7 @@ from sightline.language.nouns import canonical_noun
 from sightline.place import Place, Remembered
 from sightline.records import Lift, OrientedBox, Wanted
 from sightline.settings import Settings
+from sightline.settings.graph import COSTMAP_LETHAL
 from sightline.settings.load import load_settings
 from sightline.truth.scene import Box
 from sightline_cli.sources import open_source
@@ -93,7 +94,7 @@ def remembered(world: World, box: Box, noun: str, bottom: float, size: float) ->
 
 def write_place(scene: Path, folder: Path, count: int) -> None:
     world, floor = load_world(scene), Occupancy(Settings().robot, (0.0, 0.0))
-    floor.add_map(true_map(world), (0.0, 0.0))
+    floor.add_map(true_map(world), (0.0, 0.0), COSTMAP_LETHAL)
     furniture = [box for box in world.boxes if box.label not in STRUCTURE]
     things = [remembered(world, box, box.label, 0.0, max(box.size)) for box in furniture]
     extras = islice(zip(cycle(furniture), cycle(SMALL)), max(count - len(things), 0))

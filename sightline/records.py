@@ -17,6 +17,7 @@ MOST_OTHERS = 8  # that a survey asks for in each picture
 
 Outcome = Literal["completed", "gave_up", "timed_out", "cancelled", "failed"]
 KeepOutState = Literal["kept", "entered", "unseen"]  # an unseen one was never located
+MissionState = Literal["idle", "running", "paused", "waiting", "ended"]
 # What a step is for.
 Purpose = Literal[
     "goal", "passage", "search", "evidence", "last_look", "keep_out", "blocked_way", "recovery"
@@ -322,7 +323,7 @@ class Status(Report):
 
     mission: str
     instruction: str
-    state: Literal["idle", "running", "paused", "waiting", "ended"]
+    state: MissionState
     understood: str = ""  # the model's rewriting of the instruction, if it took one
     legs: tuple[LegReport, ...] = ()
     keep_outs: tuple[KeepOutReport, ...] = ()

@@ -60,22 +60,15 @@ class Lead:
             else:
                 self._note_refusal()
             return problem
-        unmoved = math.dist(robot.pose.xy, self._plan.route[0]) < _PROGRESS_M
-        if (
-            problem
-            and self._sent
-            and (unmoved or self._is_still())
-            and problem not in (_BLOCKED, UNDERMINED)
-        ):
+        if problem and self._is_stuck(problem):
             yield from back_out(robot, self._ctx)
-        if not problem and math.dist(robot.pose.xy, self._plan.route[0]) < STILL_M:
-            self._ctx.failed_goals.append(self._end)  # the base takes it as reached from here
-        elif not problem and self._was_squeezed_past():
-            self._ctx.failed_goals.append(self._end)
+        if not problem and (self._moved_m < STILL_M or self._was_squeezed_past()):
+            self._ctx.failed_goals.append(self._end)  # sent there again, it would do no better
         robot.halt(problem or "it is at the end of its route")
         return problem
 
     def _follow(self) -> str | None:
+        """None while the drive goes on. Then its problem, which is empty if it has arrived."""
         robot, ways = self._robot, self._ways
         ways.advance(robot.pose.xy)
         if self._sent and robot.breach:
@@ -90,16 +83,29 @@ class Lead:
             return UNDERMINED
         if problem := self._fault():
             return problem
-        if robot.seconds - self._aimed_at >= _AIM_EVERY_S and not self._must_keep_on():
-            self._aimed_at = robot.seconds
-            if (aim := self.first_way_point()) is None:
-                return None if self._sent else "no way point could be found"
-            if self._is_not_worth_a_swerve(aim):
-                return ""
-            if self._sent is None or math.dist(aim.xy, self._sent) > _SAME_AIM_M:
-                self._sent, self._sent_from = aim.xy, (robot.seconds, robot.pose.xy)
-                robot.goto(aim)
+        is_due = robot.seconds - self._aimed_at >= _AIM_EVERY_S
+        return self._aim() if is_due and not self._must_keep_on() else None
+
+    def _aim(self) -> str | None:
+        robot = self._robot
+        self._aimed_at = robot.seconds
+        if (aim := self.first_way_point()) is None:
+            return None if self._sent else "no way point could be found"
+        if self._is_not_worth_a_swerve(aim):
+            return ""
+        if self._sent is None or math.dist(aim.xy, self._sent) > _SAME_AIM_M:
+            self._sent, self._sent_from = aim.xy, (robot.seconds, robot.pose.xy)
+            robot.goto(aim)
         return None
+
+    @property
+    def _moved_m(self) -> float:
+        return math.dist(self._robot.pose.xy, self._plan.route[0])
+
+    def _is_stuck(self, problem: str) -> bool:
+        """The base had a way point on an open route, and stood."""
+        stood = bool(self._sent) and (self._moved_m < _PROGRESS_M or self._is_still())
+        return stood and problem not in (_BLOCKED, UNDERMINED)
 
     def _must_keep_on(self) -> bool:
         """Each change of mind beside an obstacle takes the base nearer to it, until it touches."""

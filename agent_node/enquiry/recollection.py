@@ -49,8 +49,8 @@ def recollect(
     instruction: Instruction,
     settings: Settings,
     xy: Point,
-    glossary: Glossary | None = None,
-    like: Like | None = None,
+    glossary: Glossary | None,
+    like: Like | None,
 ) -> Ctx:
     """A mission weighs only the things near it, and doubts a keep-out until it sees it again."""
     place = known.place
@@ -136,5 +136,5 @@ class _AllSearched(Coverage):
         super().__init__(like.grid, {}, like.sensor)
         self.detectability = like.detectability
 
-    def unseen(self, name: str, cells: Cells | None = None) -> Array:
-        return np.zeros(self.grid.shape if cells is None else np.shape(cells[0]), np.float32)
+    def unseen(self, name: str, cells: Cells) -> Array:
+        return np.zeros(np.shape(cells[0]), np.float32)

@@ -19,18 +19,20 @@ def rival_doubts(now: Assessment, best: Option, is_exact: bool) -> list[Need]:
     options = now.choice().options
     others = [option for option in options if option.things and option.things != best.things]
     if best.confidence < DONE_CONFIDENCE:
-        close = [o for o in others if o.confidence > _RIVAL_SHARE * best.confidence]
-        spots = [_spot(option) for option in close[:_SHOWN]]
-        more = f", or {len(close) - _SHOWN} more" * (len(close) > _SHOWN)
-        return (
-            [Need("rival", f"it may instead be the one at {' or '.join(spots)}{more}")]
-            if close
-            else []
-        )
+        return _close_rivals(best, others)
     if is_exact or not others or best.is_gap or not _is_a_tie(now, best, others[0]):
         return []
     text = f"the one at {_spot(others[0])} suits the words as well, within the map's error"
     return [Need("rival", text)]
+
+
+def _close_rivals(best: Option, others: list[Option]) -> list[Need]:
+    close = [other for other in others if other.confidence > _RIVAL_SHARE * best.confidence]
+    if not close:
+        return []
+    spots = " or ".join(map(_spot, close[:_SHOWN]))
+    more = f", or {len(close) - _SHOWN} more" if len(close) > _SHOWN else ""
+    return [Need("rival", f"it may instead be the one at {spots}{more}")]
 
 
 def _is_a_tie(now: Assessment, best: Option, second: Option) -> bool:

@@ -16,7 +16,7 @@ _FAIR_SHARE = 0.25  # of the largest stretch of free floor. A smaller one is a n
 _SLACK_M = 0.5  # a robot may stand this far from where the map has room for it
 
 
-def find_start(place: Place, robot: RobotSettings, given: Pose | None = None) -> Pose:
+def find_start(place: Place, robot: RobotSettings, given: Pose | None) -> Pose:
     """The free floor nearest to where the last errand or the footage ended, or to the origin.
 
     A hand-held camera may have ended over a table. A start that is `given` is never moved.

@@ -73,7 +73,7 @@ class Grid:
             slice(max(int(columns[0]) - reach, 0), min(int(columns[1]) + reach + 1, self.shape[1])),
         )
 
-    def part(self, points: Array, margin: float = 0.0) -> "Grid":
+    def part(self, points: Array, margin: float) -> "Grid":
         """That box as a grid of its own, which shares these layers until this grid grows."""
         return self.cut(self.box(points, margin))
 

@@ -21,7 +21,6 @@ from agent_node.mapping.saved import Saved
 from agent_node.sensor_model import DEFAULT_SENSOR, free_margin
 from sightline.events import Cloud, Map, Scan, Terrain
 from sightline.geometry import Array, Point
-from sightline.settings.graph import COSTMAP_LETHAL
 from sightline.settings.mission import RobotSettings
 from sightline.settings.sensor import SensorModel
 
@@ -227,7 +226,7 @@ class Occupancy(Layers):
         self._floor[cells], self._vouched[cells] = True, ~solid
         self.revision += bool(((before > 0) != solid).any())
 
-    def add_map(self, given: Map, around: Point, occupied_from: int = COSTMAP_LETHAL) -> None:
+    def add_map(self, given: Map, around: Point, occupied_from: int) -> None:
         self._copy_map(GivenMap(given, occupied_from), around)
 
     def _lasting(self) -> dict[str, Array]:

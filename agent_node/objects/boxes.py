@@ -65,6 +65,12 @@ class Boxed:
         weight *= _INFERRED_FOR_SHAPE if lift.inferred else 1.0
         return weight * (_CUT_FOR_SHAPE if self.detection.cut else 1.0)
 
+    def vote(self, noun: str, by: Detection) -> None:
+        """Take in a chat model's word for it."""
+        vote = (1.0 if by.role == "other" else _ASKED_VOTE) * (by.score or 1.0)
+        self.votes[noun] = max(vote, self.votes.get(noun, 0.0))
+        self.names = naming.of_votes(self.votes)
+
     @property
     def _sureness(self) -> float:
         return float(expit(self.detection.objectness))
@@ -87,9 +93,7 @@ def gather(
         if one.lift and not boxed.detection.lift:  # it was placed by an earlier bearing
             boxed.detection = boxed.detection.model_copy(update={"lift": one.lift})
         if not boxed.detection.appearance:
-            vote = (1.0 if one.role == "other" else _ASKED_VOTE) * (one.score or 1.0)
-            boxed.votes[noun] = max(vote, boxed.votes.get(noun, 0.0))
-            boxed.names = naming.of_votes(boxed.votes)
+            boxed.vote(noun, one)
         elif words and one.appearance:
             boxed.names = words.names(*boxed.embeddings)
     return found

@@ -17,7 +17,7 @@ from agent_node.mapping.grid import CELL, Cells, Grid, distances
 from agent_node.mapping.saved import Saved
 from agent_node.objects.priors import Place, Prior
 from agent_node.objects.sides import Sides
-from agent_node.sensor_model import DEFAULT_SENSOR, apparent_size, chance_of_noticing
+from agent_node.sensor_model import apparent_size, chance_of_noticing
 from sightline.geometry import Array, Point
 from sightline.settings.sensor import SensorModel
 from sightline.views import View
@@ -71,9 +71,7 @@ class Coverage:
     seeing one side of a wall does not clear the other.
     """
 
-    def __init__(
-        self, grid: Grid, priors: Mapping[str, Prior | None], sensor: SensorModel = DEFAULT_SENSOR
-    ) -> None:
+    def __init__(self, grid: Grid, priors: Mapping[str, Prior | None], sensor: SensorModel) -> None:
         self.grid, self.sensor = grid, sensor
         self.detectability = {name: detectability_of(prior) for name, prior in priors.items()}
         self._taken: dict[str, list[_Wedge]] = {}
@@ -110,13 +108,10 @@ class Coverage:
         for name in (IN_PASSING, *self.detectability):
             self._inherit(name)
 
-    def unseen(self, name: str, cells: Cells | None = None) -> Array:
-        """For those cells or all, the chance that such a thing there would have gone unnoticed."""
-        layers = self._left(name)
-        if cells is not None:
-            flat = np.ravel_multi_index(cells, self.grid.shape)
-            layers = [layer.take(flat) for layer in layers]
-        left = sum(layers)
+    def unseen(self, name: str, cells: Cells) -> Array:
+        """For those cells, the chance that such a thing there would have gone unnoticed."""
+        flat = np.ravel_multi_index(cells, self.grid.shape)
+        left = sum(layer.take(flat) for layer in self._left(name))
         return np.asarray(np.maximum(left, self._sides[name].least_unseen(cells)))
 
     def most_settled(self, name: str, origins: Array, points: Array) -> Array:

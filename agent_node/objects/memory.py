@@ -10,6 +10,7 @@ import shapely
 from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.mapping.occupancy import Occupancy
 from agent_node.objects.distinct import Individual, distinct
+from agent_node.objects.misses import count_misses
 from agent_node.objects.naming import share_of
 from agent_node.objects.priors import Prior, prior_for_phrase
 from agent_node.objects.recalled import RecalledTrack
@@ -17,12 +18,8 @@ from agent_node.objects.record import record_of
 from agent_node.objects.thing import MappedThing
 from agent_node.objects.things import Things
 from agent_node.objects.track import BELIEVED, Observation, Track
-from agent_node.objects.visibility import in_plain_view
 from agent_node.sensor_model import (
     DEFAULT_SENSOR,
-    apparent_size,
-    miss_log_odds,
-    miss_worth,
 )
 from sightline.geometry import Point3
 from sightline.language.labels import label_fits
@@ -32,7 +29,6 @@ from sightline.records import Detection, Verdict
 from sightline.settings.sensor import SensorModel
 
 _MOST_RIVALS = 40  # of one name, unless it is counted; it keeps a step's work level
-_CROWDED_BOXES = 6  # of one name in a picture. A model may leave the smallest out of such a list.
 
 _SUREST, _MOSTLY = 0.99, 0.5
 _OUTSHONE = 0.15  # of the best chance: embeddings give nearly every thing some, and those add up
@@ -47,9 +43,6 @@ _LONG_FURNITURE_M = 2.0
 _END_BELIEF = 0.6  # each end must be believed this much
 _SAME_TOP_M = 0.12
 _ENDS_APART_SHARE = 0.7  # of the widest that such a thing can be
-
-# When the lack of a box counts as a miss.
-_SEEN_THROUGH_FACTOR = 2.0  # misses, where depth reaches past a recalled thing
 
 _RULED_OUT_M, _RULED_OUT_HEIGHT_M = 0.1, 0.4  # from a track's footprint; from its middle
 
@@ -155,30 +148,20 @@ class Memory:
         """
         tracks = self._tracks.setdefault(name, [])
         self._fuse(name, readings, frames)
+        self._merge_those_of_one_thing(name)
+        if readings:
+            self._merge_twins(name)
         for frame in frames:
             shown = [box for box in boxes if box.image_index == frame.view.image_index]
             if len(shown) < self._sensor.most_boxes:
-                _count_misses(tracks, shown, frame, thoroughness, self._sensor)
+                count_misses(tracks, shown, frame, thoroughness, self._sensor)
         self._weigh(name)
 
     def join_across(self, name: str) -> None:
         """Join the two ends of a long piece of furniture whose middle is always hidden."""
         tracks = self._tracks.get(name, [])
-        large = [
-            t
-            for t in self.of(name)
-            if t.prior and t.pictures and t.widest > _LONG_FURNITURE_M and t.belief > _END_BELIEF
-            if t.chance is None
-        ]
-        for one, other in combinations(large, 2):
-            if (
-                one.pictures.isdisjoint(other.pictures)
-                and abs(one.top - other.top) < _SAME_TOP_M
-                and math.dist(one.centre, other.centre) < _ENDS_APART_SHARE * one.widest
-                and one in tracks
-                and other in tracks
-                and self._floor.solid_between(one.centre, other.centre)
-            ):
+        for one, other in combinations(filter(_may_be_an_end, self.of(name)), 2):
+            if one in tracks and other in tracks and _are_two_ends(one, other, self._floor):
                 span = math.dist(one.centre, other.centre) + max(one.radius, other.radius)
                 one.known_span = other.known_span = span
                 self._merge(one, other)
@@ -219,11 +202,16 @@ class Memory:
                 if track in tracks and not (track.thing and track.thing.is_embedded):
                     for part in _parts(track, reading, tracks, frame):
                         self._merge(track.survivor, part)
+
+    def _merge_those_of_one_thing(self, name: str) -> None:
         first: dict[object, Track] = {}
-        for track in list(tracks):
+        for track in list(self._tracks[name]):
             self._merge(first.setdefault(track.thing or track, track).survivor, track)
+
+    def _merge_twins(self, name: str) -> None:
+        tracks = self._tracks[name]
         unweighed = [t for t in tracks[: self._most(name)] if t.chance is None]
-        for one, other in combinations(unweighed if readings else (), 2):
+        for one, other in combinations(unweighed, 2):
             if _are_twins(one, other, name in self.counted) and one in tracks and other in tracks:
                 self._merge(one, other)
 
@@ -292,6 +280,21 @@ def _are_twins(one: Track, other: Track, counted: bool) -> bool:
     return same and not told_apart and bool(one.pictures or other.pictures)
 
 
+def _may_be_an_end(track: Track) -> bool:
+    """Of a long piece of furniture. A local detector's parts are folded elsewhere."""
+    is_long = track.prior is not None and track.widest > _LONG_FURNITURE_M
+    return is_long and bool(track.pictures) and track.belief > _END_BELIEF and track.chance is None
+
+
+def _are_two_ends(one: Track, other: Track, floor: Occupancy) -> bool:
+    return (
+        one.pictures.isdisjoint(other.pictures)
+        and abs(one.top - other.top) < _SAME_TOP_M
+        and math.dist(one.centre, other.centre) < _ENDS_APART_SHARE * one.widest
+        and floor.solid_between(one.centre, other.centre)
+    )
+
+
 def _is_at(track: Track, spot: Point3) -> bool:
     near = shapely.dwithin(track.footprint, shapely.Point(spot[:2]), _RULED_OUT_M + track.sigma)
     return bool(near) and abs(track.position[2] - spot[2]) < _RULED_OUT_HEIGHT_M
@@ -300,36 +303,3 @@ def _is_at(track: Track, spot: Point3) -> bool:
 def _within_reach(track: Track, reading: Observation) -> bool:
     apart = math.dist(track.centre, reading.lift.position[:2])
     return apart < track.radius + reading.lift.extent + _COARSE_GATE_M
-
-
-def _count_misses(
-    tracks: list[Track],
-    shown: list[Detection],
-    frame: DepthFrame,
-    thoroughness: float,
-    sensor: SensorModel,
-) -> None:
-    """Vote against each track that the picture had in plain view, and that got no box."""
-    view = frame.view
-    absent = [t for t in tracks if (view.look, view.image_index) not in t.pictures]
-    if not absent:
-        return
-    sides = [max(b.box[2] - b.box[0], b.box[3] - b.box[1]) for b in shown]
-    crowded_out = np.median(sides) * sensor.focal_px / view.camera.fx if sides else 0.0
-    crowded_out *= len(shown) >= _CROWDED_BOXES
-    points = np.array([track.best.lift.position for track in absent])
-    seen_from = np.array([track.best.detection.origin for track in absent])
-    slack, pixels = np.array([track.sigma for track in absent]), view.to_pixels(points)
-    in_view, empty = in_plain_view(frame, points, seen_from, slack, thin=True)
-    for index in np.flatnonzero(in_view):
-        track, (u, v, depth) = absent[index], pixels[index]
-        boxed = any(
-            box.lift is None and box.box[0] <= u <= box.box[2] and box.box[1] <= v <= box.box[3]
-            for box in shown
-        )
-        size = apparent_size(track.size, depth, sensor)
-        if not (boxed or size < crowded_out):
-            log_odds, worth = miss_log_odds(size, sensor), miss_worth(size, sensor)
-            if not track.pictures and empty[index]:
-                log_odds *= _SEEN_THROUGH_FACTOR
-            track.miss(view.origin, thoroughness * log_odds, thoroughness * worth)

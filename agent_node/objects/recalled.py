@@ -32,7 +32,7 @@ class RecalledTrack(Track):
         prior: Prior | None,
         floor: Occupancy,
         sensor: SensorModel,
-        thing: MappedThing | None = None,
+        thing: MappedThing,
     ) -> None:
         lift, origin = record.lift, record.seen_from
         box = Detection(

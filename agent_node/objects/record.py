@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 
 from agent_node.objects import hull
+from agent_node.objects.fronts import FRONT_M, front_of_flat
 from agent_node.objects.naming import share_of
 from agent_node.objects.thing import MappedThing
 from sightline.appearance import Appearance, pack
@@ -15,7 +16,6 @@ from sightline.place import Remembered
 _OUTLINE_SLACK_M = 0.02
 _LEAST_SIZE_M = 0.05
 _LEAST_SHARE = 0.005
-_FRONT_M = 0.4
 _FLAT_ASPECT = 0.3  # depth over length
 
 
@@ -63,14 +63,12 @@ def _shape(thing: MappedThing) -> dict[str, object]:
 
 
 def _front(thing: MappedThing) -> Point:
-    """A flat thing may have been seen almost along its wall, which says little of its side."""
     box = hull.oriented_box(thing.hull)
     middle, (length, depth, _) = box.centre[:2], box.size
     if min(length, depth) > _FLAT_ASPECT * max(length, depth):
-        return ahead(middle, bearing(middle, thing.seen_from), _FRONT_M)
+        return ahead(middle, bearing(middle, thing.seen_from), FRONT_M)
     normal = box.heading + math.pi / 2 * (depth < length)
-    facing = sum(math.cos(bearing(middle, v.detection.origin) - normal) for v in thing.views)
-    return ahead(middle, normal, math.copysign(_FRONT_M, facing))
+    return front_of_flat(middle, normal, (view.detection.origin for view in thing.views))
 
 
 def _rounded(fields: dict[str, object] | dict[str, float]) -> dict[str, object]:

@@ -24,9 +24,8 @@ class Sides:
         middle, span = self._widened(cells, bearings)
         self._middle[cells], self._span[cells] = middle, span
 
-    def least_unseen(self, cells: Cells | None = None) -> Array:
-        """For those cells, or for all."""
-        return self._least(self._span if cells is None else self._span[cells])
+    def least_unseen(self, cells: Cells) -> Array:
+        return self._least(self._span[cells])
 
     def least_unseen_after(self, cells: Cells, bearings: Array) -> Array:
         """The same after one more look along each of `bearings` (..., cells)."""

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agent_node.mapping.depth_frame import DepthFrame
+from agent_node.mapping.grid import distances
 from agent_node.objects import hull
 from agent_node.objects.association import assign, same_things, twins
 from agent_node.objects.boxes import Boxed, gather
@@ -41,9 +42,12 @@ class Query(NamedTuple):
     nouns: Mapping[str, str]  # the noun of each name that was asked
     survey: bool = False
 
+    def is_for(self, thing: MappedThing) -> bool:
+        return any(share_of(thing.names, noun) > _ASKED_SHARE for noun in self.nouns.values())
+
 
 class Things:
-    def __init__(self, sensor: SensorModel, keeps_crops: bool = False) -> None:
+    def __init__(self, sensor: SensorModel, keeps_crops: bool) -> None:
         self._sensor, self._keeps_crops = sensor, keeps_crops
         self._things: list[MappedThing] = []
         self._rows: dict[MappedThing, int] = {}
@@ -91,14 +95,7 @@ class Things:
             pictures.append((frame, [boxed.detection for boxed in boxes]))
             things = self._add(boxes, frame)
             found |= {one: things[boxed] for one, boxed in gathered.items() if boxed in things}
-        boxed = {thing.survivor for thing in found.values()}
-        misses: dict[MappedThing, float] = {}
-        for frame, listed in pictures:
-            for thing, worth in self._misses(frame, listed, boxed, question):
-                misses[thing] = max(worth, misses.get(thing, 0.0))
-        for thing, worth in misses.items():
-            thing.miss(worth)
-        self.remove(t for t in misses if t.missed > _HOPELESS_MISSES and t.presence < _HOPELESS)
+        self._count_misses(pictures, {thing.survivor for thing in found.values()}, question)
         self.compare_with_photo()
         return {one: thing.survivor for one, thing in found.items()}
 
@@ -142,7 +139,7 @@ class Things:
         self._wholes = {}
 
     def _near(self, frame: DepthFrame) -> tuple[list[MappedThing], Array]:
-        apart = np.linalg.norm(hull.centre(self._hulls)[:, :2] - frame.view.origin, axis=1)
+        apart = distances(hull.centre(self._hulls)[:, :2], frame.view.origin)
         rows = np.flatnonzero(apart < _IN_SIGHT_M)
         return [self._things[row] for row in rows], self._hulls[rows]
 
@@ -166,6 +163,21 @@ class Things:
             keep_crops(frame.view, boxes, things)
         return things
 
+    def _count_misses(
+        self,
+        pictures: Iterable[tuple[DepthFrame, list[Detection]]],
+        boxed: Collection[MappedThing],
+        question: Query,
+    ) -> None:
+        """A look misses a thing once, by the picture that should have shown it best."""
+        misses: dict[MappedThing, float] = {}
+        for frame, listed in pictures:
+            for thing, worth in self._misses(frame, listed, boxed, question):
+                misses[thing] = max(worth, misses.get(thing, 0.0))
+        for thing, worth in misses.items():
+            thing.miss(worth)
+        self.remove(t for t in misses if t.missed > _HOPELESS_MISSES and t.presence < _HOPELESS)
+
     def _misses(
         self,
         frame: DepthFrame,
@@ -181,17 +193,20 @@ class Things:
         seen_from = np.array([thing.seen_from for thing in things])
         slack = hull.widths(hulls)[:, :-1].min(axis=1) / 2
         shown, empty = in_plain_view(frame, hull.centre(hulls), seen_from, slack, slack < _THIN_M)
-        others = [area(one.box) for one in listed if one.role == "other"]
-        least = _LIST_MARGIN * min(others) if len(others) >= MOST_OTHERS else 0.0
+        least = _least_listed_area(listed)
         for row, box in zip(
             np.flatnonzero(shown), hull.in_picture(hulls[shown], view), strict=True
         ):
             thing = things[row]
             sought = thing.is_embedded or (asked.survey and area(box) > least)
-            if thing not in boxed and (
-                sought or any(share_of(thing.names, n) > _ASKED_SHARE for n in asked.nouns.values())
-            ):
+            if thing not in boxed and (sought or asked.is_for(thing)):
                 pixels = (box[2:] - box[:2]).max() * sensor.focal_px / view.camera.fx
                 worth = float(chance_of_noticing(pixels, sensor)) / sensor.recall
                 if worth:
                     yield thing, worth * (_SEEN_THROUGH_MISSES if empty[row] else 1.0)
+
+
+def _least_listed_area(listed: Sequence[Detection]) -> float:
+    """How large a box must be to be sure of a place in the list of what else is in view."""
+    others = [area(one.box) for one in listed if one.role == "other"]
+    return _LIST_MARGIN * min(others) if len(others) >= MOST_OTHERS else 0.0

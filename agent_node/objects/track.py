@@ -12,6 +12,7 @@ from shapely.geometry.base import BaseGeometry
 from agent_node.mapping.occupancy import Occupancy
 from agent_node.objects import hull
 from agent_node.objects.evidence import Evidence, Vote
+from agent_node.objects.fronts import FRONT_M, front_of_flat, normal_if_flat
 from agent_node.objects.lying import LYING_M
 from agent_node.objects.priors import Prior, size_factor
 from agent_node.objects.thing import MappedThing
@@ -47,12 +48,6 @@ _SPILL_PENALTY_M = 100.0
 _LEAST_SIZE_M = 0.05
 _COMPASS = np.array([(math.cos(a), math.sin(a)) for a in np.radians(np.arange(0, 360, 45))])
 
-# A flat thing, such as a picture, has a front and a back.
-_FLAT_LENGTH_M = 0.4  # at least
-_FLAT_DEPTH_M = 0.3  # at most
-_FLAT_ASPECT = 0.25  # depth over length, at most
-_FRONT_M = 0.4
-
 
 @dataclass(frozen=True)
 class Observation:
@@ -82,7 +77,7 @@ class Observation:
     def front(self) -> Point:
         """A point in the air between the thing and the camera."""
         origin, seen = self.detection.origin, self.lift.position[:2]
-        return ahead(seen, bearing(seen, origin), min(_FRONT_M, self.lift.range))
+        return ahead(seen, bearing(seen, origin), min(FRONT_M, self.lift.range))
 
     @property
     def aspect(self) -> float:
@@ -159,13 +154,8 @@ class Track:
         """A point in the air on the side that it was seen from, which is its side of any wall."""
         if self._normal is None:
             return self.best.front
-        # A flat thing may have been seen almost along its wall, which says little of its side.
         spots = [vote.spot for vote in self.evidence.votes if vote.boxed]
-        angles = (
-            bearing(self.centre, s) - self._normal for s in spots or [self.best.detection.origin]
-        )
-        facing = sum(map(math.cos, angles)) > 0
-        return ahead(self.centre, self._normal + (0.0 if facing else math.pi), _FRONT_M)
+        return front_of_flat(self.centre, self._normal, spots or [self.best.detection.origin])
 
     @cached_property
     def span(self) -> BaseGeometry:
@@ -272,10 +262,10 @@ class Track:
 
     def _fuse(self, readings: list[Observation]) -> None:
         vars(self).pop("span", None)  # it is cached
-        self._readings = kept = self._best_of(self._readings + readings)
+        self._readings = kept = self._best_of(self._credible(self._readings + readings))
         self.footprint = self._outline(kept)
         envelope = shapely.oriented_envelope(self.footprint)
-        middle, self._normal = envelope.centroid, _normal_if_flat(envelope)
+        middle, self._normal = envelope.centroid, normal_if_flat(envelope)
         self.centre = (middle.x, middle.y)
         rim = shapely.get_coordinates(self.footprint)
         self.radius = float(np.linalg.norm(rim - self.centre, axis=1).max())
@@ -292,9 +282,6 @@ class Track:
 
     def _best_of(self, readings: list[Observation]) -> list[Observation]:
         """The readings worth keeping, the most accurate first."""
-        if any(reading.close and not reading.detection.cut for reading in readings):
-            readings = [reading for reading in readings if not reading.recalled]
-        readings = [r for r in readings if self._agrees(r)] or readings
         ranked = sorted(
             readings, key=lambda r: r.sigma * (_CUT_SIGMA_FACTOR if r.detection.cut else 1.0)
         )
@@ -306,6 +293,12 @@ class Track:
         start, others = ranked[0].lift.position, good[_KEPT_READINGS - 1 :]
         others.sort(key=lambda r: -math.dist(r.lift.position, start))
         return good[: _KEPT_READINGS - 1] + others[:1]
+
+    def _credible(self, readings: list[Observation]) -> list[Observation]:
+        """A whole view from close by outdates what was recalled."""
+        if any(reading.close and not reading.detection.cut for reading in readings):
+            readings = [reading for reading in readings if not reading.recalled]
+        return [r for r in readings if self._agrees(r)] or readings
 
     def _agrees(self, reading: Observation) -> bool:
         """However near it was taken, one reading does not move what several have placed."""
@@ -332,14 +325,3 @@ class Track:
             if narrow and self._floor.open_area(grown) <= most_spill:
                 joined = grown
         return joined
-
-
-def _normal_if_flat(envelope: BaseGeometry) -> float | None:
-    sides = np.diff(shapely.get_coordinates(envelope), axis=0)
-    if not len(sides):
-        return None
-    x, y = sides[np.hypot(*sides.T).argmax()]
-    length = math.hypot(x, y)
-    deepest = min(_FLAT_ASPECT * length, _FLAT_DEPTH_M)
-    flat = length > _FLAT_LENGTH_M and envelope.area / length < deepest
-    return math.atan2(x, -y) if flat else None

@@ -1,6 +1,6 @@
 """Folds parts into wholes: one end of a table, a chair's back, or a box that was lifted wrongly."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -25,29 +25,39 @@ def whole_of(
     is_whole: Callable[[MappedThing], bool],
 ) -> MappedThing | None:
     """The better seen thing of its kind that it is in, or round; or that explains its boxes."""
+    if not (kin := _better_seen_kin(thing, others, hulls)):
+        return None
+    if whole := next(filter(is_whole, _joined_to(thing, kin)), None):
+        return whole
+    if not thing.is_embedded:
+        return None
+    strong = [one for one in kin if thing.strength < _FAINT * one.strength and is_whole(one)]
+    return _explaining(thing, strong) if strong and thing.views else None
+
+
+def _better_seen_kin(
+    thing: MappedThing, others: Sequence[MappedThing], hulls: Array
+) -> list[MappedThing]:
     level = hull.gap(thing.hull, hulls)[0]
     near = (others[index] for index in np.flatnonzero(level < _NEAR_M).tolist())
-    kin = [
+    return [
         other
         for other in near
         if (other.strength, other.id) > (thing.strength, thing.id)
         if likeness(thing.names, other.names) > _AKIN and other.presence > _REAL
     ]
-    if not kin:
-        return None
+
+
+def _joined_to(thing: MappedThing, kin: Sequence[MappedThing]) -> Iterator[MappedThing]:
+    """Those that it is in, or round, or meets at a face; the most overlapped first."""
     mine, theirs = thing.solid, np.array([other.solid for other in kin])
     inside = np.maximum(
         *(hull.overlap(*two, _SLACK_M)[1] for two in ((mine, theirs), (theirs, mine)))
     )
     for index in np.argsort(-inside).tolist():
-        other: MappedThing = kin[index]
-        is_inside = inside[index] > _INSIDE and not _told_apart(thing, other)
-        if (is_inside or _meet_at_a_face(thing, other)) and is_whole(other):
-            return other
-    if not thing.is_embedded:
-        return None
-    strong = [one for one in kin if thing.strength < _FAINT * one.strength and is_whole(one)]
-    return _explaining(thing, strong) if strong and thing.views else None
+        is_inside = inside[index] > _INSIDE and not _told_apart(thing, kin[index])
+        if is_inside or _meet_at_a_face(thing, kin[index]):
+            yield kin[index]
 
 
 def _is_a_face(thing: MappedThing) -> bool:

@@ -9,7 +9,7 @@ from sightline.geometry import Point
 from sightline.grammar.names import Names
 from sightline.grammar.spelling import as_written, name_key, plain_words, without_label
 from sightline.language.labels import label_fits
-from sightline.place import Name, Place
+from sightline.place import Name, Place, Remembered
 
 _NEAR_M = 1.0
 
@@ -34,25 +34,38 @@ def without_map(place: Place) -> Place:
     return Place(names=place.names)
 
 
-def without(place: Place, words: str, near: Point | None = None) -> Place:
+def without(place: Place, words: str, near: Point | None) -> Place:
     """Less the name, or else every thing of that noun, or only the one nearest a spot."""
-    key = as_written(words)
     same = [name.name for name in place.names if name_key(name.name) == name_key(words)]
     if near is None and (name := Names(same).meant_by(words)):
         return place.model_copy(update={"names": tuple(n for n in place.names if n.name != name)})
-    numbered = without_label(plain_words(words)) != plain_words(
-        words
-    )  # "table 9" is not all tables
-    going = [thing for thing in place.things if label_fits(thing.noun, key) and not numbered]
+    going = _things_called(place, words)
     if near:
-        going = [
-            thing for thing in going if math.dist(thing.position[:2], near) < _NEAR_M + thing.radius
-        ]
-        going = sorted(going, key=lambda thing: math.dist(thing.position[:2], near))[:1]
+        going = _nearest(going, near)
     if not going:
         raise InputError(f'the place has no name or thing "{words}"{" there" if near else ""}')
+    return _without_things(place, going)
+
+
+def _things_called(place: Place, words: str) -> list[Remembered]:
+    if without_label(plain_words(words)) != plain_words(words):
+        return []  # "table 9" is not all tables
+    noun = as_written(words)
+    return [thing for thing in place.things if label_fits(thing.noun, noun)]
+
+
+def _nearest(things: list[Remembered], spot: Point) -> list[Remembered]:
+    """One of them, or none if none is by the spot."""
+
+    def apart(thing: Remembered) -> float:
+        return math.dist(thing.position[:2], spot)
+
+    return sorted((one for one in things if apart(one) < _NEAR_M + one.radius), key=apart)[:1]
+
+
+def _without_things(place: Place, going: list[Remembered]) -> Place:
+    """The searches for them go too, or the robot would think that it had looked and found none."""
     nouns, ids = {thing.noun for thing in going}, set(map(id, going))
-    # Or the robot would go on thinking that it had looked there, and found none.
     searches = [
         search
         for search in place.searches

@@ -76,12 +76,18 @@ def as_yaml(names: Iterable[Name]) -> str:
 
 def _entries(group: yaml.Node) -> Iterator[tuple[yaml.Node, yaml.Node]]:
     """Each name and its place, from a mapping, or from a list of places that have a `name`."""
-    if isinstance(group, yaml.SequenceNode):
-        for item in group.value:
-            fields = {key.value.lower(): value for key, value in _pairs(item)}
-            name = next((fields[key] for key in _NAME_KEYS if key in fields), None)
-            yield from [(name, item)] if isinstance(name, yaml.ScalarNode) else _entries(item)
-        return
+    is_a_list = isinstance(group, yaml.SequenceNode)
+    return _listed_entries(group) if is_a_list else _keyed_entries(group)
+
+
+def _listed_entries(group: yaml.Node) -> Iterator[tuple[yaml.Node, yaml.Node]]:
+    for item in group.value:
+        fields = {key.value.lower(): value for key, value in _pairs(item)}
+        name = next((fields[key] for key in _NAME_KEYS if key in fields), None)
+        yield from [(name, item)] if isinstance(name, yaml.ScalarNode) else _entries(item)
+
+
+def _keyed_entries(group: yaml.Node) -> Iterator[tuple[yaml.Node, yaml.Node]]:
     for key, value in _pairs(group):
         with _at(key):
             is_text = isinstance(value, yaml.ScalarNode) and not re.search(r"\d[, ]", value.value)

@@ -64,7 +64,7 @@ def read_region(where: Any) -> tuple[Point, ...]:
         parts = [(key, value) for key, value in where.items() if not is_remark(key, value)]
         is_region = len(parts) == 1 and re.fullmatch(_REGION, parts[0][0].lower())
         return read_region(parts[0][1]) if is_region else ()
-    if not (isinstance(where, list) and where) or isinstance(where[0], str) or _is_a_pair(where):
+    if not _is_a_list_of_poses(where):
         return ()
     corners = tuple(read_pose(corner)[0] for corner in where)
     if len(corners) < 3 or not shapely.Polygon(corners).is_valid:
@@ -95,6 +95,11 @@ def refuse_decimal_commas(cells: Sequence[str], tight: Sequence[bool]) -> None:
             )
 
 
+def _is_a_list_of_poses(where: Any) -> bool:
+    is_nested = isinstance(where, list) and bool(where) and not isinstance(where[0], str)
+    return is_nested and not _is_a_pair(where)
+
+
 def _is_a_pair(where: Any) -> bool:
     """Such as [[x, y, z], [qx, qy, qz, qw]]."""
     lists = isinstance(where, list) and all(isinstance(part, list) for part in where)
@@ -103,18 +108,9 @@ def _is_a_pair(where: Any) -> bool:
 
 def _fields(where: Any, lists: dict[int, str]) -> Iterator[tuple[str, Any]]:
     """Each number, under the name that `_heading` and `read_pose` know it by."""
-    if isinstance(where, str):
-        parts = re.split(r"([\s,]+)", where.strip("() "))
-        where = parts[::2]
-        refuse_decimal_commas(where, [gap == "," for gap in parts[1::2]])
-    if isinstance(where, list):
-        if len(where) not in lists:
-            raise InputError(_FORMS)
-        where = dict(zip(lists[len(where)].split(), where, strict=True))
+    where = _as_mapping(where, lists)
     for key, value in where.items():
-        said = "yaw" if key == "Y" and {"x", "y"} <= where.keys() else key.lower()  # as in Gazebo
-        said = f"q{said}" if lists is _ORIENTATION and said in ("x", "y", "z") else said
-        said = "qz" if said == "z" and "w" in where and lists is _POSE else said
+        said = _meaning(key, where, lists)
         if part := next((part for name, part in _PARTS if re.fullmatch(name, said)), None):
             yield from _fields(value, part)
         elif found := [m.expand(to) for name, to in _FIELDS if (m := re.fullmatch(name, said))]:
@@ -122,6 +118,29 @@ def _fields(where: Any, lists: dict[int, str]) -> Iterator[tuple[str, Any]]:
         elif not is_remark(key, value):
             hint = "write decimals with a point" if key.isdigit() else _FORMS
             raise InputError(f"{key!r:.40} is not part of a pose: {hint}")
+
+
+def _as_mapping(where: Any, lists: dict[int, str]) -> Any:
+    """Text is split into a list, and a list's numbers are named by how many there are."""
+    if isinstance(where, str):
+        parts = re.split(r"([\s,]+)", where.strip("() "))
+        where = parts[::2]
+        refuse_decimal_commas(where, [gap == "," for gap in parts[1::2]])
+    if not isinstance(where, list):
+        return where
+    if len(where) not in lists:
+        raise InputError(_FORMS)
+    return dict(zip(lists[len(where)].split(), where, strict=True))
+
+
+def _meaning(key: str, where: dict[str, Any], lists: dict[int, str]) -> str:
+    """What a key stands for, beside the others."""
+    said = key.lower()
+    if key == "Y" and {"x", "y"} <= where.keys():  # as in Gazebo
+        return "yaw"
+    if lists is _ORIENTATION and said in ("x", "y", "z"):
+        return f"q{said}"
+    return "qz" if said == "z" and "w" in where and lists is _POSE else said
 
 
 def _heading(fields: Fields) -> float | None:

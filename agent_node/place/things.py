@@ -28,6 +28,8 @@ _SUITS = 0.5
 _LEAST_PRESENCE = 0.35  # one box, and one look that should have shown it again, are under this
 _MAY_BE_LIVING = 0.3  # the share of its names
 
+_Chances = dict[MappedThing, float]  # that each bears a name
+
 
 def recall_things(
     memory: Memory,
@@ -44,48 +46,59 @@ def recall_things(
     when a glossary has come, as the things are then matched to the words by how they look.
     """
     memory.things.recall((thing, fading.share_left(thing, now)) for thing in things)
-    by_name = defaultdict(list)
-    for thing in memory.things:
-        for name in thing.names if thing.record else ():
-            by_name[name].append(thing)
-    fitting: dict[str, dict[MappedThing, float]] = {}
-    for name, phrase in asked.items():
-        named = (t for noun in by_name if label_fits(noun, phrase.noun) for t in by_name[noun])
-        if IN_THE_PHOTO in name:  # whatever they were called
-            named = (thing for thing in memory.things if thing.record)
-        chances = ((thing, memory.things.chance(thing, phrase.noun)) for thing in named)
-        fitting[name] = {thing: p for thing, p in chances if p >= fading.LEAST_BELIEF}
-        suited = any(_suits(thing, name) > _SUITS for thing in fitting[name])
-        if not (suited or name in memory.counted):
-            fitting[name] = _guesses(memory, name, phrase.noun) | fitting[name]
+    by_noun = _recalled_by_noun(memory)
+    fitting = {name: _fitting(memory, by_noun, name, phrase.noun) for name, phrase in asked.items()}
     crowded = [
         name
         for name in fitting
         if len(fitting[name]) > _MOST_OF_A_NAME and not (weigh_all or name in memory.counted)
     ]
-    # The one that is meant is likely to be near the robot, or near a rarer thing of the sentence.
-    rare = [thing for name in fitting if name not in crowded for thing in fitting[name]]
-    focus = [xy, *(hull.centre(thing.hull)[:2] for thing in rare)]
-    for name, chances_of in fitting.items():
-        chosen, most = list(chances_of), _KEEP_OUT_BELIEF if name in barred else fading.MOST_BELIEF
-        if name in crowded:
-            apart = cdist([hull.centre(thing.hull)[:2] for thing in chosen], focus).min(axis=1)
-            chosen = [chosen[i] for i in np.argsort(apart, kind="stable")[:_MOST_OF_A_NAME]]
-        memory.recall(name, [(thing, min(chances_of[thing], most)) for thing in chosen])
+    for name, chances in _thinned(fitting, crowded, xy).items():
+        most = _KEEP_OUT_BELIEF if name in barred else fading.MOST_BELIEF
+        memory.recall(name, [(thing, min(chance, most)) for thing, chance in chances.items()])
     return crowded
 
 
-def _guesses(memory: Memory, name: str, noun: str) -> dict[MappedThing, float]:
-    """The few that look most like it. The place says that their rooms have been searched.
+def _recalled_by_noun(memory: Memory) -> dict[str, list[MappedThing]]:
+    by_noun = defaultdict(list)
+    for thing in memory.things:
+        for noun in thing.names if thing.record else ():
+            by_noun[noun].append(thing)
+    return by_noun
 
-    Few things have a given colour, so one that has it is a guess though it has lost the noun.
-    """
+
+def _fitting(
+    memory: Memory, by_noun: Mapping[str, list[MappedThing]], name: str, noun: str
+) -> _Chances:
+    """The remembered things that may bear the name, with guesses if none of them suits it."""
+    named = (thing for known in by_noun if label_fits(known, noun) for thing in by_noun[known])
+    if IN_THE_PHOTO in name:  # whatever they were called
+        named = (thing for thing in memory.things if thing.record)
+    chances = ((thing, memory.things.chance(thing, noun)) for thing in named)
+    fitting = {thing: chance for thing, chance in chances if chance >= fading.LEAST_BELIEF}
+    return fitting if _will_do(memory, name, fitting) else _guesses(memory, name, noun) | fitting
+
+
+def _will_do(memory: Memory, name: str, things: Collection[MappedThing]) -> bool:
+    """A count takes no guesses."""
+    return name in memory.counted or any(_suits(thing, name) > _SUITS for thing in things)
+
+
+def _thinned(fitting: dict[str, _Chances], crowded: list[str], xy: Point) -> dict[str, _Chances]:
+    """The one that is meant is likely to be near the robot, or near a rarer thing of the words."""
+    rare = [thing for name in fitting if name not in crowded for thing in fitting[name]]
+    focus, thinned = [xy, *(hull.centre(thing.hull)[:2] for thing in rare)], dict(fitting)
+    for name in crowded:
+        pairs = list(fitting[name].items())
+        apart = cdist([hull.centre(thing.hull)[:2] for thing, _ in pairs], focus).min(axis=1)
+        thinned[name] = dict(pairs[i] for i in np.argsort(apart, kind="stable")[:_MOST_OF_A_NAME])
+    return thinned
+
+
+def _guesses(memory: Memory, name: str, noun: str) -> _Chances:
+    """The few that look most like it. The place says that their rooms have been searched."""
     embedded = (thing for thing in memory.things if thing.record and thing.is_embedded)
     chances = {thing: memory.things.chance(thing, noun) for thing in embedded}
-    if words := memory.things.words:
-        for thing in (t for t in chances if (t.suits(name) or 0.0) > _SUITS):
-            outside = thing.presence * words.outside_chance(noun, *thing.embeddings)
-            chances[thing] = max(chances[thing], outside)
     best = heapq.nlargest(_MOST_GUESSES, chances, key=lambda t: chances[t] * _suits(t, name))
     return {thing: chances[thing] for thing in best if chances[thing] >= MAY_BE}
 

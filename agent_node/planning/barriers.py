@@ -40,7 +40,7 @@ class Blockage:
     stand: int
 
 
-def narrows(costmap: CostMap, to: Point | None = None) -> Narrows | None:
+def narrows(costmap: CostMap, to: Point | None) -> Narrows | None:
     """The tightest gap on the widest way there, if the robot is too wide for it."""
     room, least = room_in(costmap.occupied), least_clearance(costmap.robot)
     tightness = (least / np.clip(room, CELL, least)) ** _NARROW_POWER

@@ -62,9 +62,9 @@ class CostMap:
         robot: RobotSettings,
         start: Point,
         zones: Sequence[KeepOut],
-        crossed: Sequence[tuple[Point, Point]] = (),
-        wary: bool = False,
-        refusals: Sequence[Point] = (),
+        crossed: Sequence[tuple[Point, Point]],
+        wary: bool,
+        refusals: Sequence[Point],
     ) -> None:
         """A `wary` route keeps to the middle of doorways, as a keep-out may be behind a jamb."""
         self._comfort_m = _WARY_COMFORT_M if wary else _COMFORT_M

@@ -96,7 +96,7 @@ def _with_doubt(report: KeepOutReport, chance: float) -> KeepOutReport:
 
 
 def _judge(constraint: Constraint, zones: list[KeepOut], entries: list[_Entry]) -> KeepOutReport:
-    def report(state: KeepOutState, reason: str = "") -> KeepOutReport:
+    def report(state: KeepOutState, reason: str) -> KeepOutReport:
         return KeepOutReport(text=constraint.text, state=state, reason=reason)
 
     entries = sorted(entries, key=lambda entry: -entry.zone.chance)
@@ -108,9 +108,14 @@ def _judge(constraint: Constraint, zones: list[KeepOut], entries: list[_Entry]) 
         if zone.chance > _PLAUSIBLE or not cleared:
             doubt = "it was never located for certain; of one that it may be, "
             return report("unseen", how if zone.is_proven else doubt + how)
+    return report(*_unentered(constraint, zones))
+
+
+def _unentered(constraint: Constraint, zones: list[KeepOut]) -> tuple[KeepOutState, str]:
+    """To have entered no zone means as much as the zones are likely to be the keep-out."""
     if not any(zone.chance > _PLAUSIBLE for zone in zones):
-        return report("unseen", "it was never located")
+        return "unseen", "it was never located"
     chance = sum(zone.chance for zone in zones)
     if chance < _SURE and not bars_all(constraint):
-        return report("kept", f"if it is one that was seen, which is {chance:.0%} likely")
-    return report("kept")
+        return "kept", f"if it is one that was seen, which is {chance:.0%} likely"
+    return "kept", ""

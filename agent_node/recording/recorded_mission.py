@@ -78,9 +78,7 @@ class RecordedMission(Mission):
 class RunFolders:
     """Gives each of a live robot's missions a name, and a run folder of that name."""
 
-    def __init__(
-        self, settings: Settings, on_error: Callable[[str], None], first: str = ""
-    ) -> None:
+    def __init__(self, settings: Settings, on_error: Callable[[str], None], first: str) -> None:
         """`first` is for the first mission, in place of a new folder in `runs_dir`."""
         self.newest = ""
         self._settings, self._on_error, self._next = settings, on_error, first

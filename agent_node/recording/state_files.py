@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 
-def marks_folder(domain: int, namespace: str) -> Path:
+def state_folder(domain: int, namespace: str) -> Path:
     """One robot's. It is under ROS_HOME, so that it is found from any working directory."""
     home = Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser()
     return home / "sightline" / f"domain-{domain}" / namespace.strip("/")
@@ -25,7 +25,7 @@ class StateFiles:
 
     @held.setter
     def held(self, held: bool) -> None:
-        self._mark("held", held)
+        self._put("held", held)
 
     @property
     def driver(self) -> int | None:
@@ -36,11 +36,11 @@ class StateFiles:
     def driver(self, process: int | None) -> None:
         others = [name for name in self._set if name.isdecimal() and int(name) != process]
         if process is not None:
-            self._mark(str(process), True)
+            self._put(str(process), True)
         for name in others:
-            self._mark(name, False)
+            self._put(name, False)
 
-    def _mark(self, name: str, wanted: bool) -> None:
+    def _put(self, name: str, wanted: bool) -> None:
         if wanted == (name in self._set):
             return
         self._set ^= {name}

@@ -44,9 +44,7 @@ def choose_doorway(
     if held and held.pose and not held.things and _is_open(held.pose, costmap):
         return Choice([held])
     phrase = leg.phrases[0]
-    found = find_openings(costmap, start.xy)
-    gates = {_facing_away(gate, start): plain for gate, plain in found.items()}
-    gates = {gate: plain for gate, plain in gates.items() if _is_open(gate, costmap)}
+    gates = _open_gates(costmap, start)
     if _is_plain(phrase) and (options := _by_bearing(phrase, gates, costmap, start)):
         return Choice(options)
     for index, option in enumerate(boxed.options):
@@ -55,6 +53,13 @@ def choose_doorway(
         if gate and leg.through and math.dist(gate.xy, door) < _SAME_DOOR_M:
             boxed.options[index] = replace(option, pose=gate)
     return boxed
+
+
+def _open_gates(costmap: CostMap, start: Pose) -> dict[Pose, bool]:
+    """Each opening that can be driven through, and whether it is plainly a doorway."""
+    found = find_openings(costmap, start.xy)
+    gates = {_facing_away(gate, start): plain for gate, plain in found.items()}
+    return {gate: plain for gate, plain in gates.items() if _is_open(gate, costmap)}
 
 
 def _is_plain(phrase: Phrase) -> bool:

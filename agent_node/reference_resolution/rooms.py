@@ -8,7 +8,7 @@ sentence says that there is such a room, though it may be unseen (u), or the spe
 A room is found by its telling things, so the search for it is a search for those.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -84,15 +84,19 @@ class Rooms:
         if first.is_named and relation.kind not in ("near", "between"):
             region = self._floor_of(first, whole_room=relation.kind == "in")
             return named.inside(region, tracks, self._unseen), 1.0
-        sides = [self._resolve(anchor).best for anchor in relation.anchors]
-        if not all(sides):
+        return self._nearness_to(relation.anchors, xy)
+
+    def _nearness_to(self, anchors: Sequence[Phrase], xy: Array) -> tuple[Array, float]:
+        """To one anchor, or to both. Between named places, it is to the line that joins them."""
+        sides = [side for anchor in anchors if (side := self._resolve(anchor).best)]
+        if len(sides) < len(anchors):
             return np.ones(len(xy)), 0.0
-        shapes, points = [_shape(side) for side in sides if side], shapely.points(xy)
-        if len(shapes) == 2 and any(anchor.is_named for anchor in relation.anchors):
+        shapes, points = [*map(_shape, sides)], shapely.points(xy)
+        if len(shapes) == 2 and any(anchor.is_named for anchor in anchors):
             apart = [_OFF_THE_LINE * shapely.distance(shapely.shortest_line(*shapes), points)]
         else:
             apart = [shapely.distance(shape, points) for shape in shapes]
-        sure = np.prod([side.confidence for side in sides if side])
+        sure = np.prod([side.confidence for side in sides])
         return np.prod(nearness(np.array(apart)), axis=0), float(sure)
 
     def distances(self, anchor: Phrase, xy: Array) -> tuple[Array, float]:

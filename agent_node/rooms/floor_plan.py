@@ -32,7 +32,7 @@ _OPEN_EDGE_CELLS = 4  # beside unknown floor, for a room to be open-ended
 class FloorPlan:
     """Rooms are numbered from 1, and 0 is no room. An array by room has a row for 0."""
 
-    def __init__(self, floor: Occupancy, earlier: "FloorPlan | None" = None) -> None:
+    def __init__(self, floor: Occupancy, earlier: "FloorPlan | None") -> None:
         self._origin = floor.grid.centres(np.array(0), np.array(0)) - grid.CELL / 2
         heights = floor.walls.view(np.uint8) + floor.seen_walls
         walls = floor.derived.of(

@@ -48,8 +48,8 @@ class Layout:
         self,
         plan: FloorPlan,
         clues: Mapping[Track, Clue],
-        words: Iterable[tuple[Point, str]] = (),
-        names: Sequence[Name] = (),
+        words: Iterable[tuple[Point, str]],
+        names: Sequence[Name],
     ) -> None:
         self.plan, self.names, self._things = plan, names, list(clues)
         table = np.fromiter(chain.from_iterable(clues.values()), float).reshape(-1, 4)
@@ -174,22 +174,24 @@ class Surveyor:
             return earlier
         old_plan = earlier.plan if earlier else None
         plan = old_plan if old_plan and same_floor else FloorPlan(floor, old_plan)
-        # Reading thousands of things is slow, and only those round the latest looks have changed.
-        spots = [xy for xy, _ in looks[max(self._looks - 1, 0) :]]
-        for thing in earlier.things_near(spots, _IN_SIGHT_M) if earlier else ():
+        self._update_clues(things, [xy for xy, _ in looks[max(self._looks - 1, 0) :]])
+        self._floor, self._looks = (floor, floor.revision), len(looks)
+        self._layout = Layout(plan, self._clues, looks, self._names)
+        return self._layout
+
+    def _update_clues(self, things: Iterable[Track], looked_from: list[Point]) -> None:
+        """To go through thousands is slow, and only those round the latest looks have changed."""
+        for thing in self._layout.things_near(looked_from, _IN_SIGHT_M) if self._layout else ():
             del self._clues[thing]
         self._clues = {
             thing: self._clues.get(thing) or (row, thing.belief, *front_of(thing))
             for thing in things
             if (row := row_of(thing.name)) is not None
         }
-        self._floor, self._looks = (floor, floor.revision), len(looks)
-        self._layout = Layout(plan, self._clues, looks, self._names)
-        return self._layout
 
 
 def find_rooms(
-    floor: Occupancy, things: Iterable[Track], words: Sequence[tuple[Point, str]] = ()
+    floor: Occupancy, things: Iterable[Track], words: Sequence[tuple[Point, str]]
 ) -> list[Room]:
     """Every room of a place, to list or to draw."""
     return Surveyor().layout(floor, things, words).rooms()

@@ -13,7 +13,7 @@ from std_srvs.srv import Trigger
 from agent_node.hosting import HaltAny
 from agent_node.place.keeper import Keeper
 from agent_node.recording.recorded_mission import RunFolders
-from agent_node.recording.state_files import StateFiles, marks_folder
+from agent_node.recording.state_files import StateFiles, state_folder
 from agent_node.ros.base import connect_base
 from agent_node.ros.challenge_answers import Answers
 from agent_node.ros.goal_results import Ending
@@ -56,9 +56,11 @@ class MissionNode(NodeComponent):
         self._settings, self._log = settings, node.get_logger()
         self._folders = RunFolders(settings, self._log.error, text_parameter(node, RUN_DIR))
         self._keeper = Keeper(settings.graph.place_dir, self._log.error)
-        folder = marks_folder(node.context.get_domain_id(), node.get_namespace())
-        self._marks = StateFiles(folder, self._log.error)
-        self._supervisor = Supervisor(settings, self, self._folders, self._keeper, self._marks)
+        folder = state_folder(node.context.get_domain_id(), node.get_namespace())
+        self._state_files = StateFiles(folder, self._log.error)
+        self._supervisor = Supervisor(
+            settings, self, self._folders, self._keeper, self._state_files
+        )
         self._leases = Leases(max(LEASE_S, settings.graph.stale_s))
         self._watchdog = Peer(node, nodes.WATCHDOG, settings.graph.stale_s)
         self._logged = self._mission = self._disk_warning = ""
@@ -262,7 +264,7 @@ class MissionNode(NodeComponent):
         supervisor = self._supervisor
         may_drive = supervisor.running and not self._settings.mission.dry_run
         if not (may_drive or self._base.driving):
-            self._marks.driver = None
+            self._state_files.driver = None
         self._heart.beat(
             supervisor.problems,
             _summary(supervisor.status),

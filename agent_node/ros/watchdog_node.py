@@ -5,7 +5,7 @@ import sys
 from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
 
-from agent_node.recording.state_files import StateFiles, marks_folder
+from agent_node.recording.state_files import StateFiles, state_folder
 from agent_node.ros.base import connect_base
 from sightline import topics
 from sightline.geometry import Pose
@@ -21,8 +21,8 @@ class Watchdog(NodeComponent):
     def __init__(self, node: Node, settings: Settings) -> None:
         self._log = node.get_logger()
         self._base = connect_base(node, settings, lambda *_: None)
-        marks = StateFiles(marks_folder(node.context.get_domain_id(), node.get_namespace()))
-        self._guard = OrphanedGoalGuard(self._stop, settings.graph.stale_s, marks.driver)
+        files = StateFiles(state_folder(node.context.get_domain_id(), node.get_namespace()))
+        self._guard = OrphanedGoalGuard(self._stop, settings.graph.stale_s, files.driver)
         Peer(node, nodes.MISSION, settings.graph.stale_s, self._guard.hear)
         self._heart = Heart(node, nodes.WATCHDOG)
         self._pose: Pose | None = None

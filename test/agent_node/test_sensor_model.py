@@ -40,7 +40,7 @@ def test_a_box_confirms_its_thing_only_within_the_trust_range(reach, confirmed):
 def test_a_look_leaves_unseen_what_the_detector_would_miss():
     ctx = context("Go to the chair.", recall=0.3)
     show(ctx, view=wall_view(depth_mm=3000))
-    assert ctx.coverage.unseen("chair")[ctx.floor.grid.cells((2.0, 0.0))] == pytest.approx(0.7)
+    assert ctx.coverage.unseen("chair", ctx.floor.grid.cells((2.0, 0.0))) == pytest.approx(0.7)
 
 
 def test_a_models_profile_gives_its_own_assumptions_and_the_next_profile_drops_them(tmp_path):

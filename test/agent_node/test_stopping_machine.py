@@ -1,6 +1,6 @@
 """In any order of events, no goal is live while the robot is held or has no mission.
 
-The supervisor, the mission, the watchdog's guard, the marks on disk and the simulated robot are
+The supervisor, the mission, the watchdog's guard, the state files and the simulated robot are
 real. `STOPPING_EXAMPLES=2000 pytest` on this file searches for longer, with random seeds.
 """
 
@@ -53,8 +53,10 @@ class Robot(_Loop):
         self.start_node()
 
     def start_node(self):
-        self.marks, self.driving = StateFiles(self.folder), False
-        self.node = self._supervisor = Supervisor(SETTINGS, self, self, marks=self.marks)
+        self.state_files, self.driving = StateFiles(self.folder), False
+        self.node = self._supervisor = Supervisor(
+            SETTINGS, self, self, state_files=self.state_files
+        )
         self.node.recover()
 
     def start_watchdog(self):
@@ -71,7 +73,7 @@ class Robot(_Loop):
         self._sense()
         self._move()
         if self.node and not (self.node.running or self.driving):
-            self.marks.driver = None
+            self.state_files.driver = None
         if self.node and self.guard:
             self.guard.hear(Heartbeat(process=os.getpid(), driving=self.node.running))
         if self.guard:

@@ -21,14 +21,14 @@ HERE = Tick(0.0, Pose(0.0, 0.0, 0.0))
 
 
 class Host:
-    def __init__(self, runs, first_folder="", marks=None):
+    def __init__(self, runs, first_folder="", state_files=None):
         self.time, self.outputs, self.statuses, self.complaints = 100.0, [], [], []
         self.obey, self.report = self.outputs.append, self.statuses.append
         self.receipts = []
         self.acknowledge = self.receipts.append
         settings = load_settings((), {"runs_dir": str(runs)})
         self.folders = RunFolders(settings, self.complaints.append, first_folder)
-        self.supervisor = Supervisor(settings, self, self.folders, marks=marks)
+        self.supervisor = Supervisor(settings, self, self.folders, state_files=state_files)
         self.supervisor.set_problems(())
 
     def now(self):
@@ -310,7 +310,9 @@ def test_a_guess_for_the_challenge_is_in_the_run_folder_as_a_guess(host):
 def test_a_hold_that_cannot_be_stored_still_holds_and_is_complained_of(tmp_path):
     (tmp_path / "file").touch()
     complaints = []
-    host = Host(tmp_path, marks=StateFiles(tmp_path / "file" / "marks", complaints.append))
+    host = Host(
+        tmp_path, state_files=StateFiles(tmp_path / "file" / "state_files", complaints.append)
+    )
     host.supervisor.control("pause")
     assert host.supervisor.paused and "set ROS_HOME" in complaints[0]
 

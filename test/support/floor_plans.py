@@ -8,6 +8,7 @@ from agent_node.mapping.occupancy import Occupancy
 from agent_node.objects.track import Observation, Track
 from sightline.events import Map
 from sightline.geometry import Pose
+from sightline.settings.graph import COSTMAP_LETHAL
 from sightline.settings.mission import RobotSettings
 
 # Three rooms of 4 x 4 m in a row from x = -2, with 0.9 m doorways at y = 0.
@@ -39,7 +40,7 @@ def turned(points, yaw):
 
 def drawn_floor(*args, **kwargs):
     floor = Occupancy(RobotSettings(), (0.0, 0.0))
-    floor.add_map(drawn_map(*args, **kwargs), (0.0, 0.0))
+    floor.add_map(drawn_map(*args, **kwargs), (0.0, 0.0), COSTMAP_LETHAL)
     return floor
 
 

@@ -115,7 +115,7 @@ class GainField:
                 self._stakes[track] = self._stakes.get(track, 0.0) + doubt
         return self
 
-    def want(self, track: Track, kind: ViewKind, stake: float, used: Sequence[Point] = ()) -> None:
+    def want(self, track: Track, kind: ViewKind, stake: float, used: Sequence[Point]) -> None:
         """Add a thing that needs a look of that kind, from none of the `used` spots."""
         self._tracks[track] = self._tracks.get(track, ViewKind.ANY) | kind
         self._stakes[track] = max(self._stakes.get(track, 0.0), stake)

@@ -23,31 +23,44 @@ _OUT_OF_RANGE_M = 15.0  # of the sensors
 
 def locate_keep_outs(ctx: Ctx, choice: Callable[[Constraint], Choice]) -> list[KeepOut]:
     """A located keep-out stays, unless a closer look shows that its objects are not there."""
-    robot = ctx.settings.robot
     zones = [
         _zone(ctx, zone.constraint, zone.things, 1.0) if zone.things else zone
         for zone in ctx.avoid
-        if zone.firm and not zone.redrawn
-        if all(_stands(thing) and thing in ctx.memory for thing in zone.things)
+        if _stays(ctx, zone)
     ]
     for constraint in ctx.watched_keep_outs:
-        options = sorted(choice(constraint).options, key=lambda option: -option.chance)
-        own = [zone for zone in zones if zone.constraint == constraint]
-        is_open = not bars_all(constraint) and not any(zone.is_proven for zone in own)
-        for option in options if bars_all(constraint) else options[:_MOST_OPTIONS]:
-            chance = _chance(option, is_open)
-            if option.region:
-                zones.append(
-                    KeepOut.of_room(constraint, option.region, chance, ctx.track, robot.radius_m)
-                )
-            elif chance > _LEAST_CHANCE and not any(_same(option, zone) for zone in own):
-                zone = _zone(ctx, constraint, option.things, chance)
-                if option.chance <= _UNLIKELY and _bars_destination(ctx, zone):
-                    zone = replace(zone, chance=min(_chance(option), _BY_THE_DESTINATION))
-                if zone.chance > _LEAST_CHANCE:
-                    zones.append(zone)
-                    own.append(zone)
-    return [*zones, *drop_zones(ctx.floor.ground, robot)]
+        located = [zone for zone in zones if zone.constraint == constraint]
+        zones += _new_zones(ctx, constraint, choice(constraint), located)
+    return [*zones, *drop_zones(ctx.floor.ground, ctx.settings.robot)]
+
+
+def _stays(ctx: Ctx, zone: KeepOut) -> bool:
+    is_located = zone.firm and not zone.redrawn
+    return is_located and all(_stands(thing) and thing in ctx.memory for thing in zone.things)
+
+
+def _new_zones(
+    ctx: Ctx, constraint: Constraint, choice: Choice, located: list[KeepOut]
+) -> list[KeepOut]:
+    """One for each option that is likely enough, and has none yet."""
+    options = sorted(choice.options, key=lambda option: -option.chance)
+    is_open = not bars_all(constraint) and not any(zone.is_proven for zone in located)
+    radius_m, zones = ctx.settings.robot.radius_m, list[KeepOut]()
+    for option in options if bars_all(constraint) else options[:_MOST_OPTIONS]:
+        chance = _chance(option, is_open)
+        if option.region:
+            zones.append(KeepOut.of_room(constraint, option.region, chance, ctx.track, radius_m))
+        elif chance > _LEAST_CHANCE and not any(_same(option, zone) for zone in located + zones):
+            zone = _eased_by_destination(ctx, option, _zone(ctx, constraint, option.things, chance))
+            if zone.chance > _LEAST_CHANCE:
+                zones.append(zone)
+    return zones
+
+
+def _eased_by_destination(ctx: Ctx, option: Option, zone: KeepOut) -> KeepOut:
+    if option.chance <= _UNLIKELY and _bars_destination(ctx, zone):
+        return replace(zone, chance=min(_chance(option), _BY_THE_DESTINATION))
+    return zone
 
 
 def _chance(option: Option, is_open: bool = False) -> float:

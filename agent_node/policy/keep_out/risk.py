@@ -148,13 +148,13 @@ class Hazards:
         return float(min(max(choice.elsewhere[:, 4].sum(), least), 1.0))
 
     def _hidden(self, constraint: Constraint) -> Array:
-        """For each place, the chance that the thing to avoid is there, unseen."""
+        """For each vertex, the chance that the thing to avoid is there, unseen."""
         (phrase,), by_patch = constraint.phrases, self._choices[constraint].elsewhere[:, 4]
         meant = self._unseen.spread(phrase.name, by_patch) if len(by_patch) else 0.0
         return np.asarray(np.maximum(meant, self._open_share(constraint) * self._expected(phrase)))
 
     def _expected(self, phrase: Phrase) -> Array:
-        """For each place, the chance that some such thing is there, unseen."""
+        """For each vertex, the chance that some such thing is there, unseen."""
         unseen, costmap = self._unseen, self._costmap
         expected, prior = unseen.by_vertex(phrase.name), prior_for_phrase(phrase)
         undetected = unseen.undetected(phrase.name)

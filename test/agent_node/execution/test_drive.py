@@ -130,7 +130,7 @@ def test_a_picture_is_taken_on_the_move_only_if_it_would_show_what_is_in_doubt(b
     ctx = context("Go to the sofa.")
     show(ctx, seen("sofa", 3 * math.cos(bearing), 3 * math.sin(bearing), 0.9, origin=(0, -4)))
     watch = assess(ctx).field()
-    watch.want(ctx.memory.of("sofa")[0], ViewKind.CLOSE, 1.0)
+    watch.want(ctx.memory.of("sofa")[0], ViewKind.CLOSE, 1.0, used=())
     rig = Rig(ctx, watch=watch)
     rig.roll_to(1.2)
     assert bool(rig.sent(Capture)) == snaps

@@ -8,6 +8,7 @@ from agent_node.mapping.occupancy import Occupancy
 from agent_node.planning.costmap import CostMap
 from sightline.events import Cloud, Map
 from sightline.geometry import Pose
+from sightline.settings.graph import COSTMAP_LETHAL
 from sightline.settings.mission import RobotSettings
 
 
@@ -23,7 +24,9 @@ def near(floor, mask, x, y):
 def test_a_scanned_room_has_no_leaks_even_along_grazed_walls(floor):
     for step in range(30):
         floor.add_scan(scan_of_room(at=(0.25 * step - 4, 4.6), time=3.0 * step))
-    reachable = CostMap(floor, RobotSettings(), (0.0, 0.0), []).xy
+    reachable = CostMap(
+        floor, RobotSettings(), (0.0, 0.0), [], crossed=(), wary=False, refusals=()
+    ).xy
     assert abs(reachable).max() < 5
     assert len(reachable) > 8500
 
@@ -55,7 +58,7 @@ def test_a_scan_of_nothing_marks_nothing(floor):
 def test_the_robots_own_map_keeps_thin_walls_and_ignores_inflation(floor):
     cells = np.zeros((200, 200), np.int8)
     cells[:, 141], cells[:, 60], cells[:20] = 100, 99, -1
-    floor.add_map(Map(0.0, Pose(-5.0, -5.0, 0.0), 0.05, cells), (0.0, 0.0))
+    floor.add_map(Map(0.0, Pose(-5.0, -5.0, 0.0), 0.05, cells), (0.0, 0.0), COSTMAP_LETHAL)
     assert near(floor, floor.occupied, 2.05, 0)
     assert not near(floor, floor.occupied, -2, 0)
     assert near(floor, floor.known, 4, 4) and not near(floor, floor.known, 0, -4.6)
@@ -70,7 +73,7 @@ def test_a_cloud_marks_only_what_the_robot_would_hit(floor):
 def test_a_large_map_is_read_further_as_the_robot_travels(floor):
     cells = np.zeros((40, 3400), np.int8)
     cells[:, 3200] = 100
-    floor.add_map(Map(0.0, Pose(-10.0, -1.0, 0.0), 0.05, cells), (0.0, 0.0))
+    floor.add_map(Map(0.0, Pose(-10.0, -1.0, 0.0), 0.05, cells), (0.0, 0.0), COSTMAP_LETHAL)
     assert not floor.occupied.any()
     for x in range(70):
         floor.add_pose((float(x), 0.0))

@@ -6,6 +6,7 @@ from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.mapping.occupancy import Occupancy
 from agent_node.objects.coverage import IN_PASSING, Coverage
 from agent_node.objects.priors import prior_for_phrase
+from agent_node.sensor_model import DEFAULT_SENSOR
 from sightline.grammar import parse
 from sightline.settings.mission import RobotSettings
 
@@ -58,7 +59,7 @@ def test_saved_coverage_fades_and_outlives_a_mission_that_does_not_name_it():
 
 
 def test_a_new_name_profits_from_what_was_noted_in_passing_and_a_small_thing_less():
-    coverage = Coverage(context("Go to the sofa.").floor.grid, {})
+    coverage = Coverage(context("Go to the sofa.").floor.grid, {}, DEFAULT_SENSOR)
     coverage.add([DepthFrame(wall_view(depth_mm=5000))], {IN_PASSING: 0.7})
     for name in ("sofa", "mug"):
         coverage.watch(name, prior_for_phrase(parse(f"Go to the {name}.").legs[0].phrases[0]))

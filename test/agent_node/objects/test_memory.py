@@ -67,8 +67,8 @@ def test_looking_lowers_what_may_be_unseen_there_and_nowhere_else():
     ctx = context("Go to the chair.")
     for _ in range(2):
         show(ctx, view=wall_view(depth_mm=3000))
-    unseen, cells = ctx.coverage.unseen("chair"), ctx.floor.grid.cells
-    ahead, hidden, behind = (unseen[cells((x, 0.0))] for x in (2.0, 4.0, -2.0))
+    unseen, cells = ctx.coverage.unseen, ctx.floor.grid.cells
+    ahead, hidden, behind = (unseen("chair", cells((x, 0.0))) for x in (2.0, 4.0, -2.0))
     assert 0.1 < ahead < 0.3  # the second look, from the same spot, added nothing
     assert hidden == behind == 1
 

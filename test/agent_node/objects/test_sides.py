@@ -14,7 +14,7 @@ def unseen_after(*origins):
         view = wall_view(yaw=math.atan2(-y, 2 - x), depth_mm=7000)
         view.map_from_camera[:2, 3] = x, y
         show(ctx, view=view)
-    return ctx, float(ctx.coverage.unseen("sofa")[ctx.coverage.grid.cells(SPOT)][0])
+    return ctx, float(ctx.coverage.unseen("sofa", ctx.coverage.grid.cells(SPOT))[0])
 
 
 def test_looks_from_one_side_leave_a_doubt_that_only_another_side_removes():

@@ -51,7 +51,10 @@ def test_forgetting_a_thing_takes_its_pictures_out_of_the_file(place, tmp_path):
     sofa = next(thing for thing in place.things if thing.noun == "sofa")
     jpegs = [crop.jpeg[-200:].encode() for crop in place.crops if crop.thing == sofa.id]
     assert any(jpeg in store.path.read_bytes() for jpeg in jpegs)
-    assert pictured(store.update(lambda old: without(old, "couch"))) == ["chair", "refrigerator"]
+    assert pictured(store.update(lambda old: without(old, "couch", near=None))) == [
+        "chair",
+        "refrigerator",
+    ]
     assert not any(jpeg in store.path.read_bytes() for jpeg in jpegs)
     assert store.update(without_map).crops == ()
 

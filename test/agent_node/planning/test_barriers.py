@@ -16,14 +16,16 @@ def with_door(width, radius=0.2, shift=0.0):
 
 
 def costmap_of(ctx):
-    return CostMap(ctx.floor, ctx.settings.robot, (0.0, 0.0), [])
+    return CostMap(
+        ctx.floor, ctx.settings.robot, (0.0, 0.0), [], crossed=(), wary=False, refusals=()
+    )
 
 
 @pytest.mark.parametrize("shift", [0.0, 0.04, 0.07])
 def test_a_robot_of_0_6_m_tries_a_door_of_0_7_m(shift):
     costmap = costmap_of(with_door(0.7, 0.3, shift))
     assert costmap.vertex_at((4, 0)) >= 0
-    assert narrows(costmap) is None
+    assert narrows(costmap, to=None) is None
 
 
 @pytest.mark.parametrize("to", [None, (4.0, -3.0)])
@@ -39,7 +41,7 @@ def test_the_widest_gap_that_is_too_narrow_is_named(to):
 
 def test_a_wall_with_no_door_has_no_narrows_and_no_blockage():
     ctx = with_door(0.0)
-    assert narrows(costmap_of(ctx)) is None
+    assert narrows(costmap_of(ctx), to=None) is None
     assert blockages(costmap_of(ctx), ctx.floor, (4.0, 0.0)) == []
 
 

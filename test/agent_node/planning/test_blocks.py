@@ -6,6 +6,7 @@ from agent_node.mapping.derived import Derived, distance_to
 from agent_node.planning.costmap import CostMap, route_length
 from sightline.events import Map
 from sightline.geometry import Pose
+from sightline.settings.graph import COSTMAP_LETHAL
 
 
 @pytest.fixture
@@ -14,7 +15,7 @@ def hall():
     ctx = context("Go to the sofa.")
     ctx.floor._scanned[:] = 0
     cells = np.pad(np.zeros((120, 400), np.int8), 1, constant_values=100)
-    ctx.floor.add_map(Map(0.0, Pose(-5.0, -6.0, 0.0), 0.1, cells), (0.0, 0.0))
+    ctx.floor.add_map(Map(0.0, Pose(-5.0, -6.0, 0.0), 0.1, cells), (0.0, 0.0), COSTMAP_LETHAL)
     build_wall(ctx, (14, -6), (23, 3))
     build_wall(ctx, (23.55, 3.55), (26.2, 6.2))
     build_wall(ctx, (31.43, -6), (31.43, 6.2))
@@ -22,7 +23,9 @@ def hall():
 
 
 def costmap_of(ctx):
-    return CostMap(ctx.floor, ctx.settings.robot, (0.0, 0.0), [])
+    return CostMap(
+        ctx.floor, ctx.settings.robot, (0.0, 0.0), [], crossed=(), wary=False, refusals=()
+    )
 
 
 def test_blocks_reach_the_same_floor_at_nearly_the_same_cost_with_fewer_vertices(hall, monkeypatch):

@@ -14,7 +14,7 @@ def ctx():
 
 
 def costmap_of(ctx, zones=(), crossed=(), start=(0.0, 0.0)):
-    return CostMap(ctx.floor, ctx.settings.robot, start, zones, crossed)
+    return CostMap(ctx.floor, ctx.settings.robot, start, zones, crossed, wary=False, refusals=())
 
 
 def route_to(costmap, x, y):
@@ -37,7 +37,9 @@ def test_open_floor_costs_its_length(ctx):
 def test_unknown_floor_costs_double_and_is_guessed_at_only_so_far(ctx):
     floor = Occupancy(ctx.settings.robot, (0.0, 0.0))
     floor.add_pose((0.0, 0.0))
-    costmap = CostMap(floor, ctx.settings.robot, (0.0, 0.0), [])
+    costmap = CostMap(
+        floor, ctx.settings.robot, (0.0, 0.0), [], crossed=(), wary=False, refusals=()
+    )
     vertex = costmap.vertex_at((3.05, 0.05))
     assert costmap.cost[vertex] == pytest.approx(5.9)
     assert costmap.xy[costmap.entries()[vertex]] == pytest.approx((0.15, 0.05))
@@ -88,7 +90,9 @@ def test_known_floor_that_is_reached_only_over_unknown_floor_counts_as_guessed(c
     floor = Occupancy(ctx.settings.robot, (0.0, 0.0))
     floor.add_pose((0.0, 0.0))
     floor.add_pose((3.0, 0.0))
-    costmap = CostMap(floor, ctx.settings.robot, (0.0, 0.0), [])
+    costmap = CostMap(
+        floor, ctx.settings.robot, (0.0, 0.0), [], crossed=(), wary=False, refusals=()
+    )
     island = costmap.vertex_at((3.05, 0.05))
     assert costmap.entries()[island] == island
     assert costmap.guessed_metres()[island] == pytest.approx(2.6, abs=0.3)

@@ -169,7 +169,9 @@ def test_a_possible_zone_that_bars_the_only_way_is_passed_at_its_rim():
     show(ctx, seen("chair", 2, 0, 0.5, role="anchor"))
     (chair,) = ctx.memory.of("chair")
     zone = KeepOut.around(ctx.instruction.keep_outs[0], (chair,), 0.3, ctx.floor, ctx.settings)
-    costmap = CostMap(ctx.floor, ctx.settings.robot, (0.0, 0.5), [zone])
+    costmap = CostMap(
+        ctx.floor, ctx.settings.robot, (0.0, 0.5), [zone], crossed=(), wary=False, refusals=()
+    )
     route = shapely.LineString(costmap.route(int(costmap.vertex_at((4.3, 0.5)))))
     assert route.intersects(zone.region) and route.distance(chair.footprint) > 1.05
 

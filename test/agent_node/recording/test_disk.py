@@ -51,7 +51,7 @@ def test_only_finished_runs_that_are_all_sightlines_own_are_removed(tmp_path):
 @pytest.mark.parametrize(("limit", "left"), [(None, 4), (1.5, 2)])
 def test_a_robot_prunes_after_a_mission_only_if_it_has_a_limit(tmp_path, limit, left):
     settings = load_settings((), {"runs_dir": str(tmp_path), "max_runs_mb": limit})
-    folders = RunFolders(settings, pytest.fail)
+    folders = RunFolders(settings, pytest.fail, first="")
     folders.wait()
     for number in range(3):
         run(tmp_path, number)

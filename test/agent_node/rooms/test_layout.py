@@ -65,7 +65,10 @@ def test_in_an_open_plan_room_each_kind_is_the_part_round_its_things():
     floor = drawn_floor([], (-2, -2.5, 10, 2.5))
     things = [("fridge", -1, 2), ("stove", 0, 2), ("sink", 1, 2), ("chair", 8, -1)]
     things += [("sofa", 8, 2), ("tv", 8, -2), ("coffee table", 8, 1)]
-    rooms = {r.kind: r.outline for r in find_rooms(floor, [believed(floor, *t) for t in things])}
+    rooms = {
+        r.kind: r.outline
+        for r in find_rooms(floor, [believed(floor, *t) for t in things], words=())
+    }
     assert set(rooms) == {"kitchen", "living room"}
     assert shapely.contains_xy(rooms["kitchen"], *MIDDLES.T).tolist() == [True, False, False]
     assert shapely.contains_xy(rooms["living room"], *MIDDLES.T).tolist() == [False, False, True]

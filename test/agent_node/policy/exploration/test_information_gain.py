@@ -28,7 +28,7 @@ def test_lines_of_sight_stay_put_when_the_map_grows_during_a_drive():
 
 def close_look_at(ctx, name):
     field = assess(ctx).field()
-    field.want(ctx.memory.of(name)[0], ViewKind.CLOSE, 1.0)
+    field.want(ctx.memory.of(name)[0], ViewKind.CLOSE, 1.0, used=())
     return field
 
 
