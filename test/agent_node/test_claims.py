@@ -54,7 +54,8 @@ def says_yes(trial):
 @pytest.mark.parametrize("phrase", ["pink vase", "vase on the pink table"])
 def test_a_word_that_nothing_judged_stops_a_claim(claim, phrase):
     trial = Trial(ROOM, claim.format(phrase))
-    assert trial.states == ["unsure"] and 'nothing judged "pink"' in trial.status.reason
+    assert (trial.states, trial.doubts) == (["unsure"], ["unjudged_word"])
+    assert '"pink"' in trial.status.reason
 
 
 @pytest.mark.parametrize("claim", CLAIMS)
@@ -73,7 +74,8 @@ def test_a_word_about_a_room_is_judged_by_nothing():
     world = room(block("bed", 2.5, 0, (2.0, 1.6, 0.6)), half=4)
     assert Trial(world, "Go to the big bedroom.").states == ["done"]
     trial = Trial(world, "Go to the bedroom on the left.")
-    assert trial.states == ["unsure"] and 'nothing judged "on the left"' in trial.status.reason
+    assert (trial.states, trial.doubts) == (["unsure"], ["unjudged_word"])
+    assert '"on the left"' in trial.status.reason
 
 
 def test_where_there_is_no_such_thing_of_any_colour_it_is_a_no():
@@ -83,8 +85,8 @@ def test_where_there_is_no_such_thing_of_any_colour_it_is_a_no():
 
 @pytest.mark.parametrize("claim", CLAIMS)
 def test_a_thing_that_shows_from_only_one_spot_is_never_claimed(claim):
-    meddle = answers(box_the_vase_from_one_spot)
-    assert not says_yes(Trial(ROOM, claim.format("vase"), meddle, time_limit_s=150))
+    trial = Trial(ROOM, claim.format("vase"), answers(box_the_vase_from_one_spot), time_limit_s=150)
+    assert not says_yes(trial) and "no_second_look" in trial.doubts
 
 
 @pytest.mark.parametrize("claim", CLAIMS)
@@ -103,13 +105,14 @@ def test_a_landmark_needs_that_evidence_too(claim):
 def test_a_second_look_that_could_not_be_taken_stops_a_claim(claim):
     trial = Trial(room(block("crate", 1.6, 0), half=3), claim, max_model_calls=1)
     assert trial.states == ["unsure"] and trial.status.answer is None
-    assert "no second clear look" in trial.status.reason
+    assert "no_second_look" in trial.doubts
     assert "the cap on model calls was reached" in trial.status.reason
 
 
 def test_a_thing_that_is_always_boxed_but_whose_crop_is_denied_is_not_known_to_be_absent():
     trial = Trial(ROOM, "Is there a table?", answers(deny_every_crop))
     assert trial.states == ["unsure"] and trial.status.answer is None
+    assert "crop_denied" in trial.doubts
 
 
 @pytest.mark.parametrize("text", ["Is there a piano?", "How many pianos are there?"])
@@ -125,7 +128,7 @@ def test_a_search_that_is_cut_short_gives_no_answer(text, cut, cause):
     trial = Trial(room(TABLE, half=9), text, **cut)
     assert trial.states != ["done"] and trial.status.answer is None
     assert trial.status.guess.model_dump(exclude={"objects"}) in ({"yes": False}, {"count": 0})
-    assert cause in trial.status.reason
+    assert trial.doubts == ["cut_short"] and cause in trial.status.reason
 
 
 def test_a_poor_guess_is_no_answer_to_a_find():
@@ -143,7 +146,7 @@ def test_floor_that_could_not_be_reached_leaves_the_answer_unknown(text):
     world = behind_a_narrow_door(block("piano", 2.2, 3.3), block("chair", -2, 0, CHAIR))
     trial = Trial(world, text, radius_m=0.35)
     assert trial.states == ["unsure"] and trial.status.answer is None
-    assert "could not be reached" in trial.status.reason
+    assert trial.doubts == ["out_of_reach"]
 
 
 def test_floor_out_of_reach_says_nothing_of_what_is_on_a_table_that_was_found():
@@ -155,7 +158,7 @@ def test_floor_out_of_reach_says_nothing_of_what_is_on_a_table_that_was_found():
 def test_a_room_that_was_not_recognised_is_not_known_to_be_empty():
     trial = Trial(ROOM, "Is there a vase in the bathroom?")
     assert trial.states == ["unsure"] and trial.status.answer is None
-    assert "no bathroom was recognised" in trial.status.reason
+    assert trial.doubts == ["unknown_room"]
 
 
 CHAIRS = [block("chair", x, y, CHAIR) for x, y in [(2.5, 0), (-3.5, 1), (0, 4), (1, -4), (-4, -4)]]
@@ -169,7 +172,8 @@ def test_where_any_one_will_do_it_is_done_without_a_search(words):
 
 
 def test_the_chair_is_still_in_doubt_among_several():
-    assert Trial(room(*CHAIRS, half=5), "Go to the chair.").states == ["unsure"]
+    trial = Trial(room(*CHAIRS, half=5), "Go to the chair.")
+    assert trial.states == ["unsure"] and "rival" in trial.doubts
 
 
 def test_any_one_must_still_suit_its_clause():

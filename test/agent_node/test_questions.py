@@ -67,6 +67,7 @@ def test_is_there(text, yes):
 def test_a_count_that_is_cut_short_says_how_much_was_searched(cut):
     trial = Trial(room(block("chair", 2, 0), half=9), "How many chairs are there?", **cut)
     assert trial.states != ["done"] and "1 " in trial.status.reason
+    assert trial.doubts == ["cut_short"]
     assert "of what is in reach was searched" in trial.status.reason
 
 

@@ -91,7 +91,7 @@ def test_a_keep_out_that_is_nowhere_is_unseen_and_not_kept():
 )
 def test_a_sentence_that_is_false_of_the_place_is_missed_with_what_was_found(text, found):
     trial = Trial(FLAT, text)
-    assert trial.states == ["missed"]
+    assert (trial.states, trial.doubts) == (["missed"], ["false_clause"])
     assert found in trial.status.legs[0].reason
 
 
@@ -109,6 +109,7 @@ def test_a_door_that_is_too_narrow_is_named_with_its_width():
     settings = {"robot.radius_m": 0.35, "mission.time_limit_s": 200}
     trial = Trial(room(block("piano", 3.5, 0), *walls, half=4), "Go to the piano.", **settings)
     assert trial.states != ["done"]
+    assert trial.doubts == ["blocked"]
     assert "m wide, too tight for a robot of 0.70 m" in trial.status.reason
 
 
@@ -119,7 +120,7 @@ def test_before_giving_up_it_waits_and_finds_a_door_that_has_opened(monkeypatch)
 
     def opens_once_the_search_is_over(trial, event):
         trial.robot._person = None
-        if trial.steps and "waiting, in case a way opens" in trial.steps[-1].reason:
+        if trial.steps and trial.steps[-1].purpose == "recovery":
             world.set_person(None)
             trial.robot.navigator.costmap.unmark(np.True_)
         return [event]

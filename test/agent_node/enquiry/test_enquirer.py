@@ -58,7 +58,7 @@ def test_a_no_needs_a_searched_floor_and_a_yes_does_not(hall):
     assert Enquirer(place).ask("Is there a chair?").known
     for text in ("Is there a sofa?", "How many sofas are there?", "Are there two chairs?"):
         reply = Enquirer(place).ask(text)
-        assert not reply.known and reply.answer and "where it could not look" in reply.reason
+        assert not reply.known and reply.answer and "search_incomplete" in reply.legs[0].doubts
     saved = unpack(place.floor)
     levels = {str(level): np.full(place.floor.shape, 255, np.uint8) for level in range(3)}
     search = Search(name="sofa", cells=pack(Saved(saved.corner, levels)), at=time.time())
@@ -70,7 +70,7 @@ def test_a_lead_within_the_error_of_the_map_is_no_lead(hall):
     text, lamp = "Find the chair closest to the lamp.", ("lamp", 4, 0)
     close = hall(lamp, ("chair", 4, 1.5), ("chair", 4, -1.52))
     reply = Enquirer(close).ask(text)
-    assert not reply.known and "(4.0, -1.5) suits the words as well" in reply.reason
+    assert reply.legs[0].doubts == ("rival",) and not reply.known and "(4.0, -1.5)" in reply.reason
     assert reply.answer.object.centre[1] == pytest.approx(1.5, abs=0.01)
     assert Enquirer(close, is_whole=True).ask(text).known
     assert Enquirer(hall(lamp, ("chair", 4, 1.5), ("chair", 4, -2.2))).ask(text).known
@@ -101,10 +101,11 @@ def test_way_points_stay_on_floor_that_was_seen(hall):
     reply = Enquirer(patchy).ask("Go to the sofa.")
     assert reply.known and floor_of(patchy.floor).known_at(np.array(reply.way_points)).all()
     crossed = Enquirer(unseen(place, (4, 6), (-6, 6))).ask("Go to the sofa.")
-    assert crossed.legs[0].state == "unsure" and "floor that was not seen" in crossed.reason
+    assert (crossed.legs[0].state, crossed.legs[0].doubts) == ("unsure", ("unseen_floor",))
     parted = Enquirer(unseen(place, (4, 9), (-6, 6)))
     reply = parted.ask("Go to the sofa.")
-    assert reply.legs[0].state == "missed" and "was not seen" in reply.reason
+    assert (reply.legs[0].state, reply.legs[0].doubts) == ("missed", ("blocked",))
+    assert "was not seen" in reply.reason
     assert reply.legs[0].position[:2] == (12, 0) and 3 < reply.way_points[-1][0] < 4
     assert parted.ask("Find the sofa.").known
 

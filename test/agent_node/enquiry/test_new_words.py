@@ -66,7 +66,7 @@ def test_a_photo_wins_over_its_noun_and_nothing_is_taken_for_what_is_not_there(p
     reply = ask(place, "Find the chair in the photo.", like(stool=3, odd=9))
     assert reply.known and reply.legs[0].position[0] == 5
     assert not ask(place, "Find the chair in the photo.", like(chair=4, odd=4)).known
-    assert 'nothing judged "in the photo"' in ask(place, "Find the stool in the photo.").reason
+    assert "unjudged_word" in ask(place, "Find the stool in the photo.").legs[0].doubts
 
 
 def test_a_place_never_chooses_the_model_and_everyday_nouns_need_none(place):

@@ -148,7 +148,7 @@ def test_a_named_region_out_of_reach_is_not_said_to_be_empty(known):
     vault = Name(name="the vault", region=((5, 0), (8, 0), (8, 3), (5, 3)))
     Store(known).update(lambda place: with_names(place, [vault]))
     trial = errand(known, "Is there a chair in the vault?")
-    assert trial.states == ["unsure"] and "not known" in trial.status.reason
+    assert (trial.states, trial.doubts) == (["unsure"], ["search_incomplete"])
 
 
 @pytest.mark.parametrize("text", ["the chair nearest dock one", "the chair in the cafe"])

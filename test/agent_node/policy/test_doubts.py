@@ -55,7 +55,8 @@ def test_a_lookalike_that_is_boxed_every_time_is_unmasked_by_its_crop():
 
 def test_a_thing_that_the_model_denies_is_never_done_and_the_reason_says_so():
     trial = Trial(room(SOFA), "Go to the sofa.", answers(deny_every_crop))
-    assert trial.states == ["unsure"] and 'the model saw "bench"' in trial.status.reason
+    assert trial.states == ["unsure"] and "crop_denied" in trial.doubts
+    assert '"bench"' in trial.status.reason
     assert sum(bool(request.crops) for request in trial.sent(GroundingRequest)) == 1
 
 
@@ -69,7 +70,7 @@ def test_a_landmark_that_shows_in_only_one_look_is_not_taken_for_one():
         return {} if len(boxes) == 2 else {"anchors": ()}
 
     trial = Trial(world, "Go to the table with the vase on it.", answers(box_the_vase_once))
-    assert trial.states == ["missed"] and "nothing that was seen fits" in trial.status.reason
+    assert (trial.states, trial.doubts) == (["missed"], ["false_clause"])
 
 
 def test_a_landmark_that_was_boxed_once_from_afar_gets_another_look():
@@ -127,6 +128,6 @@ def test_the_robot_takes_the_doorway_that_the_model_boxes(side):
 def test_it_waits_for_a_person_in_the_only_doorway():
     world = room(block("sofa", 4, 0, (0.9, 1.8, 0.8)), wall(2, -5, 2, -0.5), wall(2, 0.5, 2, 5))
     trial = Trial(world, "Go to the sofa.", **{"sim.noise": "field"})
-    assert "wait" in [step.action for step in trial.steps]
+    assert ("wait", "blocked_way") in [(step.action, step.purpose) for step in trial.steps]
     assert any("the way cleared" in step.reason for step in trial.steps)
     assert trial.stopped_from(0) < 1 and trial.robot.body.collisions == 0

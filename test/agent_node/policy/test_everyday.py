@@ -89,14 +89,14 @@ def test_the_way_back(back, spot):
 
 def test_with_no_earlier_errand_coming_back_is_in_doubt():
     trial = Trial(EMPTY, "Come back.")
-    assert trial.states == ["unsure"] and "no earlier errand" in trial.status.reason
+    assert (trial.states, trial.doubts) == (["unsure"], ["unknown_start"])
 
 
 def test_a_base_that_cannot_turn_on_the_spot_says_so_and_still_sets_off_that_way():
     alone = Trial(EMPTY, "Turn left.", **{"robot.kind": "panorama"})
     assert alone.states == ["missed"] and "cannot turn" in alone.status.reason
     trial = Trial(EMPTY, "Turn left and go forward 1.5 m.", **{"robot.kind": "panorama"})
-    assert trial.states == ["unsure", "done"]
+    assert (trial.states, trial.doubts) == (["unsure", "done"], ["cannot_turn"])
     assert math.dist(end(trial).xy, (0, 1.5)) < 0.25
 
 

@@ -58,19 +58,24 @@ def test_way_points_are_capped_and_keep_off_all_that_is_solid(ask):
 
 
 @pytest.mark.parametrize(
-    ("text", "why"),
+    ("text", "code", "named"),
     [
-        ("Find the piano.", "nothing like it"),
-        ("Go to the chair.", "it may instead be the one at"),
-        ("How many red chairs are there?", 'nothing judged "red"'),
-        ("Go to the kettle on the bed.", "the only kettle is"),
-        ("Go to the bed, avoiding the piano.", "never located"),
+        ("Find the piano.", "not_found", ""),
+        ("Go to the chair.", "rival", "the one at ("),
+        ("How many red chairs are there?", "unjudged_word", '"red"'),
+        ("Go to the kettle on the bed.", "false_clause", "the only kettle is"),
     ],
 )
-def test_it_says_why_it_does_not_know(ask, text, why):
+def test_it_says_why_it_does_not_know(ask, text, code, named):
     status, (reply,), _ = ask(text)
-    assert status == 3 and not reply["known"] and why in reply["reason"]
+    assert status == 3 and not reply["known"]
+    assert code in reply["legs"][0]["doubts"] and named in reply["reason"]
     assert ask(text, "--no-require-done")[0] == 0
+
+
+def test_it_does_not_know_a_route_whose_keep_out_is_nowhere(ask):
+    status, (reply,), _ = ask("Go to the bed, avoiding the piano.")
+    assert status == 3 and not reply["known"] and reply["keep_outs"][0]["state"] == "unseen"
 
 
 def test_a_refused_line_keeps_its_place_and_spares_the_rest(ask, tmp_path):
