@@ -19,7 +19,14 @@ FORMAT_VERSION = 2
 
 _APPLICATION_ID = int.from_bytes(b"SGHT", "big")
 _SINGLE = ("floor", "errand")  # these tables have one row at most
-_DAMAGE = (ValueError, TypeError, LookupError, sqlite3.DatabaseError, zstandard.ZstdError)
+_DAMAGE = (
+    ValueError,
+    TypeError,
+    LookupError,
+    OverflowError,
+    sqlite3.DatabaseError,
+    zstandard.ZstdError,
+)
 _BUSY_S = 10.0  # for another process to finish its transaction
 
 

@@ -76,8 +76,9 @@ def decode_depth(message: Any, unit: Literal["auto", "mm", "m"] = "auto") -> Arr
             "set camera.depth_topic to a 16UC1 or 32FC1 image",
         )
     in_mm = unit == "mm" or (unit == "auto" and values.dtype.kind == "u")
-    metres = np.where(np.isfinite(values), values, 0).astype(np.float32) / (1000 if in_mm else 1)
-    return np.asarray(np.maximum(metres, 0))
+    with np.errstate(over="ignore"):  # a 64-bit value that is too large becomes infinite
+        metres = values.astype(np.float32) / (1000 if in_mm else 1)
+    return np.where(np.isfinite(metres) & (metres > 0), metres, 0)
 
 
 def to_millimetres(metres: Array, max_depth_m: float) -> Array:

@@ -203,7 +203,7 @@ def _read_fields(text: str) -> dict[str, Any]:
     except (ValueError, TypeError, KeyError, RecursionError):
         raise InputError("a record is not JSON with a version and a type") from None
     raise InputError(
-        f"a {name} record of format version {version} is from a newer release; this Sightline "
+        f"a {name!r} record of format version {version} is from a newer release; this Sightline "
         f"reads up to version {records.FORMAT_VERSION}: upgrade Sightline"
     )
 

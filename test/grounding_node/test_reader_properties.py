@@ -8,7 +8,7 @@ import math
 import cv2
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from support.camera_messages import Message, compressed, image, info, rvl
@@ -71,6 +71,7 @@ def test_compressed_images(message, edits):
 
 
 @quick
+@example("64FC1", 1, 4, 48, [])  # too large for 32 bits
 @given(st.sampled_from(ENCODINGS.split()), SIZES, SIZES, SIZES | st.just(48), EDITS)
 def test_raw_images(encoding, width, height, step, edits):
     message = image(COLOUR, encoding)

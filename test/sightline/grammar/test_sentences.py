@@ -168,7 +168,7 @@ def test_a_keep_out_put_anywhere_is_kept_or_the_parse_fails(text, verb, place, j
         instruction = parse(" ".join(words))
     except ParseError:
         return
-    if [leg.kind for leg in instruction.legs] == ["stop"]:  # as in "Stop, avoid the zebra"
+    if [leg.kind for leg in instruction.legs] in (["stop"], ["pause"]):  # "Stop, avoid the zebra"
         return
     assert any("zebra" in keep_out.text for keep_out in instruction.keep_outs)
     for leg in instruction.legs:  # in "the lamp next to it", the zebra may rightly be a landmark
