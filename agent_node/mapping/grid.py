@@ -121,18 +121,16 @@ class Grid:
         starts, ends = np.broadcast_arrays(starts, ends)
         if not starts.size:
             return np.zeros(starts.shape[:-1], bool)
-        lengths = np.linalg.norm(ends - starts, axis=-1, keepdims=True)
+        origins, offsets = (xy.reshape(-1, 2).T.copy() for xy in (starts, ends - starts))
+        lengths = np.linalg.norm(offsets, axis=0)
         kept = np.maximum(lengths - spare, 0.0)
         shares = np.linspace(
             0, 1, int(kept.max() / (_RAY_STRIDE_CELLS * CELL)) + 2, dtype=np.float32
         )
-        origin = (starts / CELL - self._corner).astype(np.float32)
-        span = ((ends - starts) * kept / np.maximum(lengths, 1e-9) / CELL).astype(np.float32)
-        origins, spans, size = origin.reshape(-1, 2), span.reshape(-1, 2), _RAYS_AT_ONCE
-        met = [
-            _meets(mask, origins[first : first + size], spans[first : first + size], shares)
-            for first in range(0, len(origins), size)
-        ]
+        origins = (origins / CELL - self._corner[:, None]).astype(np.float32)
+        spans = (offsets * kept / np.maximum(lengths, 1e-9) / CELL).astype(np.float32)
+        batches = (slice(n, n + _RAYS_AT_ONCE) for n in range(0, len(kept), _RAYS_AT_ONCE))
+        met = [_meets(mask, origins[:, batch], spans[:, batch], shares) for batch in batches]
         return np.concatenate(met).reshape(starts.shape[:-1])
 
 
@@ -147,11 +145,8 @@ class _GridPart(Grid):
 
 
 def _meets(mask: Array, origins: Array, spans: Array, shares: Array) -> Array:
-    """Whether the mask is set at any of those shares of each ray, which is given in cells."""
-    columns, rows = (
-        (np.outer(shares, spans[:, axis]) + origins[:, axis].copy()).astype(np.int32)
-        for axis in (0, 1)
-    )
+    """Whether the mask is set at any of those shares of each ray. Rays are (2, n), in cells."""
+    columns, rows = (origins[:, None] + spans[:, None] * shares[:, None]).astype(np.int32)
     return np.asarray(mask.take(rows * mask.shape[1] + columns, mode="clip").any(axis=0))
 
 

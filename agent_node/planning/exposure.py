@@ -15,6 +15,7 @@ _DOUBT_M = 0.2
 _EARLY_M = 0.2  # a drive is cut only once some risk has built up, which must not be too late
 _BEFORE_LINE_M, _PAST_LINE_M = 0.2, 0.3  # of a gap: some point of a route that crosses is so near
 _RAYS = 48
+_PLACES_AT_ONCE = 64  # so that their samples stay in the processor's cache
 
 
 def reach(keep_out_m: float) -> float:
@@ -49,14 +50,20 @@ def by_cell(costmap: CostMap, places: Array, chances: Array, keep_out_m: float) 
     angles = np.linspace(0, math.tau, _RAYS, endpoint=False)
     ranges = np.arange(CELL / 2, reach(keep_out_m), CELL)
     rays = np.array([np.cos(angles), np.sin(angles)])[..., None] * ranges
-    samples = np.moveaxis(places.T[..., None, None] + rays[:, None], 0, -1)
-    rows, columns = costmap.grid.cells(samples)
-    cells = rows * costmap.grid.shape[1] + columns
-    walled = np.logical_or.accumulate(costmap.walls.take(cells) & (ranges > _BODY_M), axis=-1)
     cells_per_sample = ranges * (math.tau / _RAYS) / CELL
-    weights = chances[:, None, None] * ~walled * (_depth(ranges, keep_out_m) * cells_per_sample)
-    sums = np.bincount(cells.ravel(), weights.ravel(), costmap.walls.size).astype(float)
-    return np.asarray(cv2.blur(sums.reshape(costmap.grid.shape), (3, 3)))  # as the rays fan out
+    depths, sums = _depth(ranges, keep_out_m) * cells_per_sample, np.zeros(costmap.grid.shape)
+    for first in range(0, len(places), _PLACES_AT_ONCE):
+        some = slice(first, first + _PLACES_AT_ONCE)
+        samples = np.moveaxis(places[some].T[..., None, None] + rays[:, None], 0, -1)
+        rows, columns = costmap.grid.cells(samples)
+        cells = rows * costmap.grid.shape[1] + columns
+        walled = np.logical_or.accumulate(costmap.walls.take(cells) & (ranges > _BODY_M), axis=-1)
+        weights = chances[some, None, None] * ~walled * depths
+        np.add.at(sums.reshape(-1), cells.ravel(), weights.ravel())
+    if len(places):
+        near = costmap.grid.box(places, reach(keep_out_m) + 2 * CELL)
+        sums[near] = cv2.blur(sums[near], (3, 3))  # as the rays fan out
+    return sums
 
 
 def _depth(apart: Array, keep_out_m: float) -> Array:

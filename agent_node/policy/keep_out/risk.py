@@ -135,9 +135,9 @@ class Hazards:
         faces = costmap.occupied & costmap.derived.near("edge", free, _FACE_M)
         rows, columns = np.divmod(np.flatnonzero(faces), faces.shape[1])
         unpictured = self._unseen.coverage.unseen(name, (rows, columns)) > _NEVER_PICTURED
-        chance = self._open_share(constraint) * unpictured * CELL / _UNPICTURED_FACE_M
-        xy = costmap.grid.centres(rows, columns)
-        return np.asarray(np.column_stack([xy, xy, chance])[chance > 0])
+        x, y = costmap.grid.centres(rows[unpictured], columns[unpictured]).T
+        chance = self._open_share(constraint) * CELL / _UNPICTURED_FACE_M
+        return np.array([x, y, x, y, np.full(len(x), chance)]).T
 
     def _open_share(self, constraint: Constraint) -> float:
         """The chance that an unseen thing of the noun would be one to avoid."""
