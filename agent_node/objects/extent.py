@@ -121,5 +121,5 @@ def _view_angles(track: Track) -> list[float]:
     return [bearing(track.centre, r.detection.origin) for r in track.views if _is_sharp(r, track)]
 
 
-def _is_sharp(reading: Observation, track: Track) -> bool:
-    return reading.lift.range < _FURTHEST_M + track.radius + _NEAREST_M
+def _is_sharp(observation: Observation, track: Track) -> bool:
+    return observation.lift.range < _FURTHEST_M + track.radius + _NEAREST_M

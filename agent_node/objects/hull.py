@@ -1,7 +1,7 @@
 """A thing's shape: how far it reaches in twelve level directions, then up, then down.
 
 Each is one number in the map frame, so many views are fused by a quantile of each, which no single
-bad reading can move. Functions take one hull, or rows of them.
+bad observation can move. Functions take one hull, or rows of them.
 """
 
 import numpy as np

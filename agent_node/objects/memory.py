@@ -137,7 +137,7 @@ class Memory:
     def observe(
         self,
         name: str,
-        readings: Sequence[Observation],
+        observations: Sequence[Observation],
         boxes: Sequence[Detection],
         frames: Sequence[DepthFrame],
         thoroughness: float,
@@ -147,9 +147,9 @@ class Memory:
         `thoroughness` is how far the absence of a box may be held against a track.
         """
         tracks = self._tracks.setdefault(name, [])
-        self._fuse(name, readings, frames)
+        self._fuse(name, observations, frames)
         self._merge_those_of_one_thing(name)
-        if readings:
+        if observations:
             self._merge_twins(name)
         for frame in frames:
             shown = [box for box in boxes if box.image_index == frame.view.image_index]
@@ -192,15 +192,17 @@ class Memory:
         return self._notes[thing][1]
 
     def _fuse(
-        self, name: str, readings: Sequence[Observation], frames: Sequence[DepthFrame]
+        self, name: str, observations: Sequence[Observation], frames: Sequence[DepthFrame]
     ) -> None:
-        """Give each reading to its thing's track. A local detector's parts are folded elsewhere."""
+        """Give each to its thing's track. A local detector's parts are folded elsewhere."""
         tracks = self._tracks[name]
         for frame in frames:
-            in_view = [r for r in readings if r.picture[1] == frame.view.image_index]
-            for track, reading in [(self._add(tracks, reading), reading) for reading in in_view]:
+            in_view = [one for one in observations if one.picture[1] == frame.view.image_index]
+            for track, observation in [
+                (self._add(tracks, observation), observation) for observation in in_view
+            ]:
                 if track in tracks and not (track.thing and track.thing.is_embedded):
-                    for part in _parts(track, reading, tracks, frame):
+                    for part in _parts(track, observation, tracks, frame):
                         self._merge(track.survivor, part)
 
     def _merge_those_of_one_thing(self, name: str) -> None:
@@ -215,12 +217,14 @@ class Memory:
             if _are_twins(one, other, name in self.counted) and one in tracks and other in tracks:
                 self._merge(one, other)
 
-    def _add(self, tracks: list[Track], reading: Observation) -> Track:
-        thing = reading.thing.survivor if reading.thing else None
+    def _add(self, tracks: list[Track], observation: Observation) -> Track:
+        thing = observation.thing.survivor if observation.thing else None
         if track := next((track for track in tracks if thing and track.thing is thing), None):
-            track.add(reading)
+            track.add(observation)
         else:
-            tracks.append(track := Track(reading, self._prior(reading.detection.name), self._floor))
+            tracks.append(
+                track := Track(observation, self._prior(observation.detection.name), self._floor)
+            )
         if thing and thing.is_embedded:
             track.chance = 0.0  # until it is weighed
         return track
@@ -249,13 +253,13 @@ class Memory:
 
 
 def _parts(
-    track: Track, reading: Observation, tracks: list[Track], frame: DepthFrame
+    track: Track, observation: Observation, tracks: list[Track], frame: DepthFrame
 ) -> Iterator[Track]:
     """The parts of one large object that were first seen apart, and now share a box."""
-    left, top, right, bottom = reading.detection.box
+    left, top, right, bottom = observation.detection.box
     for other in list(tracks):
         track = track.survivor
-        if not _within_reach(other, reading) or not track.pictures.isdisjoint(other.pictures):
+        if not _within_reach(other, observation) or not track.pictures.isdisjoint(other.pictures):
             continue
         gap = shapely.distance(track.footprint, other.footprint)
         u, v, _ = frame.view.to_pixels(np.array(other.best.lift.position))
@@ -300,6 +304,6 @@ def _is_at(track: Track, spot: Point3) -> bool:
     return bool(near) and abs(track.position[2] - spot[2]) < _RULED_OUT_HEIGHT_M
 
 
-def _within_reach(track: Track, reading: Observation) -> bool:
-    apart = math.dist(track.centre, reading.lift.position[:2])
-    return apart < track.radius + reading.lift.extent + _COARSE_GATE_M
+def _within_reach(track: Track, observation: Observation) -> bool:
+    apart = math.dist(track.centre, observation.lift.position[:2])
+    return apart < track.radius + observation.lift.extent + _COARSE_GATE_M

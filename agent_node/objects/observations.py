@@ -1,4 +1,4 @@
-"""From one look's boxes to the readings of each name that was asked."""
+"""From one look's boxes to the observations of each name that was asked."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ def read_look(
     leg: int,
     sensor: SensorModel,
 ) -> defaultdict[str, list[Observation]]:
-    """The things take in every box first, so each reading knows which of them it is of."""
+    """The things take in every box first, so each observation knows which of them it is of."""
     views = {frame.view.image_index: frame.view for frame in frames}
     found = things.see(frames, boxes, question)
     named: dict[tuple[str, int, MappedThing | Detection], tuple[Detection, MappedThing]] = {}
@@ -37,12 +37,12 @@ def read_look(
                     named[name, box.image_index, thing] = box.model_copy(update=update), thing
         elif box.role != "other":
             named[box.name, box.image_index, thing if thing.is_embedded else box] = box, thing
-    readings = defaultdict(list)
+    observations = defaultdict(list)
     for box, thing in named.values():
         if box.lift:
             view = views[box.image_index]
-            readings[box.name].append(_read(box, box.lift, thing, view, leg, sensor))
-    return readings
+            observations[box.name].append(_read(box, box.lift, thing, view, leg, sensor))
+    return observations
 
 
 def _read(

@@ -23,7 +23,7 @@ _ASIDE_M, _IN_FRONT_M, _LEVEL_M = 0.05, 0.3, 0.15
 _TALLER_FACTOR, _IN_A_ROW_WIDTHS = 1.3, 3.0
 _RANGE_COST_PER_M = 0.3
 
-# A reading's error across its ray and along it: metres, then shares of the width and the range.
+# An observation's error across its ray and along it: metres, then shares of width and range.
 _ACROSS_SIGMA, _ALONG_SIGMA = (0.02, 0.15, 0.01), (0.1, 0.5, 0.02)
 _REWEIGHTINGS = 3
 _LEAST_CROSSING_SINE = 0.3
@@ -32,19 +32,22 @@ _LEAST_CROSSING_SINE = 0.3
 class Rays:
     """Things are rows of x, y, z, width and height."""
 
-    def __init__(self, readings: Sequence[Observation]) -> None:
-        self._same_spot_m = readings[0].sensor.same_spot_m
-        bearings = np.array([reading.detection.bearing for reading in readings])
+    def __init__(self, observations: Sequence[Observation]) -> None:
+        self._same_spot_m = observations[0].sensor.same_spot_m
+        bearings = np.array([observation.detection.bearing for observation in observations])
         self._along = np.column_stack([np.cos(bearings), np.sin(bearings)])
         self._across = self._along[:, ::-1] * (-1, 1)
-        self._origins = np.array([reading.detection.origin for reading in readings])
+        self._origins = np.array([observation.detection.origin for observation in observations])
         self._ranges, self._levels, self.widths, self.heights = np.transpose(
-            [(r.lift.range, r.lift.position[2], _width(r), r.lift.height) for r in readings]
+            [
+                (one.lift.range, one.lift.position[2], _width(one), one.lift.height)
+                for one in observations
+            ]
         )
-        self.whole = np.array([not reading.detection.cut for reading in readings])
+        self.whole = np.array([not observation.detection.cut for observation in observations])
         by_picture = defaultdict(list)
-        for index, reading in enumerate(readings):
-            by_picture[reading.picture].append(index)
+        for index, observation in enumerate(observations):
+            by_picture[observation.picture].append(index)
         self.pictures = [np.array(indices) for indices in by_picture.values()]
 
     def costs(self, things: Array) -> Array:
@@ -107,8 +110,8 @@ def best_pairs(costs: Array) -> tuple[Array, Array]:
     return rows[paired], columns[paired]
 
 
-def _width(reading: Observation) -> float:
-    if reading.sides is None:
-        return reading.lift.extent
-    left, right = reading.sides
-    return 2 * reading.lift.range * math.tan(abs(wrap(left - right)) / 2)
+def _width(observation: Observation) -> float:
+    if observation.sides is None:
+        return observation.lift.extent
+    left, right = observation.sides
+    return 2 * observation.lift.range * math.tan(abs(wrap(left - right)) / 2)

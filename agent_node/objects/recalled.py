@@ -44,13 +44,13 @@ class RecalledTrack(Track):
             bearing=bearing(origin, lift.position[:2]),
             lift=lift,
         )
-        reading = Observation(box, lift, 0, ("", 0), 0.0, sensor, recalled=True, thing=thing)
-        self._begin(reading, prior, floor)
-        self.record, self.records, self._readings = record, [record], [reading]
+        observation = Observation(box, lift, 0, ("", 0), 0.0, sensor, recalled=True, thing=thing)
+        self._begin(observation, prior, floor)
+        self.record, self.records, self._observations = record, [record], [observation]
         self.first_belief, self.looks_in_vain = belief, 0
         self.evidence.recalled = math.log(belief / (1 - belief) / sensor.prior_odds)
         self.centre, self.radius, self.size = record.position[:2], record.radius, record.size
-        self.sigma, self.bottom, self.top = reading.sigma, lift.bottom, lift.top
+        self.sigma, self.bottom, self.top = observation.sigma, lift.bottom, lift.top
         if name in record.suits:
             self._matches = [record.suits[name]]
 
@@ -78,7 +78,7 @@ class RecalledTrack(Track):
         missed = -sum(vote.log_odds for vote in self.evidence.votes) >= _GONE_LOG_ODDS
         return not self.pictures and (missed or self.looks_in_vain >= _MOST_LOOKS_IN_VAIN)
 
-    def add(self, reading: Observation) -> None:
+    def add(self, observation: Observation) -> None:
         if not self.pictures:  # this mission's word on the phrase replaces the old
             self._matches = []
-        super().add(reading)
+        super().add(observation)

@@ -1,4 +1,4 @@
-"""A thing, as a mission takes it for one name: its readings, and how far they bear that out."""
+"""A thing, as a mission takes it for one name: its observations, and how far they bear that out."""
 
 import math
 from collections.abc import Sequence
@@ -29,11 +29,11 @@ _LEAST_MATCH_SHARE = 0.03  # even a thing that the model always denies may be th
 _MATCH_EXPONENT = 1.5
 _UNCROPPED_SUITS = 0.3  # a crop would tell, and there has been none
 
-# Which readings are fused.
-_KEPT_READINGS, _MOST_VIEWS = 6, 40
+# Which observations are fused.
+_KEPT_OBSERVATIONS, _MOST_VIEWS = 6, 40
 _SEVERAL_LOOKS = 4
 _CUT_SIGMA_FACTOR = 1.5  # a cut-off box shows only a part, so it ranks behind a whole one
-_KEPT_SIGMA_FACTOR = 2.0  # times the best reading's sigma
+_KEPT_SIGMA_FACTOR = 2.0  # times the best observation's sigma
 _LONG_THING_SIGMA_M = 0.25  # the far end of a long thing is kept up to this error
 
 # The footprint.
@@ -42,7 +42,7 @@ _UNKNOWN_WIDTH_M = 3.0  # for a noun with no prior
 _CUT_WIDTH_FACTOR = 2.0  # a cut-off box is taken to show half
 _DIAGONAL_FACTOR = 1.4  # a footprint's span over the width that one view shows
 _WIDTH_SLACK_M = 0.2
-_AGREEMENT_M = 0.15  # readings this near each other agree
+_AGREEMENT_M = 0.15  # observations this near each other agree
 _SPILL_M2 = 0.35  # the most scanned, empty floor that a footprint may cover
 _SPILL_PENALTY_M = 100.0
 _LEAST_SIZE_M = 0.05
@@ -96,39 +96,41 @@ class Observation:
 
 
 def binding_nearer(new: Observation, held: Observation) -> bool:
-    """Whether `new` should replace `held`: a reading from close by beats one from far off."""
+    """Whether `new` should replace `held`: an observation from close by beats one from far off."""
     return new.lift.range < held.lift.range
 
 
 class Track:
     footprint: BaseGeometry
 
-    def __init__(self, reading: Observation, prior: Prior | None, floor: Occupancy) -> None:
-        self._begin(reading, prior, floor)
-        self.add(reading)
+    def __init__(self, observation: Observation, prior: Prior | None, floor: Occupancy) -> None:
+        self._begin(observation, prior, floor)
+        self.add(observation)
 
-    def _begin(self, reading: Observation, prior: Prior | None, floor: Occupancy) -> None:
-        self.name = reading.detection.name
+    def _begin(self, observation: Observation, prior: Prior | None, floor: Occupancy) -> None:
+        self.name = observation.detection.name
         self.prior, self._floor = prior, floor
         self.widest = _PRIOR_WIDTH_FACTOR * prior.widest if prior else _UNKNOWN_WIDTH_M
         self.known_span = 0.0  # from the map, for long furniture that is only ever seen end on
-        self.views: list[Observation] = []  # every reading, for a box that takes in all its sides
+        self.views: list[
+            Observation
+        ] = []  # every observation, for a box that takes in all its sides
         self.pictures: set[tuple[str, int]] = set()
         self.confirmed_in: set[int] = set()  # legs with a close look of their own
         self.asked_in: set[int] = set()  # legs that had it boxed, and not merely sighted
-        self._readings: list[Observation] = []
-        self.evidence = Evidence(reading.sensor)
+        self._observations: list[Observation] = []
+        self.evidence = Evidence(observation.sensor)
         self.sought = False  # the robot has stood by it, and looked for it
-        self.latest = reading  # the clearest, of the last look that boxed it
+        self.latest = observation  # the clearest, of the last look that boxed it
         self._matches: list[bool] = []  # the model's `matches_phrase`, for each box that had one
-        # The estimate, in metres, which `_fuse` works out again from the readings kept.
+        # The estimate, in metres, which `_fuse` works out again from the observations kept.
         self.centre: Point = (0.0, 0.0)
         self.radius = self.sigma = self.bottom = self.top = self.size = 0.0
         self._normal: float | None = None  # the bearing square to a flat thing's face
         self._misfit = 0.0  # how far its size and height surprise its prior
         self._absorbed_by: Track | None = None
         self.records: list[Remembered] = []  # of the place, that it has been taken for
-        self._thing = reading.thing
+        self._thing = observation.thing
         self.chance: float | None = None  # by its embeddings, which have weighed every view
         self.support = 1.0  # or else, what the other names that it was given leave of its odds
 
@@ -138,7 +140,7 @@ class Track:
 
     @property
     def best(self) -> Observation:
-        return self._readings[0]
+        return self._observations[0]
 
     @property
     def survivor(self) -> "Track":
@@ -192,7 +194,7 @@ class Track:
             odds = self.evidence.odds * size_factor(self._misfit) * self.support
         else:
             odds = self.chance / (1 - self.chance)
-        if self.sought and not any(reading.close for reading in self._readings):
+        if self.sought and not any(observation.close for observation in self._observations):
             odds *= math.exp(-self.best.sensor.unconfirmed_log_odds)
         return odds / (1 + odds)
 
@@ -226,19 +228,22 @@ class Track:
         boxed = [] if missed_only else [vote.spot for vote in self.evidence.votes if vote.boxed]
         return boxed + self.evidence.missed_from
 
-    def add(self, reading: Observation) -> None:
-        self.pictures.add(reading.picture)
-        self.views = [*self.views, reading][-_MOST_VIEWS:]
-        if reading.detection.role in ("candidate", "anchor"):
-            self.asked_in.add(reading.leg)
-            if reading.close:
-                self.confirmed_in.add(reading.leg)
-        if reading.detection.matches_phrase is not None:
-            self._matches.append(reading.detection.matches_phrase)
-        if reading.picture[0] != self.latest.picture[0] or reading.pixels > self.latest.pixels:
-            self.latest = reading
-        self._fuse([reading])
-        box, pixels, sensor = reading.detection, reading.pixels, reading.sensor
+    def add(self, observation: Observation) -> None:
+        self.pictures.add(observation.picture)
+        self.views = [*self.views, observation][-_MOST_VIEWS:]
+        if observation.detection.role in ("candidate", "anchor"):
+            self.asked_in.add(observation.leg)
+            if observation.close:
+                self.confirmed_in.add(observation.leg)
+        if observation.detection.matches_phrase is not None:
+            self._matches.append(observation.detection.matches_phrase)
+        if (
+            observation.picture[0] != self.latest.picture[0]
+            or observation.pixels > self.latest.pixels
+        ):
+            self.latest = observation
+        self._fuse([observation])
+        box, pixels, sensor = observation.detection, observation.pixels, observation.sensor
         log_odds = hit_log_odds(pixels, sensor, box.score)
         self.evidence.add(
             Vote(box.origin, True, log_odds, hit_worth(pixels, sensor, box.score)), self.centre
@@ -258,11 +263,11 @@ class Track:
         self.records += other.records
         self._matches += other._matches
         self.evidence.absorb(other.evidence, self.centre)
-        self._fuse(other._readings)
+        self._fuse(other._observations)
 
-    def _fuse(self, readings: list[Observation]) -> None:
+    def _fuse(self, observations: list[Observation]) -> None:
         vars(self).pop("span", None)  # it is cached
-        self._readings = kept = self._best_of(self._credible(self._readings + readings))
+        self._observations = kept = self._best_of(self._credible(self._observations + observations))
         self.footprint = self._outline(kept)
         envelope = shapely.oriented_envelope(self.footprint)
         middle, self._normal = envelope.centroid, normal_if_flat(envelope)
@@ -270,8 +275,8 @@ class Track:
         rim = shapely.get_coordinates(self.footprint)
         self.radius = float(np.linalg.norm(rim - self.centre, axis=1).max())
         self.sigma = self.best.sigma
-        whole = [reading for reading in kept if not reading.detection.cut]
-        lifts = [reading.lift for reading in whole or kept]
+        whole = [observation for observation in kept if not observation.detection.cut]
+        lifts = [observation.lift for observation in whole or kept]
         self.bottom = float(np.median([lift.bottom for lift in lifts]))
         self.top = float(np.median([lift.top for lift in lifts]))
         height = float(np.median([lift.height for lift in lifts]))
@@ -280,43 +285,47 @@ class Track:
         if self.prior:
             self._misfit = self.prior.misfit(height, width, self.bottom, bool(whole))
 
-    def _best_of(self, readings: list[Observation]) -> list[Observation]:
-        """The readings worth keeping, the most accurate first."""
+    def _best_of(self, observations: list[Observation]) -> list[Observation]:
+        """The observations worth keeping, the most accurate first."""
         ranked = sorted(
-            readings, key=lambda r: r.sigma * (_CUT_SIGMA_FACTOR if r.detection.cut else 1.0)
+            observations,
+            key=lambda one: one.sigma * (_CUT_SIGMA_FACTOR if one.detection.cut else 1.0),
         )
         limit = _KEPT_SIGMA_FACTOR * ranked[0].sigma
         if self.known_span > 0:
             limit = max(limit, _LONG_THING_SIGMA_M)
-        good = [reading for reading in ranked if reading.sigma <= limit]
+        good = [observation for observation in ranked if observation.sigma <= limit]
         # The last place goes to the furthest, so that a long thing does not shrink to one end.
-        start, others = ranked[0].lift.position, good[_KEPT_READINGS - 1 :]
-        others.sort(key=lambda r: -math.dist(r.lift.position, start))
-        return good[: _KEPT_READINGS - 1] + others[:1]
+        start, others = ranked[0].lift.position, good[_KEPT_OBSERVATIONS - 1 :]
+        others.sort(key=lambda one: -math.dist(one.lift.position, start))
+        return good[: _KEPT_OBSERVATIONS - 1] + others[:1]
 
-    def _credible(self, readings: list[Observation]) -> list[Observation]:
+    def _credible(self, observations: list[Observation]) -> list[Observation]:
         """A whole view from close by outdates what was recalled."""
-        if any(reading.close and not reading.detection.cut for reading in readings):
-            readings = [reading for reading in readings if not reading.recalled]
-        return [r for r in readings if self._agrees(r)] or readings
+        if any(observation.close and not observation.detection.cut for observation in observations):
+            observations = [observation for observation in observations if not observation.recalled]
+        return [one for one in observations if self._agrees(one)] or observations
 
-    def _agrees(self, reading: Observation) -> bool:
-        """However near it was taken, one reading does not move what several have placed."""
+    def _agrees(self, observation: Observation) -> bool:
+        """However near it was taken, one observation does not move what several have placed."""
         if self.thing is None or self.thing.seen < _SEVERAL_LOOKS:
             return True
-        return bool(hull.gap(hull.of_lift(reading.lift), self.thing.hull)[0] < reading.sigma)
+        return bool(
+            hull.gap(hull.of_lift(observation.lift), self.thing.hull)[0] < observation.sigma
+        )
 
-    def _outline(self, readings: Sequence[Observation]) -> BaseGeometry:
-        """The readings' hull, less those that would make it too wide or spread it on open floor."""
+    def _outline(self, observations: Sequence[Observation]) -> BaseGeometry:
+        """Their hull, less those that would make it too wide or spread it on open floor."""
         widest = max(
-            r.lift.extent * (_CUT_WIDTH_FACTOR if r.detection.cut else 1.0) for r in readings
+            one.lift.extent * (_CUT_WIDTH_FACTOR if one.detection.cut else 1.0)
+            for one in observations
         )
         limit = max(min(_DIAGONAL_FACTOR * widest, self.widest) + _WIDTH_SLACK_M, self.known_span)
-        parts = np.array([reading.footprint for reading in readings])
+        parts = np.array([observation.footprint for observation in observations])
         column = parts[:, None].copy()  # Shapely 2.1 cannot take an array beside a view of it
-        # Start from the reading that agrees most with the rest: the best may have hit an occluder.
+        # Start from the one that agrees most with the rest: the best may have hit an occluder.
         apart = np.maximum(shapely.distance(column, parts) - _AGREEMENT_M, 0.0)
-        most_spill = math.inf if all(r.lift.top < LYING_M for r in readings) else _SPILL_M2
+        most_spill = math.inf if all(one.lift.top < LYING_M for one in observations) else _SPILL_M2
         spilt = np.array([self._floor.open_area(part) > most_spill for part in parts])
         joined: BaseGeometry = parts[(apart.sum(axis=1) + _SPILL_PENALTY_M * spilt).argmin()]
         for part in parts:

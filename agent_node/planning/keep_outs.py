@@ -190,10 +190,12 @@ def _with_unseen_side(thing: Track, floor: Layers) -> BaseGeometry:
 def _its_rooms(thing: Track, pad: float, floor: Layers) -> BaseGeometry:
     """Each room that it was seen from. Two things back to back at a wall may be taken for one."""
     rooms: BaseGeometry = _its_room(thing, thing.front, pad, floor)
-    for reading in thing.views:
-        beside = reading.close and thing.footprint.distance(reading.footprint) < SAME_OBSTACLE_M
-        if beside and not rooms.contains(shapely.Point(reading.front)):
-            rooms |= _its_room(thing, reading.front, pad, floor).buffer(CELL, quad_segs=1)
+    for observation in thing.views:
+        beside = (
+            observation.close and thing.footprint.distance(observation.footprint) < SAME_OBSTACLE_M
+        )
+        if beside and not rooms.contains(shapely.Point(observation.front)):
+            rooms |= _its_room(thing, observation.front, pad, floor).buffer(CELL, quad_segs=1)
     return rooms
 
 
