@@ -130,8 +130,8 @@ def test_its_links_lead_somewhere(page):
 def test_the_paths_and_settings_that_it_names_exist(page):
     words = {word for span in inline(page, "code_inline") for word in span.content.split()}
     groups = "|".join({name.partition(".")[0] for name in FIELDS})
-    settings = (re.match(rf"({groups})\.\w+(?=:?=|$)", word) for word in words)
-    assert {found[0] for found in settings if found and ".yaml" not in found[0]} <= set(FIELDS)
+    settings = (re.match(rf"({groups})\.(?!py$|yaml$)\w+(?=:?=|$)", word) for word in words)
+    assert {found[0] for found in settings if found} <= set(FIELDS)
     sources = (word for word in words if re.fullmatch(r"\w+/[\w/.]+\.(py|yaml)", word))
     in_the_tree = [ROOT / word for word in sources if (ROOT / word.partition("/")[0]).is_dir()]
     assert [path for path in in_the_tree if not path.exists()] == []
