@@ -65,7 +65,8 @@ def add_evidence(
             tries = now.tried.looks_for(need.thing)
             stake = claim_worth(now) * fade ** len(tries) * (1.0 if need.code else _UNCLAIMED_WORTH)
             used = [one.ended_at for one in tries if isinstance(one.action, Look)]
-            field.want(need.thing, _VIEW_FOR[need.remedy], stake, used)
+            if stake > LEAST_GAIN:
+                field.want(need.thing, _VIEW_FOR[need.remedy], stake, used)
     return field
 
 

@@ -4,21 +4,21 @@ import math
 
 import numpy as np
 import shapely
-from hypothesis import assume, given, settings
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from support.beliefs import assess, context, next_action, searched, seen, show, sighting
+from support.properties import examples
 
 from agent_node.challenge_base.way_points import Leader
 from agent_node.planning.way_points import WayPoints
 from sightline.records import LegReport
 
-quick = settings(max_examples=25, deadline=None, derandomize=True, database=None)
 points = st.tuples(st.floats(-4.3, 4.3), st.floats(-4.3, 4.3)).filter(
     lambda p: math.hypot(*p) > 0.4
 )
 
 
-@quick
+@examples(25)
 @given(
     points, points, points, st.floats(0.8, 5), st.booleans(), st.sampled_from(["rgbd", "panorama"])
 )
@@ -48,7 +48,7 @@ def test_no_way_point_exceeds_the_cap_or_crosses_a_known_keep_out(goal, one, oth
         assert zone.core.distance(shapely.LineString([robot, aim.xy])) >= allowed
 
 
-@quick
+@examples(25)
 @given(st.lists(points, min_size=1, max_size=4), st.sampled_from(["full", "baseline"]))
 def test_a_sighting_never_binds(places, policy):
     ctx = context("Go to the sofa and stop at the bin.", policy=policy)

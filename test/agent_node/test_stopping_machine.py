@@ -1,7 +1,6 @@
 """In any order of events, no goal is live while the robot is held or has no mission.
 
-The supervisor, the mission, the watchdog's guard, the state files and the simulated robot are
-real. `STOPPING_EXAMPLES=2000 pytest` on this file searches for longer, with random seeds.
+The supervisor, the mission, the watchdog's guard, the state files and the simulated robot are real.
 """
 
 import os
@@ -10,9 +9,10 @@ from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 
-from hypothesis import Phase, settings
+from hypothesis import Phase
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+from support.properties import examples
 from support.sim_worlds import block, room
 
 from agent_node.hosting import HaltAny
@@ -256,13 +256,6 @@ class Stopping(RuleBasedStateMachine):
                 assert node.running and not (node.reading or self.robot.forbidden())
 
 
-_EXAMPLES = int(os.environ.get("STOPPING_EXAMPLES", 0))
 TestStopping = Stopping.TestCase
-TestStopping.settings = settings(
-    max_examples=_EXAMPLES or 150,
-    stateful_step_count=30,
-    derandomize=not _EXAMPLES,
-    deadline=None,
-    database=None,
-    phases=[Phase.generate],  # shrinking takes minutes, and thirty steps can be read as they are
-)
+# Shrinking takes minutes, and thirty steps can be read as they are.
+TestStopping.settings = examples(150, stateful_step_count=30, phases=[Phase.generate])
