@@ -57,16 +57,12 @@ class Executive:
         ctx = self._ctx
         yield from self._set_out()
         while not ctx.is_finished:
-            if ctx.left_open and not ctx.pending.up_to(len(ctx.done)):
-                ctx.reopen()
             now = self._assess()
             action = decide(now, self._base.thing_goal) if now else self._first_look()
             if now and self._changes_leg(now, action):
                 continue
             self._record(now, action)
-            if ctx.settings.mission.dry_run and not (
-                ctx.needs_a_first_look or isinstance(action, Check)
-            ):
+            if self._is_withheld(action):
                 return "cancelled", f"dry run, so nothing was sent: {action.name}: {action.reason}"
             if now and isinstance(action, CloseLeg):
                 self._close(now, action)
@@ -92,6 +88,8 @@ class Executive:
     def _assess(self) -> Assessment | None:
         """Weigh the belief, and adopt what follows from it. None before the first look."""
         ctx = self._ctx
+        if not ctx.pending.up_to(len(ctx.done)):
+            ctx.reopen()  # the answers for a leg that was left open are in
         ctx.pending.release(self._robot.recent_looks)
         if ctx.needs_a_first_look or (now := self._assessment()) is None:
             return None
@@ -155,12 +153,18 @@ class Executive:
         try:
             result = yield from self._actuator.carry_out(action)
         finally:  # a pause or a fault drops the action where it stands
-            self._log.add(
-                leg, Attempt(action, began, robot.pose.xy, result.interrupted, over_budget)
-            )
+            attempt = Attempt(action, began, robot.pose.xy, result.interrupted, over_budget)
+            self._log.add(leg, attempt)
         yield from self._asker.catch_up()
         self.reporter.news = [result.news, *self._asker.take_news()]
         self._last_news = "; ".join(filter(None, self.reporter.news))
+
+    def _is_withheld(self, action: Action) -> bool:
+        """A dry run only takes its first look, and asks about crops of that."""
+        ctx = self._ctx
+        return ctx.settings.mission.dry_run and not (
+            ctx.needs_a_first_look or action.name == "check"
+        )
 
     def _is_idling(self) -> bool:
         attempts = self._log.of(self._ctx.leg_state).attempts

@@ -172,8 +172,7 @@ class Ctx(WorldModel):
         bound = self.leg_state.binding.things if self.leg_state.binding else ()
         if not self.uses.memory:
             self.memory.forget(but=bound)
-        reach, xy = Reach.of(self.settings.robot).near_enough, frames[-1].view.base.xy
-        self._take_in(request, answer, frames, [t for t in bound if distance_from(t, xy) < reach])
+        self._take_in(request, answer, frames, self._beside(bound, frames[-1].view.base.xy))
         for thing in sought:
             thing.survivor.sought = True
 
@@ -218,6 +217,10 @@ class Ctx(WorldModel):
         state = self.leg_state
         state.trail += state.next_leg.trail if state.next_leg else []
         state.went_on_from = state.next_leg = None
+
+    def _beside(self, things: Sequence[Track], xy: Point) -> list[Track]:
+        reach = Reach.of(self.settings.robot).near_enough
+        return [thing for thing in things if distance_from(thing, xy) < reach]
 
     def _next_leg(self, report: LegReport, at: Point) -> None:
         state = self.leg_state

@@ -19,7 +19,6 @@ def about_a_look(
     leg_number, leg = ctx.leg_number, ctx.leg
     candidates = _wanted([p for p in leg.phrases if p.is_thing] or to_box(leg))
     named = [phrase for c in (leg, *ctx.watched_keep_outs) for phrase in to_box(c)]
-    searched = dict.fromkeys(v.here for v in ctx.visited if v.leg == leg_number and v.here)
     return GroundingRequest(
         id=request_id,
         look=look,
@@ -31,7 +30,7 @@ def about_a_look(
         anchors=_wanted(named, but={wanted.name for wanted in candidates}),
         later=_to_sight(ctx, named) if ctx.uses.sightings else (),
         done=tuple(report.text for report in ctx.done),
-        visited=tuple(searched)[-_VISITS_SHOWN:],
+        visited=_searched(ctx),
         leads=tuple(lead.what for lead in ctx.leads(leg_number)),
         survey=survey or _worth_a_survey(ctx),
         way=not is_fair(ctx.leg_state.binding),
@@ -48,6 +47,11 @@ def about_crops(ctx: Ctx, things: Sequence[Track], request_id: str) -> Grounding
         for b in (thing.latest.detection for thing in things)
     )
     return look.model_copy(update={"id": request_id, "crops": crops, "glossary": None})
+
+
+def _searched(ctx: Ctx) -> tuple[str, ...]:
+    said = (visit.here for visit in ctx.visited if visit.leg == ctx.leg_number and visit.here)
+    return tuple(dict.fromkeys(said))[-_VISITS_SHOWN:]
 
 
 def _worth_a_survey(ctx: Ctx) -> bool:

@@ -115,22 +115,12 @@ class WorldModel:
         stood_by: Collection[Track],
     ) -> None:
         """Update the memory and the coverage from the model's answer about `frames`."""
-        leg, sensor, uses = request.step, self.settings.sensor, self.uses
+        leg, sensor = request.step, self.settings.sensor
         self.visited.append(Visit(frames[-1].view.base.xy, leg, answer.here, answer.room))
         self._has_surveyed = request.survey
         file_sightings(self.sightings, answer.sightings, leg)
-        thoroughness = {wanted.name: 1.0 for wanted in request.candidates + request.anchors}
-        boxes = [*answer.candidates, *answer.anchors]
-        if uses.memory:
-            later = [wanted.name for one in request.later for wanted in one.wanted]
-            thoroughness = dict.fromkeys(later, sensor.sighting_share) | thoroughness
-            boxes += [seen.detection for seen in answer.sightings if seen.detection]
-        by_index = {frame.view.image_index: frame for frame in frames}
-        boxes = [
-            self._placed(box, by_index[box.image_index])
-            for box in boxes
-            if box.image_index in by_index and box.name in thoroughness
-        ]
+        thoroughness = self._thoroughness(request)
+        boxes = self._boxes(answer, frames, thoroughness)
         if answer.glossary and self.needs_glossary:
             self.memory.things.take_up(answer.glossary)
             self.place.match_things(self.track[-1])
@@ -139,16 +129,37 @@ class WorldModel:
         readings = read_look(self.memory.things, frames, [*boxes, *others], query, leg, sensor)
         for name, share in thoroughness.items():
             own = [box for box in boxes if box.name == name]
-            fair = [r for r in readings[name] if passes_size_gate(r.lift, uses.class_prior)]
-            self.memory.observe(name, fair, own, frames, share if uses.memory else 0.0)
+            fair = [r for r in readings[name] if passes_size_gate(r.lift, self.uses.class_prior)]
+            self.memory.observe(name, fair, own, frames, share * self.uses.memory)
             if fair:
                 self.memory.join_across(name)
             self.place.drop_gone(name, stood_by)
-        for frame in frames if request.survey else ():
+        if request.survey:
+            self._cover_in_passing(answer, frames)
+        self.coverage.add(frames, thoroughness)
+
+    def _thoroughness(self, request: GroundingRequest) -> dict[str, float]:
+        """For each name that was asked, how far the lack of a box tells against a thing."""
+        later = [wanted.name for leg in request.later for wanted in leg.wanted if self.uses.memory]
+        shares = dict.fromkeys(later, self.settings.sensor.sighting_share)
+        return shares | {wanted.name: 1.0 for wanted in request.candidates + request.anchors}
+
+    def _boxes(
+        self, answer: Grounding, frames: Sequence[DepthFrame], names: Collection[str]
+    ) -> list[Detection]:
+        sighted = [one.detection for one in answer.sightings if one.detection and self.uses.memory]
+        by_index = {frame.view.image_index: frame for frame in frames}
+        return [
+            self._placed(box, by_index[box.image_index])
+            for box in (*answer.candidates, *answer.anchors, *sighted)
+            if box.image_index in by_index and box.name in names
+        ]
+
+    def _cover_in_passing(self, answer: Grounding, frames: Sequence[DepthFrame]) -> None:
+        for frame in frames:
             listed = sum(box.image_index == frame.view.image_index for box in answer.others)
             share = _PASSING_SHARE if listed >= MOST_OTHERS else _SHORT_LIST_SHARE
             self.coverage.add([frame], {IN_PASSING: share})
-        self.coverage.add(frames, thoroughness)
 
     def _placed(self, box: Detection, frame: DepthFrame) -> Detection:
         """A box with no depth is placed by an earlier one of the thing, or kept for a later."""

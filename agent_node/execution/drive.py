@@ -243,6 +243,11 @@ class Drive:
             return Pose(*aim.xy, bearing(self._robot.pose.xy, aim.xy))
         return Pose(*aim.xy, wrap(facing - camera.offset))
 
+    def _is_arriving(self) -> bool:
+        """At the end of the last leg, where the robot will have to stand for the answer."""
+        is_last = self._plan.name != "explore" and not self._ctx.later_legs
+        return is_last and self._ways.remaining < _NEAR_END_M
+
     def _call_is_full(self) -> bool:
         """One picture is kept for the look at the end of the drive."""
         return len(self._robot.frames) >= self._robot.settings.sensor.most_pictures - 1
@@ -272,9 +277,7 @@ class Drive:
             gains = watch.by_bearing(xy, self._sent_views + [frame.view for frame in robot.frames])
             facing = np.array([robot.pose.yaw + robot.camera.offset])
             gain = gain_facing(gains, facing, robot.camera.field)[0]
-            last = self._plan.name != "explore" and not self._ctx.later_legs
-            arriving = last and self._ways.remaining < _NEAR_END_M
-            if gain > (_WORTH_A_CALL_NEAR_END if arriving else _WORTH_A_CALL):
+            if gain > (_WORTH_A_CALL_NEAR_END if self._is_arriving() else _WORTH_A_CALL):
                 self._send_at = len(robot.frames) + 1
             if gain > _WORTH_A_SNAP:
                 self._snapped_at, self._snaps = xy, self._snaps + 1

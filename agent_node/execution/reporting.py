@@ -14,7 +14,7 @@ from agent_node.reference_resolution.room_words import to_box
 from sightline.events import KeepOuts
 from sightline.geometry import Pose
 from sightline.instruction import QUESTIONS
-from sightline.records import KeepOutReport, Outcome, Step, Thing, Zone
+from sightline.records import KeepOutReport, LegReport, Outcome, Step, Thing, Zone
 
 _ROUTE_STRIDE = 3  # a step records every so many of its route's points
 _SHOWN_BELIEF = 0.1
@@ -65,14 +65,7 @@ class Reporter:
 
     def outcome(self) -> tuple[Outcome, str]:
         """Once every leg is closed."""
-        done = self._ctx.done
-        notes = [
-            f"leg {number} {'was missed' if leg.state == 'missed' else 'is unsure'}: {leg.reason}"
-            for number, leg in enumerate(done, start=1)
-            if leg.state != "done"
-        ]
-        if done[-1].kind in QUESTIONS:
-            notes = [done[-1].reason]
+        done, notes = self._ctx.done, _of_legs(self._ctx.done)
         kept: list[str] = []  # what went wrong is said first
         for report in self.keep_outs():
             why = f": {report.reason}" if report.reason else ""
@@ -84,6 +77,16 @@ class Reporter:
         if missed and by_a_drop and DROP.text not in "".join(notes):
             notes.append(f"the robot kept clear of {DROP.text}")
         return "gave_up" if missed else "completed", "; ".join(notes)
+
+
+def _of_legs(done: list[LegReport]) -> list[str]:
+    if done[-1].kind in QUESTIONS:
+        return [done[-1].reason]
+    return [
+        f"leg {number} {'was missed' if leg.state == 'missed' else 'is unsure'}: {leg.reason}"
+        for number, leg in enumerate(done, start=1)
+        if leg.state != "done"
+    ]
 
 
 def _believed(now: Assessment) -> tuple[Thing, ...]:

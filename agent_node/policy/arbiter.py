@@ -27,6 +27,11 @@ class Offer:
     value: float
     seconds: float  # that it would add to the mission
 
+    @classmethod
+    def free(cls, action: Action) -> "Offer":
+        """One that adds no time, or less than anything else would."""
+        return cls(action, 1.0, 0.0)
+
 
 def price_of_time(now: Assessment) -> float:
     """Time is free while there is no answer to settle for, and much is still to be searched."""

@@ -105,23 +105,30 @@ def _of_thing(
     now: Assessment, thing: Track, for_a_crop: Remedy, confidence: float = 1.0
 ) -> Iterator[Need]:
     """A lookalike in the right place makes a false sentence seem true, but seldom passes twice."""
-    evidence, name = thing.evidence, thing.name
     has_memory = now.ctx.uses.crops  # the baseline keeps only its last look
-    may_help = has_memory and not (evidence.is_denied or is_refuted(thing))
+    may_help = has_memory and not (thing.evidence.is_denied or is_refuted(thing))
     look: Remedy | None = "clear look" if may_help else None
     if thing.belief < now.ctx.settings.sensor.done_belief:
-        text = f"the {name} is only {thing.belief:.0%} likely to be one"
+        text = f"the {thing.name} is only {thing.belief:.0%} likely to be one"
         yield Need("low_belief", text, look, thing)
     if has_memory and not is_corroborated(thing):
-        boxed = sum(vote.boxed for vote in evidence.looks)
-        text = f"the {name} had no second clear look"
-        if boxed < len(evidence.looks):
-            text = f"the {name} showed in only {boxed} of {len(evidence.looks)} looks"
-        yield Need("no_second_look", text, look, thing)
-    if evidence.verdict and not evidence.verdict.fits:
-        what = evidence.verdict.what or "something else"
-        yield Need("crop_denied", f'shown a crop of the {name}, the model saw "{what}"')
-    if has_memory and not thing.is_checked and (thing.belief < SURE or confidence < BEYOND_DOUBT):
-        look = None if _was_cropped(now, thing) else for_a_crop
-        text = f"the model was not shown a crop of the {name}"
-        yield Need("no_crop", text, "crop" if has_crop_of(now, thing) else look, thing)
+        yield Need("no_second_look", _how_often_seen(thing), look, thing)
+    if has_memory:
+        yield from _of_crop(now, thing, for_a_crop, confidence)
+
+
+def _how_often_seen(thing: Track) -> str:
+    boxed = [vote.boxed for vote in thing.evidence.looks]
+    if all(boxed):
+        return f"the {thing.name} had no second clear look"
+    return f"the {thing.name} showed in only {sum(boxed)} of {len(boxed)} looks"
+
+
+def _of_crop(now: Assessment, thing: Track, look: Remedy, confidence: float) -> Iterator[Need]:
+    """`look` is what would give it a picture to crop."""
+    if (verdict := thing.evidence.verdict) and not verdict.fits:
+        what = verdict.what or "something else"
+        yield Need("crop_denied", f'shown a crop of the {thing.name}, the model saw "{what}"')
+    elif not thing.is_checked and (thing.belief < SURE or confidence < BEYOND_DOUBT):
+        remedy = None if _was_cropped(now, thing) else "crop" if has_crop_of(now, thing) else look
+        yield Need("no_crop", f"the model was not shown a crop of the {thing.name}", remedy, thing)

@@ -12,6 +12,7 @@ from agent_node.planning.costmap import away_from, cut_route, route_length
 from agent_node.policy import looks
 from agent_node.policy.actions import Action, Await, Travel
 from agent_node.policy.assessment import Assessment
+from agent_node.policy.exploration.information_gain import GainField
 from agent_node.policy.keep_out.risk import ACCEPTED_RISK
 from agent_node.policy.need import Need, is_settled
 from agent_node.reference_resolution.unseen import lattice
@@ -25,8 +26,9 @@ _BEND_ALONG_M, _BEND_ASIDE_M = 4.0, 1.3  # past the safe part; and to each side
 _NEARNESS_COST = 300.0  # in metres of driving, for a metre in reach of one hidden thing
 _STEP_M = 1.2  # how much of the route a peek is for
 _PEEK_M = (0.85, 2.5)  # how far it goes: to a new spot, though the base stops short
-_PEEK_SPACING_M, _PEEK_COST = 0.4, 7.5  # of the places tried; a metre in a doorway costs about 3
+_PEEK_SPACING_M, _PEEK_COST = 0.4, 7.5  # of the spots tried; a metre in a doorway costs about 3
 _WORTH_A_PEEK, _RISK_PER_M = 0.3 * ACCEPTED_RISK, 0.001  # what its look and its drive must settle
+_MAY_HIDE = "a keep-out may be hidden ahead"
 
 
 def pace(now: Assessment, needs: Sequence[Need], travel: Travel) -> Action:
@@ -37,23 +39,14 @@ def pace(now: Assessment, needs: Sequence[Need], travel: Travel) -> Action:
     if not ctx.uses.economy:
         return travel.cut(ctx.settings.mission.way_max_m)
     paced = with_caution(now, needs, replace(travel, then_look=not settled))
-    risky = paced.risky_route
-    if not isinstance(paced, Travel) or (risky is None and (settled or now.over_budget)):
-        return paced
-    is_recalled = (
-        travel.name != "explore" and travel.things and all(t.records for t in travel.things)
-    )
-    if is_recalled and risky is None:  # the way there is known, so pictures of it add little
-        return replace(paced, watch=looks.add_evidence(now.field(), now, needs))
-    return replace(paced, watch=looks.all_doubts(now, needs, risky))
+    return replace(paced, watch=_watch(now, needs, paced)) if isinstance(paced, Travel) else paced
 
 
 def with_caution(now: Assessment, needs: Sequence[Need], travel: Travel) -> Action:
-    reason, awaited = f"{now.summary}; a keep-out may be hidden ahead", now.ctx.pending.looks
-    wait = Await(f"{reason}; waiting for the model", purpose="keep_out")
+    awaited = now.ctx.pending.looks
     # A gap is a risk only once an end of it is known, and the first look may yet show one.
     if now.ctx.watched_keep_outs and awaited and len(now.ctx.track) == 1:
-        return replace(wait, risky_route=cut_route(travel.route, _AHEAD_M))
+        return _wait(now, cut_route(travel.route, _AHEAD_M))
     safe = now.hazards.safe_length(travel.route)
     if safe < route_length(travel.route) and not travel.is_exact:
         travel = replace(travel, route=_wide_of_hiding_places(now, travel.route, safe))
@@ -61,18 +54,37 @@ def with_caution(now: Assessment, needs: Sequence[Need], travel: Travel) -> Acti
     if not (now.may_call or awaited) or route_length(travel.route) < safe + _LEAST_CUT_M:
         return travel
     risky = cut_route(travel.route, safe + _AHEAD_M)
-    if safe < _LEAST_DRIVE_M:
-        hazards = now.field().add(now.hazards.beside(risky))
-        if hazards.by_bearing(now.pose.xy).sum() > _WORTH_A_LOOK and now.may_call:
-            look = looks.look_at(now, reason, hazards, looks.all_doubts(now, needs, risky))
-            return replace(look, purpose="keep_out", risky_route=risky)
-        if awaited:
-            return replace(wait, risky_route=risky)
-        if (peek := _peek(now, cut_route(travel.route, _STEP_M))) is not None:
-            reason = f"{reason}, and shows from one side"
-            return Travel(reason, peek, purpose="keep_out", risky_route=risky)
+    if safe < _LEAST_DRIVE_M and (first := _learn_first(now, needs, risky)):
+        return first
     part = travel.cut(max(safe, _LEAST_DRIVE_M))
     return replace(part, then_look=part is travel and travel.then_look, risky_route=risky)
+
+
+def _watch(now: Assessment, needs: Sequence[Need], travel: Travel) -> GainField | None:
+    if travel.risky_route is None:
+        if is_settled(needs) or now.over_budget:
+            return None
+        if travel.name != "explore" and travel.things and all(t.records for t in travel.things):
+            return looks.add_evidence(now.field(), now, needs)  # the place has the rest of the way
+    return looks.all_doubts(now, needs, travel.risky_route)
+
+
+def _learn_first(now: Assessment, needs: Sequence[Need], risky: Array) -> Action | None:
+    """Not even a step is safe: look from here, wait for an answer, or look from one side."""
+    reason, hazards = f"{now.summary}; {_MAY_HIDE}", now.field().add(now.hazards.beside(risky))
+    if hazards.by_bearing(now.pose.xy).sum() > _WORTH_A_LOOK and now.may_call:
+        look = looks.look_at(now, reason, hazards, looks.all_doubts(now, needs, risky))
+        return replace(look, purpose="keep_out", risky_route=risky)
+    if now.ctx.pending.looks:
+        return _wait(now, risky)
+    if (peek := _peek(now, cut_route(risky, _STEP_M))) is None:
+        return None
+    return Travel(f"{reason}, and shows from one side", peek, purpose="keep_out", risky_route=risky)
+
+
+def _wait(now: Assessment, risky: Array) -> Await:
+    reason = f"{now.summary}; {_MAY_HIDE}; waiting for the model"
+    return Await(reason, purpose="keep_out", risky_route=risky)
 
 
 def _wide_of_hiding_places(now: Assessment, route: Array, safe: float) -> Array:
@@ -93,9 +105,8 @@ def _peek(now: Assessment, step: Array) -> Array | None:
     vertices = np.flatnonzero(near & (costmap.cost < _PEEK_COST))
     if not len(vertices):
         return None
-    vertices = vertices[
-        np.unique(lattice(costmap.xy[vertices], _PEEK_SPACING_M), return_index=True)[1]
-    ]
+    squares = lattice(costmap.xy[vertices], _PEEK_SPACING_M)
+    vertices = vertices[np.unique(squares, return_index=True)[1]]
     hazards = now.field().add(now.hazards.beside(step))
     gains = hazards.visible_gain(costmap.xy[vertices]) @ hazards.weights
     best, most_gain = None, _WORTH_A_PEEK

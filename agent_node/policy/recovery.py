@@ -13,6 +13,7 @@ from agent_node.planning.costmap import away_from
 from agent_node.policy.actions import Action, Look, Stand, Travel
 from agent_node.policy.arbiter import AMPLE_S
 from agent_node.policy.assessment import Assessment
+from sightline.geometry import Array
 
 _WAIT_S = 15.0
 _MOST_S = 150.0  # from the start of the wait
@@ -29,17 +30,21 @@ def recover(now: Assessment) -> Action | None:
         return Stand(f"{now.summary}; waiting, in case a way opens", _WAIT_S, purpose="recovery")
     if now.spent.seconds > tried.attempts[0].began + _MOST_S:
         return None
-    seen_from = [a.ended_at for a in tried.finished("recovery") if isinstance(a.action, Look)]
-    by_blockages = costmap.xy[[one.stand for one in blockages(costmap, ctx.floor)]]
-    earlier = np.reshape([visit.xy for visit in ctx.visited], (-1, 2))
-    left = [
-        *by_blockages[away_from(seen_from, by_blockages, _AT_SPOT_M)],
-        *earlier[away_from(seen_from, earlier, _SPOTS_APART_M)],
-    ]
     reason = f"{now.summary}; looking again, in case something has changed"
-    for spot in sorted(left, key=lambda xy: math.dist(xy, now.pose.xy)):
+    for spot in sorted(_still_to_see(now), key=lambda xy: math.dist(xy, now.pose.xy)):
         if math.dist(spot, now.pose.xy) < _AT_SPOT_M:
             return Look.all_round(reason, "recovery")
         if (vertex := int(costmap.vertex_at(spot))) >= 0 and now.stops[vertex]:
             return Travel(reason, costmap.route(vertex), purpose="recovery")
     return None
+
+
+def _still_to_see(now: Assessment) -> list[Array]:
+    """From beside whatever blocks a way, and from where the robot has looked before."""
+    seen_from = [a.ended_at for a in now.tried.finished("recovery") if isinstance(a.action, Look)]
+    by_blockages = now.costmap.xy[[one.stand for one in blockages(now.costmap, now.ctx.floor)]]
+    earlier = np.reshape([visit.xy for visit in now.ctx.visited], (-1, 2))
+    return [
+        *by_blockages[away_from(seen_from, by_blockages, _AT_SPOT_M)],
+        *earlier[away_from(seen_from, earlier, _SPOTS_APART_M)],
+    ]

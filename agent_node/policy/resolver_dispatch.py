@@ -27,35 +27,47 @@ _WALL_M = 0.5  # in from a barred room's edge, so that what is next door is not 
 
 def choose(ctx: Ctx, unseen: Unseen, constraint: Constraint, tried: Tried) -> Choice:
     """What it may mean, given all that is known. It may be a later leg, or a keep-out."""
-    names = {phrase: ctx.recall.named(phrase) for phrase in constraint.walk() if phrase.is_named}
-    if constraint.kind in _AT_A_NAME and (name := names.get(constraint.phrases[0])):
+    state, is_current = ctx.leg_state, constraint == ctx.leg
+    if constraint.kind in _AT_A_NAME and (name := _name_of(ctx, constraint.phrases[0])):
         return _named_choice(ctx, constraint, name)
-    start, held = ctx.leg_state.trail[0], ctx.leg_state.binding
     if is_about_a_room(constraint):  # whatever the policy: the baseline has no way of its own
-        return Clauses(ctx.memory, unseen, start, layout=ctx.layout).choose(constraint)
-    course, current = ctx.leg_state.course, constraint == ctx.leg
+        return Clauses(ctx.memory, unseen, state.trail[0], layout=ctx.layout).choose(constraint)
     if constraint.kind in MOVES:  # a later one depends on where the legs before it end
-        return choose_move(constraint, course, ctx.errand_start) if course and current else Choice()
-    if names or ctx.uses.clauses:  # nor has it any for a name
-        barred = _barred(ctx) if constraint in ctx.instruction.legs else []
-        choice = Clauses(ctx.memory, unseen, start, barred, ctx.layout).choose(constraint)
-    else:
-        bound, most_m = held if constraint is ctx.leg else None, ctx.settings.mission.relation_max_m
-        choice = bind(constraint, bound, ctx.memory, unseen, most_m)
-    for phrase in constraint.phrases if names else ():
-        for region in named.containers(phrase, ctx.layout()):
-            _confine(choice, constraint, phrase, region, unseen)
+        course = state.course if is_current else None
+        return choose_move(constraint, course, ctx.errand_start) if course else Choice()
+    choice = _among_things(ctx, unseen, constraint)
     if constraint.kind in ("count", "exists"):
         return replace(choice, options=[], instances=choice.options)
-    if current and constraint.kind == "visit_each":
+    return _given_what_was_tried(ctx, unseen, choice, tried) if is_current else choice
+
+
+def _name_of(ctx: Ctx, phrase: Phrase) -> Name | None:
+    return ctx.recall.named(phrase) if phrase.is_named else None
+
+
+def _among_things(ctx: Ctx, unseen: Unseen, constraint: Constraint) -> Choice:
+    has_names = any(phrase.is_named for phrase in constraint.walk())
+    if not (has_names or ctx.uses.clauses):  # the baseline has no way of its own for a name
+        held = ctx.leg_state.binding if constraint is ctx.leg else None
+        return bind(constraint, held, ctx.memory, unseen, ctx.settings.mission.relation_max_m)
+    barred = _barred(ctx) if constraint in ctx.instruction.legs else []
+    start = ctx.leg_state.trail[0]
+    choice = Clauses(ctx.memory, unseen, start, barred, ctx.layout).choose(constraint)
+    for phrase in constraint.phrases if has_names else ():
+        for region in named.containers(phrase, ctx.layout()):
+            _confine(choice, constraint, phrase, region, unseen)
+    return choice
+
+
+def _given_what_was_tried(ctx: Ctx, unseen: Unseen, choice: Choice, tried: Tried) -> Choice:
+    """An instance is visited once, and a doorway that the robot has made for is kept."""
+    leg, state = ctx.leg, ctx.leg_state
+    if leg.kind == "visit_each":
         return still_to_visit(choice, tried.visits, unseen.costmap)
-    if current and course and is_about_a_doorway(constraint):
-        held = (
-            held
-            if any(not one.action.things for one in tried.finished("passage", "goal"))
-            else None
-        )
-        return choose_doorway(constraint, unseen.costmap, course.leg, choice, held)
+    if state.course and is_about_a_doorway(leg):
+        has_set_off = any(not one.action.things for one in tried.finished("passage", "goal"))
+        held = state.binding if has_set_off else None
+        return choose_doorway(leg, unseen.costmap, state.course.leg, choice, held)
     return choice
 
 

@@ -1,5 +1,7 @@
 """A leg that visits every instance. The policy pursues one at a time, as it would for a `goto`."""
 
+from collections.abc import Iterator
+
 from agent_node.objects.track import BELIEVED, Track
 from agent_node.policy import completeness
 from agent_node.policy.actions import CloseLeg, Stand
@@ -28,18 +30,12 @@ def _reached(visits: dict[Track, LegReport]) -> list[Track]:
 def _report(now: Assessment, visits: dict[Track, LegReport]) -> LegReport:
     leg, reached = now.ctx.leg, _reached(visits)
     phrase, found = leg.phrases[0], [thing for thing in visits if thing.belief > BELIEVED]
-    counted = len(reached) == phrase.count
-    faults = {
-        Need("not_found", "none was seen"): not found,
-        Need("blocked", f"{len(found) - len(reached)} could not be reached"): found != reached,
-        Need("not_found", f"{phrase.count} were asked for"): len(reached) < (phrase.count or 0),
-        Need("cut_short", completeness.cut_short(now)): now.over_budget and not counted,
-    }
-    missed = [fault for fault, holds in faults.items() if holds]
+    needs = missed = [*_faults(now, len(found), len(reached))]
     # Boxes with no depth are placed where their bearings cross, as those of two things may.
-    unsure = sum(visits[t].state == "unsure" or t.latest.lift.inferred for t in reached)
-    needs = missed + [Need("undecided", f"{unsure} of them in doubt")] * bool(unsure)
-    needs += () if counted else completeness.needs(now)
+    if unsure := sum(visits[t].state == "unsure" or t.latest.lift.inferred for t in reached):
+        needs = [*needs, Need("undecided", f"{unsure} of them in doubt")]
+    if len(reached) != phrase.count:
+        needs = [*needs, *completeness.needs(now)]
     places = listed_places([thing.centre for thing in reached])
     count = f'visited {len(reached)} of the {len(found)} found for "{phrase.name}"{places}'
     return LegReport(
@@ -50,3 +46,15 @@ def _report(now: Assessment, visits: dict[Track, LegReport]) -> LegReport:
         doubts=codes_of(needs),
         position=visits[reached[-1]].position if reached else None,
     )
+
+
+def _faults(now: Assessment, found: int, reached: int) -> Iterator[Need]:
+    asked = now.ctx.leg.phrases[0].count
+    if not found:
+        yield Need("not_found", "none was seen")
+    if reached < found:
+        yield Need("blocked", f"{found - reached} could not be reached")
+    if reached < (asked or 0):
+        yield Need("not_found", f"{asked} were asked for")
+    if now.over_budget and reached != asked:
+        yield Need("cut_short", completeness.cut_short(now))

@@ -49,7 +49,7 @@ class Pace:
 class Viewpoint:
     vertex: int | None  # None is where the robot stands
     gain: float  # the share of the answer that a look from there is expected to settle
-    seconds: float
+    drive_s: float
 
 
 def best_viewpoint(
@@ -65,7 +65,9 @@ def best_viewpoint(
     A `favoured` vertex is one that the robot is heading for, with the factor that it counts for.
     An `exact` look is one that a thing needs, which a base that stops short can spoil.
     """
-    favoured = {vertex: factor for vertex, factor in favoured.items() if stops[vertex]}
+    favoured = {
+        vertex: factor for vertex, factor in favoured.items() if vertex >= 0 and stops[vertex]
+    }
     vertices = np.array([*_candidates(field, costmap, stops, pace), *favoured], int)
     origins = np.vstack([costmap.start, costmap.xy[vertices]])
     travel = np.concatenate([[0.0], _START_S + costmap.seconds(vertices, pace.speed)])
@@ -87,7 +89,7 @@ def best_viewpoint(
         rate[useful] = np.maximum(rate[useful], pairs.max(axis=1))
     best = int(np.argmax(rate))
     vertex = int(vertices[best - 1]) if best else None
-    return Viewpoint(vertex, float(gain[best]), pace.look_s + float(travel[best]))
+    return Viewpoint(vertex, float(gain[best]), float(travel[best]))
 
 
 def _candidates(field: GainField, costmap: CostMap, stops: Array, pace: Pace) -> Array:

@@ -69,21 +69,15 @@ class MoveGoal(PoseGoal):
     def next_move(self) -> Progress:
         if self.course.jumped_in_leg:
             return _JUMPED
-        now, costmap, gone = self.now, self.costmap, self._gone
+        costmap, gone = self.costmap, self._gone
         if gone >= self._metres - min(_NEAR_M, self._metres / 2):
             return self.face(self.heading) or Arrived()
-        reason = f"{now.summary}; {gone:.2f} m made"
+        reason = f"{self.now.summary}; {gone:.2f} m made"
         unseen = not costmap.known[costmap.grid.cells(self._line(gone + _KNOWN_AHEAD_M))]
         if unseen and (look := self.face(math.atan2(*self._direction[::-1]))):
             return look
-        along = np.arange(self._metres + _PAST_M, gone + _LEAST_GAIN_M, -_SPACING_M)[::-1]
-        route = self._swerving(along) if len(along) else None
-        on_line = math.dist(now.pose.xy, self._line(gone)) <= _SWERVE_M
-        if route is None or (on_line and self._is_clear(along).all()):
-            route = self._straight(along)
-        if route is None or self.moves_made > _SPARE_DRIVES + gone:
-            blocked = f"{reason}, and something is in the way"
-            return self.face(self.heading) or Blocked(blocked)
+        if (route := self._route()) is None or self.moves_made > _SPARE_DRIVES + gone:
+            return self.face(self.heading) or Blocked(f"{reason}, and something is in the way")
         end_at = max(float((route[-1] - self.spot) @ self._direction), 0.0)
         return Travel(reason, route, self.heading, halt_within=end_at + _SPACING_M)
 
@@ -106,6 +100,14 @@ class MoveGoal(PoseGoal):
 
     def _line(self, along: Array | float) -> Array:
         return np.asarray(self.course.leg.xy + np.multiply.outer(along, self._direction))
+
+    def _route(self) -> Array | None:
+        along = np.arange(self._metres + _PAST_M, self._gone + _LEAST_GAIN_M, -_SPACING_M)[::-1]
+        route = self._swerving(along) if len(along) else None
+        on_line = math.dist(self.now.pose.xy, self._line(self._gone)) <= _SWERVE_M
+        if route is None or (on_line and self._is_clear(along).all()):
+            return self._straight(along)
+        return route
 
     def _is_clear(self, along: Array) -> Array:
         return self.costmap.vertex_at(self._line(along)) >= 0

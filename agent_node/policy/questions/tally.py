@@ -43,7 +43,14 @@ class Tally:
         yield from evidence.unjudged(now, claimed) if claimed else ()
         if self.proof:
             return
-        lacking, undecided = [t for t in claimed if self._lacks[t]], self._undecided()
+        yield from self._of_each(claimed)
+        for need in evidence.of_landmarks(now) if self._lacks else ():
+            yield need if claimed else need._replace(code=None)
+        yield from self._of_none()
+        yield from (Need(None, "another may be behind", "other side", t) for t in self._hiding())
+
+    def _of_each(self, claimed: list[Track]) -> Iterator[Need]:
+        lacking, undecided = [thing for thing in claimed if self._lacks[thing]], self._undecided()
         for thing, lacks in self._lacks.items():
             if thing in lacking:
                 text = f"{len(lacking)} of them in doubt, as {self._lacks[lacking[0]][0].text}"
@@ -54,14 +61,13 @@ class Tally:
                 yield from (need._replace(code="undecided", text=text) for need in lacks)
             else:
                 yield from (need._replace(code=None) for need in lacks)
-        # A landmark that was only half seen can part a thing from it.
-        none = math.prod(1 - option.confidence for option in now.choice().instances)
-        if not (self.things or undecided) and none < evidence.DONE_CONFIDENCE:
+
+    def _of_none(self) -> Iterator[Need]:
+        """A landmark that was only half seen can part a thing from it."""
+        none = math.prod(1 - option.confidence for option in self.now.choice().instances)
+        if not (self.things or self._undecided()) and none < evidence.DONE_CONFIDENCE:
             text = f"there is a {1 - none:.0%} chance that one of those seen suits the words"
             yield Need("undecided", text)
-        for need in evidence.of_landmarks(now) if self._lacks else ():
-            yield need if claimed else need._replace(code=None)
-        yield from (Need(None, "another may be behind", "other side", t) for t in self._hiding())
 
     @property
     def _few(self) -> int:
