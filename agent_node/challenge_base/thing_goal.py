@@ -91,7 +91,7 @@ class ChallengeThingGoal(ThingGoal):
         ctx, costmap = self.now.ctx, self.costmap
         if self._made(Squeeze) >= _MOST_SQUEEZES or not can_lead_far(ctx.settings):
             return None
-        stops = costmap.outside_zones & costmap.known[costmap.cells]
+        stops = costmap.outside_zones & costmap.at(costmap.known)
         stops &= away_from(ctx.failed_goals, costmap.xy, LEAST_DRIVE_M)
         vertex = approach.approach_vertex(self.thing, costmap, stops, True, will_look=False)
         if vertex is None or self._is_no_nearer(vertex):

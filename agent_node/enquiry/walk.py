@@ -1,5 +1,7 @@
 """An instruction's legs, driven on paper: each route is taken to be followed to its end."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from agent_node.belief.budget import Spent
@@ -99,7 +101,7 @@ class Walk:
         goal, end = self._go_to(best)
         if isinstance(end, Blocked):
             holes = ("; the floor at ({:.1f}, {:.1f}) was not seen".format(*h) for h in self._holes)
-            return leg_report.blocked(goal, end.reason + next(holes, ""))
+            return leg_report.blocked(goal, replace(end, reason=end.reason + next(holes, "")))
         needs = [*of_arrival(goal.now, best), *rivals]
         if self._guessed_m > SPECKS_M:
             text = f"the way crosses {self._guessed_m:.1f} m of floor that was not seen"

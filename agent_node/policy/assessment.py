@@ -7,6 +7,7 @@ import numpy as np
 
 from agent_node.belief.budget import Budget, Spent, time_limit_s
 from agent_node.belief.ctx import Ctx
+from agent_node.mapping.grid import distances
 from agent_node.objects.distinct import Individual
 from agent_node.objects.track import BELIEVED, Track
 from agent_node.planning.costmap import CostMap, away_from
@@ -107,7 +108,7 @@ class Assessment:
         drive_s, costmap = 0.0, self.costmap
         if best := self.best:
             there = best.things[0].front if best.things else best.position[:2]
-            nearest = np.linalg.norm(costmap.xy - there, axis=1).argmin()
+            nearest = np.asarray(distances(costmap.xy, there).argmin())
             drive_s = float(costmap.seconds(nearest, self.ctx.settings.robot.speed_m_s))
         return self.budget.seconds < drive_s or self.budget.calls <= 0
 
@@ -126,13 +127,13 @@ class Assessment:
         """The vertices that the base can be sent to, less those that it was sent to in vain."""
         costmap = self.costmap
         untried = away_from(self.ctx.failed_goals, costmap.xy, LEAST_DRIVE_M)
-        roomy = costmap.clearance[costmap.cells] >= standoff_for(self.ctx.settings.robot)
+        roomy = costmap.at(costmap.clearance) >= standoff_for(self.ctx.settings.robot)
         return np.asarray(costmap.outside_zones & untried & roomy)
 
     @cached_property
     def stops(self) -> Array:
         """Those of them that are known to be free floor."""
-        return np.asarray(self.reachable & self.costmap.known[self.costmap.cells])
+        return np.asarray(self.reachable & self.costmap.at(self.costmap.known))
 
     @property
     def summary(self) -> str:

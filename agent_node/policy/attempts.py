@@ -87,12 +87,12 @@ class Tried:
         return {stand.things[0]: stand.report for stand in stands if stand.report}
 
     def finished(self, *purposes: Purpose) -> list[Attempt]:
-        """Those that ran their course. Nor is a drive that caution cut short a failed try."""
+        """Those that count as a try. A part of a drive that caution allowed does if it failed."""
         return [
             one
             for one in self.attempts
             if one.action.purpose in purposes and not isinstance(one.action, Check | Await)
-            if not one.interrupted and one.action.risky_route is None
+            if not one.interrupted and (one.action.risky_route is None or one.fell_short)
         ]
 
     def drives(self, purpose: Purpose) -> list[tuple[Travel, Attempt]]:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from agent_node.mapping.grid import distances
 from agent_node.objects.sightings import lead_position
 from agent_node.planning.costmap import away_from
 from agent_node.policy.actions import Travel
@@ -36,7 +37,7 @@ def wander(now: Assessment) -> Travel | None:
             aim = ahead(costmap.start, bearing(costmap.start, at), length)
             aims.append((aim, f"an earlier sighting leads this way: {lead.what}"))
     for aim, reason in aims:
-        off = np.where(fresh, np.linalg.norm(costmap.xy - aim, axis=1), np.inf)
+        off = np.where(fresh, distances(costmap.xy, aim), np.inf)
         if off.min() < _AIM_SLACK_M:
             return Travel(reason, costmap.route(int(off.argmin())), purpose="search")
     appeal = np.where(fresh, np.minimum(novelty, reach) - _DRIVE_WEIGHT * costmap.cost, -np.inf)

@@ -69,7 +69,7 @@ def _pursue(agenda: Agenda, goal: Goal) -> Action:
     if isinstance(progress, Arrived):
         return _close(now, leg_report.reached(goal, agenda.needs))
     again = recover(now) if _is_shut_out(goal, now.pose.xy) else None
-    return again or _close(now, leg_report.blocked(goal, progress.reason))
+    return again or _close(now, leg_report.blocked(goal, progress))
 
 
 def _last_look(goal: Goal) -> Look | None:

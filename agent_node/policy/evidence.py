@@ -20,7 +20,7 @@ from sightline.instruction import Phrase
 DONE_CONFIDENCE = 0.8
 SURE = 0.85  # a confidence that is worth no more search, or a belief that is worth no crop
 BEYOND_DOUBT = 0.97
-SOME_STAKE = 0.25  # the share of the answer that makes a thing a landmark
+_SOME_STAKE = 0.25  # the share of the answer that makes a thing a landmark
 
 
 def of_option(now: Assessment, option: Option) -> list[Need]:
@@ -45,7 +45,7 @@ def landmarks(now: Assessment) -> list[Track]:
     stakes, targets = now.choice().stakes, {phrase.name for phrase in leg.phrases}
     found: list[Track] = []
     for name in dict.fromkeys(p.name for p in leg.walk() if p.is_thing and p.name not in targets):
-        named = [thing for thing in stakes if thing.name == name and stakes[thing] > SOME_STAKE]
+        named = [thing for thing in stakes if thing.name == name and stakes[thing] > _SOME_STAKE]
         named.sort(key=lambda thing: -stakes[thing])
         found += named[:1] + [thing for thing in named[1:] if stakes[thing] > LIKELY]
     return found

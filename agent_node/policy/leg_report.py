@@ -8,7 +8,7 @@ import shapely
 from agent_node.objects.track import Observation
 from agent_node.policy import completeness
 from agent_node.policy.assessment import Assessment
-from agent_node.policy.goals.goal import Goal
+from agent_node.policy.goals.goal import Blocked, Goal
 from agent_node.policy.need import Need, codes_of, doubts_in
 from agent_node.reference_resolution.choice import Option
 from agent_node.reference_resolution.explanations import found_instead
@@ -33,15 +33,15 @@ def not_found(now: Assessment) -> LegReport:
     return _report(now, "missed", f"{what}, and {completeness.account(now)}", ["not_found"])
 
 
-def blocked(goal: Goal, why: str) -> LegReport:
+def blocked(goal: Goal, end: Blocked) -> LegReport:
     """The robot can get no nearer to what it took the leg to mean."""
-    now, there = goal.now, goal.option.position[:2]
+    now, there, why = goal.now, goal.option.position[:2], end.reason
     if goal.option.is_false:
         return _poor_guess(now, goal.option)
     line = shapely.LineString([now.pose.xy, there])
     if zone := next((z for z in now.keep_outs if z.firm and z.region.intersects(line)), None):
         why += f", as {zone.name} is in the way"
-    return _report(now, "missed", why + completeness.too_narrow(now, there), ["blocked"])
+    return _report(now, "missed", why + completeness.too_narrow(now, there), [end.code])
 
 
 def reached(goal: Goal, needs: Sequence[Need]) -> LegReport:

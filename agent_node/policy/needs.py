@@ -6,7 +6,7 @@ from agent_node.objects.extent import ENOUGH_SIDES, sides_seen
 from agent_node.objects.track import Track
 from agent_node.policy import completeness, evidence
 from agent_node.policy.assessment import Assessment
-from agent_node.policy.evidence import BEYOND_DOUBT, DONE_CONFIDENCE, SOME_STAKE, SURE
+from agent_node.policy.evidence import BEYOND_DOUBT, DONE_CONFIDENCE, SURE
 from agent_node.policy.need import Need
 from agent_node.policy.questions.tally import Tally
 from agent_node.reference_resolution.choice import LIKELY, Option
@@ -23,7 +23,7 @@ def needs_of(now: Assessment) -> list[Need]:
             needs = [*tally.needs(), *(() if tally.proof else searches)]
     else:
         needs = [*of_arrival(now, now.best)] if now.best else [Need("not_found", remedy="search")]
-    worth_a_crop = [*_doubted_anchors(now), *_doubted_keep_outs(now)] if now.ctx.uses.crops else []
+    worth_a_crop = [*_at_stake(now), *_doubted_keep_outs(now)] if now.ctx.uses.crops else []
     return needs + [Need(None, "", "crop", t) for t in worth_a_crop if evidence.has_crop_of(now, t)]
 
 
@@ -42,18 +42,13 @@ def of_arrival(now: Assessment, option: Option) -> Iterator[Need]:
             yield Need(None, "its size needs a look from another side", "other side", thing)
 
 
-def _doubted_anchors(now: Assessment) -> Iterator[Track]:
-    """While the answer is open, those that it rests on; and any that may be a box on nothing."""
+def _at_stake(now: Assessment) -> Iterator[Track]:
+    """Rivals and anchors while the answer is open, and an anchor that may be a box on nothing."""
     if best := now.best:
-        targets = set() if best.is_gap else {phrase.name for phrase in now.ctx.leg.phrases}
+        own = () if best.is_gap else best.things  # that has a need of its own
         for track, stake in now.choice().stakes.items():
             is_doubted = best.confidence < SURE or len(track.pictures) == 1
-            if (
-                track.name not in targets
-                and stake > SOME_STAKE
-                and is_doubted
-                and not track.is_checked
-            ):
+            if track not in own and stake > 1 - SURE and is_doubted and not track.is_checked:
                 yield track
 
 

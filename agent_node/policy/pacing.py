@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from agent_node.mapping.grid import distances
 from agent_node.planning.costmap import away_from, cut_route, route_length
 from agent_node.policy import looks
 from agent_node.policy.actions import Action, Await, Travel
@@ -100,7 +101,7 @@ def _peek(now: Assessment, step: Array) -> Array | None:
     if peeks and peeks[-1][1] is now.tried.last_drive:
         return None  # one for each step
     least, most = _PEEK_M
-    near = now.stops & (np.linalg.norm(costmap.xy - costmap.start, axis=1) < most)
+    near = now.stops & (distances(costmap.xy, costmap.start) < most)
     near &= away_from([costmap.start, *(peek.end for peek, _ in peeks)], costmap.xy, least)
     vertices = np.flatnonzero(near & (costmap.cost < _PEEK_COST))
     if not len(vertices):

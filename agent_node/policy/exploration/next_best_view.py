@@ -13,6 +13,7 @@ from itertools import count
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from agent_node.mapping.grid import distances
 from agent_node.planning.costmap import CostMap
 from agent_node.policy.exploration.information_gain import LEAST_GAIN, GainField
 from agent_node.reference_resolution.unseen import lattice
@@ -94,7 +95,7 @@ def best_viewpoint(
 
 def _candidates(field: GainField, costmap: CostMap, stops: Array, pace: Pace) -> Array:
     """The roomiest vertex in each square of a lattice; on a large floor, the most promising."""
-    moved = np.linalg.norm(costmap.xy - costmap.start, axis=1) > _LEAST_MOVE_M
+    moved = distances(costmap.xy, costmap.start) > _LEAST_MOVE_M
     vertices, points = np.flatnonzero(stops & moved), field.xy
     if not (len(vertices) and len(points)):
         return vertices[:0]

@@ -13,6 +13,7 @@ from agent_node.policy.actions import Stand, Travel, Turn
 from agent_node.policy.assessment import Assessment
 from agent_node.policy.need import Need
 from agent_node.reference_resolution.choice import Option
+from sightline.records import Doubt
 
 _MOST_MOVES, _RECOVERY_MOVES = 16, 4
 
@@ -27,6 +28,7 @@ class Blocked:
     """It is not, and can get no further."""
 
     reason: str
+    code: Doubt = "blocked"
 
 
 Move = Travel | Turn | Stand

@@ -23,7 +23,9 @@ _SPACING_M = 0.05
 _LEAST_GAIN_M = 0.35  # a base may take a nearer goal as reached
 _SPARE_DRIVES = 3  # on top of one for each metre made
 _KNOWN_AHEAD_M = 0.6
-_JUMPED = Blocked("localisation jumped on the way, so how far the robot has gone is not known")
+_JUMPED = Blocked(
+    "localisation jumped on the way, so how far the robot has gone is not known", "unknown_start"
+)
 
 
 class WaitGoal(PoseGoal):
@@ -45,7 +47,7 @@ class TurnGoal(PoseGoal):
         if not turns_on_the_spot(now.ctx.settings.robot):
             if any(leg.kind not in ("turn", "wait") for leg in now.ctx.later_legs):
                 return Arrived()
-            return Blocked("this base cannot turn on the spot")
+            return Blocked("this base cannot turn on the spot", "cannot_turn")
         if self.course.jumped_in_leg:
             return _JUMPED
         off = wrap(self.heading - now.pose.yaw)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
+from agent_node.mapping.grid import distances
 from agent_node.planning import approach
 from agent_node.planning.openings import vertex_beyond
 from agent_node.policy.actions import Travel
@@ -57,8 +58,8 @@ class DoorwayGoal(Goal):
         if (end := vertex_beyond(gate, costmap, now.reachable)) is None:
             return shut
         route = costmap.route(end)
-        if np.linalg.norm(route - gate.xy, axis=1).min() > _IN_DOORWAY_M:  # by another way
-            route = costmap.route(int(np.linalg.norm(costmap.xy - gate.xy, axis=1).argmin()), end)
+        if distances(route, gate.xy).min() > _IN_DOORWAY_M:  # by another way
+            route = costmap.route(int(distances(costmap.xy, gate.xy).argmin()), end)
         reason = f"{now.summary}; driving through it"
         return Travel(reason, route, gate.yaw, whole_passage=True, purpose="passage")
 
@@ -73,7 +74,7 @@ class PastGoal(ThingGoal):
         now, costmap, thing = self.now, self.costmap, self.thing
         way = np.subtract(thing.centre, now.ctx.leg_state.trail[0])
         way /= max(np.hypot(*way), 1e-6)
-        apart = np.linalg.norm(costmap.xy - thing.centre, axis=1)
+        apart = distances(costmap.xy, thing.centre)
         near = np.flatnonzero(now.stops & (apart < thing.radius + costmap.reach.done))
         points = shapely.points(costmap.xy[near])
         near = near[shapely.dwithin(thing.footprint, points, costmap.reach.at)]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import shapely
 
+from agent_node.mapping.grid import distances
 from agent_node.planning import approach
 from agent_node.planning.costmap import UNKNOWN_COST
 from agent_node.planning.fit import turns_on_the_spot
@@ -73,7 +74,7 @@ class PoseGoal(Goal):
         vertices = np.flatnonzero(now.reachable)
         if not len(vertices):
             return None
-        apart = np.linalg.norm(costmap.xy[vertices] - self.spot, axis=1)
+        apart = distances(costmap.xy[vertices], self.spot)
         vertex, unknown = vertices[apart.argmin()], ~now.stops[vertices]
         if apart.min() > _NEAR_ENOUGH_M and unknown.any() and not self._barred():
             guess = costmap.cost[vertices] + _BEYOND_THE_MAP_COST * apart

@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from agent_node.mapping.grid import distances
 from agent_node.policy.actions import Travel
 from agent_node.policy.assessment import LEAST_DRIVE_M
 from agent_node.policy.goals.goal import Arrived, Blocked, Goal, Progress
@@ -73,7 +74,7 @@ class RegionGoal(Goal):
         """No floor in it can be reached yet, but the floor on the way may open."""
         now, costmap = self.now, self.costmap
         vertices = np.flatnonzero(now.reachable)
-        apart = np.linalg.norm(costmap.xy[vertices] - self.option.position[:2], axis=1)
+        apart = distances(costmap.xy[vertices], self.option.position[:2])
         if len(vertices):
             vertex = int(vertices[apart.argmin()])
             if math.dist(costmap.xy[vertex], now.pose.xy) > LEAST_DRIVE_M:

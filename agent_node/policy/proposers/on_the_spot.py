@@ -3,8 +3,7 @@
 import math
 from collections.abc import Iterator
 
-import numpy as np
-
+from agent_node.mapping.grid import distances
 from agent_node.planning.costmap import route_length
 from agent_node.policy import evidence, looks
 from agent_node.policy.actions import Check, Look, Travel, Wait
@@ -34,7 +33,7 @@ def _wait_for_the_way(now: Assessment) -> Iterator[Offer]:
     if not (last and last.fell_short and isinstance(last.action, Travel)):
         return
     route = last.action.route
-    ahead = route[np.linalg.norm(route - costmap.start, axis=1).argmin() :]
+    ahead = route[distances(route, costmap.start).argmin() :]
     blocked = ahead[now.ctx.floor.dynamic_obstacles.block(ahead)]
     vertex = int(costmap.vertex_at(ahead[-1]))
     # The cost, and not the length: a way round over unknown floor is only a guess.

@@ -94,7 +94,7 @@ def test_with_no_earlier_errand_coming_back_is_in_doubt():
 
 def test_a_base_that_cannot_turn_on_the_spot_says_so_and_still_sets_off_that_way():
     alone = Trial(EMPTY, "Turn left.", **{"robot.kind": "panorama"})
-    assert alone.states == ["missed"] and "cannot turn" in alone.status.reason
+    assert (alone.states, alone.doubts) == (["missed"], ["cannot_turn"])
     trial = Trial(EMPTY, "Turn left and go forward 1.5 m.", **{"robot.kind": "panorama"})
     assert (trial.states, trial.doubts) == (["unsure", "done"], ["cannot_turn"])
     assert math.dist(end(trial).xy, (0, 1.5)) < 0.25

@@ -1,11 +1,12 @@
 """What the robot does about its needs, and when it stops."""
 
 import copy
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import pytest
-from support.beliefs import assess, context, next_action, searched, seen, show
+from support.beliefs import assess, context, next_action, request, searched, seen, show
 from support.missions import Trial
 from support.sim_worlds import block, room
 
@@ -110,3 +111,24 @@ def test_after_drives_that_were_not_worth_a_picture_the_search_ends():
     in_vain = [Attempt(drive, 0.0, drive.end)] * 12
     assert next_action(ctx, attempts=in_vain[:2]).purpose == "search"
     assert next_action(ctx, attempts=in_vain).purpose == "recovery"
+
+
+def test_a_rival_that_holds_the_answer_open_has_its_crop_asked_about():
+    ctx = context("Go to the sofa.")
+    for origin in (0.0, 0.0), (0.6, 0.0):
+        show(ctx, seen("sofa", 2.5, 0, 1.0, origin=origin))
+    show(ctx, seen("sofa", -3.5, 0, 1.0))
+    _, far = sorted(searched(ctx).memory.of("sofa"), key=lambda track: -track.centre[0])
+    ctx.pending.held[far.latest.picture[0]] = request(ctx)
+    check = next_action(ctx)
+    assert (check.name, check.things) == ("check", (far,))
+
+
+def test_drives_that_fail_are_tries_even_if_caution_had_cut_them_short():
+    ctx = context("Go to the sofa.")
+    for origin in (0.0, 0.0), (0.6, 0.0):
+        show(ctx, seen("sofa", 3.5, 0, 1.0, origin=origin))
+    whole = next_action(searched(ctx))
+    part = replace(whole.cut(1.5), risky_route=whole.route, then_look=False)
+    assert next_action(ctx, attempts=[Attempt(part, 0.0, part.end)] * 30).purpose == "goal"
+    assert next_action(ctx, attempts=[Attempt(part, 0.0, (0.0, 0.0))] * 30).purpose != "goal"
