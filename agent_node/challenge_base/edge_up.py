@@ -36,8 +36,8 @@ class Edging(Travel):
 
 
 class EdgeUp:
-    def __init__(self, robot: RobotInterface, ctx: Ctx, plan: Edging) -> None:
-        self._robot, self._ctx, self._thing = robot, ctx, plan.footprint
+    def __init__(self, robot: RobotInterface, ctx: Ctx, travel: Edging) -> None:
+        self._robot, self._ctx, self._thing = robot, ctx, travel.footprint
 
     def first_way_point(self) -> Pose:
         xy = self._robot.pose.xy

@@ -33,10 +33,10 @@ _BLOCKED = "the route turned out to be blocked"
 class Lead:
     """The way point is chosen afresh several times a second."""
 
-    def __init__(self, robot: RobotInterface, ctx: Ctx, plan: Travel) -> None:
-        self._robot, self._ctx, self._plan = robot, ctx, plan
-        self._end = plan.end
-        self._ways = Leader(plan.route, ctx.floor, ctx.avoid, robot.settings)
+    def __init__(self, robot: RobotInterface, ctx: Ctx, travel: Travel) -> None:
+        self._robot, self._ctx, self._travel = robot, ctx, travel
+        self._end = travel.end
+        self._ways = Leader(travel.route, ctx.floor, ctx.avoid, robot.settings)
         self._revision = ctx.floor.revision
         self._sent: Point | None = None
         self._sent_from = (-math.inf, robot.pose.xy)
@@ -100,7 +100,7 @@ class Lead:
 
     @property
     def _moved_m(self) -> float:
-        return math.dist(self._robot.pose.xy, self._plan.route[0])
+        return math.dist(self._robot.pose.xy, self._travel.route[0])
 
     def _is_stuck(self, problem: str) -> bool:
         """The base had a way point on an open route, and stood."""
@@ -117,7 +117,7 @@ class Lead:
     def _was_squeezed_past(self) -> bool:
         """Sent there again, it would only shuttle to and fro beside the obstacle."""
         short_by = math.dist(self._robot.pose.xy, self._end)
-        return short_by > max(_MISSED_M, self._plan.halt_within) and self._is_pressed()
+        return short_by > max(_MISSED_M, self._travel.halt_within) and self._is_pressed()
 
     def _is_pressed(self) -> bool:
         return is_pressed(self._robot.pose.xy, self._ctx.floor, self._robot.settings.robot)
@@ -126,7 +126,7 @@ class Lead:
         """A look is as good from a little short of its place, where no near way point leads."""
         is_far = math.dist(aim.xy, self._robot.pose.xy) > UNMOVED_FROM_M
         near_end = self._sent is not None and self._ways.remaining < _NEAR_VIEWPOINT_M
-        return self._plan.name == "explore" and is_far and near_end
+        return self._travel.name == "explore" and is_far and near_end
 
     def _has_arrived(self) -> bool:
         if self._ways.remaining > _ROUTE_LEFT_M:
@@ -134,7 +134,7 @@ class Lead:
         left = math.dist(self._robot.pose.xy, self._end)
         self._nearest_m = min(self._nearest_m, left)
         no_nearer = left > self._nearest_m + _LOSING_M or self._is_still()
-        return left < max(_AT_END_M, self._plan.halt_within) or (
+        return left < max(_AT_END_M, self._travel.halt_within) or (
             self._nearest_m < _NEAR_END_M and no_nearer
         )
 

@@ -1,1 +1,1 @@
-"""Turns plans into goals, pictures and model calls."""
+"""Turns actions into goals, pictures and model calls."""

@@ -60,10 +60,10 @@ class _End:
 class Drive:
     """Besides moving the robot, it adds failed goals to `ctx`, and bumps to its map."""
 
-    def __init__(self, robot: RobotInterface, ctx: Ctx, plan: Travel, asker: Asker) -> None:
-        self._robot, self._ctx, self._plan, self._asker = robot, ctx, plan, asker
-        self._end = plan.end
-        self._ways = WayPoints(plan.route, ctx.floor, ctx.avoid, robot.settings)
+    def __init__(self, robot: RobotInterface, ctx: Ctx, travel: Travel, asker: Asker) -> None:
+        self._robot, self._ctx, self._travel, self._asker = robot, ctx, travel, asker
+        self._end = travel.end
+        self._ways = WayPoints(travel.route, ctx.floor, ctx.avoid, robot.settings)
         self._length = self._ways.remaining
         self._arrived_m = Reach.of(robot.settings.robot).arrived
         self._aim: Aim | None = None
@@ -137,7 +137,7 @@ class Drive:
                 return self._stop("the route turned out to be blocked")
             if ways.undermined():
                 return self._stop(UNDERMINED)
-        if math.dist(robot.pose.xy, self._end) < self._plan.halt_within:
+        if math.dist(robot.pose.xy, self._end) < self._travel.halt_within:
             robot.halt("it has gone far enough")
             return _End()
         if math.dist(robot.pose.xy, self._steered_at) > _STEER_EVERY_M and not robot.result:
@@ -236,7 +236,7 @@ class Drive:
         self._robot.goto(self._goal(aim))
 
     def _goal(self, aim: Aim) -> Pose:
-        camera, facing = self._robot.camera, self._plan.facing
+        camera, facing = self._robot.camera, self._travel.facing
         if aim.along < self._length:
             return Pose(*aim.xy, self._ways.heading_at(aim.along))
         if facing is None or camera is None:
@@ -245,7 +245,7 @@ class Drive:
 
     def _is_arriving(self) -> bool:
         """At the end of the last leg, where the robot will have to stand for the answer."""
-        is_last = self._plan.name != "explore" and not self._ctx.later_legs
+        is_last = self._travel.name != "explore" and not self._ctx.later_legs
         return is_last and self._ways.remaining < _NEAR_END_M
 
     def _call_is_full(self) -> bool:
@@ -266,7 +266,7 @@ class Drive:
 
     def _snap(self) -> None:
         """Take a picture on the move, where it would settle something."""
-        robot, watch, xy = self._robot, self._plan.watch, self._robot.pose.xy
+        robot, watch, xy = self._robot, self._travel.watch, self._robot.pose.xy
         if watch is None or robot.camera is None or robot.camera.all_round:
             return
         apart = min(math.dist(xy, self._snapped_at), math.dist(xy, self._end))

@@ -65,10 +65,7 @@ class Asker:
 
     def catch_up(self) -> Activity[None]:
         """Stand while too many questions are unanswered."""
-        while (
-            len(self._ctx.pending.asked)
-            > self._ctx.uses.overlap * _QUEUE_FACTOR * self._calls.at_once
-        ):
+        while len(self._ctx.pending.asked) > self._most_unanswered:
             yield from self.next_answer()
 
     def take_news(self) -> list[str]:
@@ -82,6 +79,10 @@ class Asker:
             call.close()
         self._in_flight.clear()
         self._ctx.pending.asked.clear()
+
+    @property
+    def _most_unanswered(self) -> float:
+        return _QUEUE_FACTOR * self._calls.at_once if self._ctx.uses.overlap else 0
 
     def _add(self, asked: Asked) -> None:
         self._ctx.pending.asked.append(asked)

@@ -1,1 +1,1 @@
-"""What a mission knows, and what it does next: look, drive, or close the leg."""
+"""What to do next, given the belief and the log. `decide` is the way in, and writes nothing."""

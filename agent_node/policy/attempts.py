@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from agent_node.belief.leg import LegState
@@ -46,9 +46,8 @@ class Tried:
 
     @property
     def last_drive(self) -> Attempt | None:
-        return next(
-            (one for one in reversed(self.attempts) if isinstance(one.action, Travel)), None
-        )
+        drives = (one for one in reversed(self.attempts) if isinstance(one.action, Travel))
+        return next(drives, None)
 
     @property
     def under_way(self) -> Travel | None:
@@ -68,7 +67,7 @@ class Tried:
     @property
     def viewpoints(self) -> list[Point]:
         """Those that the robot has been to."""
-        tries = self.since_recovery().finished("search", "evidence")
+        tries = self.finished("search", "evidence")
         return [a.ended_at for a in tries if isinstance(a.action, Travel) and not a.fell_short]
 
     @property
@@ -114,6 +113,8 @@ class AttemptLog:
         self._entries: list[tuple[LegState, Attempt]] = []
 
     def add(self, leg: LegState, attempt: Attempt) -> None:
+        if isinstance(attempt.action, Travel):  # its gain field would keep a whole costmap alive
+            attempt = replace(attempt, action=replace(attempt.action, watch=None))
         self._entries.append((leg, attempt))
 
     def of(self, leg: LegState) -> Tried:

@@ -64,7 +64,8 @@ def _next_view(agenda: Agenda) -> Iterator[Offer]:
 
 def _best_viewpoint(agenda: Agenda, field: GainField) -> Viewpoint:
     now, costmap, robot = agenda.now, agenda.now.costmap, agenda.now.ctx.settings.robot
-    stops = now.stops & away_from(now.tried.viewpoints, costmap.xy, _NEW_VIEWPOINT_M)
+    used = now.tried.since_recovery().viewpoints
+    stops = now.stops & away_from(used, costmap.xy, _NEW_VIEWPOINT_M)
     yaw = now.pose.yaw if now.ctx.uses.overlap and turns_on_the_spot(robot) else None
     favoured, drive = {}, now.tried.under_way
     if drive and drive.name == "explore":
