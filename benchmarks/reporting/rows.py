@@ -27,6 +27,7 @@ def _missions(runs: list[Run]) -> Cells:
     return {
         "Marks": f"{marks['mean']:.2f}",
         "Marks (95% interval)": f"{marks['mean']:.2f}{interval}",
+        "SPL": "-" if marks["spl"]["mean"] is None else f"{marks['spl']['mean']:.2f}",
         "Right object": _share(objects["right_object"], objects["destinations"]),
         "Wrongly done": f"{objects['wrongly_done']} of {objects['done']}",
         "Successes": f"{sum(run.info.success for run in runs)} of {len(runs)}",

@@ -1,7 +1,7 @@
 """Figures for many runs. A figure that cannot be had is None, never 0."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from statistics import fmean
 from typing import Any, Literal
 
@@ -11,6 +11,7 @@ from scorer.metrics.answers import answer_figures, scene_totals
 from scorer.metrics.diagnostics import diagnostics
 from scorer.metrics.keep_outs import keep_out_figures
 from scorer.metrics.object_accuracy import claim_figures
+from scorer.metrics.spl import spl
 from scorer.rules.constraints import FULL_MARKS, NEAR_MISS_M, TAU_M, ConstraintMark, Marking
 from scorer.runs import Run
 from scorer.tasks import Score
@@ -93,6 +94,14 @@ def mean_with_interval(groups: Iterable[Sequence[float]]) -> Figures:
 
 def corpus_mean(runs: Sequence[Run], scores: Sequence[Score], name: ReadingName) -> Figures:
     groups = _by_question(runs, scores, name).values()
+    weighted = defaultdict(list)
+    for run, score in zip(runs, scores, strict=True):
+        if (share := spl(run, reading_of(score, name))) is not None:
+            weighted[run.key].append(share)
+    return _counted_mean(groups) | {"spl": _counted_mean(weighted.values())}
+
+
+def _counted_mean(groups: Collection[Sequence[float]]) -> Figures:
     return {"runs": sum(map(len, groups)), **mean_with_interval(groups)}
 
 
@@ -149,8 +158,7 @@ def _reading_figures(runs: Sequence[Run], name: ReadingName) -> Figures | None:
         if reading := reading_of(run.scored, name):
             by_pass[number].append(reading.score)
     return {
-        "runs": len(read),
-        **mean_with_interval(groups),
+        **corpus_mean(runs, [run.scored for run in runs], name),
         "full_marks": sum(reading.score == FULL_MARKS for _, reading in read),
         "pass_means": {str(number): fmean(by_pass[number]) for number in sorted(by_pass)},
         "repeated_questions": len(repeated),

@@ -7,6 +7,7 @@ from scorer.metrics.costs import costs
 from scorer.metrics.diagnostics import diagnostics
 from scorer.metrics.keep_outs import KeepOutCheck, keep_out_checks
 from scorer.metrics.object_accuracy import ObjectClaim, claim_figures, claim_shares, claims
+from scorer.metrics.spl import spl
 from scorer.rules.constraints import FULL_MARKS, ConstraintMark
 from scorer.rules.legs import is_final
 from scorer.rules.referents import STRICT_LIMITS
@@ -39,6 +40,8 @@ def run_data(run: Run) -> dict[str, Any]:
         "score": run.score,
         "score_strict": run.score_strict,
         "strict_by": task.strict_by,
+        "spl": spl(run, run.scored.any),
+        "spl_strict": spl(run, run.scored.strict),
         "constraints": [
             _constraint_data(task, index, result)
             | _claim_data(taken.get(index))

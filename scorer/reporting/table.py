@@ -25,6 +25,7 @@ DIAGNOSTICS = {
     "model_calls": "Model calls",
 }
 RUN_COLUMNS = ("scene", "question", "pass", "score_strict", "score", "strict_by", "model")
+SPL_COLUMNS = ("spl_strict", "spl")
 OBJECT_COLUMNS = ("right_object", "destinations", "wrongly_done", "done")
 RUN_COLUMNS_MORE = ("outcome", *DIAGNOSTICS, "incomplete", "path", "instruction")
 
@@ -92,6 +93,8 @@ def _footnotes(data: Figures) -> Iterator[str]:
     if comparison := data.get("comparison"):
         yield f"The other runs' model: {_counted(comparison['models'])}"
         yield f"Questions in one set only, and so left unpaired: {comparison['unpaired_questions']}"
+    if (each := data["strict"]) and each["spl"]["runs"] < each["runs"]:
+        yield f"Runs with no reference, and so in no SPL: {each['runs'] - each['spl']['runs']}"
     if data["incomplete_runs"]:
         yield f"Runs scored from a file that was cut off: {data['incomplete_runs']}"
     if doubtful := data["doubtful_runs"]:
@@ -155,7 +158,7 @@ def _tables(data: Figures) -> Iterator[TextTable]:
         rows = [row(label, data["comparison"], cell) for label, cell in _COMPARISON_ROWS.items()]
         yield TextTable(["Paired by question", *titles], rows)
     if "per_run" in data:
-        columns = _run_columns(data, (*RUN_COLUMNS, *OBJECT_COLUMNS, "path"))
+        columns = _run_columns(data, (*RUN_COLUMNS, *SPL_COLUMNS, *OBJECT_COLUMNS, "path"))
         if data["keep_outs"]["scored"]:
             columns.insert(-1, "keep_outs")
         if data["answers"]:
@@ -170,6 +173,7 @@ def _tables(data: Figures) -> Iterator[TextTable]:
 
 _READING_ROWS: dict[str, Callable[[Figures], str]] = {
     "Mean of 6 [95% interval]": lambda f: _interval(f),
+    "SPL [95% interval]": lambda f: _interval(f["spl"]),
     "Full marks": lambda f: _share(f["full_marks"], f["runs"]),
     "Mean of each pass": lambda f: _first([_cell(mean) for mean in f["pass_means"].values()]),
     "Questions identical across passes": lambda f: _share(
@@ -239,7 +243,7 @@ def _ambiguity_rows(data: Figures) -> list[list[str]]:
 
 
 def _run_columns(data: Figures, columns: Sequence[str]) -> list[str]:
-    return [name for name in columns if name != "score" or "any_instance" in data]
+    return [name for name in columns if name not in ("score", "spl") or "any_instance" in data]
 
 
 def _flat_runs(data: Figures) -> Iterator[Figures]:
@@ -294,7 +298,7 @@ def _csv(data: Figures) -> str:
         columns = _run_columns(data, RUN_COLUMNS + RUN_COLUMNS_MORE)
         limits = " ".join(STRICT_LIMITS)
         columns += ["strict_limits", *OBJECT_COLUMNS, "keep_outs", "answer"]
-        columns += costs.TITLES  # new columns go last
+        columns += [*costs.TITLES, *_run_columns(data, SPL_COLUMNS)]  # new columns go last
         runs = (run | {"strict_limits": limits} for run in _flat_runs(data))
         rows = [columns, *([run[name] for name in columns] for run in runs)]
     else:

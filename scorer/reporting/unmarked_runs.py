@@ -66,11 +66,12 @@ def unmarked_data(loaded: LoadedRun) -> dict[str, Any]:
     """It has the fields of a scored run, with no marks in them, and the robot's own reports."""
     word = loaded.info or final_status(loaded.bag)
     empty = ("scene", "question", "pass", "tau", "score", "score_strict", "strict_by", "ndtw")
+    measures = ("spl", "spl_strict")
     told = {"outcome", "reason", "understood", "model_calls"}
     ended = word if word and word.outcome else None  # a killed run drove on after its last status
     return {
         "path": str(loaded.path),
-        **dict.fromkeys((*empty, *sorted(told))),
+        **dict.fromkeys((*empty, *measures, *sorted(told))),
         "instruction": loaded.text,
         "model": loaded.model,
         "constraints": [],

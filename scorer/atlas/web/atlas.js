@@ -201,10 +201,11 @@ const cards = ATLAS.runs.map((run, index) => {
 });
 
 function redraw() {
-  const { mean, low, high, runs } = ATLAS.means[tauIndex()][reading()];
+  const { mean, low, high, runs, spl } = ATLAS.means[tauIndex()][reading()];
   const interval = low === null ? "" : `, 95% interval ${low.toFixed(2)} to ${high.toFixed(2)}`;
+  const weighted = spl.mean === null ? "" : `; SPL ${spl.mean.toFixed(2)}`;
   $("mean").value = outOfSix(mean);
-  $("mean-detail").textContent = `${NAMES[reading()].toLowerCase()} mean of ${runs} ${runs === 1 ? "run" : "runs"}${interval}`;
+  $("mean-detail").textContent = `${NAMES[reading()].toLowerCase()} mean of ${runs} ${runs === 1 ? "run" : "runs"}${interval}${weighted}`;
   $("tau-value").value = `${ATLAS.taus[tauIndex()].toFixed(2)} m`;
   $("tau").setAttribute("aria-valuetext", $("tau-value").value);
   for (const card of cards) card.update();

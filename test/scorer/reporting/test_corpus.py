@@ -27,6 +27,7 @@ def test_the_strict_figures_leave_out_what_has_no_reference(runs):
         "worst_miss_m": pytest.approx(2.56, abs=0.01),
         "worst_miss_run": str(runs[1].path),
         "unscored_constraints": 0,
+        "spl": {"runs": 3, "mean": pytest.approx(1 / 3), "low": None, "high": None},
     }
     assert corpus.summary(runs[3:])["strict"] is None
 
