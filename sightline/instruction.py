@@ -17,6 +17,11 @@ Kind = Literal[
     "find",  # as a `goto`, and answered with the thing's box
     "count",  # one phrase, answered with a number
     "exists",  # one phrase, answered with yes or no
+    "where",  # a room or a name, or no phrase for the robot itself
+    "compare",  # which of its phrases is nearest, or farthest
+    "contents",  # what is in a room, or on or by a thing
+    "in_view",  # what the camera shows; it has no phrase
+    "ask_again",  # "go and check": the last question, from fresh looks; it has no phrase
     "go_back",  # this and the rest have no phrase
     "wait",
     "turn",
@@ -27,7 +32,8 @@ Kind = Literal[
     "not_that",
 ]
 
-QUESTIONS: tuple[Kind, ...] = ("find", "count", "exists")  # each is an instruction's only leg
+TOLD: tuple[Kind, ...] = ("where", "compare", "contents", "in_view")  # answered in words
+QUESTIONS: tuple[Kind, ...] = ("find", "count", "exists", *TOLD)
 
 # "supports" is "with X on it". "between" has two anchors, and the rest have one.
 # The anchor of "in" is always a user's name.
@@ -73,6 +79,7 @@ class Phrase(_Frozen):
     is_room: bool = False  # it names a room, and not a thing: "the kitchen"
     is_named: bool = False  # it is a user's name for a spot or a region: "the dock"
     room: str = ""  # the kind of room that it is in, for geometry to judge: "office"
+    any_room: bool = False  # of that kind is meant: "in an office", "in the offices"
 
     @property
     def name(self) -> str:
@@ -112,6 +119,10 @@ class Constraint(_Frozen):
     seconds: float | None = None  # of a `wait`. "Wait there" has none.
     radians: float | None = None  # of a `turn`, to the left
     metres: float | None = None  # of a `move`, forward
+    from_memory: bool = False  # of a `find`: "where is X" needs no drive if a place holds X
+    all_round: bool = False  # of an `in_view`: the robot turns to look every way
+    # Of a `contents`: how its things stand to its phrase. Of a `compare`: "closest" or "farthest".
+    relation: RelationKind | None = None
     # Of a `go_back`: where the instruction began, or the last leg that drove. With no such leg
     # before it, either means where the errand before this one began.
     back_to: Literal["start", "previous"] | None = None

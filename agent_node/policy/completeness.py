@@ -13,9 +13,10 @@ from agent_node.planning.fit import least_clearance
 from agent_node.policy.assessment import Assessment
 from agent_node.policy.need import Need
 from agent_node.reference_resolution import named
+from agent_node.reference_resolution.asked_room import AskedRoom
 from agent_node.reference_resolution.choice import LIKELY
 from agent_node.reference_resolution.phrase_fit import is_definite
-from agent_node.reference_resolution.room_words import kind_of, means_this_room, to_box
+from agent_node.reference_resolution.room_words import kind_of, rooms_found, to_box
 from agent_node.rooms.layout import NAMED
 from sightline.geometry import Array, Point
 from sightline.instruction import Phrase
@@ -32,11 +33,26 @@ _BY_LANDMARK_M = 2.0
 def account(now: Assessment) -> str:
     """How far the search got, and why it went no further."""
     names = [phrase.name for phrase in to_box(now.ctx.leg)]
-    share = min((now.unseen.searched_share(name) for name in names), default=0.0)
-    searched = f"about {math.floor(max(share, 0.0) * 20) / 20:.0%} of what is in reach was searched"
+    if what := _rooms_searched(now):  # for the thing, and not for those that tell a room's kind
+        share = now.unseen.searched_share(names[0], now.choice().floor)
+    else:
+        what, share = "what is in reach", min(map(now.unseen.searched_share, names), default=0.0)
+    searched = f"about {math.floor(max(share, 0.0) * 20) / 20:.0%} of {what} was searched"
     if cause := cut_short(now):
         return f"{searched} before {cause}"
     return searched + too_narrow(now)
+
+
+def _rooms_searched(now: Assessment) -> str:
+    """The room that the leg's search keeps to, if it does, in words."""
+    floor, phrase = now.choice().floor, next(iter(now.ctx.leg.phrases), None)
+    if not (phrase and isinstance(floor, np.ndarray) and floor.max() > NAMED):
+        return ""
+    if not phrase.room:
+        return next((r.anchors[0].text for r in phrase.relations if r.kind == "in"), "the room")
+    rooms = np.unique(now.ctx.layout().plan.under(now.costmap.xy[floor > NAMED]))
+    count = np.count_nonzero(now.ctx.layout().chance(phrase.room)[rooms[rooms > 0]] > NAMED)
+    return f"the {count} {phrase.room}s" if count > 1 else f"the {phrase.room}"
 
 
 def cut_short(now: Assessment) -> str:
@@ -67,7 +83,7 @@ def needs(now: Assessment) -> Iterator[Need]:
         yield Need("search_incomplete" if left > _TOO_MUCH_UNSEEN else None, text, "search")
     kind = kind_of(phrase)
     if kind not in ("", ANY_ROOM) and ctx.layout().chance(kind)[1:].max(initial=0.0) < NAMED:
-        yield Need("unknown_room", f"no {kind} was recognised")
+        yield Need("unknown_room", f"no {kind} was recognised ({rooms_found(ctx.layout())})")
     if spot := _out_of_reach(now, phrase):
         yield Need(
             "out_of_reach", "the floor at ({:.1f}, {:.1f}) could not be reached".format(*spot)
@@ -92,8 +108,8 @@ def _out_of_reach(now: Assessment, phrase: Phrase) -> Point | None:
 def _may_hold(now: Assessment, phrase: Phrase, xy: Array) -> Array:
     """Whether a thing at each point could suit the words, given the rooms and landmarks found."""
     ctx, may = now.ctx, np.ones(len(xy), bool)
-    if means_this_room(phrase):
-        may &= ctx.layout().plan.at(xy) == ctx.layout().plan.at(ctx.leg_state.trail[0])
+    if kind_of(phrase):
+        may &= AskedRoom(phrase, ctx.layout(), now.unseen, ctx.leg_state.trail[0]).chance_at(xy) > 0
     for region in named.containers(phrase, ctx.layout()):
         may &= shapely.contains_xy(region, *xy.T)
     clauses = (relation for relation in phrase.relations if not relation.is_superlative)

@@ -51,8 +51,8 @@ def _among_things(ctx: Ctx, unseen: Unseen, constraint: Constraint) -> Choice:
         held = ctx.leg_state.binding if constraint is ctx.leg else None
         return bind(constraint, held, ctx.memory, unseen, ctx.settings.mission.relation_max_m)
     barred = _barred(ctx) if constraint in ctx.instruction.legs else []
-    start = ctx.leg_state.trail[0]
-    choice = Clauses(ctx.memory, unseen, start, barred, ctx.layout).choose(constraint)
+    start, asks = ctx.leg_state.trail[0], constraint.kind in ("count", "exists")
+    choice = Clauses(ctx.memory, unseen, start, barred, ctx.layout, asks).choose(constraint)
     for phrase in constraint.phrases if has_names else ():
         for region in named.containers(phrase, ctx.layout()):
             _confine(choice, constraint, phrase, region, unseen)
@@ -91,8 +91,10 @@ def _confine(
 ) -> None:
     """Only that floor is worth searching. What cannot be reached of it may hold anything."""
     choice.options = [option for option in choice.options if option.chance]  # and no guess outside
+    inside = named.vertices_in(region, unseen.costmap)
+    choice.floor = choice.floor * inside
     if phrase.name in choice.unseen:
-        choice.unseen[phrase.name] *= named.vertices_in(region, unseen.costmap)
+        choice.unseen[phrase.name] *= inside
     if constraint.kind in ("count", "exists", "visit_each"):
         row = (*region.centroid.coords[0] * 2, named.out_of_reach(region, unseen))
         choice.elsewhere = np.vstack([choice.elsewhere, row])

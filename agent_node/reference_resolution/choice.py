@@ -60,6 +60,7 @@ class Choice:
     # Where the answer may lie if it is not among the options: two ends (x, y, x, y) and a chance.
     elsewhere: Array = field(default_factory=lambda: np.empty((0, 5)))
     instances: list[Option] = field(default_factory=list)  # of a count, which has no best
+    floor: Array | float = 1.0  # by vertex, the chance that it is in the room that is asked about
 
     @property
     def best(self) -> Option | None:

@@ -57,11 +57,15 @@ class Clauses:
         leg_start: Point,
         barred: Sequence[BaseGeometry] = (),
         layout: Callable[[], Layout] | None = None,
+        is_a_question: bool = False,
     ) -> None:
-        """`barred` are the footprints of things to keep away from."""
+        """`barred` are the footprints of things to keep away from.
+
+        A question with a count or a no for its answer takes its rooms for granted.
+        """
         self._unseen, self._leg_start = unseen, leg_start
         self._barred, self._layout = shapely.union_all(barred), layout
-        self._fitter = Fitter(memory, unseen, leg_start, lambda: self._rooms)
+        self._fitter = Fitter(memory, unseen, leg_start, lambda: self._rooms, is_a_question)
 
     @cached_property
     def _rooms(self) -> Rooms:
@@ -107,7 +111,7 @@ class Clauses:
         ]
         options.sort(key=lambda option: -option.confidence)
         hidden = np.column_stack([xy, xy, target.fit])[target.sites.unseen]
-        choice = Choice(options, elsewhere=hidden)
+        choice = Choice(options, elsewhere=hidden, floor=target.floor)
         self._propagate(choice, target, target.fit)
         return choice
 
@@ -194,7 +198,7 @@ class Clauses:
 
     def _propagate(self, choice: Choice, node: PhraseFit, stakes: Array) -> None:
         """Pass the posterior to the anchors: stake(a) = sum of stake(i) responsibility(i, a)."""
-        unseen = self._unseen.spread(node.name, stakes[node.sites.unseen])
+        unseen = self._unseen.spread(node.name, stakes[node.sites.unseen], node.floor)
         choice.unseen[node.name] = choice.unseen.get(node.name, 0.0) + unseen
         for track, stake in zip(node.sites.tracks, stakes, strict=False):
             choice.stakes[track] = choice.stakes.get(track, 0.0) + float(stake)

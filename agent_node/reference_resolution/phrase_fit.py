@@ -58,6 +58,7 @@ class PhraseFit:
     holds: Array  # the clauses' part of the fit, by anchors that have been seen
     truth: float | None = None  # P(the phrase is true), which a superlative's fits no longer show
     ranked: bool = False  # a superlative has already made the sites compete
+    floor: Array | float = 1.0  # by vertex, the chance that it is in a question's room
     # Each anchor, with the responsibility of its sites (columns) for each site's fit (rows).
     anchors: list[tuple["PhraseFit", Array]] = field(default_factory=list)
 
@@ -113,7 +114,9 @@ class Fitter:
         unseen: Unseen,
         leg_start: Point,
         rooms: Callable[[], Rooms],
+        is_a_question: bool = False,
     ) -> None:
+        self._is_a_question = is_a_question
         self._memory, self._unseen, self._leg_start, self._rooms = memory, unseen, leg_start, rooms
 
     def fit(self, phrase: Phrase, presupposed: bool = False) -> PhraseFit:
@@ -129,9 +132,7 @@ class Fitter:
             phrase.name, Sites(tracks, xy, unseen.patch_size), fit, grounded, np.ones(len(fit))
         )
         if kind_of(phrase):
-            inside = self._rooms().holding(phrase, tracks)
-            node.multiply(inside, inside)
-            node.grounded = grounded * np.minimum(inside / NAMED, 1.0)
+            self._in_its_room(node, phrase)
         # A superlative picks among the things that the other clauses leave.
         for relation in sorted(phrase.relations, key=lambda r: r.is_superlative):
             self._apply(node, relation, presupposed)
@@ -140,6 +141,14 @@ class Fitter:
             wins = _wins(node.fit[:, None], distance, phrase.from_robot == "farthest")
             node.rank(wins[:, 0])
         return node
+
+    def _in_its_room(self, node: PhraseFit, phrase: Phrase) -> None:
+        if self._is_a_question:
+            inside, node.floor = self._rooms().asked_about(phrase, node.sites.tracks)
+        else:
+            inside = self._rooms().holding(phrase, node.sites.tracks)
+        node.multiply(inside, inside)
+        node.grounded = node.grounded * np.minimum(inside / NAMED, 1.0)
 
     def _apply(self, node: PhraseFit, relation: Relation, presupposed: bool) -> None:
         if _is_about_height(relation):

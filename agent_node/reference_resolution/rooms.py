@@ -19,6 +19,7 @@ from shapely.ops import substring
 from agent_node.objects.track import Track
 from agent_node.place.names import find_name
 from agent_node.reference_resolution import named, room_words
+from agent_node.reference_resolution.asked_room import SURE_FIT, AskedRoom
 from agent_node.reference_resolution.choice import Choice, Option
 from agent_node.reference_resolution.room_words import kind_of
 from agent_node.reference_resolution.unseen import Unseen
@@ -28,7 +29,6 @@ from sightline.geometry import Array, Point
 from sightline.instruction import Constraint, Phrase, Relation
 from sightline.language.rooms import ANY_ROOM
 
-SURE_FIT = 0.8  # rooms that fit this well are all as good, and the nearest is taken
 _MISTAKEN = 0.3  # e
 _LEAST_FIT = 0.3  # for a room to be an option
 _MOST_OPTIONS = 8
@@ -76,6 +76,12 @@ class Rooms:
             return np.asarray(1.0 * here)
         barred = here & room_words.means_another_room(phrase)
         return np.asarray(self._layout.chance_at(kind_of(phrase), xy) * ~barred)
+
+    def asked_about(self, phrase: Phrase, tracks: list[Track]) -> tuple[Array, Array]:
+        """The same for a question, which takes its room for granted; and that by vertex."""
+        room = AskedRoom(phrase, self._layout, self._unseen, self._start)
+        things, floor = room.chance_at(np.reshape([*map(front_of, tracks)], (-1, 2))), room.floor
+        return np.concatenate([things, self._unseen.share_on(phrase.name, floor)]), floor
 
     def likelihood(self, relation: Relation, tracks: list[Track]) -> tuple[Array, float]:
         """Of a clause about a room or a name, by track and then patch, and the confidence in it."""

@@ -120,15 +120,21 @@ class Unseen:
     def prior_in_patches(self, name: str) -> Array:
         return np.bincount(self.patch, self._prior(name))
 
-    def spread(self, name: str, by_patch: Array) -> Array:
-        """Share each patch's weight among its vertices, by what is unseen there."""
-        scale = by_patch / np.maximum(self.in_patches(name), 1e-12)
-        return np.asarray(self.by_vertex(name) * scale[self.patch])
+    def share_on(self, name: str, floor: Array) -> Array:
+        """For each patch, the share of what is unseen there that is on `floor`, by vertex."""
+        on_it = np.bincount(self.patch, self.by_vertex(name) * floor)
+        return np.asarray(on_it / np.maximum(self.in_patches(name), 1e-12))
 
-    def searched_share(self, name: str) -> float:
-        """The chance that such a thing, if it is on floor in reach, would have been noticed."""
-        prior = self._prior(name)
-        return float(1 - prior @ self.undetected(name) / prior.sum())
+    def spread(self, name: str, by_patch: Array, floor: Array | float = 1.0) -> Array:
+        """Share each patch's weight among its vertices on `floor`, by what is unseen there."""
+        expected = self.by_vertex(name) * floor
+        scale = by_patch / np.maximum(np.bincount(self.patch, expected), 1e-12)
+        return np.asarray(expected * scale[self.patch])
+
+    def searched_share(self, name: str, floor: Array | float = 1.0) -> float:
+        """The chance that such a thing on that floor, if in reach, would have been noticed."""
+        prior = self._prior(name) * floor
+        return float(prior @ (1 - self.undetected(name)) / max(prior.sum(), 1e-12))
 
     def _prior(self, name: str) -> Array:
         return self._density[self.coverage.detectability[name].place]

@@ -36,6 +36,7 @@ class _Postmodifiers:
     relations: list[Relation] = field(default_factory=list)
     qualifiers: list[str] = field(default_factory=list)
     room: str = ""
+    any_room: bool = False
 
     def relate(self, kind: RelationKind, *anchors: Phrase) -> None:
         self.relations.append(Relation(kind=kind, anchors=anchors))
@@ -139,6 +140,7 @@ class PhraseReader:
             "qualifier": " ".join(found.qualifiers),
             "relations": tuple(found.relations),
             "room": found.room,
+            "any_room": found.any_room,
         }
         return _bare(core, cursor.said(start)).model_copy(update=described)
 
@@ -257,7 +259,7 @@ class PhraseReader:
                 found.relate("near", place)
             kind = room_kind(place.noun) if place.is_room and link.startswith("in") else None
             if kind and kind != ANY_ROOM and not found.room:
-                found.room = kind
+                found.room, found.any_room = kind, place.plural or place.indefinite
                 if not _says_which(place):
                     return True
         else:

@@ -1,8 +1,12 @@
 """Whole missions in a flat of four rooms, with a faultless stand-in that knows no room's name."""
 
+import pytest
 import shapely
 from support.missions import Trial
 from support.sim_worlds import block, room, wall
+
+from agent_node.place.keeper import Keeper
+from agent_node.place.store import Store
 
 # The robot starts in the living room, which opens into the kitchen and the bedroom. Both of those
 # open into the office.
@@ -56,3 +60,34 @@ def test_a_room_that_the_place_lacks_is_missed_with_the_rooms_that_it_has():
     trial = Trial(FLAT, "Go to the bathroom", **{"mission.time_limit_s": 150})
     assert trial.states == ["missed"]
     assert "1 kitchen" in trial.status.legs[0].reason
+
+
+@pytest.fixture(scope="module")
+def learnt(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("flat")
+    keeper = Keeper(str(folder), pytest.fail, lambda: 0.0)
+    Trial(FLAT, "How many chairs are there?", keeper=keeper)
+    keeper.close()
+    return Store(folder).read()
+
+
+def asked(place, folder, text):
+    Store(folder).update(lambda _: place)
+    keeper = Keeper(str(folder), pytest.fail, lambda: 0.0)
+    try:
+        return Trial(FLAT, text, keeper=keeper)
+    finally:
+        keeper.close()
+
+
+def test_a_question_about_a_known_room_searches_that_room_alone(learnt, tmp_path):
+    trial = asked(learnt, tmp_path, "Is there anyone in the kitchen?")
+    assert trial.states == ["done"] and not trial.status.answer.yes
+    assert trial.track.intersects(KITCHEN)
+    assert not trial.track.intersects((BEDROOM | OFFICE).buffer(-0.3))
+
+
+def test_rooms_that_are_known_to_be_something_else_are_not_toured_for_one(learnt, tmp_path):
+    trial = asked(learnt, tmp_path, "Is there anyone in the bathroom?")
+    assert trial.doubts == ["unknown_room"] and trial.status.answer is None
+    assert trial.status.path_m < 5

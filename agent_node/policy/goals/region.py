@@ -13,8 +13,8 @@ from agent_node.policy.actions import Travel
 from agent_node.policy.assessment import LEAST_DRIVE_M
 from agent_node.policy.goals.goal import Arrived, Blocked, Goal, Progress
 from agent_node.policy.need import Need
+from agent_node.reference_resolution.asked_room import SURE_FIT
 from agent_node.reference_resolution.room_words import says_which
-from agent_node.reference_resolution.rooms import SURE_FIT
 from sightline.geometry import Array, bearing
 
 # How far inside its edge the robot aims to stop. A narrow region has its middle.
