@@ -132,7 +132,7 @@ class Executive:
 
     def _close(self, now: Assessment, close: CloseLeg) -> None:
         self._leave_leg(now)
-        self._ctx.answer = close.answer
+        self._ctx.conclude(close.answer, close.reply, close.age_s, close.photos)
         self._ctx.finish_leg(close.report, now.pose.xy)
 
     def _leave_leg(self, now: Assessment) -> None:

@@ -127,6 +127,7 @@ class Constraint(_Frozen):
     # before it, either means where the errand before this one began.
     back_to: Literal["start", "previous"] | None = None
     through: bool = False  # of a `pass_near`: in at one side and out at the other, as by a doorway
+    afresh: bool = False  # of a question: the robot must look, and may not answer from memory
 
     @property
     def nouns(self) -> tuple[str, ...]:

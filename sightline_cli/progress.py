@@ -98,12 +98,17 @@ def _short(answer: Finding) -> str:
     return answer.model_dump_json(exclude={"objects"})
 
 
-def tell_answer(ended: RunInfo | Status) -> None:
+def tell_answer(ended: RunInfo | Status, folder: Path) -> None:
+    """With the reply, and the photos in `folder`."""
     if ended.answer:
         say(f"Answer: {_short(ended.answer)}")
     elif any(leg.kind in QUESTIONS for leg in ended.legs):
         guess = f". Its guess is {_short(ended.guess)}" if ended.guess else ""
         say(f"Answer: not known{guess}")
+    if ended.reply:
+        say(f"Reply: {ended.reply}")
+    for photo in ended.photos:
+        say(f"Photo of {photo.of}: {folder / photo.file}")
 
 
 def all_done(ended: RunInfo | Status) -> bool:

@@ -22,6 +22,7 @@ from agent_node.reference_resolution.moves import Course
 from agent_node.reference_resolution.room_words import to_box
 from agent_node.reference_resolution.unseen import BOX_HINT_STRENGTH, Hint, Way
 from sightline.appearance import Like
+from sightline.findings import Photo, filed
 from sightline.geometry import Point, Pose
 from sightline.instruction import Constraint, Instruction
 from sightline.place import Arrival
@@ -50,6 +51,9 @@ class Ctx(WorldModel):
         self.answer: Finding | None = None  # of a question's leg, if it closed with one
         self.guess: Finding | None = None  # the best answer so far, however little it rests on
         self.account = ""  # and that in words, with how much was searched
+        self.reply = ""  # what the closed legs have to say aloud
+        self.age_s: float | None = None  # of the knowledge behind an answer from memory
+        self.photos: tuple[Photo, ...] = ()
         self.avoid: list[KeepOut] = []
         self.passed_unseen: dict[Constraint, float] = {}  # as of the last leg to close
         self.pending = PendingQueries()
@@ -188,6 +192,16 @@ class Ctx(WorldModel):
         """What follows from the events so far. The next assessment starts from it."""
         self.avoid, self.leg_state.binding = keep_outs, binding
         self.leg_state.spent_before = self.leg_state.spent_before or spent
+
+    def conclude(
+        self, answer: Finding | None, reply: str, age_s: float | None, photos: Sequence[Photo]
+    ) -> None:
+        """What the leg that is closing brings back. It adds to what earlier legs did."""
+        if answer:
+            self.answer, self.age_s = answer, age_s
+        self.reply = f"{self.reply} {reply}".strip()
+        own = (photo.model_copy(update={"leg": self.leg_number}) for photo in photos)
+        self.photos = filed([*self.photos, *own])
 
     def finish_leg(self, report: LegReport, at: Point) -> None:
         binding = self.leg_state.binding

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from agent_node.objects.photo import Photo
+from agent_node.objects.photo import PhotoMatch
 from agent_node.objects.priors import prior_for_phrase
 from sightline.appearance import IN_THE_PHOTO, Glossary, Like, Quality, unpack
 from sightline.geometry import Array
@@ -53,7 +53,7 @@ class Words:
     """A glossary, as arrays."""
 
     def __init__(self, glossary: Glossary, like: Like | None = None) -> None:
-        self.photo = Photo(like) if like and like.models == glossary.models else None
+        self.photo = PhotoMatch(like) if like and like.models == glossary.models else None
         words = glossary.rivals | glossary.nouns
         self.models = glossary.models
         self.qualities = {n: [*map(_contest, own)] for n, own in glossary.qualities.items()}

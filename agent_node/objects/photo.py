@@ -18,7 +18,7 @@ _GUESS = 0.2  # enough to be the best answer, and too little to be claimed
 _BEST_COSINES, _SEEN_CHANCES = (0.45, 0.6, 0.86, 0.92), (0.0, _GUESS, _GUESS, 1.0)
 
 
-class Photo:
+class PhotoMatch:
     def __init__(self, like: Like) -> None:
         self.noun, self._crop, self._best = like.noun, unpack(like.crop), 0.0
 

@@ -8,7 +8,7 @@ from agent_node.objects.track import Track
 from agent_node.planning.costmap import cut_route
 from agent_node.policy.exploration.information_gain import BEARINGS, GainField
 from sightline.geometry import Array, Point
-from sightline.records import Finding, LegReport, Purpose
+from sightline.records import Finding, LegReport, Photo, Purpose
 
 WORTH_A_PICTURE = 0.015  # the least gain, as a share of the answer
 _ALL_ROUND_GAP_BEARINGS = 1.5  # a look all round leaves no wider gap than this
@@ -121,10 +121,20 @@ class CloseLeg(Action):
 
     report: LegReport
     answer: Finding | None = None  # to a question, if it is more than a guess
+    reply: str = ""  # what the robot would say aloud
+    age_s: float | None = None  # of the knowledge behind an answer from memory
+    photos: tuple[Photo, ...] = ()
 
     @classmethod
-    def of(cls, report: LegReport, answer: Finding | None = None) -> "CloseLeg":
-        return cls(report.reason, report, answer)
+    def of(
+        cls,
+        report: LegReport,
+        answer: Finding | None = None,
+        reply: str = "",
+        age_s: float | None = None,
+        photos: tuple[Photo, ...] = (),
+    ) -> "CloseLeg":
+        return cls(report.reason, report, answer, reply, age_s, photos)
 
     @property
     def name(self) -> str:

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from sightline.bags.run_folder import BAG, RUN_JSON, TRAJECTORY, read_run
 from sightline.errors import InputError
+from sightline.findings import PHOTOS
 from sightline.settings.recording import RecordingSettings
 
 _MISSION_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{4}")
-# In the order of removal: while `run.json` stays, a removal that was cut short can be finished.
+_PHOTO = re.compile(r"\d+\.jpg")
 _OWN_FILES = (f"{BAG}/{BAG}_0.mcap", f"{BAG}/metadata.yaml", TRAJECTORY, RUN_JSON)
 
 
@@ -46,10 +47,16 @@ def space_warning(folder: Path, settings: RecordingSettings) -> str:
     )
 
 
+def _own_files(folder: Path) -> list[Path]:
+    """In the order of removal: while `run.json` stays, one that was cut short can be finished."""
+    photos = [path for path in folder.glob(f"{PHOTOS}/*") if _PHOTO.fullmatch(path.name)]
+    return [*photos, *(folder / name for name in _OWN_FILES)]
+
+
 def _is_own(folder: Path) -> bool:
     if not _MISSION_ID.fullmatch(folder.name) or folder.is_symlink() or not folder.is_dir():
         return False
-    own = {folder / name for name in (BAG, *_OWN_FILES)}
+    own = {folder / BAG, folder / PHOTOS, *_own_files(folder)}
     return all(path in own and not path.is_symlink() for path in folder.rglob("*"))
 
 
@@ -63,15 +70,15 @@ def _is_readable(folder: Path) -> bool:
 
 def _size(folder: Path) -> int:
     size = 0
-    for name in _OWN_FILES:
+    for path in _own_files(folder):
         with contextlib.suppress(FileNotFoundError):
-            size += (folder / name).stat().st_size
+            size += path.stat().st_size
     return size
 
 
 def _remove(folder: Path) -> None:
-    for name in _OWN_FILES:
-        (folder / name).unlink(missing_ok=True)
-    for empty in (folder / BAG, folder):
+    for path in _own_files(folder):
+        path.unlink(missing_ok=True)
+    for empty in (folder / BAG, folder / PHOTOS, folder):
         with contextlib.suppress(FileNotFoundError):
             empty.rmdir()

@@ -1,13 +1,16 @@
 """A mission's records as the messages of `sightline_msgs`."""
 
+import array
 import math
 from typing import Any
 
 from geometry_msgs.msg import Point, Pose, Quaternion, Vector3
+from sensor_msgs.msg import CompressedImage
 from sightline_msgs.action import FollowInstruction
 from sightline_msgs.msg import Answer, KeepOut, Leg
+from sightline_msgs.msg import Photo as PhotoMessage
 
-from sightline.records import Counted, Finding, LegReport, Status, Step, YesOrNo
+from sightline.records import Counted, Finding, LegReport, Photo, Status, Step, Told, YesOrNo
 from sightline.runtime.receipt import Receipt
 
 Result = FollowInstruction.Result
@@ -52,6 +55,9 @@ def result_message(status: Status, frame: str, receipt: Receipt, require_done: b
         answer=_answer(status.answer),
         frame_id=frame,
         run_folder=receipt.run_dir,
+        reply=status.reply,
+        age_s=_or_nan(status.age_s),
+        photos=[_photo(photo) for photo in status.photos],
     )
 
 
@@ -61,8 +67,23 @@ def _leg(leg: LegReport) -> Any:
         **leg.model_dump(include={"kind", "text", "state", "reason"}),
         has_position=leg.position is not None,
         position=Point(x=x, y=y, z=z),
-        confidence=math.nan if leg.confidence is None else leg.confidence,
+        confidence=_or_nan(leg.confidence),
     )
+
+
+def _photo(photo: Photo) -> Any:
+    x, y, z = photo.position or (0.0, 0.0, 0.0)
+    return PhotoMessage(
+        **photo.model_dump(include={"of", "leg", "file"}),
+        has_position=photo.position is not None,
+        position=Point(x=x, y=y, z=z),
+        age_s=_or_nan(photo.age_s),
+        image=CompressedImage(format="jpeg", data=array.array("B", photo.data)),
+    )
+
+
+def _or_nan(value: float | None) -> float:
+    return math.nan if value is None else value
 
 
 def _answer(answer: Finding | None) -> Any:
@@ -72,6 +93,8 @@ def _answer(answer: Finding | None) -> Any:
         return Answer(kind=Answer.COUNT, count=answer.count)
     if isinstance(answer, YesOrNo):
         return Answer(kind=Answer.YES_OR_NO, yes=answer.yes)
+    if isinstance(answer, Told):
+        return Answer(kind=Answer.TEXT, text=answer.text)
     box = answer.object
     turn = Quaternion(z=math.sin(box.heading / 2), w=math.cos(box.heading / 2))
     pose = Pose(position=Point(**dict(zip("xyz", box.centre, strict=True))), orientation=turn)

@@ -4,9 +4,10 @@ project(sightline_msgs)
 find_package(ament_cmake REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
 find_package(geometry_msgs REQUIRED)
+find_package(sensor_msgs REQUIRED)
 
 rosidl_generate_interfaces(${PROJECT_NAME}
-  action/FollowInstruction.action msg/Answer.msg msg/KeepOut.msg msg/Leg.msg
-  DEPENDENCIES geometry_msgs)
+  action/FollowInstruction.action msg/Answer.msg msg/KeepOut.msg msg/Leg.msg msg/Photo.msg
+  DEPENDENCIES geometry_msgs sensor_msgs)
 ament_export_dependencies(rosidl_default_runtime)
 ament_package()

@@ -17,7 +17,7 @@ from scorer.tasks import NoMarks
 from sightline.bags.run_folder import BAG, RUN_JSON, TRAJECTORY, read_run
 from sightline.errors import InputError
 from sightline.formats.trajectory import Trajectory
-from sightline.records import Counted, Finding, YesOrNo
+from sightline.records import Counted, Finding, Told, YesOrNo
 
 DIAGNOSTICS = ("path_m", "seconds", "model_calls", "input_tokens", "output_tokens")
 NOT_MARKED = "Not marked: "
@@ -94,6 +94,8 @@ def _answer_data(answer: Finding) -> dict[str, Any]:
         text = str(answer.count)
     elif isinstance(answer, YesOrNo):
         text = "yes" if answer.yes else "no"
+    elif isinstance(answer, Told):
+        text = answer.text
     else:
         text = "at ({:.1f}, {:.1f})".format(*answer.object.centre)
     return {"given": answer.model_dump(), "text": text}

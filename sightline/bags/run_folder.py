@@ -1,10 +1,12 @@
-"""A run folder: `bag/`, `trajectory.ply` and `run.json`. Nothing in one is ever overwritten."""
+"""A run folder: `bag/`, `trajectory.ply`, `photos/` and `run.json`. Nothing is overwritten."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from sightline import __version__
 from sightline.errors import InputError, SightlineError
+from sightline.findings import Photo, photo_file
 from sightline.records import Finding, KeepOutReport, LegReport, Outcome, Report, Status
 from sightline.settings import Settings
 from sightline.settings.load import StoredSettings
@@ -32,6 +34,9 @@ class RunInfo(Report):
     keep_outs: tuple[KeepOutReport, ...] = ()
     answer: Finding | None = None
     guess: Finding | None = None  # the best that it had, if there is no answer
+    reply: str = ""
+    age_s: float | None = None
+    photos: tuple[Photo, ...] = ()
     model: str = ""  # the name of the model that answered
     graph: str = ""  # "inprocess" or "ros"
     sim: str = ""  # "embedded" or "gazebo"; empty on a real robot
@@ -39,7 +44,7 @@ class RunInfo(Report):
     set_dir: str | None = None
     question: str | None = None  # "q4"
     pass_number: int | None = None  # from 1
-    recording_error: str = ""  # why the bag ends before the mission did
+    recording_error: str = ""  # why the bag ends before the mission did, or lacks its photos
     settings: StoredSettings = Settings()
 
     @classmethod
@@ -53,7 +58,8 @@ class RunInfo(Report):
 
 def holds_run(folder: Path) -> bool:
     """Whether a run has left anything here, finished or not."""
-    return any(os.path.lexists(folder / name) for name in (BAG, TRAJECTORY, RUN_JSON))
+    names = (BAG, TRAJECTORY, photo_file(1), RUN_JSON)
+    return any(os.path.lexists(folder / name) for name in names)
 
 
 def create_run_folder(folder: Path) -> Path:
@@ -71,12 +77,29 @@ def create_run_folder(folder: Path) -> Path:
     return folder / BAG
 
 
+def write_photos(folder: Path, photos: Iterable[Photo]) -> None:
+    """Those that have their bytes. A name that came over the network is not used as a path."""
+    for number, photo in enumerate(photos, start=1):
+        if photo.jpeg:
+            path = folder / photo_file(number)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(photo.data)
+
+
 def write_run(folder: Path, info: RunInfo) -> None:
     """Write `run.json` whole or not at all: it is the mark of a finished run."""
     path, partial = folder / RUN_JSON, folder / f"{RUN_JSON}.partial"
     try:
+        write_photos(folder, info.photos)
+    except OSError as error:
+        why = info.recording_error or f"the photos could not be written: {error.strerror}"
+        info = info.model_copy(update={"recording_error": why})
+    text = _from(Path.cwd(), info).model_dump_json(
+        indent=2, exclude={"photos": {"__all__": {"jpeg"}}}
+    )
+    try:
         with partial.open("w", encoding="utf-8") as file:
-            file.write(_from(Path.cwd(), info).model_dump_json(indent=2) + "\n")
+            file.write(text + "\n")
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)

@@ -101,7 +101,7 @@ def drive(
     if info.outcome != "failed" and info.reason:
         say(f"Reason: {info.reason}")
     tell_keep_outs(info)
-    tell_answer(info)
+    tell_answer(info, out)
     _tell_score(scene_dir, out)
     say(f"Run folder: {out}")
     if info.outcome == "failed":

@@ -1,10 +1,12 @@
 """`sightline send`: give a live robot an instruction, and follow it to its outcome."""
 
 import math
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from sightline.bags.run_folder import create_run_folder, write_photos
 from sightline.errors import InputError, SightlineError
 from sightline.grammar.cursor import Cursor
 from sightline.grammar.stop_words import may_mean_stop
@@ -37,6 +39,10 @@ def send(
     model_profile: Annotated[
         str, typer.Option(metavar="PROFILE", help="For --like: the robot's own local profile.")
     ] = "local",
+    save: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Save the mission's photos on this computer too."),
+    ] = None,
 ) -> int:
     """Give a live robot an instruction, and follow it to its outcome. Ctrl-C cancels it."""
     if text is not None:
@@ -44,6 +50,8 @@ def send(
     settings = load_settings((), {"model.profile": model_profile}) if photo else Settings()
     text, like = goal_of(text, photo, settings)
     require_ros()
+    if save:
+        create_run_folder(save)  # so that a bad one is refused before the robot moves
     if like:
         say(f"Understood as: {text}")
     from sightline.ros.operator import Operator, joined
@@ -82,15 +90,24 @@ def send(
     )
     if receipt:
         say(f"Run folder: {receipt.run_dir}")
+    if save:
+        _save(save, status)
     if status.outcome == "failed":
         raise SightlineError(f"the mission failed: {status.reason}")
     if status.reason:
         say(f"Reason: {status.reason}")
     tell_keep_outs(status)
-    tell_answer(status)
+    tell_answer(status, save or Path(receipt.run_dir if receipt else ""))
     if signals:
         return INTERRUPTED
     return NOT_DONE if require_done and not all_done(status) else 0
+
+
+def _save(folder: Path, ended: Status) -> None:
+    try:
+        write_photos(folder, ended.photos)
+    except OSError as error:
+        raise SightlineError(f"{folder}: cannot save the photos: {error.strerror}") from None
 
 
 def _refuse_early(text: str) -> None:

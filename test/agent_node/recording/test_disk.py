@@ -72,3 +72,10 @@ def test_it_warns_well_before_recording_stops(tmp_path, monkeypatch, free_mb, sa
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=free_mb * 1e6))
     warning = space_warning(tmp_path / "not" / "yet", RecordingSettings())
     assert said in warning if said else not warning
+
+
+def test_a_runs_photos_are_counted_and_removed_with_it(tmp_path):
+    old, _newest = run(tmp_path, 0), run(tmp_path, 1)
+    (old / "photos").mkdir()
+    (old / "photos" / "1.jpg").write_bytes(bytes(1_000_000))
+    assert prune(tmp_path, 2.5) == [old] and not old.exists()

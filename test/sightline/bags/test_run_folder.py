@@ -1,3 +1,4 @@
+import base64
 import errno
 import json
 import os
@@ -6,6 +7,7 @@ import pytest
 
 from sightline.bags.run_folder import RunInfo, create_run_folder, read_run, write_run
 from sightline.errors import InputError, SightlineError
+from sightline.findings import Photo, Told, filed
 from sightline.records import Status
 from sightline.settings.load import load_settings
 
@@ -78,3 +80,25 @@ def test_a_setting_of_another_release_is_passed_over_but_a_newer_format_is_refus
 def test_an_editors_byte_order_mark_is_no_obstacle(tmp_path):
     (tmp_path / "run.json").write_text(INFO.model_dump_json(), encoding="utf-8-sig")
     assert read_run(tmp_path) == INFO
+
+
+def with_photos():
+    photos = filed(Photo(of=of, jpeg=base64.b64encode(of.encode()).decode()) for of in "ab")
+    told = {"answer": Told(text="Here."), "reply": "Here.", "age_s": 5.0, "photos": photos}
+    sent = STATUS.model_copy(update=told).model_dump_json()
+    return RunInfo.from_status(Status.from_json(sent), INFO.settings)
+
+
+def test_photos_are_files_beside_run_json_which_only_names_them(tmp_path):
+    write_run(tmp_path, with_photos())
+    write_run(tmp_path, read_run(tmp_path))
+    run = read_run(tmp_path)
+    assert [(tmp_path / photo.file).read_bytes() for photo in run.photos] == [b"a", b"b"]
+    assert (run.answer, run.reply, run.age_s) == (Told(text="Here."), "Here.", 5.0)
+    assert "jpeg" not in json.loads((tmp_path / "run.json").read_text())["photos"][0]
+
+
+def test_photos_that_cannot_be_written_do_not_lose_the_result(tmp_path):
+    (tmp_path / "photos").touch()
+    write_run(tmp_path, with_photos())
+    assert read_run(tmp_path).recording_error and read_run(tmp_path).reply == "Here."

@@ -1,0 +1,68 @@
+"""What a mission brings back: the answer to a question, and photos."""
+
+import base64
+from collections.abc import Iterable
+
+from pydantic import Field
+
+from sightline.geometry import Point3, Pose
+from sightline.record_base import Part
+
+PHOTOS = "photos"  # their folder, in a run folder
+
+
+class OrientedBox(Part):
+    """Upright, in the map frame."""
+
+    centre: Point3
+    size: Point3
+    heading: float  # of its first side
+
+
+class Found(Part):
+    object: OrientedBox
+
+
+class Counted(Part):
+    count: int
+    objects: tuple[OrientedBox, ...] = ()
+
+
+class YesOrNo(Part):
+    yes: bool
+
+
+class Told(Part):
+    """An answer that is only words."""
+
+    text: str
+
+
+Finding = Found | Counted | YesOrNo | Told  # the answer to a question
+
+
+class Photo(Part):
+    """A picture for people."""
+
+    of: str  # "the printer"
+    leg: int = 1
+    file: str = ""  # in the run folder
+    position: Point3 | None = None  # of the thing
+    taken_from: Pose | None = None
+    age_s: float | None = None  # of one that an earlier mission took
+    jpeg: str = Field("", repr=False)  # in base 64; `run.json` has only the file
+
+    @property
+    def data(self) -> bytes:
+        """The JPEG file's bytes."""
+        return base64.b64decode(self.jpeg)
+
+
+def photo_file(number: int) -> str:
+    return f"{PHOTOS}/{number}.jpg"
+
+
+def filed(photos: Iterable[Photo]) -> tuple[Photo, ...]:
+    """Each with the name of its file."""
+    numbered = enumerate(photos, start=1)
+    return tuple(photo.model_copy(update={"file": photo_file(n)}) for n, photo in numbered)

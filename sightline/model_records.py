@@ -1,0 +1,151 @@
+"""The records of a model call: what is asked, what comes back, and what is made of it."""
+
+from typing import Literal
+
+from sightline.appearance import Appearance, Glossary, Unnamed
+from sightline.geometry import Point, Point3
+from sightline.pixel_boxes import PixelBox
+from sightline.record_base import Part, Record
+
+MOST_OTHERS = 8  # that a survey asks for in each picture
+
+
+class Wanted(Part):
+    """Something for the model to box."""
+
+    name: str  # `Phrase.name`; unique in a request, and echoed with each box
+    noun: str
+    text: str  # the whole phrase, for context
+
+
+class LaterStep(Part):
+    """A later leg, whose objects go in `sightings` when they are seen in passing."""
+
+    step: int
+    text: str
+    wanted: tuple[Wanted, ...]
+
+
+class Crop(Part):
+    """A box from an earlier answer about the same look, and what the robot takes it for."""
+
+    name: str
+    noun: str
+    image_index: int
+    box: PixelBox
+
+
+class GroundingRequest(Record):
+    """The mission's question about one look. Steps in a prompt are legs, counted from 1."""
+
+    id: str  # never reused, so that a late reply matches nothing
+    look: str
+    pictures: int  # the look's views 0 to pictures - 1
+    instruction: str
+    step: int
+    step_text: str
+    candidates: tuple[Wanted, ...]
+    anchors: tuple[Wanted, ...] = ()  # a keep-out's objects are among them
+    later: tuple[LaterStep, ...] = ()
+    done: tuple[str, ...] = ()  # the legs behind us
+    visited: tuple[str, ...] = ()  # `here` of the places searched for this step
+    leads: tuple[str, ...] = ()  # `what` of earlier sightings for this step
+    crops: tuple[Crop, ...] = ()  # if there are any, the model is asked about these alone
+    survey: bool = False  # also ask what else is in view, and what kind of room this is
+    way: bool = True  # also ask for the way on, which is of no use with a likely candidate known
+    glossary: tuple[Wanted, ...] | None = None  # also ask a local detector for these words
+
+
+class ParseRequest(Record):
+    """A sentence that the grammar could not parse, for the model to try."""
+
+    id: str
+    text: str
+    problem: str
+
+
+class ModelReply(Record):
+    """What one call came to, retries included."""
+
+    request_id: str
+    model: str  # the one that answered, if the server says; or else the one asked for
+    text: str = ""  # as the server sent it; the replies to a look sent in parts are joined
+    error: str = ""  # why there is no usable text
+    fatal: bool = False  # asking again cannot help: a refused key, an unknown model
+    attempts: int = 1  # HTTP requests: each retry, and each part of a look that was split
+    latency_s: float = 0.0
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    sent_sizes: tuple[tuple[int, int], ...] = ()  # width and height of each picture as sent
+    retry_after_s: float = 0.0  # if set, the error is no failure: ask again after this long
+    notes: tuple[str, ...] = ()  # what the user should know of the server, such as its limits
+    # From a local detector, beside its text.
+    unnamed: tuple[Unnamed, ...] = ()  # everything that it boxed; or else each crop, in order
+    glossary: Glossary | None = None
+
+
+class Lift(Part):
+    """A box's own depth pixels in the map frame. Heights are above the floor."""
+
+    position: Point3  # the middle of what is visible
+    outline: tuple[Point, ...]  # the convex hull of what is visible, seen from above
+    extent: float  # its width across the line of sight
+    bottom: float
+    top: float
+    height: float  # implied by the box at that range
+    range: float  # along the floor, from the camera
+    inferred: bool = False  # it gave no depth, and was placed by what it stands on or hangs in
+
+
+class Detection(Part):
+    """One box, and where it is."""
+
+    role: Literal["candidate", "anchor", "sighting", "way", "other", "unnamed"]
+    name: str  # the `Wanted.name` that it answers; a noun for an other; else empty
+    image_index: int
+    box: PixelBox
+    origin: Point  # where the camera stood
+    bearing: float
+    lift: Lift | None = None  # absent where the box has no depth
+    cut: bool = False  # it touches the picture's edge, so the object may be larger
+    matches_phrase: bool | None = None  # the model's word on attributes and qualifier
+    score: float | None = None  # the chance that the name is right, from a detector that gives one
+    objectness: float = 0.0  # of an unnamed box, with what it looks like
+    appearance: Appearance | None = None
+
+
+class Sighting(Part):
+    """An object of a later step, seen in passing."""
+
+    step: int
+    what: str
+    detection: Detection | None = None
+
+
+class Verdict(Part):
+    """The model's word on one crop."""
+
+    name: str
+    fits: bool
+    what: str = ""  # what it says that the crop shows
+    score: float | None = None
+    appearance: Appearance | None = None
+
+
+class Grounding(Record):
+    """A reply, validated and lifted."""
+
+    request_id: str
+    error: str = ""  # why nothing was learnt
+    here: str = ""
+    candidates: tuple[Detection, ...] = ()
+    anchors: tuple[Detection, ...] = ()
+    way: Detection | None = None
+    sightings: tuple[Sighting, ...] = ()
+    notes: tuple[str, ...] = ()  # what was repaired or dropped, and why
+    verdicts: tuple[Verdict, ...] = ()  # one for each of the request's crops
+    others: tuple[Detection, ...] = ()  # for a survey: the main things in view, by their nouns
+    room: str = ""  # and the kind of room that the last picture was taken in, if the model says
+    blank: tuple[int, ...] = ()  # the pictures that show nothing, and so are no look
+    unnamed: tuple[Detection, ...] = ()
+    glossary: Glossary | None = None
