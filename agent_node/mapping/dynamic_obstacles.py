@@ -20,15 +20,18 @@ class DynamicObstacles:
         self._grid, self._room_m, self._marks = grid, robot_radius_m + CELL, marks
         self._points = np.empty((0, 2))  # those that sweeps have met
 
-    def sweep(self, time: float, origin: Point, part: Grid, swept: Array, hit: Array) -> Array:
+    def sweep(
+        self, time: float, origin: Point, part: Grid, swept: Array, hit: Array, bodies: Array
+    ) -> Array:
         """Note the cells of a part of the grid that a sweep passed through, and where it ended.
 
-        Returns the cells that were filled by newcomers that have now gone.
+        A newcomer is a hit among the `bodies`. Returns the cells that were filled by newcomers
+        that have now gone.
         """
         window = part.box(np.array([origin]), NEAR_M)
         met, was_empty = _met(part)[window], _was_empty(part)[window]
         new = np.zeros(part.shape, bool)
-        new[window] = hit[window] & was_empty & ~met
+        new[window] = hit[window] & bodies[window] & was_empty & ~met
         met |= new[window]
         _met_at(part)[hit & _met(part)] = time
         self._points = np.vstack([self._points, part.points(new)])

@@ -157,9 +157,10 @@ class Occupancy(Layers):
         angles = scan.sensor.yaw + scan.angle_min + scan.angle_step * np.arange(len(scan.ranges))
         ranges = np.nan_to_num(scan.ranges, nan=0.0, neginf=0.0, posinf=reach)
         hit = (ranges > self._robot.radius_m / 2) & (ranges < reach)
-        surface = sweeps.surface_through(sweeps.ray_ends(origin, angles[hit], ranges[hit]))
+        returns = sweeps.ray_ends(origin, angles[hit], ranges[hit])
+        surface, stout = sweeps.surface_through(returns), sweeps.stout(returns)
         outline = sweeps.fan(origin, angles, np.minimum(ranges, reach))
-        _count_rays(*self._sweep(scan.time, origin, outline, surface))
+        _count_rays(*self._sweep(scan.time, origin, outline, surface, stout))
 
     def add_cloud(self, cloud: Cloud) -> None:
         origin = cloud.origin[:2]
@@ -174,7 +175,8 @@ class Occupancy(Layers):
         # Only what is as tall as a person can be a newcomer: lower things hide in the blind zone.
         tall = solid & (heights > _EYE_LEVEL_M) & (distances < sweeps.CLOUD_REACH_M)
         outline = sweeps.cloud_fan(origin, offsets, solid)
-        near, swept, _ = self._sweep(cloud.time, origin, outline, cloud.points[tall, :2])
+        surface = cloud.points[tall, :2]
+        near, swept, _ = self._sweep(cloud.time, origin, outline, surface, surface)
         # The lidar is blind to low things close by, so its rays open floor and clear no obstacle.
         near._floor[swept] = True
         self._add_surfaces(cloud.points[apart & (distances < self._sensor.obstacle_range_m)])
@@ -254,9 +256,13 @@ class Occupancy(Layers):
                 self._clear(mark.points)
 
     def _sweep(
-        self, time: float, origin: Point, outline: Array, surface: Array
+        self, time: float, origin: Point, outline: Array, surface: Array, stout: Array
     ) -> tuple[Layers, Array, Array]:
-        """The map round a sweep, and which of its cells the rays passed through and ended in."""
+        """The map round a sweep, and which of its cells the rays passed through and ended in.
+
+        Only the `stout` part of the surface can be a newcomer. A thin leg comes and goes between
+        the rays, and each time it would take the seat or the table top above it off the map.
+        """
         self._last_sweep = (time, origin)
         self.revision += 1
         self.grid.hold(outline)
@@ -268,7 +274,8 @@ class Occupancy(Layers):
             if mark.kind != "bump" and in_reach and hit[near.grid.cells(mark.points)].any():
                 mark.met_at = time
         self._fade(time)
-        self._clear(self.dynamic_obstacles.sweep(time, origin, near.grid, swept, hit))
+        bodies = grown(near.grid.mask(stout), _GONE_M)
+        self._clear(self.dynamic_obstacles.sweep(time, origin, near.grid, swept, hit, bodies))
         return near, swept, hit
 
     def _copy_map(self, given: GivenMap, around: Point) -> None:

@@ -13,6 +13,7 @@ _CLOUD_SECTORS = 120
 _RAY_SHORT_M = 1.5 * CELL  # a ray clears cells up to this far from its return
 _JOIN_M = 0.35  # returns this close together are one surface: nothing drives between them
 _IN_LINE_JOIN_M, _IN_LINE_COSINE = 0.75, 0.998  # and so are these, on a wall seen at a slant
+_STOUT_M, _UNBROKEN_M = 0.05, 0.1  # an ankle is wider than this, and the leg of a chair is not
 
 
 def ray_ends(origin: Point, angles: Array, ranges: Array) -> Array:
@@ -22,6 +23,15 @@ def ray_ends(origin: Point, angles: Array, ranges: Array) -> Array:
 def fan(origin: Point, angles: Array, ranges: Array) -> Array:
     """The outline of the floor that rays passed over, short of where they ended."""
     return np.vstack([origin, ray_ends(origin, angles, np.maximum(ranges - _RAY_SHORT_M, 0.0))])
+
+
+def stout(returns: Array) -> Array:
+    """Those returns (n, 2), in the order of their rays, that are of nothing thin enough to miss."""
+    steps = np.linalg.norm(np.diff(returns, axis=0, prepend=np.inf), axis=1)
+    firsts = np.flatnonzero(steps > _UNBROKEN_M)
+    counts = np.diff(firsts, append=len(returns))
+    widths = np.linalg.norm(returns[firsts + counts - 1] - returns[firsts], axis=1)
+    return np.asarray(returns[np.repeat(widths >= _STOUT_M, counts)])
 
 
 def cloud_fan(origin: Point, offsets: Array, solid: Array) -> Array:

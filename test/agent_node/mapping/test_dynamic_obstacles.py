@@ -41,3 +41,24 @@ def test_one_that_stays_becomes_furniture():
     floor.add_scan(with_person(6.0))
     floor.add_scan(scan_of_room(half=0.5, time=60.0))
     assert occupied(floor) and not floor.dynamic_obstacles.block(SPOT).any()
+
+
+def test_a_thin_leg_that_slips_between_the_rays_leaves_its_table_on_the_map():
+    floor = context("Go to the sofa.").floor
+    top = floor.grid.cells(np.add(SPOT, (0.0, 0.2)))
+    floor._raised[top] = 0.7
+    with_leg = scan_of_room(time=3.0)
+    with_leg.ranges[:2] = 1.55
+    floor.add_scan(with_leg)
+    assert occupied(floor) and not floor.dynamic_obstacles.block(SPOT).any()
+    for time in (6.0, 9.0, 12.0):
+        floor.add_scan(scan_of_room(time=time))
+    assert floor.occupied[top].all()
+
+
+def test_a_scan_with_no_returns_shows_no_newcomer():
+    floor = context("Go to the sofa.").floor
+    empty = scan_of_room(time=3.0)
+    empty.ranges[:] = np.inf
+    floor.add_scan(empty)
+    assert not len(floor.dynamic_obstacles.filled())
