@@ -18,14 +18,17 @@ class Lookout:
         self, world: World, which: Array, height_m: float, range_m: float, covers: Coverage
     ) -> None:
         self._world, self._height_m, self._range_m, self._covers = world, height_m, range_m, covers
-        self._points = world.outline(which)
+        points = world.outline(which)
+        self._points = points[np.argsort(points[:, 0])]  # a building has too many to try them all
+        self._x, self._is_new = self._points[:, 0].copy(), np.ones(len(points), bool)
 
     def look(self, pose: Pose) -> Array:
         """The places (n, 2) that are newly seen to be occupied, and those of passing obstacles."""
-        seen, passing = self._seen(pose, self._points), self._world.passing_outline()
-        found = self._points[seen, :2]
-        if seen.size:
-            self._points = np.delete(self._points, seen, axis=0)
+        first, last = np.searchsorted(self._x, (pose.x - self._range_m, pose.x + self._range_m))
+        near = first + np.flatnonzero(self._is_new[first : last + 1])
+        seen = near[self._seen(pose, self._points[near])]
+        self._is_new[seen] = False
+        found, passing = self._points[seen, :2], self._world.passing_outline()
         return np.vstack([found, passing[self._seen(pose, passing), :2]]) if len(passing) else found
 
     def _seen(self, pose: Pose, points: Array) -> Array:
