@@ -16,6 +16,7 @@ from grounding_node.lifting.merge_views import merge_seams
 from grounding_node.vlm.boxes import PictureSizes
 from grounding_node.vlm.crops import read_verdicts
 from grounding_node.vlm.find_json import ReplyError
+from grounding_node.vlm.judging import read_judgement, views_of
 from grounding_node.vlm.pictures import sent_size
 from grounding_node.vlm.reply import BoxInPicture, ReplyEntry, read_reply
 from sightline.geometry import bearing
@@ -23,8 +24,10 @@ from sightline.records import (
     Detection,
     Grounding,
     GroundingRequest,
+    Judgement,
     Lift,
     ModelReply,
+    Query,
     Sighting,
     Verdict,
 )
@@ -38,7 +41,7 @@ def detect(
     detector: Detector, request: GroundingRequest, views: Sequence[View], settings: Settings
 ) -> ModelReply:
     """The detector's reply. It is not asked about a look whose pictures all show nothing."""
-    if request.crops or detector.problem or not views or not all(map(why_blank, views)):
+    if not (request.asks_for_boxes and views and all(map(why_blank, views))) or detector.problem:
         return detector.detect(request, views)
     return ModelReply(
         request_id=request.id, model=settings.model.name, text='{"candidates": []}', attempts=0
@@ -52,6 +55,8 @@ def ground(
     if reply.error:
         return Grounding(request_id=request.id, error=reply.error)
     try:
+        if request.query:
+            return Grounding(request_id=request.id, judgement=_judged(request.query, views, reply))
         if request.crops:
             return Grounding(request_id=request.id, verdicts=_verdicts(request, reply))
         read = read_reply(reply.text, request, _frames(views, reply, settings), settings.model)
@@ -88,6 +93,14 @@ def ground(
         ),
         glossary=reply.glossary,
     )
+
+
+def _judged(query: Query, views: Sequence[View], reply: ModelReply) -> Judgement:
+    """Pictures that show nothing settle nothing, whatever the model made of them."""
+    blank = [why_blank(view) for view in views_of(query, views)]
+    if blank and all(blank):
+        return Judgement(yes=None, seen=f"the picture shows nothing: {blank[0]}")
+    return read_judgement(reply.text)
 
 
 def _verdicts(request: GroundingRequest, reply: ModelReply) -> tuple[Verdict, ...]:

@@ -35,6 +35,15 @@ class Crop(Part):
     box: PixelBox
 
 
+class Query(Part):
+    """A user's own question about some of a look's pictures."""
+
+    question: str  # "is the door open?"
+    about: str  # "the door"
+    pictures: tuple[int, ...]  # by `image_index`
+    box: PixelBox | None = None  # roughly where a thing is, in its one picture
+
+
 class GroundingRequest(Record):
     """The mission's question about one look. Steps in a prompt are legs, counted from 1."""
 
@@ -54,6 +63,11 @@ class GroundingRequest(Record):
     survey: bool = False  # also ask what else is in view, and what kind of room this is
     way: bool = True  # also ask for the way on, which is of no use with a likely candidate known
     glossary: tuple[Wanted, ...] | None = None  # also ask a local detector for these words
+    query: Query | None = None  # if there is one, the model is asked this alone
+
+    @property
+    def asks_for_boxes(self) -> bool:
+        return not (self.crops or self.query)
 
 
 class ParseRequest(Record):
@@ -132,6 +146,13 @@ class Verdict(Part):
     appearance: Appearance | None = None
 
 
+class Judgement(Part):
+    """The model's answer to a `Query`."""
+
+    yes: bool | None  # none if it cannot tell
+    seen: str = ""  # what it says that the answer rests on
+
+
 class Grounding(Record):
     """A reply, validated and lifted."""
 
@@ -149,3 +170,4 @@ class Grounding(Record):
     blank: tuple[int, ...] = ()  # the pictures that show nothing, and so are no look
     unnamed: tuple[Detection, ...] = ()
     glossary: Glossary | None = None
+    judgement: Judgement | None = None

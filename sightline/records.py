@@ -22,10 +22,12 @@ from sightline.model_records import Crop as Crop
 from sightline.model_records import Detection as Detection
 from sightline.model_records import Grounding as Grounding
 from sightline.model_records import GroundingRequest as GroundingRequest
+from sightline.model_records import Judgement as Judgement
 from sightline.model_records import LaterStep as LaterStep
 from sightline.model_records import Lift as Lift
 from sightline.model_records import ModelReply as ModelReply
 from sightline.model_records import ParseRequest as ParseRequest
+from sightline.model_records import Query as Query
 from sightline.model_records import Sighting as Sighting
 from sightline.model_records import Verdict as Verdict
 from sightline.model_records import Wanted as Wanted
@@ -51,6 +53,8 @@ Doubt = Literal[
     "no_crop",
     "crop_denied",
     "unjudged_word",
+    "poor_view",
+    "cannot_tell",
     "undecided",
     "search_incomplete",
     "out_of_reach",

@@ -8,11 +8,13 @@ from agent_node.belief.ctx import Ctx
 from agent_node.execution.base import Nav2Base
 from agent_node.execution.look import take_pictures, turn_news
 from agent_node.execution.model_queries import Asker
+from agent_node.execution.photographing import take_photo
 from agent_node.execution.robot_interface import Activity, RobotInterface
 from agent_node.execution.turn import turn
 from agent_node.execution.wait import wait_for_way
 from agent_node.planning.costmap import route_length
 from agent_node.policy.actions import Action, Await, Check, Look, Stand, Travel, Turn, Wait
+from agent_node.policy.photograph import Photograph, Shot
 
 _FIRST_HALF = 3  # so many pictures of a long look are sent while it turns on
 _COMMITTED_M = 3.0  # from the end of a passage
@@ -22,6 +24,7 @@ _UNMOVED_M, _REAL_DRIVE_M = 0.15, 0.7  # a goal has failed if so long a route ga
 class ActionResult(NamedTuple):
     news: str = ""  # for the next step's reason, such as what went wrong
     interrupted: bool = False  # an answer came, which calls for a new decision
+    shot: Shot | None = None
 
 
 class Actuator:
@@ -44,6 +47,8 @@ class Actuator:
                 return (yield from self._travel(action))
             case Wait():
                 return ActionResult((yield from wait_for_way(self._robot, self._ctx, action)))
+            case Photograph():
+                return ActionResult(shot=(yield from take_photo(self._robot, self._asker, action)))
             case Check():
                 self._asker.about_crops(action.things)
             case Await():

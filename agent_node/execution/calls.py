@@ -94,7 +94,7 @@ class Calls:
                 self._unanswered.add(request.id)
         finally:
             self._put_off.pop(call_id, None)  # a pause or a cancel drops the wait
-        is_look = isinstance(request, GroundingRequest) and not request.crops
+        is_look = isinstance(request, GroundingRequest) and request.asks_for_boxes
         if event and is_look and not event.reply.error:
             # A wait for a rate limit says nothing of the next call.
             took_s = robot.seconds - began - put_off_s

@@ -9,7 +9,7 @@ from agent_node.objects.track import Track
 from agent_node.policy.attempts import AttemptLog
 from sightline.errors import SightlineError
 from sightline.events import Input
-from sightline.records import Grounding
+from sightline.records import Grounding, GroundingRequest, Judgement, Query
 
 _QUEUE_FACTOR = 1.5  # the most questions unanswered, for each call that can be in flight
 _MOST_BLANK = 12  # pictures in a row that show nothing: two or three looks all round
@@ -46,6 +46,25 @@ class Asker:
     def about_crops(self, things: tuple[Track, ...]) -> None:
         request = requests.about_crops(self._ctx, things, self._calls.new_id())
         self._add(Asked(request, self._ctx.leg_number, things=things))
+
+    def to_judge(self, query: Query) -> Activity[Judgement | None]:
+        """Stand for the answer to a question about the pictures in hand. None if the call fails."""
+        robot, ctx = self._robot, self._ctx
+        request = GroundingRequest(
+            id=self._calls.new_id(),
+            look=robot.look,
+            pictures=len(robot.frames),
+            instruction=ctx.instruction.text,
+            step=ctx.leg_number,
+            step_text=ctx.leg.text,
+            candidates=(),
+            query=query,
+        )
+        answer = yield from self._calls.ask(request)
+        if isinstance(answer, str):
+            self._news.append(answer)
+            return None
+        return answer.judgement
 
     def handle(self, event: Input) -> None:
         for asked, call in list(self._in_flight.items()):

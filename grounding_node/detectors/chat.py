@@ -11,15 +11,16 @@ from typing import TypeVar
 from grounding_node.vlm.client import Call, ModelClient
 from grounding_node.vlm.completion import Completion
 from grounding_node.vlm.crops import crop_fields, crop_index, crop_messages, in_order
+from grounding_node.vlm.judging import ANSWERS, agreed, judging_messages, read_judgement, views_of
 from grounding_node.vlm.limits import RequestSize
 from grounding_node.vlm.parts import ReplyPart, is_whole, joined, numbers_used
 from grounding_node.vlm.pictures import MAX_PICTURES, EncodedPicture, Size, prepare, sent_size
 from grounding_node.vlm.prompt import Message, grounding_messages
 from grounding_node.vlm.reply import reply_fields
-from grounding_node.vlm.schema import ReplyForm, crop_schema, reply_schema
+from grounding_node.vlm.schema import ReplyForm, crop_schema, judgement_schema, reply_schema
 from grounding_node.vlm.sentence import ask_parse
 from sightline.errors import InputError
-from sightline.records import Crop, GroundingRequest, ModelReply, ParseRequest
+from sightline.records import Crop, GroundingRequest, ModelReply, ParseRequest, Query
 from sightline.settings.model import ModelSettings
 from sightline.views import View
 
@@ -75,7 +76,10 @@ class _LookQuery:
 
     def reply(self) -> ModelReply:
         try:
-            last = self._crops() if self._request.crops else self._boxes()
+            if query := self._request.query:
+                last = self._judgement(query)
+            else:
+                last = self._crops() if self._request.crops else self._boxes()
         except _RequestError as error:
             last = error.completion
         if not last.error or last.retry_after_s:
@@ -99,6 +103,18 @@ class _LookQuery:
         last, *more = reversed(self._answers)
         verdicts = [v | {"crop_index": crop_index(n)} for n, v in enumerate(self._verdicts)]
         return replace(last, text=json.dumps({"crops": verdicts})) if more else last
+
+    def _judgement(self, query: Query) -> Completion:
+        def send(views: Sequence[View]) -> None:
+            messages = judging_messages(query, views, self._settings)
+            answer = self._call.send(messages, judgement_schema(ANSWERS), read_judgement)
+            self._answers.append(_good(answer))
+
+        if not (views := views_of(query, self._views)):
+            raise InputError("the question is about pictures that the look does not have")
+        self._in_batches(views, 1, send)
+        last, *more = reversed(self._answers)
+        return replace(last, text=agreed([one.text for one in self._answers])) if more else last
 
     def _in_batches(
         self, items: Sequence[T], pictures_each: int, send: Callable[[Sequence[T]], None]

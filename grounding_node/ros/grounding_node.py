@@ -59,7 +59,7 @@ class GroundingNode(NodeComponent):
     def _work(self, request: Request, views: list[View]) -> None:
         answer = self._answer(request, views)
         self._hand_over(answer)
-        asks_for_boxes = not isinstance(request, ParseRequest) and not request.crops
+        asks_for_boxes = not isinstance(request, ParseRequest) and request.asks_for_boxes
         if isinstance(answer, Answer) and asks_for_boxes and views:
             try:
                 self._hand_over(self._annotated(views, answer.grounding))

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel, Field, ValidationError
 
 from grounding_node.vlm.find_json import ReplyError, find_json, plain
-from grounding_node.vlm.pictures import prepare, prepare_crop
+from grounding_node.vlm.pictures import in_thousandths, prepare, prepare_crop
 from grounding_node.vlm.prompt import Message, picture_parts
 from sightline.errors import InputError
 from sightline.records import Crop, Verdict
@@ -68,10 +68,7 @@ def crop_messages(
         content += picture_parts(prepare(view, settings)._replace(image_index=index - 1))
         if cut:
             content += picture_parts(prepare_crop(view, crop.box, index))
-        left, top, right, bottom = crop.box
-        width, height = view.camera.width, view.camera.height
-        shares = (top / height, left / width, bottom / height, right / width)
-        place = {"image_index": index - 1, "box_2d": [round(1000 * share) for share in shares]}
+        place = {"image_index": index - 1, "box_2d": in_thousandths(crop.box, view)}
         asked.append({"name": crop.name, "noun": crop.noun, **place, "crop_index": index})
     content.append({"type": "text", "text": f"\nTASK: {json.dumps({'crops': asked})}"})
     system = SYSTEM if cut else f"{SYSTEM}\n\n{UNCUT}"

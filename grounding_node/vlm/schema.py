@@ -4,6 +4,7 @@ Every property is required, an optional one is a union with null, and there are 
 They vary with the fields asked for, and never with the nouns, since servers compile and cache them.
 """
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from sightline.records import GroundingRequest
@@ -57,6 +58,10 @@ def reply_schema(box_key: str, form: ReplyForm) -> Schema:
 
 def crop_schema() -> Schema:
     return _object(crops=_list(_object(crop_index=_INTEGER, what=_TEXT, fits={"type": "boolean"})))
+
+
+def judgement_schema(answers: Iterable[str]) -> Schema:
+    return _object(seen=_TEXT, answer={**_TEXT, "enum": list(answers)})
 
 
 def parse_schema() -> Schema:

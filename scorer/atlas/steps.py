@@ -34,7 +34,7 @@ def read_steps(bag: Path, pictures: bool) -> dict[str, Any]:
                     views.setdefault(view.look, []).append(view)
             elif isinstance(event, Status):
                 legs = event.legs
-            elif isinstance(event, GroundingRequest) and not event.crops:
+            elif isinstance(event, GroundingRequest) and event.asks_for_boxes:
                 requests[event.id] = event
             elif isinstance(event, Answer) and (request := requests.get(event.reply.request_id)):
                 looks[request.id] = _look(request, event, views.get(request.look, []), pictures)

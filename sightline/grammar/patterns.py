@@ -57,8 +57,16 @@ _ADVERBS = (
     r"|right(?= (up|over|back|on) )|(over|up|on|down|across|in)"
     r"(?= (to|toward|near|past|by|between|through|into|next|over) )))*"
 )
+_LEAD = (
+    r"(show|walk|escort|accompany|direct) (me|us)(?= (to|over|back|past|through|into) )"
+    r"|(show (me|us)|lead( me| us)?) the way"
+)
+_POP = (
+    r"(pop|nip|scoot|zip|hop|wander|stroll|trundle)( a?round| along)?"
+    r"(?= (over|across|down|up|back|(in)?to) )"
+)
 GO = (
-    r"((go|walk|head|proceed|travell?|roll|return)(ing)?|(driv|mov|navigat|continu|com"
+    rf"({_LEAD}|{_POP}|(go|walk|head|proceed|travell?|roll|return)(ing)?|(driv|mov|navigat|continu|com"
     r"|advanc|squeez)(e|ing)|(run|get|cut)([nt]ing)?|hurry|carry on|keep going|gone|got|walked"
     r"|driven|(make|making|find|work) (your|its) way|(take|bring|lead|guide|get) (me|us|yourself))"
 )
@@ -90,6 +98,35 @@ LEAVE = (
 )
 NOT = r"(do not|don'?t|never|(must|should|may) not|(mustn|shouldn)'?t|not to|not|without)( ever)?"
 TOUCH = r"touch(ing)?|hit(ting)?|(bump|crash)(ing)? into|cross(ing)?|step(ping)? on"
+
+EVERY = r"(all|both|each|every one)( of)?|every( single)?"
+IN_TURN = r"in turn|one by one|one at a time|once"
+
+_PICTURE = (
+    r"((a|an|some|another) )?((quick|good|nice|clear|close-up) )?"
+    r"(photo|photograph|picture|pic|snapshot|snap|shot|image)s?"
+)
+PHOTO = (
+    rf"(take|taking|snap|shoot|capture)( me| us)? {_PICTURE}"
+    rf"|(get|grab|make|send|bring|show|give)( me| us)?( back)? {_PICTURE}(?= of )"
+    rf"|(can|could) (i|we) (get|have|see) {_PICTURE}(?= of )"
+)
+INSPECT = (
+    r"photograph|inspect|(have|take) a (quick |good |closer? )?look at"
+    r"|((?<=go )|(?<=go and ))look at"
+    rf"|(check( on| out)?|show (me|us)(?! the way ))(?= ({DETERMINER}|{EVERY}|it|them) )"
+)
+FACE = (
+    r"((turn|rotate|pivot|spin|swivel)( yourself)? (to|and) )?(face( toward)?|look (at|toward))"
+    rf"|(turn|rotate|pivot|swivel|point)( yourself)? (toward|to(?= ({DETERMINER}) ))"
+)
+FIND_OUT = (
+    r"(((check|look|(have|take) a look)( (and|to))? )?see|check|look|find out|verify|confirm|report"
+    r"|tell (me|us)|let (me|us) know|i('d like| want| need) to know|do you know|i wonder)"
+    r"( (if|whether)|(?= how many ))|(check|verify|confirm)( that)?"
+    rf"(?= ({DETERMINER}|{EVERY}|it|it's|there|there's) )"
+)
+_ERRAND = rf"{PHOTO}|{INSPECT}|{FIND_OUT}|count (the|all|how)|look at"
 
 UNTIL = r"(until|till) you( reach| get to| come to| arrive at|( are|'re) (at|in|next to|near))"
 _INSIDE = r"inside( of)?(?= the )"
@@ -146,6 +183,7 @@ JOINTS = (
     ("before", r"before|prior to"),
     ("toward", rf"({ON_THE_WAY})(?= to )"),
     ("toward", r"(in order )?to(?= (reach|get to|arrive at) )"),
+    ("and", rf"(?<=\w )(in order )?to(?= ({_ERRAND}|face) )"),
     ("after", r"(only )?after( having)?"),
     ("while", r"when(?= \w+ing )"),
     ("after once", r"once|when|as soon as|having|upon"),
@@ -168,6 +206,8 @@ COURTESY = (
     rf"|({CARE})( to| that|(?= (you|{NOT}|{AVOID}) ))"
     r"|(don'?t|do not) forget to|try(ing)?( to)?|go ahead and|your (task|job|mission) is( to)?"
     rf"|(go|come)( and)?(?= ({STOP}|{VISIT}) )|(back|on|over|up)(?= to )|{IN_ORDER}|{SHORTEST}"
+    rf"|go( and| to)?(?= ({_ERRAND}) )|((let (me|us) know|tell (me|us)|report back"
+    r"|send (it|them) to (me|us)|send me the (photo|picture)s?)(?= ($|[,.] |please )))"
     rf"|at all (times|costs)|whatever you do|the whole (time|way)|as well|again|too|{MANNER}"
 )
 

@@ -10,9 +10,10 @@ from sightline.grammar.phrases import PhraseReader
 from sightline.instruction import Constraint, Kind, Phrase
 from sightline.language.plurals import is_unnumbered
 
-# "Turn" and "step" are the verbs of `moves`, which take no place.
+# "Turn" and "step" are the verbs of `moves`, which take no place. "See" is that of a photo or a
+# question.
 Verb = Literal[
-    "move", "stop", "pass", "take", "visit", "avoid", "touch", "via", "leave", "turn", "step"
+    "move", "stop", "pass", "take", "visit", "avoid", "touch", "via", "leave", "turn", "step", "see"
 ]
 Route = Literal["to", "past", "through", "between"]
 
@@ -23,7 +24,6 @@ _PREPOSITIONS: dict[Verb, tuple[tuple[Route, str], ...]] = {
     "stop": (("to", patterns.AT),),
     "pass": (*_PASSING, ("past", rf"{patterns.NEAR}|{patterns.SIDE}")),
 }
-_EVERY = r"(all|both|each|every one)( of)?|every( single)?"
 _SEVERAL = r"an?|some\w*|these|those"
 
 
@@ -61,7 +61,7 @@ class PlaceReader:
         if route == "between":
             pair = self.phrases.pair()
             return Constraint(kind="avoid_between", phrases=pair, text=cursor.said(start))
-        every = cursor.take(rf"{_EVERY}|(any|either)( of)?") or cursor.sees(_SEVERAL)
+        every = cursor.take(rf"{patterns.EVERY}|(any|either)( of)?") or cursor.sees(_SEVERAL)
         cursor.take(patterns.BESIDE)
         phrase = self.phrases.target()
         if bare and not every:
@@ -80,7 +80,7 @@ class PlaceReader:
         if route == "to" and cursor.take(patterns.BETWEEN_SPOT):
             pair = self.phrases.pair()
             return Constraint(kind="stop_between", phrases=pair, text=cursor.said(start))
-        every = route == "to" and bool(cursor.take(_EVERY))
+        every = route == "to" and bool(cursor.take(patterns.EVERY))
         cursor.take(patterns.BESIDE)
         indefinite = not cursor.sees(patterns.DETERMINER)
         phrase = self.phrases.target(
@@ -123,7 +123,7 @@ class PlaceReader:
         cursor = self._cursor
         if phrase.is_room:
             raise cursor.stuck("name the rooms one by one", start)
-        cursor.take(r"in turn|one by one|one at a time|once")
+        cursor.take(patterns.IN_TURN)
         phrase = phrase.model_copy(update={"plural": True})
         return Constraint(kind="visit_each", phrases=(phrase,), text=cursor.said(start))
 

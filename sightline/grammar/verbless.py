@@ -12,7 +12,7 @@ from sightline.instruction import Constraint
 
 _VIA = r"via|by way of"
 PASSING = rf"{patterns.PAST}|{patterns.THROUGH}|{patterns.BETWEEN}"
-_TAKES_NO_LIST = ("leave", "turn", "step")
+_TAKES_NO_LIST = ("leave", "turn", "step", "see")
 
 
 def read_verbless(

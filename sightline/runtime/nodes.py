@@ -6,6 +6,8 @@ Only the standard library is imported: `ros2 launch` may not run on the nodes' P
 import socket
 from typing import NamedTuple
 
+from sightline.settings.model import STAND_IN
+
 PACKAGE = "sightline"
 
 # Names that exist only on a live graph, relative to its namespace. `topics` has the recorded ones.
@@ -47,7 +49,6 @@ GAZEBO = NodeSpec("gazebo_node", "sightline_sim.ros.gazebo_node")
 ROBOT_NODES = (CAMERA, GROUNDING, MISSION, WATCHDOG)
 
 SIMULATED_STALE_S = 5.0  # a simulator shares its machine with the nodes, and may be held up
-STAND_IN = "stand-in"
 
 
 def simulation_settings(stand_in: bool) -> dict[str, str]:

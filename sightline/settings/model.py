@@ -8,6 +8,8 @@ from pydantic import Field, JsonValue, field_validator, model_validator
 from sightline.settings.group import Group
 from sightline.settings.keys import variable_for, without_keys
 
+STAND_IN = "stand-in"  # the name of the simulator's fake model
+
 _URL = re.compile(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?(/[!-~]*)?", re.ASCII)
 
 
@@ -184,6 +186,15 @@ class ModelSettings(Group):
         if embedders not in (None, self.embedders):
             return f"the photo was embedded by other models than {self.name} and {self.verifier}"
         return ""
+
+    def cannot_judge(self) -> str:
+        """Why it cannot be asked whether something is so, if it cannot."""
+        if self.backend != "local" and self.name != STAND_IN:
+            return ""
+        return (
+            f"the {'local detector' if self.backend == 'local' else STAND_IN} only finds things by "
+            "their nouns, and it takes a chat model (--model-profile) to judge their state"
+        )
 
     def cost_usd(self, input_tokens: int, output_tokens: int) -> float | None:
         """None without both prices, and where the server has counted no tokens."""

@@ -50,7 +50,7 @@ def ask_again(recording: Recording, settings: Settings) -> Iterator[ComparedCall
         if not isinstance(event, Answer) or not (asked := questions.behind(event)):
             continue
         request, views = asked
-        if request.crops:  # they were cut from the recorded model's boxes
+        if not request.asks_for_boxes:  # there are none to compare
             continue
         reply = detect(detector, request, views, settings)
         # A bad answer is a result. Only a server that says nothing is a reason to stop.

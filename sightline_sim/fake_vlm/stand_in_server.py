@@ -14,13 +14,13 @@ import numpy as np
 from sightline.errors import InputError
 from sightline.geometry import Array
 from sightline.settings import Settings
-from sightline.settings.model import ModelSettings
+from sightline.settings.model import STAND_IN, ModelSettings
 from sightline.settings.sim import SimSettings
 from sightline_sim.fake_vlm.card_reading import answer_cards, is_card, judge_cards
 from sightline_sim.fake_vlm.stand_in import CropTask, Json, StandIn, TaskLine
 from sightline_sim.worlds import noise
 
-MODEL_NAME = "stand-in"
+MODEL_NAME = STAND_IN
 MOST_PICTURES = 6
 _FAULTS = ("cut off", "not JSON", 429, 500)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from agent_node.planning.costmap import CostMap
-from agent_node.policy.actions import Stand, Travel, Turn
+from agent_node.policy.actions import Action, Stand, Travel, Turn
 from agent_node.policy.assessment import Assessment
 from agent_node.policy.need import Need
 from agent_node.reference_resolution.choice import Option
@@ -60,6 +60,10 @@ class Goal:
 
     def next_move(self) -> Progress:
         raise NotImplementedError
+
+    def deed(self) -> Action | None:
+        """Once it has arrived, and no more looking is worth its time: what it came to do."""
+        return None
 
     def doubts(self) -> Iterator[Need]:
         """Once it has arrived: each reason why the leg is only `unsure`."""

@@ -31,6 +31,9 @@ class LocalDetector:
         self._busy = threading.Lock()  # a cancelled mission's call may still be running
 
     def detect(self, request: GroundingRequest, views: Sequence[View]) -> ModelReply:
+        if request.query:
+            error, name = self._settings.cannot_judge(), self._settings.name
+            return ModelReply(request_id=request.id, model=name, error=error, fatal=True)
         began, views = time.monotonic(), sorted(views, key=lambda view: view.image_index)
         text, error, glossary = "", "", None
         unnamed: list[Unnamed] = []
