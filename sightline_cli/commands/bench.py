@@ -7,10 +7,11 @@ from typing import Annotated
 
 import typer
 
+from agent_node.place.store import Store
 from scorer.reporting.table import table_text
 from scorer.runs import score_runs
 from sightline.bags.run_folder import RUN_JSON, read_run
-from sightline.errors import SightlineError
+from sightline.errors import InputError, SightlineError
 from sightline_cli.options.settings import SettingsOptions
 from sightline_cli.options.simulation import SimulationOptions
 from sightline_cli.progress import say, summary
@@ -47,6 +48,10 @@ def bench(
     bags: Annotated[
         bool, typer.Option(help="Record bags. Without them runs score, but cannot be replayed.")
     ] = True,
+    places: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Start each run from a copy of the place DIR/SCENE."),
+    ] = None,
     *,
     simulation: SimulationOptions,
     options: SettingsOptions,
@@ -57,11 +62,13 @@ def bench(
     questions = pick_questions(set_dir, only or [])
     for scene_dir in sorted({question.scene_dir for question in questions}):
         load_world(scene_dir).for_robot(settings.robot)  # refused now, and not an hour in
+        if places and Store(places / scene_dir.name).read().floor is None:
+            raise InputError(f"{places / scene_dir.name}: holds no place with a map")
     # A real model's latency, and a graph's timing, would suffer from sharing the machine.
     alone = graph == "ros" or not settings.sim.stand_in
     workers = jobs or (1 if alone else os.cpu_count() or 1)
     wanted = [Job(question, n) for n in range(1, passes + 1) for question in questions]
-    plan = BenchPlan(set_dir, out, settings, graph, sim, bags)
+    plan = BenchPlan(set_dir, out, settings, graph, sim, bags, places)
     with claim(plan):
         _run_missing(plan, wanted, workers)
     folders = [out / job.name for job in wanted if (out / job.name / RUN_JSON).exists()]

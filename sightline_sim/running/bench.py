@@ -19,16 +19,18 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import cv2
 
+from agent_node.place.store import Store
 from sightline.bags.run_folder import RunInfo, holds_run
 from sightline.errors import InputError, SightlineError
 from sightline.formats.text_files import read_json
 from sightline.settings import Settings
 from sightline.settings.keys import without_keys
-from sightline.settings.load import flatten
+from sightline.settings.load import flatten, load_settings
 from sightline.truth.questions import SceneQuestion, read_questions
 from sightline_sim.running.runners import Graph, Sim, find_runner
 from sightline_sim.running.runs import finish_run, was_interrupted
@@ -47,6 +49,7 @@ class BenchPlan:
     graph: Graph
     sim: Sim
     bags: bool
+    places: Path | None = None  # it holds a place for each scene, by the scene's name
 
 
 @dataclass(frozen=True)
@@ -87,6 +90,8 @@ def claim(bench: BenchPlan) -> Iterator[None]:
     """Take the folder for this bench, unless it is in use or holds runs of other settings."""
     wanted = {"set": str(bench.set_dir.resolve()), "graph": bench.graph, "sim": bench.sim}
     wanted |= flatten(bench.settings)
+    if bench.places:
+        wanted["graph.place_dir"] = str(bench.places.resolve())
     path = bench.out / BENCH_JSON
     if bench.out.is_file():
         raise InputError(f"{bench.out}: is a file, not a folder")
@@ -154,7 +159,12 @@ def run_job(bench: BenchPlan, job: Job) -> RunInfo:
     question, folder = job.question, bench.out / _UNFINISHED / job.name
     folder.mkdir(parents=True)
     runner = find_runner(bench.graph, bench.sim)
-    run = runner(question.scene_dir, question.text, settings, folder if bench.bags else None, None)
+    with TemporaryDirectory() as copy:
+        if bench.places:  # so that no question profits from another
+            shutil.copy(Store(bench.places / question.scene).path, copy)
+            settings = load_settings((), {"graph.place_dir": copy}, settings)
+        out = folder if bench.bags else None
+        run = runner(question.scene_dir, question.text, settings, out, None)
     place = {"set_dir": str(bench.set_dir), "question": question.id, "pass_number": job.pass_number}
     info = run.info.model_copy(update=place)
     if not was_interrupted(info):

@@ -103,3 +103,18 @@ def test_a_folder_of_other_runs_is_left_alone(command, tmp_path, capsys):
     (tmp_path / "out" / "pass1").mkdir(parents=True)
     assert main(command) == 2
     assert "already holds runs" in capsys.readouterr().err
+
+
+def test_each_run_starts_from_a_copy_of_its_scenes_place(command, tmp_path, capsys):
+    place = tmp_path / "places" / "hall"
+    with_places = [*command, "--only", "hall/q1", "--jobs", "1", "--places", str(place.parent)]
+    assert main(with_places) == 2
+    assert "holds no place" in capsys.readouterr().err
+
+    first = ["run", str(tmp_path / "set" / "hall"), "Go to the piano.", "--noise", "none"]
+    assert main([*first, "--place", str(place), "--out", str(tmp_path / "first")]) == 0
+    stored = (place / "place.sqlite").read_bytes()
+    assert main(with_places) == 0
+    (again,) = runs(tmp_path).values()
+    assert again.mission_seconds < read_run(tmp_path / "first").mission_seconds - 3
+    assert (place / "place.sqlite").read_bytes() == stored
