@@ -189,8 +189,8 @@ class Mission:
         elif isinstance(event, events.Start):
             robot.mission, self._text, self._started = event.mission, event.text, True
             self._like = event.like
-        elif isinstance(event, events.Recalled):
-            self._recall = Recall(event)
+        elif isinstance(event, events.Recalled | events.Barred):
+            self._take_place(event)
         elif isinstance(event, events.Control):
             self._control(event)
         elif isinstance(event, events.Health):
@@ -207,6 +207,14 @@ class Mission:
             self._calls.charge(event)
         elif isinstance(event, events.Scan | events.Cloud | events.Map | events.Captured):
             self._sense(event)
+
+    def _take_place(self, event: events.Recalled | events.Barred) -> None:
+        if isinstance(event, events.Recalled):
+            self._recall = Recall(event)
+            return
+        self._recall.zones = event.zones
+        if self._ctx and self._ctx.heed_zones():
+            self._interrupt("the no-go zones have changed")
 
     def _sense(self, event: Input) -> None:
         if self._poses.is_in_doubt and not isinstance(event, events.Map):
@@ -263,9 +271,7 @@ class Mission:
         """After a jump, either the old pose or the new one is wrong, and so is the map's fit."""
         self._recall.start_again()
         if ctx := self._ctx:
-            firm = [zone for zone in ctx.avoid if zone.firm]
-            # A keep-out holds both where the map had it and where it was from the robot.
-            ctx.avoid = [z.carried(last, to) for z in firm for to in (last, self._robot.pose)]
+            ctx.carry_keep_outs(last, self._robot.pose)
             ctx.lose_bearings(self._robot.pose.xy)
             self._sense_early()
 
@@ -275,6 +281,7 @@ class Mission:
             self._sense(event)
 
     def _act(self, event: Input) -> None:
+        self._recall.check_zones()
         limits = self._settings.mission
         early = min(_STOP_EARLY_S, _STOP_EARLY_SHARE * limits.time_limit_s)
         if self._robot.seconds >= self.time_limit_s - early:

@@ -14,11 +14,12 @@ from agent_node.place.names import parse_with_names
 from agent_node.place.recall import NOTHING_TO_RULE_OUT
 from agent_node.recording.state_files import StateFiles
 from sightline.appearance import Like
-from sightline.events import Control, Goto, Health, Input, Output, Parsed, Start, Tick
+from sightline.events import Barred, Control, Goto, Health, Input, Output, Parsed, Start, Tick
 from sightline.grammar import ParseError, UnsupportedError
 from sightline.grammar.interjections import interjection_in
 from sightline.grammar.stop_words import may_mean_stop
 from sightline.instruction import Instruction
+from sightline.place import Name
 from sightline.records import ParseRequest, Status
 from sightline.runtime.receipt import Fate, Receipt
 from sightline.settings import Settings
@@ -72,6 +73,7 @@ class Supervisor:
         self._question = self._ticket = ""  # the ticket is the running mission's
         self._closing = False
         self._told: tuple[str, ...] = ()  # the problems that the running mission knows of
+        self._zones: tuple[Name, ...] = ()  # and the no-go zones
         self._robot = (0.0, 0.0)
 
     @property
@@ -177,8 +179,11 @@ class Supervisor:
             if not self._ends_reading(event) and self._mission:
                 outputs += self._mission.handle(dataclasses.replace(event, time=self._host.now()))
         self._pass_on(outputs)
-        problems = (*self.problems, *[_BEING_READ] * self.reading)
-        if self._mission and problems != self._told:
+        problems = (*self._holding, *[_BEING_READ] * self.reading)
+        if self._mission and self._keeper and (zones := self._keeper.zones) != self._zones:
+            self._zones = zones
+            self.deliver(Barred(0.0, zones))
+        elif self._mission and problems != self._told:
             self._told = problems
             self.deliver(Health(0.0, problems))
 
@@ -186,6 +191,11 @@ class Supervisor:
         """Cancel the mission, and start no other."""
         self._closing = True
         self._cancel("the mission node was shut down")
+
+    @property
+    def _holding(self) -> tuple[str, ...]:
+        """Why the robot may not move."""
+        return (*self.problems, *(self._keeper.problems if self._keeper else ()))
 
     def _pass_on(self, outputs: list[Output]) -> None:
         """Commands first, then the last status, and then a reading that the model has given."""
@@ -246,15 +256,14 @@ class Supervisor:
             return
         self._cancel("a new instruction replaced it")
         name, text, self._ticket, _, like = sentence
-        self._told = self.problems
+        self._told = problems = self._holding
         self._read, self._mission = read, self._missions.open(name)
         known = self._host.prepare(name, text)
         self._acknowledge(sentence, "started")
         held = [Control(0.0, "pause", _BY_OPERATOR)] if self.paused else []
         recalled = [self._keeper.recall()] if self._keeper else []
-        self.deliver(
-            Start(0.0, name, text, like), *recalled, *held, Health(0.0, self.problems), *known
-        )
+        self._zones = recalled[0].places[0].zones if recalled else ()
+        self.deliver(Start(0.0, name, text, like), *recalled, *held, Health(0.0, problems), *known)
 
     def _ask_model(self, sentence: _Sentence, problem: str) -> None:
         self._drop_reading("a new instruction replaced it")

@@ -10,7 +10,7 @@ from typing import Literal
 
 from sightline.appearance import Like
 from sightline.geometry import Array, Point, Point3, Pose
-from sightline.place import Place
+from sightline.place import Name, Place
 from sightline.records import (
     Grounding,
     GroundingRequest,
@@ -42,6 +42,14 @@ class Recalled:
     wall_time: float  # seconds since 1970, by which memories fade
     # The lasting place; then, if its map did not fit, what has been learnt since.
     places: tuple[Place, ...]
+
+
+@dataclass(frozen=True)
+class Barred:
+    """The place's no-go zones have changed since `Recalled`. These are all that now hold."""
+
+    time: float
+    zones: tuple[Name, ...]
 
 
 @dataclass(frozen=True)
@@ -194,6 +202,7 @@ class KeepOuts:
 Input = (
     Start
     | Recalled
+    | Barred
     | Tick
     | Control
     | Health

@@ -47,6 +47,11 @@ class Remembered(Part):
     appearance: Appearance | None = None
     models: str = ""  # the `Glossary.models` of its appearance
     box: OrientedBox | None = None
+    # One of version 2 lacks these, which follow from the place's corrections.
+    by_user: bool = (
+        False  # its noun is the user's word, which no look changes and time leaves whole
+    )
+    is_not: tuple[str, ...] = ()  # what the user has said that it is not
 
     @model_validator(mode="before")
     @classmethod
@@ -72,6 +77,16 @@ def new_id(*origin: object) -> str:
     return hashlib.sha256(repr(origin).encode()).hexdigest()[:12]
 
 
+class Correction(Part):
+    """A user's word on one thing, which was added, relabelled or removed."""
+
+    thing: Remembered  # as it was before; or as it was added
+    noun: str  # what it is. A thing that was removed has none.
+    added: bool = False
+    is_not: tuple[str, ...] = ()  # what the model called it. Nothing at that spot is one of these,
+    spared: tuple[str, ...] = ()  # but for the things with these ids, which were there too
+
+
 class Picture(Part):
     """A small crop of a thing, for people."""
 
@@ -89,7 +104,7 @@ class Search(Part):
 
 
 class RoomWord(Part):
-    """What the model called the room at a spot."""
+    """What the model, or the user, called the room at a spot."""
 
     xy: Point
     kind: str
@@ -104,6 +119,8 @@ class Name(Part):
     position: Point | None = None
     yaw: float | None = None
     region: tuple[Point, ...] = ()
+    aliases: tuple[str, ...] = ()  # other nouns for it, and sayings that mean to go there
+    no_go: bool = False  # it is a region that every mission keeps out of
 
 
 class RuledOut(Part):
@@ -139,3 +156,10 @@ class Place(Part):
     ruled_out: tuple[RuledOut, ...] = ()
     errand: Errand | None = None
     crops: tuple[Picture, ...] = ()  # each thing's best first
+    corrections: tuple[Correction, ...] = ()  # `things` already has them applied
+    room_kinds: tuple[RoomWord, ...] = ()  # the user's, which overrule all that was seen
+
+    @property
+    def zones(self) -> tuple[Name, ...]:
+        """The standing no-go zones."""
+        return tuple(name for name in self.names if name.no_go)

@@ -69,6 +69,7 @@ Doubt = Literal[
     "false_clause",
     "poor_guess",
     "blocked",
+    "no_go",
 ]
 
 
@@ -131,6 +132,12 @@ class KeepOutReport(Part):
     text: str
     state: KeepOutState
     reason: str = ""
+    no_go: tuple[Point, ...] = ()  # its corners, if it is a standing zone of the place
+
+    @property
+    def is_routine(self) -> bool:
+        """Whether it is a standing zone of which there is nothing to tell."""
+        return bool(self.no_go) and self.state == "kept" and not self.reason
 
 
 class Report(Record):

@@ -89,7 +89,9 @@ def tell_cost(ended: Status) -> None:
 
 
 def tell_keep_outs(ended: RunInfo | Status) -> None:
-    for keep_out in ended.keep_outs:
+    if kept := sum(keep_out.is_routine for keep_out in ended.keep_outs):
+        say(f"No-go zones kept: {kept}")
+    for keep_out in (one for one in ended.keep_outs if not one.is_routine):
         why = f" ({keep_out.reason})" if keep_out.reason else ""
         say(f"Keep-out {keep_out.state}: {keep_out.text}{why}")
 

@@ -16,6 +16,7 @@ from agent_node.place.fit import Sensed
 from agent_node.place.recall import Recall
 from agent_node.planning.approach import distance_from
 from agent_node.planning.keep_outs import KeepOut
+from agent_node.planning.no_go import NoGoZones
 from agent_node.planning.reach import Reach
 from agent_node.reference_resolution.choice import Option
 from agent_node.reference_resolution.moves import Course
@@ -26,7 +27,14 @@ from sightline.findings import Photo, filed
 from sightline.geometry import Point, Pose
 from sightline.instruction import Constraint, Instruction
 from sightline.place import Arrival
-from sightline.records import Finding, Grounding, GroundingRequest, LegReport, Sighting
+from sightline.records import (
+    Finding,
+    Grounding,
+    GroundingRequest,
+    KeepOutReport,
+    LegReport,
+    Sighting,
+)
 from sightline.settings import Settings
 
 _TRAIL_SPACING_M = 0.07
@@ -55,6 +63,8 @@ class Ctx(WorldModel):
         self.age_s: float | None = None  # of the knowledge behind an answer from memory
         self.photos: tuple[Photo, ...] = ()
         self.avoid: list[KeepOut] = []
+        self.no_go = NoGoZones(settings.robot)
+        self.heed_zones()
         self.passed_unseen: dict[Constraint, float] = {}  # as of the last leg to close
         self.pending = PendingQueries()
         self._arrival: Arrival | None = None
@@ -113,6 +123,10 @@ class Ctx(WorldModel):
         """The thing that the robot last arrived at, or else the one that it is heading for."""
         return self._arrival or self._arrival_at_binding()
 
+    def no_go_reports(self) -> tuple[KeepOutReport, ...]:
+        """A robot that has not moved has kept out of them, wherever it is."""
+        return self.no_go.reports(self.track, self.recall.is_at_home or len(self.track) == 1)
+
     def leads(self, leg_number: int) -> list[Sighting]:
         return [lead for lead in self.sightings if lead.step == leg_number]
 
@@ -143,9 +157,24 @@ class Ctx(WorldModel):
             if (way := self.way_on()) and way.is_reached_at(xy):
                 self.leg_state.way = None  # the robot can see for itself from here
 
+    def heed_zones(self) -> bool:
+        """Hold the place's no-go zones as they now are. Returns whether they have changed."""
+        changed = self.no_go.hold(self.recall.zones, self.track)
+        others = (zone for zone in self.avoid if not zone.standing)
+        self.avoid = [*others, *self.no_go.keep_outs(self.floor, self.track[-1])]
+        return changed
+
+    def carry_keep_outs(self, old: Pose, new: Pose) -> None:
+        """After a jump, each holds both where the map had it and where it was from the robot."""
+        firm = [zone for zone in self.avoid if zone.firm and not zone.standing]
+        self.avoid = [zone.carried(old, to) for zone in firm for to in (old, new)]
+        self.no_go.carry(old, new)
+
     def lose_bearings(self, xy: Point) -> None:
         """Start again with nothing placed, as after a jump in localisation. Time runs on."""
+        self.no_go.end_track(self.track)
         self._begin_at(xy)
+        self.heed_zones()
         self.guess, self.account, self._arrival = None, "", None
         self._take_up_leg(LegState([xy], spent_before=self.leg_state.spent_before))
 

@@ -37,6 +37,7 @@ class PlaceSync:
         if self.recall.place and self.recall.place.floor:
             self.floor.restore(unpack(self.recall.place.floor))
         if place := self._with_things:
+            self.memory.things.heed(place.corrections)
             crowded = self.match_things(robot)
             restore_searches(self.coverage, place.searches, self.asked, self.recall.now)
             living = [name for name, phrase in self.asked.items() if moves_by_itself(phrase.noun)]

@@ -27,7 +27,7 @@ def about_a_look(
         step=leg_number,
         step_text=leg.text,
         candidates=candidates,
-        anchors=_wanted(named, but={wanted.name for wanted in candidates}),
+        anchors=_wanted([*named, *_old_names(ctx, named)], but={one.name for one in candidates}),
         later=_to_sight(ctx, named) if ctx.uses.sightings else (),
         done=tuple(report.text for report in ctx.done),
         visited=_searched(ctx),
@@ -47,6 +47,13 @@ def about_crops(ctx: Ctx, things: Sequence[Track], request_id: str) -> Grounding
         for b in (thing.latest.detection for thing in things)
     )
     return look.model_copy(update={"id": request_id, "crops": crops, "glossary": None})
+
+
+def _old_names(ctx: Ctx, named: Iterable[Phrase]) -> list[Phrase]:
+    """What the model called the things that the user has relabelled. It will box them as that."""
+    things = (track.thing for p in named for track in ctx.memory.of(p.name) if track.by_user)
+    nouns = (noun for thing in things if thing and not thing.is_embedded for noun in thing.is_not)
+    return [Phrase(text=noun, noun=noun) for noun in nouns if noun not in ctx.asked]
 
 
 def _searched(ctx: Ctx) -> tuple[str, ...]:

@@ -23,6 +23,7 @@ from agent_node.rooms.layout import Layout, Surveyor
 from sightline.appearance import IN_THE_PHOTO, Like
 from sightline.geometry import Point
 from sightline.instruction import Instruction
+from sightline.place import Place
 from sightline.records import MOST_OTHERS, Detection, Grounding, GroundingRequest, Sighting
 from sightline.settings import Settings
 
@@ -70,9 +71,9 @@ class WorldModel:
 
     def layout(self) -> Layout:
         """The rooms. They cost nothing until they are asked for."""
-        earlier = self.recall.place.rooms if self.recall.place else ()
-        looks = [(w.xy, w.kind) for w in earlier] + [(v.xy, v.room) for v in self.visited]
-        return self._surveyor.layout(self.floor, self.memory, looks)
+        place = self.recall.place or Place()
+        looks = [(w.xy, w.kind) for w in place.rooms] + [(v.xy, v.room) for v in self.visited]
+        return self._surveyor.layout(self.floor, self.memory, looks, place.room_kinds)
 
     def rough_layout(self) -> Layout:
         """The rooms as they lately were, which will do to steer a search on a large floor."""
@@ -126,6 +127,7 @@ class WorldModel:
             self.place.match_things(self.track[-1])
         query = Query({name: self.asked[name].noun for name in thoroughness}, request.survey)
         others = answer.unnamed or answer.others
+        others += tuple(box for box in answer.anchors if box.name not in self.asked)
         readings = read_look(self.memory.things, frames, [*boxes, *others], query, leg, sensor)
         for name, share in thoroughness.items():
             own = [box for box in boxes if box.name == name]
@@ -142,7 +144,8 @@ class WorldModel:
         """For each name that was asked, how far the lack of a box tells against a thing."""
         later = [wanted.name for leg in request.later for wanted in leg.wanted if self.uses.memory]
         shares = dict.fromkeys(later, self.settings.sensor.sighting_share)
-        return shares | {wanted.name: 1.0 for wanted in request.candidates + request.anchors}
+        names = (wanted.name for wanted in request.candidates + request.anchors)
+        return shares | {name: 1.0 for name in names if name in self.asked}
 
     def _boxes(
         self, answer: Grounding, frames: Sequence[DepthFrame], names: Collection[str]

@@ -8,6 +8,7 @@ from agent_node.enquiry.reply import Reply
 from agent_node.enquiry.start import find_start
 from agent_node.enquiry.walk import Walk
 from agent_node.place.names import mark_names, parse_with_names
+from agent_node.planning.keep_out_audit import keep_out_notes
 from sightline.appearance import Glossary, Like
 from sightline.errors import InputError
 from sightline.geometry import Pose
@@ -67,8 +68,7 @@ class Enquirer:
         notes = [legs[0].reason]
         if len(legs) > 1:
             notes = [f"leg {n} is {leg.state}: {leg.reason}" for n, leg in enumerate(legs, start=1)]
-        for one in keep_outs:
-            notes.append(f'the keep-out "{one.text}" is {one.state}: {one.reason}'.rstrip(": "))
+        notes += (note for _, note in keep_out_notes(keep_outs, "is"))
         notes += walk.doubts
         if age_s is not None:
             notes.append(f"this rests on what was seen {_ago(age_s)}")

@@ -62,7 +62,8 @@ class Walk:
     def keep_outs(self) -> tuple[KeepOutReport, ...]:
         ctx = self.ctx
         audit = KeepOutAudit(ctx.instruction.keep_outs, ctx.settings)
-        return audit.reports(ctx.avoid, ctx.track, ctx.floor, {})
+        standing = ctx.no_go_reports() if self.way_points else ()  # a count has no route
+        return (*audit.reports(ctx.avoid, ctx.track, ctx.floor, {}), *standing)
 
     def _assess(self) -> AsKnown:
         ctx, now = self.ctx, self._now or AsKnown(self.ctx, self._pose)

@@ -7,7 +7,7 @@ from agent_node.execution.guard import firm_zones
 from agent_node.execution.robot_interface import RobotInterface
 from agent_node.objects.track import Track
 from agent_node.planning.drops import DROP
-from agent_node.planning.keep_out_audit import KeepOutAudit
+from agent_node.planning.keep_out_audit import KeepOutAudit, keep_out_notes
 from agent_node.policy.actions import Action, Travel
 from agent_node.policy.assessment import Assessment
 from agent_node.reference_resolution.room_words import to_box
@@ -61,16 +61,15 @@ class Reporter:
     def keep_outs(self) -> tuple[KeepOutReport, ...]:
         """How each keep-out has fared so far."""
         ctx = self._ctx
-        return self._audit.reports(ctx.avoid, ctx.track, ctx.floor, ctx.passed_unseen)
+        own = self._audit.reports(ctx.avoid, ctx.track, ctx.floor, ctx.passed_unseen)
+        return (*own, *ctx.no_go_reports())
 
     def outcome(self) -> tuple[Outcome, str]:
         """Once every leg is closed."""
         done, notes = self._ctx.done, _of_legs(self._ctx.done)
         kept: list[str] = []  # what went wrong is said first
-        for report in self.keep_outs():
-            why = f": {report.reason}" if report.reason else ""
-            note = f'the keep-out "{report.text}" was {report.state}{why}'
-            (kept if report.state == "kept" else notes).append(note)
+        for state, note in keep_out_notes(self.keep_outs(), "was"):
+            (kept if state == "kept" else notes).append(note)
         missed = any(leg.state == "missed" for leg in done)
         notes = [*(notes or ["every leg was driven"]), *kept]
         by_a_drop = any(zone.text == DROP.text for zone in self.zones)

@@ -13,6 +13,7 @@ from scipy.optimize import linear_sum_assignment
 from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.objects import hull
 from agent_node.objects.boxes import Boxed
+from agent_node.objects.denials import is_among
 from agent_node.objects.naming import Names, likeness
 from agent_node.objects.thing import MappedThing
 from agent_node.sensor_model import position_sigma
@@ -28,6 +29,7 @@ _ONLY_IN_SPACE, _ONLY_IN_PICTURE, _NO_DEPTH = 0.8, 0.6, 0.7
 _IN_LINE_IOU = 0.1
 _HIDDEN_M = 0.2
 _TWIN_SLACK_M = 0.1
+_GUESS_M = 0.7
 _TOUCHING = 0.33  # the match of a box that only touches a thing
 
 
@@ -71,9 +73,19 @@ def twins(thing: MappedThing, others: Sequence[MappedThing], hulls: Array) -> li
             apart = thing.boxed_with(other) / fewest
             if not thing.is_embedded:  # a chat model may box one thing under two names
                 apart *= likeness(thing.names, other.names)
-            if filled[index] * _by_names(thing.names, other) * (1 - apart / 2) > _TWIN_GATE:
+            if filled[index] * _by_names(thing.called, other) * (1 - apart / 2) > _TWIN_GATE:
                 found.append(other)
     return found
+
+
+def guessed_at(thing: MappedThing, others: Sequence[MappedThing]) -> list[MappedThing]:
+    """The user's thing that a new one is, if any. A spot that is given by hand is rough."""
+
+    def apart(other: MappedThing) -> float:
+        return float(hull.gap(thing.hull, other.hull)[0])
+
+    guesses = (one for one in others if one.is_a_guess and is_among(thing.noun, [one.noun]))
+    return sorted((one for one in guesses if apart(one) < _GUESS_M), key=apart)[:1]
 
 
 def same_things(
@@ -102,7 +114,7 @@ def _best_pairs(
 
 def _by_names(names: Names, thing: MappedThing) -> float:
     unlike = _UNLIKE if thing.objectness is None else _UNLIKE_EMBEDDED
-    return unlike + (1 - unlike) * likeness(names, thing.names)
+    return unlike + (1 - unlike) * likeness(names, thing.called)
 
 
 def _touching(one: Array, hulls: Array, sigma: float) -> Array:

@@ -109,6 +109,8 @@ class Memory:
 
     def hear(self, track: Track, verdict: Verdict) -> None:
         """Take in the model's word on a crop."""
+        if track.by_user:  # the user's word stands
+            verdict = verdict.model_copy(update={"fits": True})
         track.evidence.verdict, noun = verdict, self._noun(track.name)
         if track.thing:
             agrees = verdict.fits or label_fits(verdict.what, noun)
@@ -231,7 +233,7 @@ class Memory:
 
     def _merge(self, one: Track, other: Track) -> None:
         """The better seen goes on, with all that has been tried for its sake."""
-        if one is other:
+        if one is other or (one.by_user and other.by_user and one.thing is not other.thing):
             return
         track, other = sorted((one, other), key=lambda track: -len(track.pictures))
         if track.thing and other.thing:
@@ -242,6 +244,7 @@ class Memory:
     def _weigh(self, name: str) -> None:
         """Let the other names of each track's thing have their say."""
         noun, tracks = self._noun(name), self._tracks.get(name, [])
+        tracks[:] = [track for track in tracks if not (track.thing and track.thing.cannot_be(noun))]
         for track in tracks:
             if (thing := track.thing) and thing.looks:
                 if thing.is_embedded:

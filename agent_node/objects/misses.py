@@ -33,6 +33,8 @@ def count_misses(
     in_view, empty = in_plain_view(frame, points, seen_from, slack, thin=True)
     for index in np.flatnonzero(in_view):
         track, (u, v, depth) = absent[index], pixels[index]
+        if track.thing and track.by_user and (track.thing.is_a_guess or not empty[index]):
+            continue  # the model may not know it, so only depth can show that it has gone
         size = apparent_size(track.size, depth, sensor)
         if not (size < crowded_out or _is_in_a_box_with_no_depth(u, v, shown)):
             log_odds, worth = miss_log_odds(size, sensor), miss_worth(size, sensor)

@@ -1,11 +1,12 @@
 """From one look's boxes to the observations of each name that was asked."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from agent_node.mapping.depth_frame import DepthFrame
+from agent_node.objects.denials import is_among
 from agent_node.objects.thing import MappedThing
 from agent_node.objects.things import Query, Things
 from agent_node.objects.track import Observation
@@ -35,14 +36,30 @@ def read_look(
                 if (share := thing.share(noun)) >= MAY_BE:
                     update = {"role": "sighting", "name": name, "score": share, "appearance": None}
                     named[name, box.image_index, thing] = box.model_copy(update=update), thing
-        elif box.role != "other":
+        elif box.role != "other" and not thing.cannot_be(question.nouns.get(box.name, box.name)):
             named[box.name, box.image_index, thing if thing.is_embedded else box] = box, thing
+    for box, thing in _relabelled(found, question):
+        named[box.name, box.image_index, thing] = box, thing
     observations = defaultdict(list)
     for box, thing in named.values():
         if box.lift:
             view = views[box.image_index]
             observations[box.name].append(_read(box, box.lift, thing, view, leg, sensor))
     return observations
+
+
+def _relabelled(
+    found: Mapping[Detection, MappedThing], question: Query
+) -> Iterator[tuple[Detection, MappedThing]]:
+    """A box of a relabelled thing, under the model's own word for it, is one under the user's."""
+    told = {box: thing for box, thing in found.items() if thing.by_user and thing.is_not}
+    asked = {(box.name, box.image_index, thing) for box, thing in told.items()}
+    for box, thing in told.items():
+        if box.role == "unnamed" or is_among(question.nouns.get(box.name, box.name), thing.called):
+            for name, noun in question.nouns.items():
+                if not (thing.cannot_be(noun) or (name, box.image_index, thing) in asked):
+                    blank = dict.fromkeys(("score", "appearance", "matches_phrase"))
+                    yield box.model_copy(update={"role": "candidate", "name": name, **blank}), thing
 
 
 def _read(

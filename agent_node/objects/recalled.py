@@ -64,6 +64,8 @@ class RecalledTrack(Track):
 
     @property
     def belief(self) -> float:
+        if self.by_user and all(vote.boxed for vote in self.evidence.votes):
+            return max(super().belief, self.first_belief)
         if (
             self.chance is not None
             or self.sought
@@ -76,7 +78,8 @@ class RecalledTrack(Track):
     @property
     def is_gone(self) -> bool:
         missed = -sum(vote.log_odds for vote in self.evidence.votes) >= _GONE_LOG_ODDS
-        return not self.pictures and (missed or self.looks_in_vain >= _MOST_LOOKS_IN_VAIN)
+        in_vain = self.looks_in_vain >= _MOST_LOOKS_IN_VAIN and not self.by_user
+        return not self.pictures and (missed or in_vain)
 
     def add(self, observation: Observation) -> None:
         if not self.pictures:  # this mission's word on the phrase replaces the old

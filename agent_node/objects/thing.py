@@ -10,13 +10,16 @@ from scipy.special import expit, logit
 
 from agent_node.objects import hull, naming
 from agent_node.objects.boxes import NOTHING, Boxed
+from agent_node.objects.denials import is_among
 from agent_node.objects.naming import Names, Shape, Words
 from sightline.appearance import Appearance, unpack
 from sightline.geometry import Array, Point
+from sightline.language.labels import label_fits
 from sightline.language.nouns import is_background
 from sightline.place import Picture, Remembered
 
 MOST_CROPS = 3
+USERS_BELIEF = 0.99  # in a thing that the user has added or relabelled
 _KEPT_VIEWS, _KEPT_LOOKS = 24, 200
 # A view shows less of a thing than there is, and one that the picture cuts shows less still.
 _QUANTILE, _ALL_CUT_QUANTILE = 0.65, 0.8
@@ -66,6 +69,7 @@ class MappedThing:
         self.seen = self.missed = self.strength = 0.0
         self.hull: Array = NOTHING
         self.crops: list[Picture] = []
+        self.is_not: tuple[str, ...] = ()  # the nouns that the user has denied of it
         self.changed = 0  # how many times, since it was recalled
         self._fresh = 1.0  # the share of its record's belief that time has left
         self._votes: defaultdict[str, float] = defaultdict(float)
@@ -78,7 +82,7 @@ class MappedThing:
     def recalled(cls, record: Remembered, fresh: float, words: Words | None) -> "MappedThing":
         thing = cls(record.id, words)
         thing.record, thing._fresh, thing.hull = record, fresh, hull.of_lift(record.lift)
-        thing.seen, thing.missed = record.seen, record.missed
+        thing.seen, thing.missed, thing.is_not = record.seen, record.missed, record.is_not
         thing.strength = weight = _RECALLED_WEIGHT * min(record.seen, _MOST_RECALLED_LOOKS)
         thing._recalled = [(thing.hull, weight)]
         if record.objectness is not None:
@@ -93,7 +97,24 @@ class MappedThing:
         return self._joined.survivor if self._joined else self
 
     @property
+    def by_user(self) -> bool:
+        """Whether its noun is the user's word, which no box or miss changes."""
+        return self.record is not None and self.record.by_user
+
+    @property
+    def is_a_guess(self) -> bool:
+        """Whether the user gave its spot, and no box has shown its shape."""
+        return bool(self.record and self.by_user and self.record.lift.inferred and not self.looks)
+
+    @property
+    def called(self) -> Names:
+        """The names that a box of it is likely to have."""
+        return dict.fromkeys((self.noun, *self.is_not), 1.0) if self.by_user else self.names
+
+    @property
     def names(self) -> Names:
+        if self.record and self.by_user:
+            return self.record.names
         if self._names is None:
             if self.words and self.is_embedded:
                 self._names = self.words.names(self._box.value, self._crop.value, self.shape)
@@ -116,8 +137,10 @@ class MappedThing:
 
     @property
     def is_background(self) -> bool:
-        """Whether its best name, such as "floor" or "table leg", is that of no thing."""
+        """Whether its best name is that of no thing, such as "floor", or one that is denied."""
         noun = self.noun
+        if self.by_user or self.cannot_be(noun):
+            return not self.by_user
         return not noun or is_background(noun) or bool(self.words and noun in self.words.not_things)
 
     @property
@@ -150,7 +173,7 @@ class MappedThing:
     @property
     def presence(self) -> float:
         """The probability that anything is there."""
-        if self.record and not self.changed:
+        if self.record and (self.by_user or not self.changed):
             return self.record.presence * self._fresh
         weights = _UNSCORED if self.objectness is None else _SCORED
         presence = float(expit(np.dot(weights, self.features)))
@@ -172,12 +195,20 @@ class MappedThing:
 
     def share(self, noun: str) -> float:
         """Of its names. A photo's noun may be wrong, so what looks like the photo has it too."""
+        if self.cannot_be(noun):
+            return 0.0
         share, photo = naming.share_of(self.names, noun), self.words and self.words.photo
-        if self.words and len(self._crop.value):
+        if self.words and len(self._crop.value) and not self.by_user:
             share = max(share, self.words.outside_chance(noun, *self.embeddings))
         if photo and noun == photo.noun:
             share = max(share, photo.resembles(self._crop.value))
         return share
+
+    def cannot_be(self, noun: str) -> bool:
+        """By the user's word. A thing that was relabelled is nothing else."""
+        if not self.is_not:
+            return False
+        return not label_fits(self.noun, noun) if self.by_user else is_among(noun, self.is_not)
 
     def suits(self, name: str) -> float | None:
         """The probability that it has the colour and material of a name such as "red chair"."""

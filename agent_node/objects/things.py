@@ -12,9 +12,10 @@ import numpy as np
 from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.mapping.grid import distances
 from agent_node.objects import hull
-from agent_node.objects.association import assign, same_things, twins
+from agent_node.objects.association import assign, guessed_at, same_things, twins
 from agent_node.objects.boxes import Boxed, gather
 from agent_node.objects.crops import keep_crops
+from agent_node.objects.denials import Denials
 from agent_node.objects.naming import Words, if_asked, share_of
 from agent_node.objects.thing import MappedThing
 from agent_node.objects.visibility import in_plain_view
@@ -23,7 +24,7 @@ from agent_node.sensor_model import chance_of_noticing
 from sightline.appearance import Glossary, Like
 from sightline.geometry import Array
 from sightline.pixel_boxes import area
-from sightline.place import Remembered, new_id
+from sightline.place import Correction, Remembered, new_id
 from sightline.records import MOST_OTHERS, Detection
 from sightline.settings.sensor import SensorModel
 
@@ -54,6 +55,7 @@ class Things:
         self._hulls = np.empty((0, hull.WIDTH))
         self._wholes: dict[MappedThing, MappedThing | None] = {}  # since the last change
         self._recalled: set[str] = set()
+        self._denials = Denials()
         self.words: Words | None = None
         self.like: Like | None = None  # a photo of the goal, for the words to come
 
@@ -70,6 +72,11 @@ class Things:
         for pair in seen_again:
             self.join(*pair)
         self.compare_with_photo()
+
+    def heed(self, corrections: Iterable[Correction]) -> None:
+        """From now on, no thing is what the user has said is not at its spot."""
+        self._denials = Denials(corrections)
+        self._deny(self._things)
 
     def take_up(self, glossary: Glossary) -> None:
         self.words, self._wholes = Words(glossary, self.like), {}
@@ -95,13 +102,15 @@ class Things:
             pictures.append((frame, [boxed.detection for boxed in boxes]))
             things = self._add(boxes, frame)
             found |= {one: things[boxed] for one, boxed in gathered.items() if boxed in things}
-        self._count_misses(pictures, {thing.survivor for thing in found.values()}, question)
+        seen = {thing.survivor for thing in found.values()}
+        self._deny(seen)
+        self._count_misses(pictures, seen, question)
         self.compare_with_photo()
         return {one: thing.survivor for one, thing in found.items()}
 
     def whole_of(self, thing: MappedThing) -> MappedThing | None:
         """The thing that it is only a part of, if any."""
-        if not (thing.changed and thing in self._rows):  # a place holds only wholes
+        if thing.by_user or not (thing.changed and thing in self._rows):  # a place has only wholes
             return None
         if thing not in self._wholes:
             self._wholes[thing] = whole_of(
@@ -116,20 +125,27 @@ class Things:
         return chance * _PART if chance > _HOPELESS and self.whole_of(thing) else chance
 
     def join(self, one: MappedThing, other: MappedThing) -> None:
-        """The one that the place knows, or else the better seen, goes on."""
+        """The user's, or the one that the place knows, or else the better seen, goes on."""
         lesser, greater = sorted(
-            (one, other), key=lambda t: (t in self._rows, bool(t.record), t.strength)
+            (one, other), key=lambda t: (t in self._rows, t.by_user, bool(t.record), t.strength)
         )
-        if one is not other and greater in self._rows:
+        if one is not other and greater in self._rows and not lesser.by_user:
             greater.absorb(lesser)
             self._hulls[self._rows[greater]] = greater.hull
             self.remove([lesser])
 
     def remove(self, things: Iterable[MappedThing]) -> None:
         self._wholes = {}
-        if rows := {self._rows[thing] for thing in things if thing in self._rows}:
+        if rows := {
+            self._rows[thing] for thing in things if thing in self._rows and not thing.by_user
+        }:
             kept = [thing for row, thing in enumerate(self._things) if row not in rows]
             self._set(kept, np.delete(self._hulls, list(rows), axis=0))
+
+    def _deny(self, things: Iterable[MappedThing]) -> None:
+        for thing in things:
+            if not thing.by_user:
+                thing.is_not = self._denials.of(thing.id, thing.hull)
 
     def _set(self, things: list[MappedThing], hulls: Array | None = None) -> None:
         self._things, self._rows = things, {thing: row for row, thing in enumerate(things)}
@@ -159,6 +175,8 @@ class Things:
         for thing in things.values():
             for twin in twins(thing, near, hulls) if thing.survivor is thing else ():
                 self.join(thing.survivor, twin)
+            for guess in () if thing.survivor.record else guessed_at(thing.survivor, near):
+                self.join(guess, thing.survivor)
         if self._keeps_crops:
             keep_crops(frame.view, boxes, things)
         return things

@@ -139,6 +139,10 @@ class Track:
         return self._thing.survivor if self._thing else None
 
     @property
+    def by_user(self) -> bool:
+        return self.thing is not None and self.thing.by_user
+
+    @property
     def best(self) -> Observation:
         return self._observations[0]
 
@@ -282,7 +286,7 @@ class Track:
         height = float(np.median([lift.height for lift in lifts]))
         width = float(np.median([lift.extent for lift in lifts]))
         self.size = max(height, width, _LEAST_SIZE_M)
-        if self.prior:
+        if self.prior and not self.by_user:
             self._misfit = self.prior.misfit(height, width, self.bottom, bool(whole))
 
     def _best_of(self, observations: list[Observation]) -> list[Observation]:

@@ -18,6 +18,8 @@ def hours(then: float, now: float) -> float:
 
 
 def share_left(thing: Remembered, now: float) -> float:
+    if thing.by_user:
+        return 1.0
     half_life = _SMALL_HALF_LIFE_H if thing.size < _SMALL_M else _FURNITURE_HALF_LIFE_H
     return float(0.5 ** (hours(thing.seen_at, now) / half_life))
 

@@ -13,7 +13,7 @@ from sightline.events import Recalled
 from sightline.formats.text_files import version
 from sightline.place import Name, Place
 
-_POLL_S, _RETRY_S = 0.2, 5.0
+_POLL_S, _REREAD_S, _RETRY_S = 0.2, 1.0, 5.0
 
 
 class Keeper:
@@ -30,7 +30,9 @@ class Keeper:
         # Where the robot is, while the lasting place's map does not fit. It is never stored.
         self._elsewhere: Place | None = None
         self._lock, self._closing = threading.Lock(), threading.Event()
-        self._trouble = ""
+        self._trouble, self._retry_at = "", 0.0
+        # While the file cannot be read, it may have a no-go zone that the robot does not know.
+        self.problems: tuple[str, ...] = ()
         self._thread = threading.Thread(target=self._run, name="place", daemon=True)
         if self._store:
             self._thread.start()
@@ -38,6 +40,10 @@ class Keeper:
     @property
     def names(self) -> tuple[Name, ...]:
         return self._place.names
+
+    @property
+    def zones(self) -> tuple[Name, ...]:
+        return self._place.zones
 
     def recall(self) -> Recalled:
         """The input that a mission starts from. It is recorded, so it leaves the crops out."""
@@ -68,29 +74,47 @@ class Keeper:
             self._thread.join()
 
     def _run(self) -> None:
-        while not self._closing.wait(_RETRY_S if self._trouble else _POLL_S):
-            self._try_to_sync()
-        self._try_to_sync()
+        while not self._closing.wait(_REREAD_S if self.problems else _POLL_S):
+            self._sync(may_write=time.monotonic() >= self._retry_at)
+        self._sync(may_write=True)
 
-    def _try_to_sync(self) -> None:
+    def _sync(self, may_write: bool) -> None:
+        """Reading comes first, so that a full disk keeps no new zone from the robot."""
         try:
-            self._sync()
-            self._trouble = ""
+            self._read()
         except (SightlineError, OSError) as error:
-            if str(error) != self._trouble:
-                kept = "" if isinstance(error, InputError) else ". The stored place is as it was"
-                self._on_error(f"the place is not saved: {error}{kept}")
-            self._trouble = str(error)
-
-    def _sync(self) -> None:
-        assert self._store is not None
-        mine, now = self._place, version(self._store.path)
-        if mine is not self._on_disk:
-            stored = self._store.update(lambda theirs: merge(self._on_disk, mine, theirs))
-        elif now != self._version:
-            stored = self._store.read()
-        else:
+            self.problems = (f"the place cannot be read, so its no-go zones are unknown: {error}",)
+            self._tell(self.problems[0])
             return
+        self.problems = ()
+        try:
+            if may_write:
+                self._write()
+                self._trouble = ""
+        except (SightlineError, OSError) as error:
+            kept = "" if isinstance(error, InputError) else ". The stored place is as it was"
+            self._tell(f"the place is not saved: {error}{kept}")
+            self._retry_at = time.monotonic() + _RETRY_S
+
+    def _read(self) -> None:
+        assert self._store is not None
+        if (now := version(self._store.path)) == self._version and not self.problems:
+            return
+        stored = self._store.read()
+        if self._on_disk.zones and not self._store.exists():
+            raise InputError(f"{self._store.path}: has gone")
         with self._lock:
-            self._place = merge(mine, self._place, stored)
+            self._place = merge(self._on_disk, self._place, stored)
             self._on_disk, self._version = stored, now
+
+    def _write(self) -> None:
+        assert self._store is not None
+        if (mine := self._place) is not self._on_disk:
+            stored = self._store.update(lambda theirs: merge(self._on_disk, mine, theirs))
+            with self._lock:
+                self._place, self._on_disk = merge(mine, self._place, stored), stored
+
+    def _tell(self, trouble: str) -> None:
+        if trouble != self._trouble:
+            self._on_error(trouble)
+        self._trouble = trouble

@@ -6,6 +6,7 @@ from typing import TypeVar
 from agent_node.objects.association import same_things
 from agent_node.objects.record import record_of
 from agent_node.objects.thing import MappedThing
+from agent_node.place.corrections import corrected
 from agent_node.place.limits import within_limits
 from agent_node.place.packing import overlay, pack, unpack
 from sightline.grammar.spelling import as_written
@@ -39,8 +40,10 @@ def merge(base: Place, mine: Place, theirs: Place) -> Place:
         names=_merged(base.names, mine.names, theirs.names, lambda n: as_written(n.name)),
         ruled_out=_merged(base.ruled_out, mine.ruled_out, theirs.ruled_out, lambda one: one),
         errand=theirs.errand if mine.errand == base.errand else mine.errand,
+        corrections=theirs.corrections,  # only a user changes these, and never through a merge
+        room_kinds=theirs.room_kinds,
     )
-    return within_limits(merged)
+    return within_limits(corrected(merged))
 
 
 def _things(

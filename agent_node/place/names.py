@@ -1,9 +1,15 @@
 """A user's names for poses and regions, and reading a sentence that may use them."""
 
+import re
 from collections.abc import Iterable, Sequence
 
+import shapely
+
 from sightline.errors import InputError
-from sightline.grammar import ParseError, UnsupportedError, parse, parse_phrase
+from sightline.grammar import ParseError, UnsupportedError, parse, parse_phrase, patterns
+from sightline.grammar.aliases import is_a_saying
+from sightline.grammar.cursor import Cursor
+from sightline.grammar.interjections import interjection_in
 from sightline.grammar.names import LONGEST, Names
 from sightline.grammar.spelling import (
     as_written,
@@ -12,17 +18,19 @@ from sightline.grammar.spelling import (
     without_area,
     without_label,
 )
+from sightline.grammar.stop_words import has_stop_word
+from sightline.grammar.words import FUNCTION_WORDS
 from sightline.instruction import Constraint, Instruction, Phrase
 from sightline.language.labels import names_a_thing, same_name
 from sightline.language.rooms import ANY_ROOM, room_kind
 from sightline.place import Name
 
+_IDLE_WORDS = "|".join((*sorted(FUNCTION_WORDS), patterns.COURTESY, patterns.GO, "[,.]"))
+
 
 def checked_name(words: str) -> str:
     """The name with plain spacing, or an InputError if no sentence could use it."""
-    name = " ".join(words.split())
-    if not (name.isprintable() and len(name) <= LONGEST and any(map(str.isalnum, name))):
-        raise InputError(f"{name!r:.90} is no name: it needs 1 to {LONGEST} printable characters")
+    name = _printable(words, "name")
     try:
         legs = parse(name).legs
     except ParseError:
@@ -34,6 +42,46 @@ def checked_name(words: str) -> str:
     return name
 
 
+def checked_alias(words: str) -> str:
+    """With plain spacing, or an InputError if it would take words that the robot must obey."""
+    alias = _printable(words, "alias")
+    if _may_be_a_cry(alias):
+        raise InputError(f'"{alias}" cannot be an alias, since it may be said to stop the robot')
+    if re.fullmatch(rf"(({_IDLE_WORDS}) )*", "".join(f"{w} " for w in Cursor(alias).words)):
+        raise InputError(f'"{alias}" cannot be an alias, since any sentence may have those words')
+    try:
+        legs = parse(alias).legs
+    except ParseError:
+        return alias
+    if len(legs) > 1 or not legs[0].phrases:
+        raise InputError(f'"{alias}" cannot be an alias, since it is an instruction')
+    return alias
+
+
+def check_zone(zone: Name) -> None:
+    if zone.position or len(zone.region) < 3 or not shapely.Polygon(zone.region).is_valid:
+        raise InputError(f'"{zone.name}" cannot be a no-go zone: that needs a region, and no spot')
+
+
+def _printable(words: str, what: str) -> str:
+    said = " ".join(words.split())
+    if not (said.isprintable() and len(said) <= LONGEST and any(map(str.isalnum, said))):
+        raise InputError(f"{said!r:.90} is no {what}: it needs 1 to {LONGEST} printable characters")
+    return said
+
+
+def _may_be_a_cry(alias: str) -> bool:
+    """ "Help" and "slow down" may be. The help desk and the break room only begin like one."""
+    is_a_noun = not is_a_saying(alias) and (names_a_thing(alias.split()[-1]) or room_kind(alias))
+    return bool(interjection_in(alias)) or has_stop_word(f"the {alias}" if is_a_noun else alias)
+
+
+def _names(names: Sequence[Name]) -> Names:
+    aliases = {alias: name.name for name in names for alias in name.aliases}
+    nouns = [alias for alias in aliases if not is_a_saying(alias)]
+    return Names([*(name.name for name in names), *nouns], aliases)
+
+
 def find_name(names: Iterable[Name], phrase: Phrase) -> Name:
     """Of a phrase that `is_named`."""
     if name := next((name for name in names if as_written(name.name) == phrase.noun), None):
@@ -43,12 +91,12 @@ def find_name(names: Iterable[Name], phrase: Phrase) -> Name:
 
 def parse_with_names(text: str, names: Iterable[Name]) -> Instruction:
     """As `parse`, but a name is one place, whatever its words, and none is guessed at."""
-    return parse(text, Names(name.name for name in names))
+    return parse(text, _names(list(names)))
 
 
 def mark_names(instruction: Instruction, names: Sequence[Name]) -> Instruction:
     """With the names that its reader, a model, did not know; and with each that it may bar."""
-    known = Names(name.name for name in names)
+    known = _names(names)
 
     def marked(constraint: Constraint) -> Constraint:
         if constraint.kind in ("count", "exists", "visit_each"):

@@ -3,6 +3,8 @@
 the dock: [1.5, -2.0, 3.14]               # x and y in metres, and perhaps a heading in radians
 Anna's desk: {x: 4.2, y: 0.8, yaw_deg: 90}
 the lab: [[0, 0], [4, 0], [4, 3], [0, 3]]  # a region's corners
+the lift: {pose: [3, 1], aliases: [the elevator]}
+the stairs: {corners: [[5, 0], [7, 0], [7, 2]], no_go: true}
 
 The file is read as nodes, so that a name such as "No" or "101" stays text, and no twin is dropped.
 """
@@ -17,7 +19,7 @@ from typing import Any
 import yaml
 
 from agent_node.place import poses
-from agent_node.place.names import checked_name
+from agent_node.place.names import check_zone, checked_alias, checked_name
 from sightline.errors import InputError
 from sightline.formats.yaml_files import read_yaml_nodes
 from sightline.grammar.spelling import name_key
@@ -27,7 +29,13 @@ _MAX_MEGABYTES = 1
 _GROUP = r".*s|semantic_map"  # "locations", "named_poses", "ros__parameters"
 _ROUTE = r"\w*(point|pose|goal|location)s"  # a list under it is no region, even with no names
 _NAME_KEYS = ("name", "label", "id")
+_ALIASES, _SORT = r"alias(es)?", r"type|kind|category|tags?"
+# However a file says it, a zone must not be loaded as a plain name.
+_NO_GO = r"(no[-_ ]?go|keep[-_ ]?out|forbidden|restricted|barred)([-_ ]?(zone|area|region))?s?"
+_BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 _EXPECTED = "expected lines of `name: [x, y]`, with a space after the colon"
+
+_Entry = tuple[yaml.Node, yaml.Node, bool]  # a name, its place, and whether its group is barred
 
 
 class _LineError(InputError):
@@ -39,9 +47,9 @@ def read_names(path: Path) -> list[Name]:
     names: dict[str, Name] = {}
     documents = [one for one in read_yaml_nodes(path, _MAX_MEGABYTES) if one.value]
     try:
-        for words, node in (entry for document in documents for entry in _entries(document)):
+        for words, node, no_go in (entry for one in documents for entry in _entries(one)):
             with _at(words):
-                name = named_at(words.value, _value(node))
+                name = named_at(words.value, _value(node), no_go)
                 if (twin := names.setdefault(name_key(name.name), name)) is not name:
                     raise InputError(f'"{name.name}" is there twice: it is also "{twin.name}"')
     except _LineError as error:
@@ -51,43 +59,74 @@ def read_names(path: Path) -> list[Name]:
     return list(names.values())
 
 
-def named_at(words: str, where: Any) -> Name:
+def named_at(words: str, where: Any, no_go: bool = False) -> Name:
     """`where` has one of the file's forms, with its numbers as text."""
     name = checked_name(words)
     try:
-        if region := poses.read_region(where):
-            return Name(name=name, region=region)
-        xy, yaw = poses.read_pose(where)
+        where, aliases, is_barred = _without_rules(where)
+        region = poses.read_region(where)
+        xy, yaw = (None, None) if region else poses.read_pose(where)
     except InputError as error:
         raise InputError(f'"{name}": {error}') from None
-    return Name(name=name, position=xy, yaw=yaw)
+    no_go |= is_barred
+    found = Name(name=name, position=xy, yaw=yaw, region=region, aliases=aliases, no_go=no_go)
+    if no_go:
+        check_zone(found)
+    return found
+
+
+def _without_rules(where: Any) -> tuple[Any, tuple[str, ...], bool]:
+    """Where it is, its aliases, and whether it is a no-go zone."""
+    if not isinstance(where, dict):
+        return where, (), False
+    rest, aliases, no_go = {}, list[str](), False
+    for key, value in where.items():
+        listed = [one for one in (value if isinstance(value, list) else [value]) if one]
+        if re.fullmatch(_ALIASES, key.lower()):
+            if not all(isinstance(one, str) for one in listed):
+                raise InputError(f"{key} must be a list of words")
+            aliases += map(checked_alias, listed)
+        elif re.fullmatch(_NO_GO, key.lower()):
+            if str(value).lower() not in _BOOLEANS:
+                raise InputError(f"{key} must be true or false")
+            no_go |= _BOOLEANS[value.lower()]
+        else:
+            rest[key] = value
+            is_a_sort = re.fullmatch(_SORT, key.lower())
+            no_go |= bool(is_a_sort) and any(re.fullmatch(_NO_GO, str(v).lower()) for v in listed)
+    return rest, tuple(dict.fromkeys(aliases)), no_go
 
 
 def as_yaml(names: Iterable[Name]) -> str:
     """What `read_names` reads back."""
-    places = {
-        name.name: [*name.position, *([] if name.yaw is None else [name.yaw])]
-        if name.position
-        else [list(corner) for corner in name.region]
-        for name in names
-    }
+    places = {name.name: _as_written(name) for name in names}
     return yaml.safe_dump(places, allow_unicode=True, default_flow_style=None, sort_keys=False)
 
 
-def _entries(group: yaml.Node) -> Iterator[tuple[yaml.Node, yaml.Node]]:
+def _as_written(name: Name) -> object:
+    """A release that knows no zones refuses the key `no_go`, and so cannot load one as a name."""
+    where: list[Any] = [list(corner) for corner in name.region]
+    if name.position:
+        where = [*name.position, *([] if name.yaw is None else [name.yaw])]
+    rules = {"aliases": list(name.aliases), "no_go": name.no_go}
+    rules = {key: value for key, value in rules.items() if value}
+    return {"pose" if name.position else "corners": where, **rules} if rules else where
+
+
+def _entries(group: yaml.Node) -> Iterator[_Entry]:
     """Each name and its place, from a mapping, or from a list of places that have a `name`."""
     is_a_list = isinstance(group, yaml.SequenceNode)
     return _listed_entries(group) if is_a_list else _keyed_entries(group)
 
 
-def _listed_entries(group: yaml.Node) -> Iterator[tuple[yaml.Node, yaml.Node]]:
+def _listed_entries(group: yaml.Node) -> Iterator[_Entry]:
     for item in group.value:
         fields = {key.value.lower(): value for key, value in _pairs(item)}
         name = next((fields[key] for key in _NAME_KEYS if key in fields), None)
-        yield from [(name, item)] if isinstance(name, yaml.ScalarNode) else _entries(item)
+        yield from [(name, item, False)] if isinstance(name, yaml.ScalarNode) else _entries(item)
 
 
-def _keyed_entries(group: yaml.Node) -> Iterator[tuple[yaml.Node, yaml.Node]]:
+def _keyed_entries(group: yaml.Node) -> Iterator[_Entry]:
     for key, value in _pairs(group):
         with _at(key):
             is_text = isinstance(value, yaml.ScalarNode) and not re.search(r"\d[, ]", value.value)
@@ -95,7 +134,11 @@ def _keyed_entries(group: yaml.Node) -> Iterator[tuple[yaml.Node, yaml.Node]]:
                 continue
             if is_text and poses.is_part_of_a_pose(key.value):
                 raise InputError("this pose has no name")
-        yield from _entries(value) if _is_a_group(key.value, value) else [(key, value)]
+        if _is_a_group(key.value, value):
+            are_barred = bool(re.fullmatch(_NO_GO, key.value.lower()))
+            yield from ((name, at, no_go or are_barred) for name, at, no_go in _entries(value))
+        else:
+            yield key, value, False
 
 
 def _is_a_group(key: str, node: yaml.Node) -> bool:
@@ -105,7 +148,7 @@ def _is_a_group(key: str, node: yaml.Node) -> bool:
         is_named = any(k.value.lower() in _NAME_KEYS for item in items for k, _ in _pairs(item))
         return is_named or bool(items and re.fullmatch(_ROUTE, key.lower()))
     keys = [k.value for k, _ in _pairs(node)] if isinstance(node, yaml.MappingNode) else ["x"]
-    is_named_so = re.fullmatch(_GROUP, key.lower()) or "ros__parameters" in keys
+    is_named_so = re.fullmatch(f"{_GROUP}|{_NO_GO}", key.lower()) or "ros__parameters" in keys
     return bool(is_named_so) and not any(map(poses.is_part_of_a_pose, keys))
 
 

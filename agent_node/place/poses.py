@@ -85,6 +85,11 @@ def read_pose(where: Any) -> tuple[Point, float | None]:
     return (fields["x"], fields["y"]), _heading(fields)
 
 
+def read_numbers(text: str) -> list[float]:
+    """Such as "1.5,2" or "(1.5, 2)"."""
+    return [*map(_number, _cells(text))]
+
+
 def refuse_decimal_commas(cells: Sequence[str], tight: Sequence[bool]) -> None:
     """`tight` says which of the commas between the cells have no space beside them."""
     for before, after, is_tight in zip(cells, cells[1:], tight, strict=False):
@@ -123,14 +128,18 @@ def _fields(where: Any, lists: dict[int, str]) -> Iterator[tuple[str, Any]]:
 def _as_mapping(where: Any, lists: dict[int, str]) -> Any:
     """Text is split into a list, and a list's numbers are named by how many there are."""
     if isinstance(where, str):
-        parts = re.split(r"([\s,]+)", where.strip("() "))
-        where = parts[::2]
-        refuse_decimal_commas(where, [gap == "," for gap in parts[1::2]])
+        where = _cells(where)
     if not isinstance(where, list):
         return where
     if len(where) not in lists:
         raise InputError(_FORMS)
     return dict(zip(lists[len(where)].split(), where, strict=True))
+
+
+def _cells(text: str) -> list[str]:
+    parts = re.split(r"([\s,]+)", text.strip("() "))
+    refuse_decimal_commas(parts[::2], [gap == "," for gap in parts[1::2]])
+    return parts[::2]
 
 
 def _meaning(key: str, where: dict[str, Any], lists: dict[int, str]) -> str:

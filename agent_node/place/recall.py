@@ -31,6 +31,7 @@ class Recall:
         self.now = recalled.wall_time if recalled else 0.0
         self._places = recalled.places if recalled else ()
         self._ruled_out: tuple[RuledOut, ...] = ()
+        self.zones = self._places[0].zones if self._places else ()  # they may change as it runs
         self.start_again()
 
     def start_again(self) -> None:
@@ -42,6 +43,11 @@ class Recall:
     @property
     def place(self) -> Place | None:
         return None if self._chosen is None else self._places[self._chosen]
+
+    @property
+    def is_at_home(self) -> bool:
+        """Whether the lasting place is the one in use."""
+        return self._chosen == 0
 
     @property
     def undecided(self) -> bool:
@@ -85,10 +91,13 @@ class Recall:
     def named(self, phrase: Phrase) -> Name:
         """Of a phrase that `is_named`. On a map that does not fit, the mission cannot go on."""
         name = find_name(self.names, phrase)
-        if doubt := self.doubt(ended=False):
-            cure = "if that map is wrong, `sightline place DIR forget --map` drops it alone"
-            raise SightlineError(f'"{name.name}" cannot be placed: {doubt}; {cure}')
+        self._check_placed(f'"{name.name}"')
         return name
+
+    def check_zones(self) -> None:
+        """No mission goes on if it cannot tell where the no-go zones are."""
+        if self.zones:
+            self._check_placed("the no-go zones")
 
     def not_meant_by(self, constraint: Constraint) -> list[Point3]:
         return [one.position for one in self.ruled_out if one.words == _words(constraint)]
@@ -107,7 +116,12 @@ class Recall:
         return arrival.instruction.model_copy(update={"text": said})
 
     def learnt(self, after: Place) -> Learnt:
-        return Learnt(self.place or Place(), after, lasting=self._chosen == 0)
+        return Learnt(self.place or Place(), after, lasting=self.is_at_home)
+
+    def _check_placed(self, what: str) -> None:
+        if doubt := self.doubt(ended=False):
+            cure = "if that map is wrong, `sightline place DIR forget --map` drops it alone"
+            raise SightlineError(f"{what} cannot be placed: {doubt}; {cure}")
 
     def _first_that_fits(self) -> int | None:
         fitting = (index for index, fit in enumerate(self._fits) if fit is None or fit.holds)

@@ -9,17 +9,22 @@ from pathlib import Path
 
 import zstandard
 
+from agent_node.place.corrections import corrected
 from agent_node.place.limits import within_limits
+from agent_node.place.names import check_zone
 from agent_node.place.packing import floor_of, unpack
 from sightline.errors import InputError, SightlineError
 from sightline.place import Place
 
 FILE = "place.sqlite"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _APPLICATION_ID = int.from_bytes(b"SGHT", "big")
 _SINGLE = ("floor", "errand")  # these tables have one row at most
+# The version that brought each later table. A record fills in for itself what it lacked before.
+_SINCE = {"crops": 2, "corrections": 3, "room_kinds": 3}
 _DAMAGE = (
+    InputError,
     ValueError,
     TypeError,
     LookupError,
@@ -35,6 +40,9 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self.path = folder.expanduser() / FILE
+
+    def exists(self) -> bool:
+        return self.path.is_file() and self.path.stat().st_size > 0
 
     def read(self) -> Place:
         if self.path.parent.exists() and not self.path.parent.is_dir():
@@ -52,7 +60,7 @@ class Store:
             raise InputError(f"{self.path.parent}: cannot be made: {error.strerror}") from None
         with self._transaction("BEGIN IMMEDIATE") as database:
             before = self._load(database)
-            after = within_limits(change(before))
+            after = within_limits(corrected(change(before)))
             database.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
             database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
             for table, value in after:
@@ -96,6 +104,8 @@ class Store:
                 floor_of(place.floor)
             for search in place.searches:
                 unpack(search.cells)
+            for zone in place.zones:
+                check_zone(zone)
         except _DAMAGE as error:
             raise self._damaged(error) from None
         return place
@@ -107,8 +117,7 @@ class Store:
 
 def _as_json(database: sqlite3.Connection, version: int) -> str:
     fields = []
-    # Version 1 has no crops, and `Remembered` fills in what its things lack.
-    for table in (name for name in Place.model_fields if version > 1 or name != "crops"):
+    for table in (name for name in Place.model_fields if version >= _SINCE.get(name, 0)):
         rows = ",".join(str(row[0]) for row in database.execute(f"SELECT record FROM {table}"))
         fields.append(f'"{table}":' + ((rows or "null") if table in _SINGLE else f"[{rows}]"))
     return "{" + ",".join(fields) + "}"

@@ -55,7 +55,8 @@ def recall_things(
     ]
     for name, chances in _thinned(fitting, crowded, xy).items():
         most = _KEEP_OUT_BELIEF if name in barred else fading.MOST_BELIEF
-        memory.recall(name, [(thing, min(chance, most)) for thing, chance in chances.items()])
+        mosts = {thing: fading.MOST_BELIEF if thing.by_user else most for thing in chances}
+        memory.recall(name, [(t, min(chance, mosts[t])) for t, chance in chances.items()])
     return crowded
 
 

@@ -85,6 +85,15 @@ class KeepOutAudit:
         return _Entry(zone, f"the robot {how}, and was at ({x:.1f}, {y:.1f}){near}", is_sure)
 
 
+def keep_out_notes(reports: Sequence[KeepOutReport], verb: str) -> list[tuple[KeepOutState, str]]:
+    """Each in words. A site may have many no-go zones, so those that were kept are only counted."""
+    notes, kept = [], sum(report.is_routine for report in reports)
+    for report in (report for report in reports if not report.is_routine):
+        name = report.text if report.no_go else f'the keep-out "{report.text}"'
+        notes.append((report.state, f"{name} {verb} {report.state}: {report.reason}".rstrip(": ")))
+    return notes + ([("kept", f"no-go zones kept: {kept}")] if kept else [])
+
+
 def _with_doubt(report: KeepOutReport, chance: float) -> KeepOutReport:
     """To keep clear of the rugs that were seen is not to keep clear of them all."""
     if report.state != "kept" or chance < _WORTH_SAYING:

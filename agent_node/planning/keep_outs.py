@@ -26,10 +26,10 @@ _USUAL_DEPTH_SHARE, _MOST_HIDDEN_M = 0.5, 0.7  # of its length; and what that ma
 _SQUARE_UP_TO_M = 1.1
 _MOST_MISSING_M = 0.3  # is added to the radius of a thing that has only been glimpsed
 _LYING_SIZE_M = 1.5  # the usual size of a flat thing whose noun has no prior
-_ROOM_MARGIN_M = 0.15  # beyond the robot's radius, so that none of its body is in the room
+ROOM_MARGIN_M = 0.15  # beyond the robot's radius, so that none of its body is in the room
 _WAY_OUT_M = 0.8  # to each side of the track that led into a room
 _OUTLINE_TOLERANCE_M = 0.02
-_ON_THE_LINE_M = 1.5 * CELL
+ON_THE_LINE_M = 1.5 * CELL
 
 # Rays from a thing to the walls of its room.
 _RAYS = 72
@@ -53,6 +53,7 @@ class KeepOut:
     way_out: BaseGeometry | None = None  # of a room: the floor by which a robot in it may leave
     redrawn: bool = False  # at every step, as a room is, and so not kept
     least_m: float = CELL  # from the core: a robot that is in the region comes no nearer
+    standing: bool = False  # it is a no-go zone of the place, and not of the instruction
 
     @classmethod
     def around(
@@ -86,7 +87,7 @@ class KeepOut:
         radius_m: float,
     ) -> "KeepOut":
         """A robot in it leaves by the way that it came, or by any if it began there."""
-        region = room.buffer(radius_m + _ROOM_MARGIN_M, quad_segs=4)
+        region = room.buffer(radius_m + ROOM_MARGIN_M, quad_segs=4)
         outside = np.flatnonzero(~shapely.contains_xy(region, *np.transpose(track)))
         way_out = region
         if len(outside):
@@ -144,7 +145,7 @@ class KeepOut:
         if self.way_out:
             return self.region - self.way_out
         depth = self.core.distance(here)
-        if depth < _ON_THE_LINE_M:  # either way off it will do
+        if depth < ON_THE_LINE_M:  # either way off it will do
             return (self.region & self.core.buffer(CELL)) - here.buffer(3 * CELL)
         return self.region & self.core.buffer(max(depth - CELL, min(depth, self.least_m)))
 

@@ -17,6 +17,7 @@ LETHAL = 100
 UNTOUCHED = -1  # a zero would turn the costmap's unknown space into free space
 
 _USUAL_RESOLUTION_M = 0.05
+_PAST_THE_MAP_M = 20.0
 _MARGIN_M, _MARGIN_COSTS = 0.45, (20, 45, 70)  # from the outside in
 
 
@@ -44,7 +45,10 @@ def merge_mask(zones: Sequence[Zone], site: Map | None, grid: Map | None) -> Map
     The site's cells keep their places, and no cost is lowered. Nav2 redraws as many cells of its
     costmap as the mask has, so this is at least as large and as fine as the map's `grid`.
     """
-    outlines = [shapely.Polygon(zone.polygon) for zone in zones]
+    outlines: list[BaseGeometry] = [shapely.Polygon(zone.polygon) for zone in zones]
+    if grid:  # a no-go zone may lie anywhere, and the mask must not grow without end
+        reach = _extent(grid).buffer(_PAST_THE_MAP_M, join_style="mitre")
+        outlines = [outline & reach for outline in outlines if outline.intersects(reach)]
     if site is None:
         origin, resolution = (
             (grid.origin, grid.resolution) if grid else (Pose(0, 0, 0), _USUAL_RESOLUTION_M)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from shapely.geometry.base import BaseGeometry
 
 from agent_node.belief.budget import Budget, Spent, time_limit_s
 from agent_node.belief.ctx import Ctx
@@ -77,6 +78,10 @@ class Assessment:
         likely = {o.things[0] for o in self.choice().instances if o.confidence > LIKELY}
         things = self.ctx.memory.distinct(self.ctx.leg.phrases[0].name)
         return [one for one in things if one.track in likely and _is_borne_out(one.track)]
+
+    def no_go_over(self, floor: BaseGeometry) -> KeepOut | None:
+        """The standing zone, if any, that bars all of that floor."""
+        return next((z for z in self.keep_outs if z.standing and z.region.covers(floor)), None)
 
     def trusted(self, track: Track) -> bool:
         """Whether this very leg has seen it well enough to bind it. A sighting never has."""
@@ -161,8 +166,8 @@ class Assessment:
         return Unseen(costmap, ctx.coverage, ctx.hints(), ctx.way_on(), layout)
 
 
-def _outlines(zones: list[KeepOut]) -> list[tuple[object, float]]:
-    return [(zone.region, zone.chance) for zone in zones]
+def _outlines(zones: list[KeepOut]) -> list[tuple[object, ...]]:
+    return [(zone.region, zone.chance, zone.standing and zone.way_out) for zone in zones]
 
 
 def _is_borne_out(thing: Track) -> bool:

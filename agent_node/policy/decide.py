@@ -68,7 +68,8 @@ def _pursue(agenda: Agenda, goal: Goal) -> Action:
         return agenda.wait()
     if isinstance(progress, Arrived):
         return _close(now, leg_report.reached(goal, agenda.needs))
-    again = recover(now) if _is_shut_out(goal, now.pose.xy) else None
+    may_open = progress.code != "no_go" and _is_shut_out(goal, now.pose.xy)
+    again = recover(now) if may_open else None
     return again or _close(now, leg_report.blocked(goal, progress))
 
 

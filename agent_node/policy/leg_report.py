@@ -38,10 +38,14 @@ def blocked(goal: Goal, end: Blocked) -> LegReport:
     now, there, why = goal.now, goal.option.position[:2], end.reason
     if goal.option.is_false:
         return _poor_guess(now, goal.option)
-    line = shapely.LineString([now.pose.xy, there])
+    if end.code == "no_go":
+        return _report(now, "missed", why, [end.code])
+    line, codes = shapely.LineString([now.pose.xy, there]), list[Doubt]([end.code])
     if zone := next((z for z in now.keep_outs if z.firm and z.region.intersects(line)), None):
         why += f", as {zone.name} is in the way"
-    return _report(now, "missed", why + completeness.too_narrow(now, there), [end.code])
+        if zone.standing:
+            codes.append("no_go")
+    return _report(now, "missed", why + completeness.too_narrow(now, there), codes)
 
 
 def reached(goal: Goal, needs: Sequence[Need]) -> LegReport:

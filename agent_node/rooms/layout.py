@@ -1,9 +1,10 @@
 """The rooms of a place, as all that is known of it makes them out. Nothing here needs storing."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, product
 
 import numpy as np
 import shapely
@@ -17,7 +18,7 @@ from agent_node.rooms.floor_plan import FloorPlan, largest_part
 from agent_node.rooms.usual import HOLDS, KINDS, PRIOR, row_of
 from sightline.geometry import Array, Point, ahead, bearing
 from sightline.language.rooms import ANY_ROOM, room_kind
-from sightline.place import Name
+from sightline.place import Name, RoomWord
 
 NAMED = 0.5  # the probability at which a room is called by a kind
 _FRONT_M = 0.3  # a thing is in the room that is this far towards where it was seen from
@@ -42,7 +43,10 @@ class Room:
 
 
 class Layout:
-    """`words` are where the robot stood, and what the model called the room there."""
+    """`words` are where the robot stood, and what the model called the room there.
+
+    A room in which the user has `told` a kind is of that kind, and of no other.
+    """
 
     def __init__(
         self,
@@ -50,6 +54,7 @@ class Layout:
         clues: Mapping[Track, Clue],
         words: Iterable[tuple[Point, str]],
         names: Sequence[Name],
+        told: Sequence[RoomWord] = (),
     ) -> None:
         self.plan, self.names, self._things = plan, names, list(clues)
         table = np.fromiter(chain.from_iterable(clues.values()), float).reshape(-1, 4)
@@ -58,6 +63,10 @@ class Layout:
         self._rooms = plan.at(self._xy) * (self._beliefs > BELIEVED)
         named = [(int(plan.at(xy)), room_kind(word)) for xy, word in words if word]
         self._words = [(room, kind) for room, kind in named if room and kind and kind != ANY_ROOM]
+        self.told, self._told = told, defaultdict[int, set[str]](set)
+        for word in told:
+            if room := int(plan.at(word.xy)):
+                self._told[room].add(word.kind)
 
     def chance(self, kind: str) -> Array:
         """By room, the probability that it is of that kind. Row 0 is for floor not yet known."""
@@ -136,9 +145,16 @@ class Layout:
         np.maximum.at(beliefs, (self._rooms, self._rows), self._beliefs)
         beliefs[0] = 0.0
         areas = np.concatenate([[0.0], plan.areas[1:]])
-        return kinds.posterior(beliefs, self._words, areas, plan.mean_clearances)
+        chances = kinds.posterior(beliefs, self._words, areas, plan.mean_clearances)
+        for kind in (word.kind for word in self.told):
+            chances.setdefault(kind, np.zeros(len(areas)))
+        for (room, told), kind in product(self._told.items(), chances):
+            chances[kind][room] = kind in told
+        return chances
 
     def _is_open_plan(self, room: int, kind: str) -> bool:
+        if self._told.get(room) == {kind}:
+            return False
         most = _ONE_KIND_OPEN_ENDED_M2 if self.plan.open_ended[room] else _ONE_KIND_M2
         large = self.plan.areas[room] > most and kind != "hallway"
         return bool(large or self._shared_with(room, kind))
@@ -166,17 +182,21 @@ class Surveyor:
         self._looks = 0
 
     def layout(
-        self, floor: Occupancy, things: Iterable[Track], looks: Sequence[tuple[Point, str]] = ()
+        self,
+        floor: Occupancy,
+        things: Iterable[Track],
+        looks: Sequence[tuple[Point, str]] = (),
+        told: Sequence[RoomWord] = (),
     ) -> Layout:
         """Each look is where the robot stood, and the model's word for the room, if any."""
         earlier, same_floor = self._layout, self._floor == (floor, floor.revision)
-        if earlier and same_floor and self._looks == len(looks):
+        if earlier and same_floor and self._looks == len(looks) and earlier.told == told:
             return earlier
         old_plan = earlier.plan if earlier else None
         plan = old_plan if old_plan and same_floor else FloorPlan(floor, old_plan)
         self._update_clues(things, [xy for xy, _ in looks[max(self._looks - 1, 0) :]])
         self._floor, self._looks = (floor, floor.revision), len(looks)
-        self._layout = Layout(plan, self._clues, looks, self._names)
+        self._layout = Layout(plan, self._clues, looks, self._names, told)
         return self._layout
 
     def _update_clues(self, things: Iterable[Track], looked_from: list[Point]) -> None:
@@ -188,13 +208,6 @@ class Surveyor:
             for thing in things
             if (row := row_of(thing.name)) is not None
         }
-
-
-def find_rooms(
-    floor: Occupancy, things: Iterable[Track], words: Sequence[tuple[Point, str]]
-) -> list[Room]:
-    """Every room of a place, to list or to draw."""
-    return Surveyor().layout(floor, things, words).rooms()
 
 
 def _round(things: list[Track]) -> BaseGeometry:

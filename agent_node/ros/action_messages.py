@@ -51,7 +51,9 @@ def result_message(status: Status, frame: str, receipt: Receipt, require_done: b
         reason=status.reason,
         all_done=status.all_done,
         legs=[_leg(leg) for leg in status.legs],
-        keep_outs=[KeepOut(**dict(keep_out)) for keep_out in status.keep_outs],
+        keep_outs=[
+            KeepOut(**keep_out.model_dump(exclude={"no_go"})) for keep_out in status.keep_outs
+        ],
         answer=_answer(status.answer),
         frame_id=frame,
         run_folder=receipt.run_dir,

@@ -91,6 +91,8 @@ class MissionNode(NodeComponent):
             node.create_service(Trigger, name, partial(self._on_service, verb))
         self._checks = every(node, CHECK_PERIOD_S, self._check)
         self._supervisor.recover()
+        if place := settings.graph.place_dir:  # a mistyped folder is a new place, with none
+            self._log.info(f"The place {place} has {len(self._keeper.zones)} no-go zone(s).")
         if self._supervisor.paused:
             self._log.warning(f"The robot is still held: call {nodes.RESUME} to free it.")
 

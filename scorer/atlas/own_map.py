@@ -7,7 +7,7 @@ import numpy as np
 
 from scorer.atlas.axes import axes
 from scorer.atlas.lettering import Lettering
-from scorer.atlas.plan import answer_shapes, depth, fit, path_shapes, spaced
+from scorer.atlas.plan import answer_shapes, depth, fit, no_go_shapes, path_shapes, spaced
 from scorer.atlas.shapes import STYLES, Cells, Shape, Viewport, dot, line, mm
 from scorer.runs import LoadedRun
 from sightline import events, views
@@ -32,6 +32,8 @@ def own_plan(loaded: LoadedRun) -> tuple[Viewport, list[Shape]]:
         for number, leg in enumerate(loaded.info.legs if loaded.info else (), start=1)
         if leg.position and (np.abs(leg.position) <= MAX_COORDINATE_M).all()
     ]
+    standing = {one.text for one in (loaded.info.keep_outs if loaded.info else ()) if one.no_go}
+    zones = [zone for zone in zones if zone.text not in standing]
     shown = np.vstack([path, *(at for at, _ in taken), *(zone.polygon for zone in zones)])
     near = (solid >= path.min(axis=0) - AROUND_M) & (solid <= path.max(axis=0) + AROUND_M)
     view = fit(np.vstack([shown, solid[near.all(axis=1)]]), margin_m=0.6)
@@ -44,7 +46,7 @@ def own_plan(loaded: LoadedRun) -> tuple[Viewport, list[Shape]]:
         shapes += lettering.place("candidate_tag", zone.text, (x, y))
     for at, text in taken:
         shapes += [dot("binding", at), *lettering.place("pinned_tag", text, at)]
-    shapes += answer_shapes(loaded.info, lettering)
+    shapes += answer_shapes(loaded.info, lettering) + no_go_shapes(loaded.info, view, lettering)
     return view, [_cells(solid, view), *sorted(shapes, key=depth)]
 
 

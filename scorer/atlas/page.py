@@ -63,7 +63,7 @@ def write_atlas(
         for n in range(len(taus))
     ]
     recordings = _recordings([*runs, *unmarked])
-    pool = _Pool()
+    pool, infos = _Pool(), [run.info for run in runs] + [run.info for run in unmarked]
     page: dict[str, Any] = {
         "taus": taus,
         "means": [
@@ -74,6 +74,7 @@ def write_atlas(
             *(_run(run, scores, pool) for run, scores in zip(runs, sweeps, strict=True)),
             *(_unmarked(loaded, len(taus), pool) for loaded in unmarked),
         ],
+        "barred": any(one.no_go for info in infos if info for one in info.keep_outs),
         "pool": list(pool.items),
         "styles": {name: style._asdict() for name, style in shapes.STYLES.items()},
         "font_px": shapes.FONT_PX,

@@ -29,6 +29,7 @@ MARGIN_M = 1.9  # room for a ring
 OVERHEAD_M = 1.9  # lamps and beams above this would hide the floor
 MOST_GATES = 12  # any two instances make a gate, and hundreds would hide the plan
 TICK, CROSS = "\u2713", "\u2717"
+BELOW = ("no_go",)
 LAYERS = ("ring", "keep_out", "rival", "candidate", "pinned", "rival_gate", "gate", "barred_gate")
 LAYERS_ABOVE = ("answer", "believed_zone", "reference", "driven", "view", "route", "leader")
 
@@ -48,7 +49,7 @@ def ground(scene: Scene) -> tuple[Shape, ...]:
 
 def depth(shape: Shape) -> int:
     """Shapes are drawn in rising order of this."""
-    order = (*LAYERS, *LAYERS_ABOVE)
+    order = (*BELOW, *LAYERS, *LAYERS_ABOVE)
     if shape.style in order:
         return order.index(shape.style)
     return len(order) + isinstance(shape, Label) + (shape.style in ("met", "missed"))
@@ -90,6 +91,7 @@ class RunPlan:
             tag = self._lettering.place("mistaken", f"{index + 1} took this", at)
             self._fixed += [dot("mistaken", at), *tag]
         self._fixed += self._room_names() + answer_shapes(run.info, self._lettering)
+        self._fixed += no_go_shapes(run.info, self.view, self._lettering)
 
     def shapes(self, score: Score, name: ReadingName) -> list[Shape]:
         """All but the ground, in the order to draw it."""
@@ -170,6 +172,19 @@ def answer_shapes(info: RunInfo | None, lettering: Lettering) -> list[Shape]:
     if (box := given_box(info)) is None:
         return []
     return [rect("answer", box), *lettering.place("answer_tag", "its answer", box.center[:2])]
+
+
+def no_go_shapes(info: RunInfo | None, view: Viewport, lettering: Lettering) -> list[Shape]:
+    """The place's standing zones, as far as the plan shows them."""
+    frame = shapely.box(view.left, view.top, *view.to_metres(np.array([view.width, view.height])))
+    shapes: list[Shape] = []
+    for zone in (one for one in (info.keep_outs if info else ()) if len(one.no_go) > 2):
+        shown = shapely.get_parts(shapely.make_valid(shapely.Polygon(zone.no_go)) & frame)
+        for part in (part for part in shown if part.area):
+            text, inside = f"{zone.text}: {zone.state}", part.representative_point()
+            shapes.append(line("no_go", shapely.get_coordinates(part).tolist()))
+            shapes += lettering.place("candidate_tag", text, (inside.x, inside.y))
+    return shapes
 
 
 def _caption(mark: ConstraintMark, constraint: Constraint) -> str:

@@ -65,6 +65,7 @@ STYLES = {
     "answer_tag": Style(DEEP_BLUE, 1.0, PAPER, ink=DEEP_BLUE),
     "robot": Style(INK, 1.5, ORANGE, radius=7),
     "believed_zone": Style(GREEN, 1.2),  # nothing like the scored one, which alone costs marks
+    "no_go": Style(INK, 2.0, INK, 0.18, (3, 3)),
     "view": Style(ORANGE, 0.8, ORANGE, 0.13),
     "route": Style(ORANGE, 3.0, dash=(5, 5)),
     "binding": Style(INK, 2.0, ORANGE, radius=6, square=True),

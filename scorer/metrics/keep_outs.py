@@ -41,6 +41,7 @@ def keep_out_checks(run: Run) -> dict[int, KeepOutCheck]:
     """One for each keep-out, by its index among the constraints."""
     instruction, reading = run.task.instruction, run.scored.strict or run.scored.any
     said = run.info.keep_outs if run.info and run.told_this else ()
+    said = tuple(report for report in said if not report.no_go)  # those are the site's
     whole = len(said) == len(instruction.keep_outs)
     first = len(instruction.legs)
     return {

@@ -28,6 +28,7 @@ Event = events.Input | events.Output
 _KINDS: dict[str, tuple[type[Event], str]] = {
     "start": (events.Start, topics.EVENT),
     "recalled": (events.Recalled, topics.EVENT),
+    "barred": (events.Barred, topics.EVENT),
     "tick": (events.Tick, topics.EVENT),
     "control": (events.Control, topics.EVENT),
     "health": (events.Health, topics.EVENT),

@@ -4,6 +4,7 @@ Every word must be accounted for. What cannot be read with confidence is a `Pars
 no keep-out is dropped in silence.
 """
 
+from sightline.grammar.aliases import spelt_out
 from sightline.grammar.clauses import read_clauses
 from sightline.grammar.cursor import Cursor
 from sightline.grammar.errors import ParseError, UnsupportedError
@@ -26,7 +27,7 @@ def parse(text: str, names: Names | None = None) -> Instruction:
     """
     if interjection := interjection_in(text):  # first, since no limit may refuse a stop
         return _assemble(text, [interjection], [])
-    cursor = Cursor(text, names)
+    cursor = Cursor(spelt_out(text, names.aliases) if names and names.aliases else text, names)
     if question := read_question(cursor):
         return _assemble(text, [question], [])
     clauses = read_clauses(cursor)

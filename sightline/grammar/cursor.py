@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_left
+from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate
 
@@ -92,6 +93,13 @@ class Cursor:
         if last < start:
             return ""
         return " ".join(self._text[self._spans[start][0] : self._spans[last][1]].split())
+
+    def with_words(self, changes: Sequence[tuple[int, int, str]]) -> str:
+        """The sentence, with other words for those from each start to each end, in order."""
+        text = self._text
+        for start, end, words in reversed(changes):
+            text = text[: self._spans[start][0]] + words + text[self._spans[end - 1][1] :]
+        return text
 
     def mark_before(self, start: int) -> str:
         """The punctuation before that word, as it was typed. A line break is ""."""

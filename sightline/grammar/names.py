@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import extract
@@ -49,8 +49,9 @@ class UnknownNameError(UnsupportedError):
 
 
 class Names:
-    def __init__(self, names: Iterable[str]) -> None:
-        self._names = list(names)
+    def __init__(self, names: Iterable[str], aliases: Mapping[str, str] | None = None) -> None:
+        """`aliases` has the name that each stands for. Those that are nouns are in `names` too."""
+        self._names, self.aliases = list(names), aliases or {}
         self._by_area: dict[str, list[str]] = defaultdict(list)
         for name in self._names:
             self._by_area[area_key(name)].append(name)
@@ -63,7 +64,7 @@ class Names:
             found = [name for name in found if name_key(name) == joined(spoken)]
         for spelling in (name_key, as_written):
             found = [name for name in found if spelling(name) == spelling(said)] or found
-        if len(found) > 1:
+        if len({self.aliases.get(name, name) for name in found}) > 1:
             raise UnknownNameError(f'"{said}" may be {_either(found)}: spell it as it is stored')
         return found[0] if found else None
 

@@ -79,6 +79,7 @@ def read_name(cursor: Cursor) -> Core | None:
             name = names.meant_by(said) if len(said) < 2 * LONGEST else None
             if name and set(re.findall(r"[.,;!?](?= )", said)) <= set(name):
                 plural = singular(cursor.words[end - 1]) != cursor.words[end - 1]
+                name = names.aliases.get(name, name)
                 return Core((), as_written(name), plural, "", is_named=True)
     cursor.at = start
     return None

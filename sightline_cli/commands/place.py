@@ -1,49 +1,78 @@
-"""`sightline place`: list, draw, name, export and forget what a place remembers."""
+"""`sightline place`: list and draw what a place remembers, and name, bar, correct and forget."""
 
 import json
-from itertools import count
+import re
+import time
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
-import shapely
 import typer
 
-from agent_node.place.editing import with_names, without, without_map
-from agent_node.place.names_file import as_yaml, named_at, read_names
+from agent_node.place.editing import stored_name
+from agent_node.place.names import checked_name
+from agent_node.place.names_file import named_at
+from agent_node.place.poses import read_numbers
+from agent_node.place.rooms import room_at
 from agent_node.place.store import FILE, Store
+from agent_node.place_editor import PlaceEditor, circle, describe_thing
 from sightline.errors import InputError
-from sightline.geometry import Pose
-from sightline.grammar.spelling import area_key, as_written
-from sightline.place import Name, Place
+from sightline.geometry import Point, Pose
+from sightline.place import Place, Remembered
+from sightline_cli import place_changes as changes
 from sightline_cli.drawing.place import PlaceView, describe
 from sightline_cli.options.live import Namespace, require_ros
 from sightline_cli.progress import say
 
-Action = Literal["list", "draw", "name", "export", "forget"]
+Action = Literal[
+    "list",
+    "draw",
+    "name",
+    "alias",
+    "bar",
+    "unbar",
+    "add",
+    "relabel",
+    "remove",
+    "undo",
+    "room",
+    "export",
+    "forget",
+]
 
-_BY_A_ROOM_M = 0.5  # a spot in a doorway, or against a wall, is still in its room
-_OPTIONS_OF = {
-    "list": {"--json"},
-    "draw": {"--out"},
-    "name": {"NAME", "--at", "--last", "--room", "--file"},
-    "export": {"--out"},
-    "forget": {"NAME", "--at", "--map", "--all"},
-}
-_ALONE = {"name": ("--file",), "forget": ("--map", "--all")}  # each takes the place of a NAME
 _DRAWING = "place.png"
+_SPOT = {"--at", "--last"}
+_WHERE = {*_SPOT, "--room", "--radius", "--corners"}
+_EXCLUSIVE = (("--at", "--last", "--corners"), ("--room", "--radius", "--corners"))
 
 
 def place(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="As for --place or place:=.")],
-    action: Annotated[Action, typer.Argument(help="What to do.")] = "list",
+    action: Annotated[Action, typer.Argument(metavar="ACTION", help="As above.")] = "list",
     words: Annotated[
-        list[str] | None, typer.Argument(metavar="NAME", help="A name; or a noun, to forget.")
+        list[str] | None,
+        typer.Argument(metavar="NAME", help="A name, a noun, a thing or a kind of room."),
     ] = None,
     at: Annotated[
-        str, typer.Option(metavar="X,Y[,YAW]", help="A spot of the map, in metres and radians.")
+        str,
+        typer.Option(
+            metavar="X,Y[,YAW]",
+            help="A spot of the map, in metres and radians. For `add`, the third is a height.",
+        ),
     ] = "",
     last: Annotated[bool, typer.Option("--last", help="Where the last mission ended.")] = False,
-    room: Annotated[bool, typer.Option("--room", help="Name the spot's whole room.")] = False,
+    room: Annotated[bool, typer.Option("--room", help="The spot's whole room.")] = False,
+    radius: Annotated[
+        float | None, typer.Option(metavar="M", help="The floor this near the spot.")
+    ] = None,
+    corners: Annotated[
+        str, typer.Option(metavar='"X,Y X,Y X,Y"', help="A region. Two corners make a rectangle.")
+    ] = "",
+    new: Annotated[
+        str, typer.Option("--as", metavar="WORDS", help="The alias, or the thing's right noun.")
+    ] = "",
+    clear: Annotated[bool, typer.Option("--clear", help="Infer the room's kind again.")] = False,
     file: Annotated[Path | None, typer.Option(metavar="YAML", help="A file of names.")] = None,
     the_map: Annotated[bool, typer.Option("--map", help="Forget all but the names.")] = False,
     everything: Annotated[
@@ -56,86 +85,205 @@ def place(
     as_json: Annotated[bool, typer.Option("--json", help="List as one JSON object.")] = False,
     namespace: Namespace = "",
 ) -> None:
-    """List, draw, name, export and forget what a place remembers. The robot may be running.
+    """Show and change what a place remembers. The robot may be running.
 
-    `name NAME` names where the live robot stands, unless --at, --last or --file says otherwise.
+    \b
+    list [NOUN], draw        what it holds, with each thing's id
+    name NAME                name a spot or a region, or load --file
+    alias NAME --as WORDS    another noun for it, or a saying that means to go there
+    bar NAME, unbar NAME     make or lift a no-go zone, which holds for every mission
+    add NOUN --at X,Y        put a thing in
+    relabel THING --as NOUN  a THING is an id, a phrase, or a noun with --at
+    remove THING, undo ID    take a thing out for good; take a correction back
+    room KIND                set the kind of a spot's room
+    export, forget NAME      save the names; drop a name, an alias or a noun's things
+
+    A spot is where the live robot stands, unless --at or --last says otherwise.
     """
     text, store = " ".join(words or ()), Store(folder)
     given = {"NAME": text, "--at": at, "--last": last, "--room": room, "--file": file}
     given |= {"--map": the_map, "--all": everything, "--out": out, "--json": as_json}
-    used = {option for option, value in given.items() if value}
-    _check(action, used)
+    given |= {"--radius": radius is not None, "--corners": corners, "--as": new, "--clear": clear}
+    used, rule = {option for option, value in given.items() if value}, _RULES[action]
+    _check(action, rule, used)
     stored = store.read()
-    if action != "name" and not store.path.exists():
+    if action not in ("name", "bar") and not store.path.exists():
         raise InputError(f"{folder}: holds no {FILE}. `sightline run --place {folder}` makes one")
-    if action == "name":
-        names = read_names(file) if file else [_name(stored, text, at, last, room, namespace)]
-        _report_names(stored, store.update(lambda place: with_names(place, names)), names)
+    rule.do(_Call(store, stored, used, text, at, radius, corners, new, file, out, namespace))
+    if action not in ("list", "draw", "export"):
         _redraw(store)
-    elif action == "forget":
-        _forget(store, stored, text, at, the_map, everything)
-        _redraw(store)
-    elif action == "export":
-        _export(stored, out)
-    elif action == "draw":
-        PlaceView(stored).draw(out := out or store.path.with_name(_DRAWING))
-        say(f"Drawn in {out}")
-    elif as_json:
-        print(json.dumps(PlaceView(stored).as_json(), indent=2))
-    else:
-        for line in PlaceView(stored).lines():
-            say(line)
 
 
-def _check(action: Action, used: set[str]) -> None:
-    if stray := sorted(used - _OPTIONS_OF[action]):
-        raise InputError(f"`{action}` takes no {stray[0]}")
-    alone = _ALONE.get(action, ())
-    if alone and (len(used) > 1 if used.intersection(alone) else "NAME" not in used):
-        raise InputError(f"`{action}` needs either a NAME, or {' or '.join(alone)} alone")
-    if {"--at", "--last"} <= used:
-        raise InputError("give either --at or --last")
+@dataclass(frozen=True)
+class _Call:
+    store: Store
+    stored: Place  # as it was before
+    used: set[str]
+    text: str
+    at: str
+    radius: float | None
+    corners: str
+    new: str
+    file: Path | None
+    out: Path | None
+    namespace: str
+
+    @property
+    def editor(self) -> PlaceEditor:
+        return PlaceEditor(self.store.path.parent)
+
+    @property
+    def near(self) -> Point | None:
+        return named_at("that spot", self.at).position if self.at else None
+
+    def pose(self) -> tuple[float, ...]:
+        if self.at:
+            name = named_at("that spot", self.at)
+            return (*(name.position or ()), *([] if name.yaw is None else [name.yaw]))
+        if "--last" not in self.used:
+            return _live_pose(self.namespace)
+        if not self.stored.errand:
+            raise InputError("no mission has been run in this place")
+        return self.stored.errand.end
+
+    def xy(self) -> Point:
+        x, y, *_ = self.pose()
+        return x, y
+
+    def region(self) -> tuple[Point, ...] | None:
+        if self.corners:
+            return _read_corners(self.corners)
+        if self.radius is not None:
+            return circle(self.xy(), self.radius)
+        if "--room" not in self.used:
+            return None
+        corners, open_ended = room_at(self.stored, self.xy(), time.time())
+        if open_ended:
+            say("Warning: that room runs on into floor that is not mapped, which is left out")
+        return corners
+
+    def thing(self) -> Remembered:
+        return self.editor.thing(self.text, self.near)
 
 
-def _report_names(before: Place, after: Place, names: list[Name]) -> None:
-    view, earlier = PlaceView(after), {as_written(name.name): name for name in before.names}
-    first = {area_key(name.name): name for name in reversed(after.names)}
-    for name in names:
-        was = earlier.get(as_written(name.name), name)
-        say(f"Named {describe(name)}" + f", in place of {describe(was)}" * (was != name))
-        if off := view.off_the_map(name):
-            say(f'Warning: "{name.name}" is {off:.1f} m off the map: check its numbers')
-        if (alike := first[area_key(name.name)]) != name:
-            say(f'Warning: "{name.name}" and "{alike.name}" differ only in a word like "area"')
-
-
-def _forget(store: Store, stored: Place, text: str, at: str, the_map: bool, all_: bool) -> None:
-    near = named_at("that spot", at).position if at else None
-
-    def change(place: Place) -> Place:
-        if all_ and place.names:  # nothing that the robot sees could bring them back
-            paths = (store.path.with_name(f"forgotten-names-{n}.yaml") for n in count(1))
-            _export(place, next(path for path in paths if not path.exists()))
-        return Place() if all_ else without_map(place) if the_map else without(place, text, near)
-
-    left = store.update(change)
-    lost = [name for name in stored.names if name not in left.names] if text else []
-    things, names = len(stored.things) - len(left.things), len(stored.names) - len(left.names)
-    say(f"Forgotten: {'the map, ' * (all_ or the_map)}{things} thing(s) and {names} name(s)")
-    for name in lost:
-        say(f"  {describe(name)}")
-
-
-def _export(stored: Place, out: Path | None) -> None:
-    if out is None:
-        typer.echo(as_yaml(stored.names).encode(), nl=False)  # UTF-8, whatever the locale
+def _list(call: _Call) -> None:
+    view = PlaceView(call.stored)
+    if {"NAME", "--json"} <= call.used:
+        raise InputError("`list` takes either a NOUN or --json")
+    if "--json" in call.used:
+        print(json.dumps(view.as_json(), indent=2))
         return
-    try:
-        with out.open("x", encoding="utf-8") as file:
-            file.write(as_yaml(stored.names))
-    except OSError as error:
-        raise InputError(f"{out}: cannot be written: {error.strerror}") from None
-    say(f"Saved {len(stored.names)} name(s) in {out}, which `name --file` loads")
+    for line in view.lines_of(call.text) if call.text else view.lines():
+        say(line)
+
+
+def _draw(call: _Call) -> None:
+    PlaceView(call.stored).draw(out := call.out or call.store.path.with_name(_DRAWING))
+    say(f"Drawn in {out}")
+
+
+def _name(call: _Call) -> None:
+    if call.file:
+        names = call.editor.load(call.file)
+    else:  # a bad name is refused before the robot is asked
+        names = [call.editor.name(checked_name(call.text), call.region() or call.pose())]
+    changes.tell_names(call.stored, call.store.read(), names)
+
+
+def _bar(call: _Call) -> None:
+    name, region = checked_name(call.text), call.region()
+    is_named = stored_name(call.stored, name)
+    if region is None and (call.used & _SPOT or not (is_named and is_named.region)):
+        raise InputError(f'"{name}" is no named region: give --corners, --radius or --room')
+    zone = call.editor.bar(name, region)
+    changes.tell_names(call.stored, call.store.read(), [zone])
+
+
+def _unbar(call: _Call) -> None:
+    say(f"No longer barred: {describe(call.editor.unbar(call.text))}")
+
+
+def _alias(call: _Call) -> None:
+    say(f"Named {describe(call.editor.alias(call.text, call.new))}")
+
+
+def _add(call: _Call) -> None:
+    changes.tell_added(call.stored, call.editor.add(call.text, read_numbers(call.at)))
+
+
+def _remove(call: _Call) -> None:
+    say(f"Removed {describe_thing(call.editor.remove(call.thing().id))}")
+
+
+def _undo(call: _Call) -> None:
+    say(f"Taken back: your word on {describe_thing(call.editor.undo(call.text))}")
+
+
+def _relabel(call: _Call) -> None:
+    thing = call.thing()
+    say(f"Relabelled {describe_thing(thing)} as {call.editor.relabel(thing.id, call.new).noun}")
+
+
+def _room(call: _Call) -> None:
+    kinds, (x, y) = re.split(r"\s*,\s*|\s+and\s+", call.text) if call.text else [], call.xy()
+    call.editor.set_room((x, y), *kinds)
+    told = [word.kind for word in call.store.read().room_kinds if word.xy == (x, y)]
+    say(f"The room at ({x:.1f}, {y:.1f}): {' and '.join(told) or 'its kind is inferred again'}")
+
+
+def _forget(call: _Call) -> None:
+    if call.text:
+        call.editor.forget(call.text, call.near)
+    else:
+        changes.forget_all(call.store, but_names="--map" in call.used)
+    changes.tell_forgotten(call.stored, call.store.read(), the_map=not call.text)
+
+
+class _Rule(NamedTuple):
+    do: Callable[[_Call], None]
+    needs: tuple[str, ...] = ()
+    takes: Collection[str] = ()
+    instead: tuple[str, ...] = ()  # each takes the place of a NAME
+
+
+_RULES: dict[Action, _Rule] = {
+    "list": _Rule(_list, takes={"NAME", "--json"}),
+    "draw": _Rule(_draw, takes={"--out"}),
+    "name": _Rule(_name, ("NAME",), _WHERE, ("--file",)),
+    "alias": _Rule(_alias, ("NAME", "--as")),
+    "bar": _Rule(_bar, ("NAME",), _WHERE),
+    "unbar": _Rule(_unbar, ("NAME",)),
+    "add": _Rule(_add, ("NAME", "--at")),
+    "relabel": _Rule(_relabel, ("NAME", "--as"), {"--at"}),
+    "remove": _Rule(_remove, ("NAME",), {"--at"}),
+    "undo": _Rule(_undo, ("NAME",)),
+    "room": _Rule(_room, ("NAME",), _SPOT, ("--clear",)),
+    "export": _Rule(lambda c: changes.export(c.stored, c.out), takes={"--out"}),
+    "forget": _Rule(_forget, ("NAME",), {"--at"}, ("--map", "--all")),
+}
+
+
+def _check(action: Action, rule: _Rule, used: set[str]) -> None:
+    if stray := sorted(used.difference(rule.needs, rule.takes, rule.instead)):
+        raise InputError(f"`{action}` takes no {stray[0]}")
+    if instead := next((option for option in rule.instead if option in used), None):
+        if others := used - {instead} - (_SPOT if action == "room" else set()):
+            raise InputError(f"`{action}` takes either {instead} or {min(others)}")
+    elif missing := [option for option in rule.needs if option not in used]:
+        raise InputError(f"`{action}` needs {', or '.join((missing[0], *rule.instead))}")
+    for options in _EXCLUSIVE:
+        if len(both := [option for option in options if option in used]) > 1:
+            raise InputError(f"give either {both[0]} or {both[1]}")
+
+
+def _read_corners(text: str) -> tuple[Point, ...]:
+    pairs = [read_numbers(pair) for pair in re.split(r"[\s;]+", re.sub(r",\s+", ",", text.strip()))]
+    if len(pairs) < 2 or any(len(pair) != 2 for pair in pairs):
+        raise InputError('write --corners as "X,Y X,Y X,Y", with a point for decimals')
+    if len(pairs) == 2:
+        (left, bottom), (right, top) = pairs
+        return (left, bottom), (right, bottom), (right, top), (left, top)
+    return tuple((x, y) for x, y in pairs)
 
 
 def _redraw(store: Store) -> None:
@@ -145,26 +293,6 @@ def _redraw(store: Store) -> None:
         drawing.unlink(missing_ok=True)
     elif drawing.exists():
         PlaceView(place).draw(drawing)
-
-
-def _name(stored: Place, text: str, at: str, last: bool, room: bool, namespace: str) -> Name:
-    name = named_at(text, at or "0, 0")  # a bad name is refused before the robot is asked
-    if not at:
-        if last and not stored.errand:
-            raise InputError("no mission has been run in this place")
-        pose = stored.errand.end if last and stored.errand else _live_pose(namespace)
-        name = Name(name=name.name, position=pose.xy, yaw=pose.yaw)
-    if not room:
-        return name
-    spot = shapely.Point(name.position or ())
-    rooms = PlaceView(stored).rooms
-    parts = {part: one for one in rooms for part in shapely.get_parts(one.outline)}
-    nearest = min(parts, key=spot.distance, default=None)
-    if nearest is None or nearest.distance(spot) > _BY_A_ROOM_M:
-        raise InputError(f"the place knows no room at ({spot.x:.1f}, {spot.y:.1f})")
-    if parts[nearest].open_ended:
-        say("Warning: that room runs on into floor that is not mapped, which the name leaves out")
-    return Name(name=name.name, region=tuple(nearest.exterior.coords[:-1]))
 
 
 def _live_pose(namespace: str) -> Pose:

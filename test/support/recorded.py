@@ -42,6 +42,7 @@ def every_event(time=0.1 * 3):
     zone = records.Zone(text="the rug", polygon=((0.0, 0.0), (1.0, 0.0), (1 / 3, 1.0)))
     return [
         events.Start(time, "m", "Go to the chair."),
+        events.Barred(time, (Name(name="pit", region=((0, 0), (1 / 3, 0), (0, 1)), no_go=True),)),
         events.Recalled(time, 1.7e9, (Place(names=(Name(name="dock", position=(1 / 3, 2.0)),)),)),
         records.ParseRequest(id="m/p", text="x", problem="no verb"),
         events.Parsed(time, reply, parsed),

@@ -41,6 +41,8 @@ class PoseGoal(Goal):
 
     def next_move(self) -> Progress:
         now = self.now
+        if zone := now.no_go_over(shapely.Point(self.spot).buffer(now.costmap.reach.arrived)):
+            return Blocked(f"{now.summary}; it is in {zone.name}", "no_go")
         if self.distance > now.costmap.reach.arrived and (vertex := self._vertex()) is not None:
             reason = f"{self.now.summary}; driving there"
             return Travel(reason, now.costmap.route(vertex), self.heading)

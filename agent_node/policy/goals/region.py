@@ -35,6 +35,8 @@ class RegionGoal(Goal):
 
     def next_move(self) -> Progress:
         now, costmap = self.now, self.costmap
+        if zone := now.no_go_over(self.region):
+            return Blocked(f"{now.summary}; it is in {zone.name}", "no_go")
         vertices = np.flatnonzero(now.reachable)
         vertices = vertices[shapely.contains_xy(self.region, *costmap.xy[vertices].T)]
         vertices = vertices[:: 1 + len(vertices) // _MOST_VERTICES]

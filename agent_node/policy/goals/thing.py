@@ -55,6 +55,8 @@ class ThingGoal(Goal):
         now, costmap, routes = self.now, self.costmap, self.now.ctx.uses.routes
         if (self.distance <= costmap.reach.at and self.is_on_its_side) or self.has_been_there:
             return Arrived()
+        if zone := now.no_go_over(self.thing.footprint.buffer(costmap.reach.near_enough)):
+            return Blocked(f"{now.summary}; it is in {zone.name}", "no_go")
         stops = now.reachable
         if routes and self.detours >= _MOST_DETOURS:  # no more guesses at a way round
             stops = now.stops & (costmap.guessed_metres() < SPECKS_M)

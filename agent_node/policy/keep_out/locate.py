@@ -31,11 +31,12 @@ def locate_keep_outs(ctx: Ctx, choice: Callable[[Constraint], Choice]) -> list[K
     for constraint in ctx.watched_keep_outs:
         located = [zone for zone in zones if zone.constraint == constraint]
         zones += _new_zones(ctx, constraint, choice(constraint), located)
+    zones += ctx.no_go.keep_outs(ctx.floor, ctx.track[-1])
     return [*zones, *drop_zones(ctx.floor.ground, ctx.settings.robot)]
 
 
 def _stays(ctx: Ctx, zone: KeepOut) -> bool:
-    is_located = zone.firm and not zone.redrawn
+    is_located = zone.firm and not (zone.redrawn or zone.standing)
     return is_located and all(_stands(thing) and thing in ctx.memory for thing in zone.things)
 
 

@@ -148,6 +148,7 @@ const KEY = (() => {
       gate: stroke("gate"), "keep-out, as scored": patch("keep_out", 6), "barred gate": stroke("barred_gate"),
       "✓ earned": spot("met"), "✗ lost": spot("missed"),
     },
+    site: { "no-go zone": patch("no_go") },
     own: { "solid, by its sensors": ["sensed", [[9, -9], [12, -9], [15, -9], [18, -9]], "cells"] },
     believed: { "what it took": spot("binding"), "keep-out, as it believed": stroke("believed_zone") },
     step: { robot: spot("robot"), "a thing it believed in": spot("thing"), route: stroke("route"), view: patch("view") },
@@ -158,7 +159,7 @@ const drawSample = (shape) => drawPlan([shape], { left: 0, top: 0, scale: 1, wid
 function drawLegend() {
   const { runs, unmarked } = ATLAS.export;
   const believed = unmarked || ATLAS.runs.some((run) => run.recorded);
-  const entries = { ...KEY.path, ...(runs && KEY.marked), ...(unmarked && KEY.own), ...(believed && KEY.believed) };
+  const entries = { ...KEY.path, ...(runs && KEY.marked), ...(unmarked && KEY.own), ...(believed && KEY.believed), ...(ATLAS.barred && KEY.site) };
   return Object.entries(entries).map(([name, shape]) => html("li", {}, drawSample(shape), name));
 }
 

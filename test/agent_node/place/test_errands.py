@@ -5,51 +5,31 @@ from dataclasses import replace
 
 import pytest
 import shapely
-from support.missions import Trial
-from support.sim_worlds import block, room, wall
+from support.places import CHAIRS, HOME, PIANO, SOFA, WALLS, errand, first_errand, known_home
+from support.sim_worlds import block, room
 
 from agent_node.place.editing import with_names
-from agent_node.place.keeper import Keeper
 from agent_node.place.store import Store
 from sightline.place import Name
 
-WALLS = wall(2, -4, 2, -0.55), wall(2, 0.55, 2, 4)
-SOFA, PIANO = block("sofa", 3.4, 3, (0.8, 1.6, 0.8)), block("piano", 3.4, -3, (0.8, 1.4, 1.2))
-CHAIRS = block("chair", -1.5, 0.5), block("chair", -3, -3)
-HOME = room(SOFA, PIANO, *CHAIRS, *WALLS, half=4)
 YEAR_S = 365 * 24 * 3600
 
 
-def errand(folder, text, world=HOME, now=0.0, **settings):
-    keeper = Keeper(str(folder), pytest.fail, lambda: now)
-    try:
-        return Trial(world, text, keeper=keeper, **settings)
-    finally:
-        keeper.close()
-
-
-@pytest.fixture(scope="module")
-def first(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("place")
-    return errand(folder, "Go to the sofa."), Store(folder).read()
-
-
 @pytest.fixture
-def known(first, tmp_path):
-    Store(tmp_path).update(lambda _: first[1])
-    return tmp_path
+def known(tmp_path):
+    return known_home(tmp_path)
 
 
 def nouns(folder):
     return [thing.noun for thing in Store(folder).read().things]
 
 
-def test_the_second_time_it_drives_straight_there_under_another_name(first, known):
+def test_the_second_time_it_drives_straight_there_under_another_name(known):
     again = errand(known, "Go to the couch.")
     assert again.states == ["done"] and again.stopped_from(0) < 1
     assert again.steps[0].action == "approach"
     assert again.status.model_calls <= 2
-    assert again.status.mission_seconds < 0.6 * first[0].status.mission_seconds
+    assert again.status.mission_seconds < 0.6 * first_errand()[0].status.mission_seconds
     assert nouns(known).count("sofa") == 1
 
 

@@ -84,7 +84,7 @@ def test_two_missions_at_once_on_a_new_place_keep_each_thing_once(place, tmp_pat
     assert nouns(both) == pictured(both) == nouns(place)
 
 
-def test_a_place_of_version_1_is_read_whole_and_written_as_version_2(tmp_path):
+def test_a_place_of_version_1_is_read_whole_and_written_in_the_newest(tmp_path):
     shutil.copy(BAGS / "example_place" / FILE, tmp_path)
     store = Store(tmp_path)
     with closing(sqlite3.connect(store.path)) as database:
@@ -94,8 +94,27 @@ def test_a_place_of_version_1_is_read_whole_and_written_as_version_2(tmp_path):
     assert all(t.names == {t.noun: 1} and t.presence == t.belief for t in old.things)
     store.update(lambda place: place)
     with closing(sqlite3.connect(store.path)) as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (2,)
+        assert database.execute("PRAGMA user_version").fetchone() == (3,)
     assert store.read() == old
+
+
+def test_a_place_of_version_2_is_written_whole_in_a_version_that_its_release_refuses(tmp_path):
+    shutil.copy(BAGS / "example_place_2" / FILE, tmp_path)
+    store = Store(tmp_path)
+    old = store.read()
+    store.update(lambda place: place)
+    with closing(sqlite3.connect(store.path)) as database:
+        assert database.execute("PRAGMA user_version").fetchone()[0] > 2
+    assert store.read() == old and old.crops
+
+
+def test_the_example_of_version_3_opens_with_its_rules_and_corrections():
+    place = Store(BAGS / "example_place_3").read()
+    assert [zone.name for zone in place.zones] == ["the play mat"]
+    assert place.names[0].aliases == ("go charge yourself", "the charger")
+    assert {t.noun for t in place.things if t.by_user} == {"first aid kit", "tv stand"}
+    assert [one.is_not[0] for one in place.corrections if not one.noun] == ["bowl"]
+    assert [word.kind for word in place.room_kinds] == ["kitchen"]
 
 
 def test_the_example_of_version_2_opens_with_its_pictures_and_embeddings():

@@ -3,7 +3,7 @@ import pytest
 import shapely
 from support.floor_plans import believed, drawn_floor
 
-from agent_node.rooms.layout import Surveyor, find_rooms
+from agent_node.rooms.layout import Surveyor
 from agent_node.rooms.usual import KINDS, telling_nouns
 from sightline.language.rooms import ROOM_KINDS
 
@@ -67,7 +67,7 @@ def test_in_an_open_plan_room_each_kind_is_the_part_round_its_things():
     things += [("sofa", 8, 2), ("tv", 8, -2), ("coffee table", 8, 1)]
     rooms = {
         r.kind: r.outline
-        for r in find_rooms(floor, [believed(floor, *t) for t in things], words=())
+        for r in Surveyor().layout(floor, [believed(floor, *t) for t in things]).rooms()
     }
     assert set(rooms) == {"kitchen", "living room"}
     assert shapely.contains_xy(rooms["kitchen"], *MIDDLES.T).tolist() == [True, False, False]

@@ -14,6 +14,9 @@ from sightline.place import Picture
 from sightline_cli.main import main
 
 EXAMPLE = Path(__file__).parents[3] / "bags" / "example_place"
+EMPTY = {"floor_m2": 0} | {
+    key: [] for key in ("names", "rooms", "things", "corrections", "room_kinds")
+}
 
 
 @pytest.fixture
@@ -47,7 +50,7 @@ def test_it_names_draws_and_forgets(place, tmp_path):
     assert "0 thing(s) and 1 name(s)" in place("forget", "the den")[1]
     assert "1 thing(s) and 0 name(s)" in place("forget", "fridge")[1]
     place("forget", "--all")
-    assert listed(place) == {"floor_m2": 0, "names": [], "rooms": [], "things": []}
+    assert listed(place) == EMPTY
 
 
 def test_the_map_is_dropped_alone_and_names_can_always_be_had_back(place, tmp_path):
@@ -58,7 +61,7 @@ def test_the_map_is_dropped_alone_and_names_can_always_be_had_back(place, tmp_pa
     assert place("export", "--out", tmp_path / "mine.yaml")[0] == 2  # it overwrites nothing
     assert place("export")[1] == (tmp_path / "mine.yaml").read_text()
     place("forget", "--map")
-    assert listed(place) == {"floor_m2": 0, "names": names, "rooms": [], "things": []}
+    assert listed(place) == EMPTY | {"names": names}
     assert drawing.read_bytes() != with_map
     for number in (1, 2):
         saved = tmp_path / "place" / f"forgotten-names-{number}.yaml"
@@ -76,6 +79,42 @@ def test_a_doubtful_name_is_stored_with_a_warning(place, name, at, said):
     assert said in place("name", name, "--at", at)[1]
 
 
+def test_a_zone_is_lifted_only_by_unbar_and_outlives_export_and_load(place, tmp_path):
+    assert "the dock" in place("bar", "the pit", "--at", "0,0", "--radius", 1)[1]  # a warning
+    place("alias", "the dock", "--as", "Go charge yourself")
+    place("name", "the dock", "--at", "2,0")
+    names = listed(place)["names"]
+    assert [(n["aliases"], n["no_go"]) for n in names] == [
+        (["Go charge yourself"], False),
+        ([], True),
+    ]
+    for words in (["forget", "pit"], ["name", "the pit", "--at", "3,3"]):
+        assert place(*words)[0] == 2
+    place("forget", "--map")
+    assert listed(place)["names"] == names
+    assert "the pit" in place("forget", "--all")[1]
+    place("name", "--file", tmp_path / "place" / "forgotten-names-1.yaml")
+    assert listed(place)["names"] == names
+    for words in (["unbar", "pit"], ["forget", "pit"], ["forget", "charge yourself"]):
+        assert place(*words)[0] == 0
+    assert listed(place)["names"] == [names[0] | {"aliases": []}]
+
+
+def test_things_are_corrected_by_the_ids_that_it_lists(place):
+    identity = place("list", "sofa")[1].split("[")[1].split("]")[0]
+    assert place("relabel", identity, "--as", "a bench")[0] == 0
+    assert place("remove", "fridge")[0] == place("add", "mop", "--at", "1,0")[0] == 0
+    assert place("room", "kitchen and dining room", "--at", "0,0")[0] == 0
+    now = listed(place)
+    assert {thing["noun"] for thing in now["things"] if thing["by_user"]} == {"bench", "mop"}
+    told = [(one["was"], one["noun"]) for one in now["corrections"]]
+    assert told == [("sofa", "bench"), ("refrigerator", None), (None, "mop")]
+    assert {"kitchen", "dining room"} <= {room["kind"] for room in now["rooms"]}
+    for words in (["undo", identity], ["forget", "mop"], ["room", "--clear", "--at", "0,0"]):
+        assert place(*words)[0] == 0
+    assert len(listed(place)["corrections"]) == 1 and not listed(place)["room_kinds"]
+
+
 def test_parse_reads_a_sentence_with_the_names_of_a_place(capsys):
     assert main(["parse", "Go to the docks", "--place", str(EXAMPLE)]) == 0
     assert json.loads(capsys.readouterr().out)[0]["phrases"][0]["is_named"]
@@ -86,13 +125,26 @@ def test_parse_reads_a_sentence_with_the_names_of_a_place(capsys):
     ("words", "cause"),
     [
         (["forget", "unicorn"], "no name or thing"),
-        (["forget"], "either a NAME"),
-        (["forget", "--map", "--all"], "either a NAME"),
+        (["forget"], "needs NAME"),
+        (["forget", "--map", "--all"], "either --map or --all"),
         (["forget", "sofa 2"], "no name or thing"),
         (["name", "Docks", "--at", "1,1"], 'said like "the dock"'),
         (["name", "bay", "--at", "1,5, 2"], "one number or two"),
         (["draw", "--at", "1,1"], "takes no --at"),
         (["name", "far", "--at", "90,90", "--room"], "no room"),
+        (["bar", "the dock"], "no named region"),
+        (["bar", "pit", "--at", "1,1"], "no named region"),
+        (["bar", "pit", "--at", "1,1", "--radius", "0"], "a radius"),
+        (["bar", "pit", "--corners", "0,0 1,1 1,0 0,1"], "in order round it"),
+        (["bar", "pit", "--corners", "1,1 1,2"], "in order round it"),
+        (["bar", "pit", "--corners", "0,0 1,1", "--room"], "give either"),
+        (["unbar", "the dock"], "not a no-go zone"),
+        (["alias", "the dock", "--as", "stop"], "to stop the robot"),
+        (["alias", "the lift", "--as", "elevator"], "no name"),
+        (["relabel", "sofa"], "needs --as"),
+        (["remove", "unicorn"], "no thing"),
+        (["undo", "abcdef"], "not the id"),
+        (["room", "teapot", "--at", "0,0"], "no kind of room"),
     ],
 )
 def test_bad_input_changes_nothing(place, words, cause):

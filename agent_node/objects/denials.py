@@ -1,0 +1,36 @@
+"""What a user has said is not at a spot. It holds for whatever is later boxed there."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from agent_node.objects import hull
+from sightline.geometry import Array
+from sightline.language.labels import label_fits
+from sightline.place import Correction
+
+_SLACK_M = 0.15
+_INSIDE = 0.5  # of either in the other, since a view may show only one face of a thing
+
+
+class Denials:
+    def __init__(self, corrections: Iterable[Correction] = ()) -> None:
+        self._corrections = [one for one in corrections if one.is_not]
+        self._hulls = np.array([hull.of_lift(one.thing.lift) for one in self._corrections])
+
+    def of(self, identity: str, shape: Array) -> tuple[str, ...]:
+        """The nouns that a thing with that hull is not."""
+        if not self._corrections:
+            return ()
+        here = (self._corrections[row] for row in np.flatnonzero(same_spot(shape, self._hulls)))
+        return tuple(sorted({n for one in here if identity not in one.spared for n in one.is_not}))
+
+
+def same_spot(one: Array, others: Array) -> Array:
+    shares = (hull.overlap(*pair, _SLACK_M)[1] for pair in ((one, others), (others, one)))
+    return np.asarray(np.maximum(*shares) > _INSIDE)
+
+
+def is_among(noun: str, nouns: Iterable[str]) -> bool:
+    """A dining table is among tables, and a table among dining tables."""
+    return any(label_fits(noun, other) or label_fits(other, noun) for other in nouns)

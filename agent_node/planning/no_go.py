@@ -1,0 +1,120 @@
+"""A place's standing no-go zones, as one mission holds them. The whole body stays out of each."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from agent_node.mapping.grid import CELL
+from agent_node.mapping.occupancy import Occupancy
+from agent_node.planning.costmap import CostMap
+from agent_node.planning.drops import drop_zones
+from agent_node.planning.keep_outs import ON_THE_LINE_M, ROOM_MARGIN_M, KeepOut
+from sightline.geometry import Point, Pose
+from sightline.instruction import Constraint
+from sightline.place import Name
+from sightline.records import KeepOutReport, KeepOutState
+from sightline.settings.mission import RobotSettings
+
+_WAY_OUT_M = 0.4  # to each side of the shortest way out
+_UNCHECKED = "the stored map was never recognised, so it may not be where the robot kept out of"
+
+
+@dataclass
+class _Held:
+    zone: Name
+    shapes: list[KeepOut]  # the first is where the map has it, and the rest were carried by jumps
+    since: int  # the point of the track from which it has held
+    entry: str = ""  # how it was entered, on an earlier track
+    lifted: bool = False
+
+
+class NoGoZones:
+    """Each method takes the mission's track, which begins again after a jump in localisation."""
+
+    def __init__(self, robot: RobotSettings) -> None:
+        self._robot = robot
+        self._held: list[_Held] = []
+
+    def hold(self, zones: Iterable[Name], track: Sequence[Point]) -> bool:
+        """These are all that are now in force. Returns whether any floor has changed hands."""
+        wanted, changed = {(zone.name, zone.region): zone for zone in zones}, False
+        for held in self._in_force:
+            if wanted.pop((held.zone.name, held.zone.region), None) is None:
+                held.entry, held.lifted, changed = self._entry(held, track), True, True
+        self._held += (_Held(z, [self._keep_out(z)], len(track) - 1) for z in wanted.values())
+        return changed or bool(wanted)
+
+    def end_track(self, track: Sequence[Point]) -> None:
+        for held in self._in_force:
+            held.entry, held.since = self._entry(held, track), 0
+
+    def carry(self, old: Pose, new: Pose) -> None:
+        """Either pose may be the wrong one, so each also holds where it was from the robot."""
+        for held in self._in_force:
+            held.shapes += [shape.carried(old, new) for shape in held.shapes]
+
+    def keep_outs(self, floor: Occupancy, xy: Point) -> list[KeepOut]:
+        """A robot that is in one may leave by the shortest way, and never by crossing it."""
+        zones, here = [s for held in self._in_force for s in held.shapes], shapely.Point(xy)
+        inside = [zone for zone in zones if zone.core.distance(here) < ON_THE_LINE_M]
+        way_out = self._way_out(floor, xy, zones, inside) if inside else None
+        return [replace(zone, way_out=way_out) if zone in inside else zone for zone in zones]
+
+    def reports(self, track: Sequence[Point], is_placed: bool) -> tuple[KeepOutReport, ...]:
+        """They are not `is_placed` if nothing has shown that the robot is on their map."""
+        return tuple(self._report(held, track, is_placed) for held in self._held)
+
+    @property
+    def _in_force(self) -> list[_Held]:
+        return [held for held in self._held if not held.lifted]
+
+    def _keep_out(self, zone: Name) -> KeepOut:
+        core, margin_m = shapely.Polygon(zone.region), self._robot.radius_m + ROOM_MARGIN_M
+        rule = Constraint(kind="avoid_near", phrases=(), text=f'the no-go zone "{zone.name}"')
+        region = core.buffer(margin_m, quad_segs=4)
+        return KeepOut(rule, (), core, region, 1.0, least_m=margin_m - CELL, standing=True)
+
+    def _way_out(
+        self, floor: Occupancy, xy: Point, zones: list[KeepOut], inside: list[KeepOut]
+    ) -> BaseGeometry:
+        """Walls count, so it is by a room's door. From beside one, it does not go in at all."""
+        here = shapely.Point(xy)
+        others = [z for z in zones if z not in inside] + [*drop_zones(floor.ground, self._robot)]
+        costmap = CostMap(floor, self._robot, xy, others, (), False, ())
+        beside = shapely.union_all([z.core for z in inside if not z.core.intersects(here)])
+        barred = shapely.union_all([zone.region for zone in zones]).buffer(CELL)
+        within = shapely.contains_xy(barred, *costmap.xy.T)
+        # By lines of sight, since a thin zone may hold no cell's centre.
+        lines = np.stack(np.broadcast_arrays(np.array(xy), costmap.xy[within]), axis=1)
+        across = np.zeros_like(within)
+        across[within] = shapely.intersects(beside, shapely.linestrings(lines))
+        across[costmap.vertex_at(xy)] = False
+        if not len(outside := np.flatnonzero(~within & ~costmap.behind(across))):
+            return here.buffer(CELL / 2)  # it stays where it is
+        route = costmap.route(int(outside[costmap.cost[outside].argmin()]))
+        strip = shapely.LineString(route).buffer(_WAY_OUT_M, quad_segs=2) - beside
+        parts: list[BaseGeometry] = [*shapely.get_parts(strip)]
+        return min(parts, key=here.distance)
+
+    def _entry(self, held: _Held, track: Sequence[Point]) -> str:
+        if held.entry or held.lifted:
+            return held.entry
+        driven = track[held.since :]
+        apart = np.asarray(shapely.distance(held.shapes[0].core, shapely.points(driven)))
+        if not len(inside := np.flatnonzero(apart < self._robot.radius_m)):
+            return ""
+        how = "found itself in it" if inside[0] == 0 else "drove into it"
+        return "the robot {} at ({:.1f}, {:.1f})".format(how, *driven[inside[0]])
+
+    def _report(self, held: _Held, track: Sequence[Point], is_placed: bool) -> KeepOutReport:
+        state: KeepOutState = "kept"
+        reason = "until it was lifted or moved" * held.lifted
+        if entry := self._entry(held, track):
+            state, reason = "entered", entry
+        elif not is_placed:
+            state, reason = "unseen", _UNCHECKED
+        text = held.shapes[0].constraint.text
+        return KeepOutReport(text=text, state=state, reason=reason, no_go=held.zone.region)
