@@ -23,7 +23,7 @@ _INSET = 0.8  # a point for a test of depth lies this far out from the middle
 _ROOM_SAMPLES_A_SIDE = 14
 _HEADINGS = np.linspace(-math.pi, math.pi, 36, endpoint=False)
 _THINGS_WORTH = 2.0  # all the things that a room is known by, against all its floor
-_TOO_NEAR_M, _BY_THE_ROOM_M = 1.5, 0.7
+_TOO_NEAR_M, _BY_THE_ROOM_M, _BY_A_WALL_M = 1.5, 0.7, 0.3
 
 
 class Lens(NamedTuple):
@@ -58,17 +58,23 @@ def of_thing(thing: Track, costmap: CostMap, lens: Lens, spots: Array) -> Framin
 def of_room(
     region: BaseGeometry, things: Sequence[Track], costmap: CostMap, lens: Lens, spots: Array
 ) -> Framing:
-    """The best takes in most of its floor, and of the things in it."""
+    """The best takes in most of its floor, and of the things in it, by their size."""
     xs, ys = np.linspace(region.bounds[:2], region.bounds[2:], _ROOM_SAMPLES_A_SIDE).T
     floor = np.column_stack([axis.ravel() for axis in np.meshgrid(xs, ys)])
     floor = floor[shapely.contains_xy(region, *floor.T)]
-    own = [t.front for t in things if region.distance(t.footprint) < _BY_THE_ROOM_M]
-    points = np.vstack([floor, *own])
-    weights = np.repeat(
-        [1 / max(len(floor), 1), _THINGS_WORTH / max(len(own), 1)], [len(floor), len(own)]
+    own = [thing for thing in things if region.distance(thing.footprint) < _BY_THE_ROOM_M]
+    parts = [floor, *map(_plan_points, own)]
+    sizes = np.array([thing.size for thing in own])
+    shares = [1.0, *(_THINGS_WORTH * sizes / sizes.sum())]
+    points = np.vstack(parts)
+    weights = np.concatenate(
+        [
+            np.ones(len(part)) * share / max(len(part), 1)
+            for part, share in zip(parts, shares, strict=True)
+        ]
     )
     away = points[None] - spots[:, None]
-    shows = ~costmap.grid.crosses(costmap.seen_walls, spots[:, None], points[None])
+    shows = ~costmap.grid.crosses(costmap.seen_walls, spots[:, None], points[None], _BY_A_WALL_M)
     shows &= np.linalg.norm(away, axis=-1) > _TOO_NEAR_M
     off = _wrapped(np.arctan2(away[..., 1], away[..., 0])[..., None] - _HEADINGS) / (lens.field / 2)
     seen = np.einsum("sp,sph->sh", shows * weights, np.clip(1 - off**4, 0.0, 1.0))
@@ -77,11 +83,14 @@ def of_room(
 
 def points_in(thing: Track) -> Array:
     """Some (n, 3) that a good picture of it has in view."""
-    rim = shapely.get_coordinates(shapely.oriented_envelope(thing.footprint))[:4]
-    plan = np.vstack([thing.centre, thing.centre + _INSET * (rim - thing.centre)])
     shares = 0.5 + _INSET * np.array([-0.5, 0.0, 0.5])
     heights = thing.bottom + shares * (thing.top - thing.bottom)
-    return np.array([(*xy, z) for xy in plan for z in heights])
+    return np.array([(*xy, z) for xy in _plan_points(thing) for z in heights])
+
+
+def _plan_points(thing: Track) -> Array:
+    rim = shapely.get_coordinates(shapely.oriented_envelope(thing.footprint))[:4]
+    return np.vstack([thing.centre, thing.centre + _INSET * (rim - thing.centre)])
 
 
 def _face_on(thing: Track, toward: Array, in_sight: Array) -> Array:
