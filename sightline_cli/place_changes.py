@@ -63,12 +63,13 @@ def forget_all(store: Store, but_names: bool) -> None:
 
 def tell_forgotten(before: Place, left: Place, the_map: bool) -> None:
     things, names = len(before.things) - len(left.things), len(before.names) - len(left.names)
-    say(f"Forgotten: {'the map, ' * the_map}{things} thing(s) and {names} name(s)")
+    if things or names or the_map:
+        say(f"Forgotten: {'the map, ' * the_map}{things} thing(s) and {names} name(s)")
     kept = {name.name: name for name in left.names}
     for name in before.names:
         if name.name in kept:
             for alias in set(name.aliases) - set(kept[name.name].aliases):
-                say(f'  "{alias}", as an alias of {name.name}')
+                say(f'Forgotten: "{alias}", as an alias of {name.name}')
         elif name.no_go:
             say(f'Warning: the no-go zone "{name.name}" no longer holds')
         elif not the_map:

@@ -19,13 +19,14 @@ from sightline.grammar.spelling import (
     without_label,
 )
 from sightline.grammar.stop_words import has_stop_word
-from sightline.grammar.words import FUNCTION_WORDS
 from sightline.instruction import Constraint, Instruction, Phrase
 from sightline.language.labels import names_a_thing, same_name
 from sightline.language.rooms import ANY_ROOM, room_kind
 from sightline.place import Name
 
-_IDLE_WORDS = "|".join((*sorted(FUNCTION_WORDS), patterns.COURTESY, patterns.GO, "[,.]"))
+_IDLE_WORDS = "|".join(
+    (patterns.JOINT_WORDS, patterns.COURTESY, patterns.GO, patterns.DETERMINER, "to|it|t?here")
+)
 
 
 def checked_name(words: str) -> str:

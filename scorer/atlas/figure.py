@@ -39,7 +39,7 @@ PNG_DPI = 216
 LINE_PX = 14
 KEY = (
     "Solid blue: driven, from the small circle. Dashed grey: reference. Dotted: gate. "
-    "Blue ring: tolerance. Dashed red: keep-out."
+    "Blue ring: tolerance. Dashed red: keep-out. Dashed black: no-go zone."
 )
 OWN_KEY = "Solid blue: driven, from the small circle. Grey: solid. Green: believed keep-out."
 
@@ -115,7 +115,7 @@ def _draw(axes: Axes, shape: Shape, view: Viewport, order: int) -> None:
         return
     if isinstance(shape, Line):
         points = view.to_pixels(np.array(shape.points).reshape(-1, 2))
-        axes.add_artist(Polygon(points, closed=False, **look))
+        axes.add_artist(Polygon(points, closed=shape.points[:1] == shape.points[-1:], **look))
         return
     if isinstance(shape, Rect):
         box = Box(0, (shape.x, shape.y, 0), (shape.length, shape.width, 0), shape.yaw, "")

@@ -181,8 +181,10 @@ def no_go_shapes(info: RunInfo | None, view: Viewport, lettering: Lettering) -> 
     for zone in (one for one in (info.keep_outs if info else ()) if len(one.no_go) > 2):
         shown = shapely.get_parts(shapely.make_valid(shapely.Polygon(zone.no_go)) & frame)
         for part in (part for part in shown if part.area):
-            text, inside = f"{zone.text}: {zone.state}", part.representative_point()
-            shapes.append(line("no_go", shapely.get_coordinates(part).tolist()))
+            rim, inside = shapely.get_coordinates(part), part.representative_point()
+            text = zone.text.removeprefix("the ") + f": {zone.state}" * (zone.state != "kept")
+            lettering.reserve(spaced(rim, 10 / view.scale), (4, 4), 15.0)
+            shapes.append(line("no_go", rim.tolist()))
             shapes += lettering.place("candidate_tag", text, (inside.x, inside.y))
     return shapes
 

@@ -111,3 +111,32 @@ def test_what_is_exported_is_read_back(read):
         Name(name="labs", region=((0, 0), (4, 0), (4, 3))),
     ]
     assert read(as_yaml(names)) == names
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "pit: {corners: CORNERS, no_go: true}",
+        "pit: {polygon: CORNERS, keepout: Yes}",
+        "pit: {points: CORNERS, type: restricted_area}",
+        "no_go_zones: {pit: CORNERS}",
+        "keepout:\n- {name: pit, vertices: CORNERS}",
+    ],
+)
+def test_a_zone_is_never_loaded_as_a_plain_name(read, text):
+    (zone,) = read(text.replace("CORNERS", "[[0, 0], [4, 0], [4, 3]]"))
+    assert zone.no_go and read(as_yaml([zone])) == [zone]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "pit: {pose: [1, 2], no_go: true}",
+        "pit: {corners: [[0, 0], [4, 0], [4, 3]], no_go: maybe}",
+        "dock: {pose: [1, 2], aliases: [charger, halt]}",
+        "dock: {pose: [1, 2], aliases: {a: b}}",
+    ],
+)
+def test_a_rule_that_cannot_hold_is_refused_with_its_line(read, text):
+    with pytest.raises(InputError, match="line 1"):
+        read(text)

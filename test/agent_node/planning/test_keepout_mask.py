@@ -52,3 +52,9 @@ def test_a_sites_coarse_and_small_mask_is_kept_in_place_under_the_zones():
 
 def test_the_stock_filter_needs_no_map():
     assert cost_at(merge_mask([box(-3.0, -3.0, -2.0, -2.0)], None, None), -2.5, -2.5) == 100
+
+
+def test_a_zone_far_from_the_map_does_not_grow_the_merged_mask():
+    near = merge_mask([box(1, 0, 2, 1)], None, GRID)
+    both = merge_mask([box(1, 0, 2, 1), box(9e4, 9e4, 9.1e4, 9.1e4)], None, GRID)
+    assert np.array_equal(near.cells, both.cells)

@@ -190,3 +190,15 @@ def test_a_run_with_no_scene_is_drawn_on_its_own_map_with_no_marks(show, tmp_pat
     assert "no marks" in saved(page, "Save SVG").read_text()
     page.click(".steps summary")
     assert page.inner_text(".reason") == "Leg 1, look: why not"
+
+
+def test_a_no_go_zone_is_drawn_with_or_without_a_scene_and_is_no_keep_out_of_the_sentence(
+    show, tmp_path
+):
+    zone = KeepOutReport(text=MARKUP, state="kept", no_go=((4, -1), (5, -1), (5, 0)))
+    scenes = {"marked": write_set(tmp_path / "set"), "bare": ""}
+    for name, scene in scenes.items():
+        write_run_folder(tmp_path / "runs" / name, scene, RIGHT, None, keep_outs=[zone])
+    runs, unmarked, _ = sort_runs([tmp_path / "runs"], Given(), 1.25)
+    page = show(runs, unmarked=unmarked)
+    assert [one.locator(".no_go").count() for one in page.locator("figure").all()] == [1, 1]
