@@ -153,7 +153,8 @@ class Executive:
         try:
             result = yield from self._actuator.carry_out(action)
         finally:  # a pause or a fault drops the action where it stands
-            attempt = Attempt(action, began, robot.pose.xy, result.interrupted, over_budget)
+            xy, cut_off = robot.pose.xy, result.interrupted
+            attempt = Attempt(action, began, xy, cut_off, over_budget, result.shot)
             self._log.add(leg, attempt)
         yield from self._asker.catch_up()
         self.reporter.news = [result.news, *self._asker.take_news()]

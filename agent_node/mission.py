@@ -311,6 +311,8 @@ class Mission:
                 return "cancelled", "told to stop"
             if self._instruction.legs[0].kind == "not_that":
                 self._instruction = self._recall.rule_out_arrival()
+            elif self._instruction.legs[0].kind == "ask_again":
+                self._instruction = self._recall.ask_again()
             self._instruction = mark_names(self._instruction, self._recall.names)
             self._began = self._robot.pose
             xy = self._began.xy

@@ -11,7 +11,8 @@ from agent_node.hosting import Missions as Missions
 from agent_node.mission import Mission
 from agent_node.place.keeper import Keeper
 from agent_node.place.names import parse_with_names
-from agent_node.place.recall import NOTHING_TO_RULE_OUT
+from agent_node.place.pictures import with_crops
+from agent_node.place.recall import NOTHING_TO_CHECK, NOTHING_TO_RULE_OUT
 from agent_node.recording.state_files import StateFiles
 from sightline.appearance import Like
 from sightline.events import Barred, Control, Goto, Health, Input, Output, Parsed, Start, Tick
@@ -230,6 +231,8 @@ class Supervisor:
             self._acknowledge(sentence, "resumed", self.control("resume")[1])
         elif kind == "not_that" and running and not running.arrival:
             self._refuse(self._halt_in_doubt(sentence), NOTHING_TO_RULE_OUT)
+        elif kind == "ask_again" and running:
+            self._refuse(sentence, NOTHING_TO_CHECK)
         else:
             if kind == "wait":  # "Stay where you are." sends no goal to take over from an old one
                 self._host.obey(HaltAny("told to wait"))
@@ -322,6 +325,9 @@ class Supervisor:
         if status.outcome and not status.answer and status.instruction == self._question:
             response = response_to(status, self._robot)  # so that the run folder has it too
             status = status.model_copy(update={"guess": response and response.answer})
+        if status.photos:
+            photos = with_crops(status.photos, self._keeper.crops if self._keeper else ())
+            status = status.model_copy(update={"photos": photos})
         self.status = status
         self._host.report(status)
         if status.outcome and self._mission:

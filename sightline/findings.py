@@ -49,6 +49,7 @@ class Photo(Part):
     file: str = ""  # in the run folder
     position: Point3 | None = None  # of the thing
     taken_from: Pose | None = None
+    thing: str = ""  # its id, if this is the small picture that a place keeps of it
     age_s: float | None = None  # of one that an earlier mission took
     jpeg: str = Field("", repr=False)  # in base 64; `run.json` has only the file
 

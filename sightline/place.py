@@ -145,6 +145,7 @@ class Errand(Part):
     start: Pose | None  # of the last one that drove
     end: Pose
     arrival: Arrival | None = None
+    question: Instruction | None = None  # what it was asked, for "go and check"
 
 
 class Place(Part):

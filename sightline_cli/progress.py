@@ -12,7 +12,7 @@ from scorer.reporting.run_report import printable
 from sightline.bags.run_folder import RunInfo
 from sightline.events import Output
 from sightline.instruction import QUESTIONS
-from sightline.records import Finding, Status, Step
+from sightline.records import Finding, Status, Step, Told
 
 NOT_DONE = 3  # the exit status of a mission that did not succeed
 
@@ -102,9 +102,9 @@ def _short(answer: Finding) -> str:
 
 def tell_answer(ended: RunInfo | Status, folder: Path) -> None:
     """With the reply, and the photos in `folder`."""
-    if ended.answer:
+    if ended.answer and not isinstance(ended.answer, Told):  # which is the reply itself
         say(f"Answer: {_short(ended.answer)}")
-    elif any(leg.kind in QUESTIONS for leg in ended.legs):
+    elif not ended.answer and any(leg.kind in QUESTIONS for leg in ended.legs):
         guess = f". Its guess is {_short(ended.guess)}" if ended.guess else ""
         say(f"Answer: not known{guess}")
     if ended.reply:

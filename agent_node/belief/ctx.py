@@ -4,6 +4,7 @@ Only events change it: a pose, a sweep, an answer, and the end of a step. Planni
 """
 
 import math
+from collections import deque
 from collections.abc import Sequence
 
 from agent_node.belief.budget import Spent
@@ -24,8 +25,8 @@ from agent_node.reference_resolution.room_words import to_box
 from agent_node.reference_resolution.unseen import BOX_HINT_STRENGTH, Hint, Way
 from sightline.appearance import Like
 from sightline.findings import Photo, filed
-from sightline.geometry import Point, Pose
-from sightline.instruction import Constraint, Instruction
+from sightline.geometry import Point, Point3, Pose
+from sightline.instruction import TOLD, Constraint, Instruction
 from sightline.place import Arrival
 from sightline.records import (
     Finding,
@@ -36,6 +37,7 @@ from sightline.records import (
     Sighting,
 )
 from sightline.settings import Settings
+from sightline.views import View
 
 _TRAIL_SPACING_M = 0.07
 _DEPTHLESS_BEYOND_M = 3.0  # a box with no depth is taken to be further off than this
@@ -67,6 +69,7 @@ class Ctx(WorldModel):
         self.heed_zones()
         self.passed_unseen: dict[Constraint, float] = {}  # as of the last leg to close
         self.pending = PendingQueries()
+        self._views = deque[tuple[int, View]](maxlen=settings.sensor.most_pictures)  # with its leg
         self._arrival: Arrival | None = None
         self._course: Course | None = None  # the latest, which outlives a jump in localisation
         self._take_up_leg(LegState([start]))
@@ -110,7 +113,13 @@ class Ctx(WorldModel):
     def needs_a_first_look(self) -> bool:
         if self.visited or self.pending.looks or not self.names_things:
             return False
-        return not self.place.knows_the_floor(self.needs_glossary)
+        has_words = self.leg.kind not in TOLD or any(p.is_thing for p in self.leg.walk())
+        return not self.place.knows_the_floor(self.needs_glossary and has_words)
+
+    @property
+    def views_of_this_leg(self) -> list[View]:
+        """The latest that the model has answered."""
+        return [view for leg, view in self._views if leg == self.leg_number]
 
     @property
     def errand_start(self) -> Pose | None:
@@ -199,6 +208,7 @@ class Ctx(WorldModel):
         if not (frames := [one for one in frames if one.view.image_index not in answer.blank]):
             return
         self.pending.held[request.look] = request
+        self._views.extend((request.step, frame.view) for frame in frames)
         # A way stands until another is boxed, as a call may hold only a part of a look.
         if request.step == self.leg_number and (answer.way or not self.uses.overlap):
             self.leg_state.way = answer.way
@@ -237,7 +247,8 @@ class Ctx(WorldModel):
         if gone := self.place.gone_note(self.leg):
             report = report.model_copy(update={"reason": f"{report.reason}; {gone}"})
         if report.state != "missed":
-            self._arrival = self._arrival_at_binding() or self._arrival
+            told = report.position if self.leg.from_memory else None  # the nearest of several
+            self._arrival = self._arrival_at_binding(told) or self._arrival
             if binding and binding.is_gap:
                 self.crossed.append((binding.things[0].centre, binding.things[1].centre))
         self._next_leg(report, at)
@@ -282,12 +293,12 @@ class Ctx(WorldModel):
         self.leg_state = state
         self.place.rule_out(None if self.is_finished else self.leg)
 
-    def _arrival_at_binding(self) -> Arrival | None:
+    def _arrival_at_binding(self, position: Point3 | None = None) -> Arrival | None:
         binding = self.leg_state.binding
         if not (binding and len(binding.things) == 1):
             return None
         rest = self.instruction.model_copy(update={"legs": self.instruction.legs[len(self.done) :]})
-        return Arrival(position=binding.position, instruction=rest)
+        return Arrival(position=position or binding.position, instruction=rest)
 
 
 def _leads_to_things(leg: Constraint) -> bool:

@@ -10,6 +10,7 @@ from agent_node.place.recall import Learnt
 from agent_node.place.searches import with_searches
 from agent_node.place.things import worth_keeping
 from sightline.geometry import Pose
+from sightline.instruction import QUESTIONS, Instruction
 from sightline.place import Errand, Place, RoomWord
 
 _DROVE_M = 0.5
@@ -31,7 +32,9 @@ def learnt(ctx: Ctx, start: Pose, end: Pose) -> Learnt:
         "floor": pack(ctx.floor.save()),
         "rooms": tuple(words.values()),
         "ruled_out": ctx.recall.ruled_out,
-        "errand": Errand(at=now, start=began, end=end, arrival=ctx.arrival),
+        "errand": Errand(
+            at=now, start=began, end=end, arrival=ctx.arrival, question=_question(ctx)
+        ),
     }
     if ctx.uses.memory:
         ctx.memory.things.recall((t, fading.share_left(t, now)) for t in before.things)
@@ -39,3 +42,9 @@ def learnt(ctx: Ctx, start: Pose, end: Pose) -> Learnt:
         changes["crops"] = (*before.crops, *crops)
         changes["searches"] = with_searches(before.searches, ctx.coverage, ctx.asked, now)
     return ctx.recall.learnt(within_limits(before.model_copy(update=changes)))
+
+
+def _question(ctx: Ctx) -> Instruction | None:
+    """The last one that the mission was asked, with the keep-outs that held for it."""
+    asked = [leg for leg in ctx.instruction.legs if leg.kind in QUESTIONS]
+    return ctx.instruction.model_copy(update={"legs": (asked[-1],)}) if asked else None

@@ -6,7 +6,7 @@ from agent_node.belief.ctx import Ctx
 from agent_node.objects.track import Track
 from agent_node.reference_resolution.choice import is_fair
 from agent_node.reference_resolution.room_words import is_about_a_room, to_box
-from sightline.instruction import Constraint, Phrase
+from sightline.instruction import TOLD, Constraint, Phrase
 from sightline.records import Crop, GroundingRequest, LaterStep, Wanted
 
 _VISITS_SHOWN = 10
@@ -64,7 +64,7 @@ def _searched(ctx: Ctx) -> tuple[str, ...]:
 def _worth_a_survey(ctx: Ctx) -> bool:
     """Each box takes time, so what else is in view is asked only if something will use it."""
     to_come = (ctx.leg, *ctx.later_legs, *ctx.watched_keep_outs)
-    return (ctx.recall.is_kept and ctx.uses.memory) or any(map(_speaks_of_a_room, to_come))
+    return (ctx.recall.is_kept and ctx.uses.memory) or any(map(_needs_all_in_view, to_come))
 
 
 def _to_sight(ctx: Ctx, named: Iterable[Phrase]) -> tuple[LaterStep, ...]:
@@ -80,8 +80,10 @@ def _to_sight(ctx: Ctx, named: Iterable[Phrase]) -> tuple[LaterStep, ...]:
     return tuple(later)
 
 
-def _speaks_of_a_room(constraint: Constraint) -> bool:
-    return is_about_a_room(constraint) or any(p.is_room or p.room for p in constraint.walk())
+def _needs_all_in_view(constraint: Constraint) -> bool:
+    """To tell a room's kind, or to give an answer in landmarks."""
+    in_a_room = any(p.is_room or p.room for p in constraint.walk())
+    return constraint.kind in TOLD or is_about_a_room(constraint) or in_a_room
 
 
 def _wanted(phrases: Iterable[Phrase], but: Collection[str] = ()) -> tuple[Wanted, ...]:

@@ -22,7 +22,7 @@ from agent_node.reference_resolution.room_words import to_box
 from agent_node.rooms.layout import Layout, Surveyor
 from sightline.appearance import IN_THE_PHOTO, Like
 from sightline.geometry import Point
-from sightline.instruction import Instruction
+from sightline.instruction import TOLD, Instruction
 from sightline.place import Place
 from sightline.records import MOST_OTHERS, Detection, Grounding, GroundingRequest, Sighting
 from sightline.settings import Settings
@@ -94,6 +94,7 @@ class WorldModel:
         memory.things.like = self._like
         memory.nouns = {name: phrase.noun for name, phrase in asked.items()}
         memory.counted = {c.phrases[0].name for c in self.instruction.legs if c.kind == "count"}
+        memory.weighs_all = any(c.from_memory or c.kind in TOLD for c in self.instruction.legs)
         self.coverage = Coverage(floor.grid, priors, sensor)
         self.track = [xy]  # where the robot has driven, over all the legs
         self.visited: list[Visit] = []

@@ -1,6 +1,7 @@
 """A count, or a yes or a no, from a place's things."""
 
-from agent_node.enquiry.recollection import AsKnown, box_of
+from agent_node.enquiry.recollection import AsKnown
+from agent_node.objects.extent import box_of
 from agent_node.objects.naming import moves_by_itself
 from agent_node.objects.track import Track
 from agent_node.policy import completeness

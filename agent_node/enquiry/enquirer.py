@@ -8,11 +8,13 @@ from agent_node.enquiry.reply import Reply
 from agent_node.enquiry.start import find_start
 from agent_node.enquiry.walk import Walk
 from agent_node.place.names import mark_names, parse_with_names
+from agent_node.place.pictures import with_crops
 from agent_node.planning.keep_out_audit import keep_out_notes
 from sightline.appearance import Glossary, Like
 from sightline.errors import InputError
 from sightline.geometry import Pose
-from sightline.instruction import Instruction
+from sightline.instruction import TOLD, Instruction
+from sightline.language.prose import ago
 from sightline.place import Place
 from sightline.records import Wanted, is_all_done
 from sightline.settings import Settings
@@ -20,8 +22,6 @@ from sightline.settings import Settings
 # Embeds words, given the models that a place's things were embedded by. It may find no need to,
 # and raises `InputError` if it cannot.
 Embedder = Callable[[Sequence[Wanted], Collection[str]], Glossary | None]
-
-_UNITS_S = {"day": 86400, "hour": 3600, "minute": 60}
 
 
 class Enquirer:
@@ -39,6 +39,7 @@ class Enquirer:
         self._embed, self._models = embed, {t.models for t in place.things if t.appearance}
         self.like = like  # of whatever a sentence says is in the photo
         self._settings = _for_paper(settings or Settings())
+        self._is_start_given = start is not None
         self.start = find_start(place, self._settings.robot, start)
 
     def ask(self, text: str) -> Reply:
@@ -49,8 +50,12 @@ class Enquirer:
         """All the working, for a drawing."""
         names = self.known.place.names
         instruction = mark_names(parse_with_names(text, names), names)
-        if instruction.legs[0].kind in ("stop", "pause", "resume", "not_that"):
+        if instruction.legs[0].kind in ("stop", "pause", "resume", "not_that", "ask_again"):
             raise InputError("that is about a robot's mission, and no robot takes part here")
+        if any(
+            leg.kind == "in_view" or (leg.afresh and leg.kind in TOLD) for leg in instruction.legs
+        ):
+            raise InputError("that needs a fresh look, and no robot takes part here")
         glossary, doubts = None, ["the place holds nothing yet"] * (self.known.place == Place())
         try:
             glossary = self._glossary(instruction)
@@ -71,17 +76,30 @@ class Enquirer:
         notes += (note for _, note in keep_out_notes(keep_outs, "is"))
         notes += walk.doubts
         if age_s is not None:
-            notes.append(f"this rests on what was seen {_ago(age_s)}")
+            notes.append(f"this rests on what was seen {ago(age_s)}")
         return Reply(
             text=walk.ctx.instruction.text,
             known=known,
             reason=("" if known else "not known: ") + "; ".join(notes),
             answer=walk.ctx.guess,
+            reply=walk.ctx.reply + self._whose_pose(walk),
+            photos=with_crops(walk.ctx.photos, self.known.place.crops),
             legs=tuple(legs),
             keep_outs=keep_outs,
             start=self.start,
             way_points=tuple(walk.way_points),
             age_s=age_s,
+        )
+
+    def _whose_pose(self, walk: Walk) -> str:
+        """No robot has said where it is, unless the start was given."""
+        errand, leg = self.known.place.errand, walk.ctx.instruction.legs[0]
+        if self._is_start_given or not (leg.kind == "where" and not leg.phrases):
+            return ""
+        if errand is None:
+            return " No robot has been here, so that is only where routes begin."
+        return (
+            f" That is from memory: it is where I last stopped, {ago(self.known.now - errand.at)}."
         )
 
     def _glossary(self, instruction: Instruction) -> Glossary | None:
@@ -103,10 +121,3 @@ def _for_paper(settings: Settings) -> Settings:
     """The way points are for a base that goes where it is sent, which the challenge's does not."""
     robot = settings.robot.model_copy(update={"kind": "rgbd"})
     return settings.model_copy(update={"robot": robot})
-
-
-def _ago(seconds: float) -> str:
-    for unit, length in _UNITS_S.items():
-        if count := int(seconds // length):
-            return f"{count} {unit}{'s' * (count > 1)} ago"
-    return "under a minute ago"

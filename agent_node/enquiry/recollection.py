@@ -9,10 +9,7 @@ import numpy as np
 
 from agent_node.belief.budget import Spent
 from agent_node.belief.ctx import Ctx
-from agent_node.mapping.grid import Cells
-from agent_node.objects.coverage import Coverage
 from agent_node.objects.distinct import Individual
-from agent_node.objects.extent import oriented_box
 from agent_node.objects.track import Track
 from agent_node.place.packing import unpack
 from agent_node.place.recall import Recall
@@ -23,13 +20,13 @@ from agent_node.policy.attempts import Tried
 from agent_node.policy.camera_geometry import CameraGeometry
 from agent_node.policy.resolver_dispatch import choose
 from agent_node.reference_resolution.choice import LIKELY, Choice
+from agent_node.reference_resolution.seen_only import AllSearched, only_the_seen
 from agent_node.reference_resolution.unseen import Unseen
 from sightline.appearance import Glossary, Like
 from sightline.events import Recalled
 from sightline.geometry import Array, Point, Pose
 from sightline.instruction import Constraint, Instruction
 from sightline.place import Place
-from sightline.records import OrientedBox
 from sightline.settings import Settings
 
 _NO_CAMERA = CameraGeometry(math.pi / 2, (0.0, 0.0), height=0.0, offset=0.0, all_round=False)
@@ -64,18 +61,13 @@ def recollect(
     things = [thing for thing in place.things if thing.noun not in untold]
     if glossary:
         ctx.memory.things.take_up(glossary)
-    recall_things(ctx.memory, things, ctx.asked, (), xy, known.now, weigh_all=True)
-    ctx.memory.counted = set(ctx.asked)  # every one of a name is a rival, however many there are
+    ctx.memory.weighs_all = True
+    recall_things(ctx.memory, things, ctx.asked, (), xy, known.now)
     if known.is_whole:
-        ctx.coverage = _AllSearched(ctx.coverage)
+        ctx.coverage = AllSearched(ctx.coverage)
     else:
         restore_searches(ctx.coverage, place.searches, ctx.asked, known.now)
     return ctx
-
-
-def box_of(thing: Track) -> OrientedBox:
-    """A record of version 1 has no box of its own."""
-    return thing.records[0].box or oriented_box(thing)
 
 
 class AsKnown(Assessment):
@@ -92,7 +84,7 @@ class AsKnown(Assessment):
     def choice(self, constraint: Constraint | None = None) -> Choice:
         constraint = constraint or self.ctx.leg
         if self._weighed is None or self._weighed.costmap is not self.costmap:
-            self._weighed = Unseen(self.costmap, _AllSearched(self.ctx.coverage), ())
+            self._weighed = only_the_seen(self.costmap, self.ctx.coverage)
             self._chosen = {}
         if (key := (self.ctx.leg_number, constraint)) not in self._chosen:
             self._chosen[key] = choose(self.ctx, self._weighed, constraint, self.tried)
@@ -129,12 +121,3 @@ class AsKnown(Assessment):
     def reachable(self) -> Array:
         """No route ends on floor that is only guessed at."""
         return np.asarray(super().reachable & self.costmap.known[self.costmap.cells])
-
-
-class _AllSearched(Coverage):
-    def __init__(self, like: Coverage) -> None:
-        super().__init__(like.grid, {}, like.sensor)
-        self.detectability = like.detectability
-
-    def unseen(self, name: str, cells: Cells) -> Array:
-        return np.zeros(np.shape(cells[0]), np.float32)

@@ -1,7 +1,7 @@
 """What a place has to say to one sentence."""
 
 from sightline.geometry import Point, Pose
-from sightline.records import Finding, KeepOutReport, LegReport, Part
+from sightline.records import Finding, KeepOutReport, LegReport, Part, Photo
 
 
 class Reply(Part):
@@ -9,6 +9,8 @@ class Reply(Part):
     known: bool  # every leg is done, every keep-out kept, and any answer beyond doubt
     reason: str
     answer: Finding | None = None  # the best one, even if it is not known
+    reply: str = ""  # the answer in words, as a robot would say it
+    photos: tuple[Photo, ...] = ()
     legs: tuple[LegReport, ...] = ()
     keep_outs: tuple[KeepOutReport, ...] = ()
     start: Pose

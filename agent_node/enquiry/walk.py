@@ -7,9 +7,10 @@ import numpy as np
 from agent_node.belief.budget import Spent
 from agent_node.belief.ctx import Ctx
 from agent_node.enquiry.counting import count
-from agent_node.enquiry.recollection import AsKnown, box_of
+from agent_node.enquiry.recollection import AsKnown
 from agent_node.enquiry.rivals import rival_doubts
 from agent_node.mapping.grid import CELL
+from agent_node.objects.extent import box_of
 from agent_node.objects.track import Track
 from agent_node.planning.costmap import SPECKS_M, cut_route, route_length
 from agent_node.planning.keep_out_audit import KeepOutAudit
@@ -23,6 +24,10 @@ from agent_node.policy.goals.thing import ThingGoal
 from agent_node.policy.need import Need
 from agent_node.policy.needs import of_arrival
 from agent_node.policy.questions.answers import close_a_find
+from agent_node.policy.telling import whereabouts
+from agent_node.policy.telling.known import Known
+from agent_node.policy.telling.questions import may_be_told, tell
+from agent_node.policy.telling.telling import Telling
 from agent_node.policy.visit_each import after_visit
 from agent_node.reference_resolution.choice import Option
 from sightline.geometry import Array, Point, Pose, wrap
@@ -49,7 +54,9 @@ class Walk:
         ctx = self.ctx
         ctx.set_out(self._pose)
         for leg in ctx.instruction.legs:
-            if leg.kind in ("count", "exists"):
+            if may_be_told(leg) and (telling := self._tell()):
+                report, things = self._conclude(telling), list(telling.things)
+            elif leg.kind in ("count", "exists"):
                 report, ctx.guess, things = count(self._assess(), self._is_whole)
             else:
                 report = self._visit_each() if leg.kind == "visit_each" else self._pursue()
@@ -78,6 +85,22 @@ class Walk:
 
     def _note(self, action: Action) -> None:
         self._log.add(self.ctx.leg_state, Attempt(action, self._seconds, self._pose.xy))
+
+    def _tell(self) -> Telling | None:
+        """None where a robot would go and look. The leg is then walked, for its best guess."""
+        known, ctx = Known(self._assess()), self.ctx
+        if (telling := tell(known)) is None:
+            unknown = whereabouts.unknown(known, ctx.leg.phrases[0])
+            ctx.conclude(None, unknown.close(known.now, is_dated=False).reply, None, ())
+        return telling
+
+    def _conclude(self, telling: Telling) -> LegReport:
+        ctx, close = self.ctx, telling.close(self._assess(), is_dated=not self._is_whole)
+        ctx.conclude(close.answer, close.reply, close.age_s, close.photos)
+        ctx.guess = close.answer
+        if telling.meant and ctx.leg.kind in ("find", "where") and ctx.leg.phrases:
+            self._go_to(telling.meant)
+        return close.report
 
     def _visit_each(self) -> LegReport:
         while True:

@@ -46,6 +46,12 @@ def new_side(track: Track, origins: Array) -> Array:
     return np.asarray(np.minimum(apart / _FULL_TURN_RAD, 1.0) * (apart > _SIDE_RAD) * framed)
 
 
+def box_of(thing: Track) -> OrientedBox:
+    """As the place has it, unless this mission has seen it. A record of version 1 has no box."""
+    stored = thing.records[0].box if thing.records and not thing.pictures else None
+    return stored or oriented_box(thing)
+
+
 def underside(track: Track) -> float:
     """Its height above the floor. The foot of a thing that stands there may be hidden."""
     stands = track.prior is not None and track.prior.place == "floor"

@@ -60,6 +60,7 @@ class Memory:
         self._priors, self._floor, self._sensor = dict(priors), floor, sensor
         self._tracks: dict[str, list[Track]] = {}
         self.counted: set[str] = set()  # names of which every track matters
+        self.weighs_all = False  # or of every name, as for an answer from memory
         self._distinct: tuple[object, list[Individual]] = None, []  # after what it came from
         self._notes: dict[MappedThing, tuple[int, Track | None]] = {}
         self.gone: list[RecalledTrack] = []  # recalled, looked for, and not there
@@ -169,7 +170,7 @@ class Memory:
                 self._merge(one, other)
 
     def _most(self, name: str) -> int | None:
-        return None if name in self.counted else _MOST_RIVALS
+        return None if self.weighs_all or name in self.counted else _MOST_RIVALS
 
     def _prior(self, name: str) -> Prior | None:
         if name not in self._priors:

@@ -11,7 +11,7 @@ from agent_node.place.store import Store
 from sightline.errors import InputError, SightlineError
 from sightline.events import Recalled
 from sightline.formats.text_files import version
-from sightline.place import Name, Place
+from sightline.place import Name, Picture, Place
 
 _POLL_S, _REREAD_S, _RETRY_S = 0.2, 1.0, 5.0
 
@@ -44,6 +44,10 @@ class Keeper:
     @property
     def zones(self) -> tuple[Name, ...]:
         return self._place.zones
+
+    @property
+    def crops(self) -> tuple[Picture, ...]:
+        return (*self._place.crops, *(self._elsewhere.crops if self._elsewhere else ()))
 
     def recall(self) -> Recalled:
         """The input that a mission starts from. It is recorded, so it leaves the crops out."""

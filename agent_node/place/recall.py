@@ -8,11 +8,13 @@ from agent_node.place.names import find_name
 from sightline.errors import SightlineError
 from sightline.events import Recalled
 from sightline.geometry import Point3
+from sightline.grammar.recall import with_its_looks
 from sightline.grammar.spelling import as_written
 from sightline.instruction import Constraint, Instruction, Phrase
-from sightline.place import Name, Place, RuledOut
+from sightline.place import Errand, Name, Place, RuledOut
 
 NOTHING_TO_RULE_OUT = "there is nothing to rule out: the robot has not just gone to a thing"
+NOTHING_TO_CHECK = "there is nothing to check: the robot has not just answered a question"
 
 
 class Learnt(NamedTuple):
@@ -104,8 +106,7 @@ class Recall:
 
     def rule_out_arrival(self) -> Instruction:
         """For "not that one". Returns what is left to do."""
-        errands = [place.errand for place in self._places if place.errand]
-        arrival = max(errands, key=lambda errand: errand.at).arrival if errands else None
+        arrival = self._errand.arrival if self._errand else None
         if arrival is None:
             raise SightlineError(NOTHING_TO_RULE_OUT)
         words = _words(arrival.instruction.legs[0])
@@ -115,6 +116,18 @@ class Recall:
         said += "".join(f"; {keep_out.text}" for keep_out in arrival.instruction.keep_outs)
         return arrival.instruction.model_copy(update={"text": said})
 
+    def ask_again(self) -> Instruction:
+        """For "go and check". If several things suit a find, the answer was the nearest."""
+        if not (self._errand and (asked := self._errand.question)):
+            raise SightlineError(NOTHING_TO_CHECK)
+        (question,) = asked.legs
+        if question.from_memory:
+            nearest = question.phrases[0].model_copy(update={"indefinite": True})
+            question = question.model_copy(update={"phrases": (nearest,)})
+        said = "; ".join([question.text, *(keep_out.text for keep_out in asked.keep_outs)])
+        legs = tuple(with_its_looks(question))
+        return asked.model_copy(update={"text": said, "legs": legs})
+
     def learnt(self, after: Place) -> Learnt:
         return Learnt(self.place or Place(), after, lasting=self.is_at_home)
 
@@ -122,6 +135,11 @@ class Recall:
         if doubt := self.doubt(ended=False):
             cure = "if that map is wrong, `sightline place DIR forget --map` drops it alone"
             raise SightlineError(f"{what} cannot be placed: {doubt}; {cure}")
+
+    @property
+    def _errand(self) -> Errand | None:
+        errands = (place.errand for place in self._places if place.errand)
+        return max(errands, key=lambda errand: errand.at, default=None)
 
     def _first_that_fits(self) -> int | None:
         fitting = (index for index, fit in enumerate(self._fits) if fit is None or fit.holds)

@@ -38,7 +38,6 @@ def recall_things(
     barred: Collection[str],
     xy: Point,
     now: float,
-    weigh_all: bool = False,
 ) -> list[str]:
     """Fill the memory. Returns the names of which there were too many to weigh them all.
 
@@ -51,7 +50,8 @@ def recall_things(
     crowded = [
         name
         for name in fitting
-        if len(fitting[name]) > _MOST_OF_A_NAME and not (weigh_all or name in memory.counted)
+        if len(fitting[name]) > _MOST_OF_A_NAME
+        and not (memory.weighs_all or name in memory.counted)
     ]
     for name, chances in _thinned(fitting, crowded, xy).items():
         most = _KEEP_OUT_BELIEF if name in barred else fading.MOST_BELIEF

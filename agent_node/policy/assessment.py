@@ -42,7 +42,7 @@ class Assessment:
         tried: Tried,
         in_hand: Sequence[View] = (),  # pictures taken on the way, not yet shown to the model
     ) -> None:
-        self.ctx, self.pose, self._camera = ctx, pose, camera
+        self.ctx, self.pose, self.camera = ctx, pose, camera
         self.spent, self.tried, self.in_hand = spent, tried, in_hand
         self.unseen = self._survey(ctx.avoid)
         self._choices: dict[Constraint, Choice] = {}
@@ -120,7 +120,7 @@ class Assessment:
     def field(self) -> GainField:
         """An empty one, for whatever a look is to settle."""
         number = self.ctx.leg_number
-        return GainField(self.unseen, self._camera, self.ctx.pending.up_to(number), number)
+        return GainField(self.unseen, self.camera, self.ctx.pending.up_to(number), number)
 
     @cached_property
     def hazards(self) -> Hazards:

@@ -15,6 +15,7 @@ from agent_node.policy.proposers import further, on_the_spot
 from agent_node.policy.questions import answers
 from agent_node.policy.questions.tally import Tally
 from agent_node.policy.recovery import recover
+from agent_node.policy.telling import questions as telling
 from agent_node.policy.visit_each import after_visit
 from sightline.geometry import Point, bearing
 from sightline.records import LegReport
@@ -25,6 +26,8 @@ _GO_ON_CONFIDENCE = 0.7  # with less, the answers seldom end the search
 
 
 def decide(now: Assessment, at_thing: type[ThingGoal]) -> Action:
+    if from_here := telling.step(now):
+        return from_here
     agenda = Agenda.of(now, at_thing)
     action = pick(now, on_the_spot.offers(agenda)) or pick(now, further.offers(agenda))
     action = action or (_finish_count(agenda) if now.is_a_count else _finish(agenda))

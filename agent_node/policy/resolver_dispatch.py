@@ -18,7 +18,7 @@ from agent_node.reference_resolution.room_words import is_about_a_room
 from agent_node.reference_resolution.unseen import Unseen
 from agent_node.reference_resolution.visiting import still_to_visit
 from sightline.geometry import Pose, bearing
-from sightline.instruction import Constraint, Phrase
+from sightline.instruction import TOLD, Constraint, Phrase
 from sightline.place import Name
 
 _AT_A_NAME = ("goto", "pass_near", "avoid_near")
@@ -28,6 +28,8 @@ _WALL_M = 0.5  # in from a barred room's edge, so that what is next door is not 
 def choose(ctx: Ctx, unseen: Unseen, constraint: Constraint, tried: Tried) -> Choice:
     """What it may mean, given all that is known. It may be a later leg, or a keep-out."""
     state, is_current = ctx.leg_state, constraint == ctx.leg
+    if constraint.kind in TOLD and not (constraint.kind == "where" and constraint.phrases):
+        return Choice()  # it has no goal. A room that is not known is looked for.
     if constraint.kind in _AT_A_NAME and (name := _name_of(ctx, constraint.phrases[0])):
         return _named_choice(ctx, constraint, name)
     if is_about_a_room(constraint):  # whatever the policy: the baseline has no way of its own

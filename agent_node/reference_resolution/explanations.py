@@ -1,7 +1,7 @@
 """Where things are, in words: one that was asked for, or what there is instead."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import shapely
@@ -34,7 +34,7 @@ def found_instead(phrase: Phrase, memory: Memory) -> str:
 
 def whereabouts(thing: Track, memory: Memory, start: Point) -> str:
     """Such as "it is on the desk, near the window, 4.2 m from where the robot started"."""
-    support = _support(thing, memory)
+    support = support_of(thing, memory)
     others = (t for t in memory if t.belief > _FOUND_BELIEF and t.name != thing.name)
     gaps = {t: thing.footprint.distance(t.footprint) for t in others if t is not support}
     nearest = min((t for t in gaps if gaps[t] < _NEAR_M), key=gaps.__getitem__, default=None)
@@ -64,7 +64,7 @@ def _tell(phrase: Phrase, relation: Relation, memory: Memory) -> str:
     which = f"the only {subject.name}"
     if len(things) > 1:
         which = f"the nearest {subject.name}, of {len(things)},"
-    support = _support(thing, memory)
+    support = support_of(thing, memory)
     where = f"on the {support.name}, " if support else ""
     return f"{which} is {where}{min(distances):.1f} m from {what}"
 
@@ -73,10 +73,11 @@ def _found(phrase: Phrase, memory: Memory) -> list[Track]:
     return [track for track in memory.of(phrase.name) if track.belief > _FOUND_BELIEF]
 
 
-def _support(thing: Track, memory: Memory) -> Track | None:
+def support_of(thing: Track, others: Iterable[Track]) -> Track | None:
+    """The one of those that it stands on, if any."""
     under = [
         other
-        for other in memory
+        for other in others
         if other.footprint.distance(shapely.Point(thing.centre)) < _OVER_M
         if other.belief > _FOUND_BELIEF and other.name != thing.name
         if thing.bottom > _OFF_THE_FLOOR_M and abs(thing.bottom - other.top) < _ON_M

@@ -47,7 +47,7 @@ def containers(phrase: Phrase, layout: Layout) -> list[BaseGeometry]:
 
 def inside(region: BaseGeometry, tracks: list[Track], unseen: Unseen) -> Array:
     """For each track, then each unseen patch, the share of it that is in the region."""
-    things = [_holds(region, track, unseen.costmap) for track in tracks]
+    things = [holds(region, track, unseen.costmap) for track in tracks]
     vertices = np.bincount(unseen.patch, vertices_in(region, unseen.costmap))
     return np.concatenate([things, vertices / np.bincount(unseen.patch)])
 
@@ -71,7 +71,7 @@ def out_of_reach(region: BaseGeometry, unseen: Unseen) -> float:
     return float(1 - np.mean(shapely.dwithin(shapely.multipoints(floor), points, _IN_REACH_M)))
 
 
-def _holds(region: BaseGeometry, thing: Track, costmap: CostMap) -> bool:
+def holds(region: BaseGeometry, thing: Track, costmap: CostMap) -> bool:
     """By a wall, a thing belongs to the side that it faces. A room's outline may go round it."""
     by_a_wall = costmap.derived.near("at a wall", costmap.walls, _BY_A_WALL_M)
     if not by_a_wall[costmap.grid.cells(np.array(thing.centre))]:

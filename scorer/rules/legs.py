@@ -1,6 +1,6 @@
 """What a path of positions, with no headings and no times, can show of each kind of leg."""
 
-from sightline.instruction import Instruction
+from sightline.instruction import TOLD, Instruction
 
 _STANDING = ("wait", "turn")
 _ENDS_SOMEWHERE = ("goto", "find", "stop_between", "go_back")
@@ -10,6 +10,8 @@ _NOT_SHOWN = {
     "move": "a path does not show which way is forward",
     "count": "a path does not show a count",
     "exists": "a path does not show a yes or a no",
+    **dict.fromkeys(TOLD, "a path does not show an answer in words"),
+    "ask_again": "it is about another mission",
     "stop": "it is about another mission",
     "pause": "it is about another mission",
     "resume": "it is about another mission",
@@ -20,6 +22,8 @@ _NOT_SHOWN = {
 def why_not_judged(instruction: Instruction, index: int) -> str:
     """Empty for a constraint that takes a share of the marks."""
     constraint = instruction.constraints[index]
+    if constraint.from_memory:
+        return "it may be answered from memory, with no drive"
     if constraint.kind == "go_back":
         driven = sum(leg.kind not in _STANDING for leg in instruction.legs[:index])
         if not driven:

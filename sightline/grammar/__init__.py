@@ -13,6 +13,7 @@ from sightline.grammar.names import Names
 from sightline.grammar.order import driving_order
 from sightline.grammar.phrases import PhraseReader
 from sightline.grammar.questions import as_found, read_question
+from sightline.grammar.recall import with_its_looks
 from sightline.instruction import Constraint, Instruction, Phrase
 
 __all__ = ["ParseError", "UnsupportedError", "parse", "parse_phrase"]
@@ -29,7 +30,7 @@ def parse(text: str, names: Names | None = None) -> Instruction:
         return _assemble(text, [interjection], [])
     cursor = Cursor(spelt_out(text, names.aliases) if names and names.aliases else text, names)
     if question := read_question(cursor):
-        return _assemble(text, [question], [])
+        return _assemble(text, with_its_looks(question) if question.afresh else [question], [])
     clauses = read_clauses(cursor)
     keep_outs = [c for clause in clauses if clause.keep_out for c in clause.constraints]
     return _assemble(text, as_found(driving_order(clauses), cursor), keep_outs)

@@ -1,4 +1,4 @@
-"""Reads a question: "find", "where is", "how many" and "is there", and a phrase on its own."""
+"""Reads a question: "find", "how many" and "is there", and a phrase on its own."""
 
 import re
 
@@ -6,6 +6,7 @@ from sightline.grammar import patterns
 from sightline.grammar.cursor import Cursor
 from sightline.grammar.errors import ParseError, UnsupportedError
 from sightline.grammar.phrases import PhraseReader
+from sightline.grammar.recall import read_recall
 from sightline.grammar.words import COLOURS, SIZES
 from sightline.instruction import Constraint, Kind, Phrase
 
@@ -15,7 +16,7 @@ _OPENINGS: tuple[tuple[Kind, str], ...] = (
     ("count", r"what('s| is) the (total )?number of"),
     ("exists", r"(is|are) there|(do|can) you see|do we have|(if|whether) there (is|are)"),
     ("exists", r"(check|see|find out) (if|whether) there (is|are)"),
-    ("find", r"where('s| is| are| can i find)|(search|hunt) for|point (out|to)|find me(?= \w)"),
+    ("find", r"(search|hunt) for|point (out|to)|find me(?= \w)"),
 )
 _FINDS = r"find(?! (your|its) way )|locate|look for"
 # Words at the end that narrow nothing.
@@ -33,6 +34,8 @@ _CLAUSE_WORD = re.compile(r"\b(that|which|whose)\b")
 
 def read_question(cursor: Cursor) -> Constraint | None:
     """The sentence's one constraint, if it opens as a question. Otherwise the cursor stays."""
+    if question := read_recall(cursor, lambda words: _subject(words, cursor)):
+        return question
     while True:
         start = cursor.at
         if kind := next((kind for kind, opening in _OPENINGS if cursor.take(opening)), None):
@@ -59,6 +62,10 @@ def as_found(legs: list[Constraint], cursor: Cursor) -> list[Constraint]:
     if bare or (re.fullmatch(rf"({_FINDS}) {re.escape(phrase)}", said) and not goes_to_it):
         return [leg.model_copy(update={"kind": "find"})]
     return legs
+
+
+def _subject(words: str, sentence: Cursor) -> Phrase:
+    return _phrase(_without_everywhere(Cursor(words, sentence.names)), "find", sentence)
 
 
 def _without_everywhere(cursor: Cursor) -> str:

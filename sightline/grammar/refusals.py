@@ -27,7 +27,10 @@ _QUESTION = r"how many|what|where|which|why|who|is|are"
 
 def refuse_question(cursor: Cursor) -> None:
     if cursor.sees(_QUESTION):
-        raise UnsupportedError('the robot answers only "where is", "how many" and "is there"')
+        raise UnsupportedError(
+            'the robot answers questions such as "where is", "which is nearer", "what is in", '
+            '"what can you see", "how many" and "is there", and not this one'
+        )
 
 
 def refuse_deed(cursor: Cursor) -> None:

@@ -16,6 +16,7 @@ from sightline.formats.text_files import read_text
 from sightline.geometry import Pose
 from sightline.grammar.photo_sentence import sentence_for
 from sightline.place import Place
+from sightline.records import Told
 from sightline.settings import Settings
 from sightline_cli.drawing.floor_plan import check_picture_name
 from sightline_cli.drawing.route import draw_walk
@@ -134,9 +135,11 @@ def _print_json(fields: dict[str, object]) -> None:
 
 
 def _tell(reply: Reply) -> None:
-    if reply.answer:
+    if reply.answer and not isinstance(reply.answer, Told):
         guess = "" if reply.known else "not known. Its guess is "
         say(f"Answer: {guess}{reply.answer.model_dump_json(exclude={'objects'})}")
+    if reply.reply:
+        say(f"Reply: {reply.reply}")
     for number, leg in enumerate(reply.legs, start=1):
         spot = " at ({:.2f}, {:.2f}, {:.2f})".format(*leg.position) if leg.position else ""
         say(f"Leg {number} {leg.state}: {leg.text}{spot}")

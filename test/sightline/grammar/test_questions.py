@@ -24,7 +24,6 @@ from sightline.grammar import ParseError, UnsupportedError, parse
         ("Find me a chair", "find chair"),
         ("Please find the mug, avoiding the rug", "find mug; avoid rug"),
         ("The green vase closest to the radio.", "find [green]vase(closest radio)"),
-        ("Where is the kitchen?", "goto kitchen"),
         ("Find the kettle and go to it", "goto kettle"),
         ("The sofa, please", "goto sofa"),
     ],
@@ -43,7 +42,7 @@ def test_a_question_is_read(text, meaning):
         "Is there a chair or a stool?",
         "Count the chairs and go to the sofa",
         "Go to the kitchen and count the chairs",
-        "Where are you?",
+        "Where are you going?",
     ],
 )
 def test_half_a_question_is_never_read(text):
