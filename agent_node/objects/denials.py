@@ -1,13 +1,14 @@
 """What a user has said is not at a spot. It holds for whatever is later boxed there."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from agent_node.objects import hull
 from sightline.geometry import Array
 from sightline.language.labels import label_fits
-from sightline.place import Correction
+from sightline.place import Correction, Remembered
 
 _SLACK_M = 0.15
 _INSIDE = 0.5  # of either in the other, since a view may show only one face of a thing
@@ -17,6 +18,16 @@ class Denials:
     def __init__(self, corrections: Iterable[Correction] = ()) -> None:
         self._corrections = [one for one in corrections if one.is_not]
         self._hulls = np.array([hull.of_lift(one.thing.lift) for one in self._corrections])
+
+    def of_records(self, things: Sequence[Remembered]) -> dict[str, tuple[str, ...]]:
+        """By id, for those that are near enough to have any. A place may hold thousands."""
+        if not (things and self._corrections):
+            return {}
+        told = [one.thing for one in self._corrections]
+        apart = KDTree([t.position[:2] for t in told]).query([t.position[:2] for t in things])[0]
+        reach = max(thing.radius for thing in told) + _SLACK_M
+        near = (t for t, metres in zip(things, apart, strict=True) if metres < reach + t.radius)
+        return {thing.id: self.of(thing.id, hull.of_lift(thing.lift)) for thing in near}
 
     def of(self, identity: str, shape: Array) -> tuple[str, ...]:
         """The nouns that a thing with that hull is not."""

@@ -34,12 +34,12 @@ _TO_FLOOR_M = 1.5
 def corrected(place: Place) -> Place:
     """With its things as the user has said. It is the same place if they are so already."""
     told = {one.thing.id: one for one in place.corrections}
-    denials, things = Denials(place.corrections), list[Remembered]()
+    denied, things = Denials(place.corrections).of_records(place.things), list[Remembered]()
     for thing in place.things:
         if one := told.pop(thing.id, None):
             things += [_as_told(thing, one)] if one.noun else []
         elif not thing.by_user:  # or else its correction has been taken back
-            is_not = denials.of(thing.id, hull.of_lift(thing.lift)) if place.corrections else ()
+            is_not = denied.get(thing.id, ())
             if not is_among(thing.noun, is_not):
                 same = is_not == thing.is_not
                 things.append(thing if same else thing.model_copy(update={"is_not": is_not}))

@@ -29,11 +29,13 @@ _ENDS = (
 _LOOKS_BACK = 8  # words
 
 
+@lru_cache(maxsize=16384)
 def is_a_saying(alias: str) -> bool:
     said = " ".join(Cursor(alias).words)
     return bool(_SAYING.fullmatch(said)) and not _NOUN.fullmatch(said)
 
 
+@lru_cache(maxsize=16384)
 def alias_key(alias: str) -> Words:
     """The same for "Go and charge yourself!" and "charge yourself"."""
     cursor = Cursor(alias)
@@ -45,7 +47,8 @@ def alias_key(alias: str) -> Words:
 def spelt_out(text: str, aliases: Mapping[str, str]) -> str:
     """The sentence with "go to" and a name for each alias that is a clause of it."""
     cursor, keys = Cursor(text), _by_key(tuple(aliases.items()))
-    return cursor.with_words([*_clauses(cursor, keys)])
+    changes = [*_clauses(cursor, keys)]
+    return cursor.with_words(changes) if changes else text
 
 
 @lru_cache(maxsize=4)
