@@ -34,7 +34,12 @@ class Telling:
         """An annotation is not dated."""
         ages = [age for t in self.things if is_dated and (age := age_of(now, t)) is not None]
         doubts = doubts_in(self.doubts) if self.is_answer else []
-        said = [*self.sentences, _when(ages, len(self.things))]
+        told = [track for track in self.things if track.thing and track.thing.is_a_guess]
+        seen = [age_of(now, track) for track in self.things if is_dated and track not in told]
+        said = [*self.sentences, _when([age for age in seen if age is not None], len(self.things))]
+        if told:
+            nouns = listed([*dict.fromkeys(f"the {noun_of(track)}" for track in told)])
+            said.append(f"I have only been told of {nouns}")
         said += [f"I am not sure, as {listed(doubts)}"] * bool(doubts)
         if is_dated and not (self.is_answer or now.ctx.leg.afresh or now.ctx.views_of_this_leg):
             said.append('say "go and check", and I will look')

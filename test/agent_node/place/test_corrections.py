@@ -76,6 +76,7 @@ def test_an_added_thing_that_is_never_seen_is_gone_to_and_kept_but_not_claimed(e
     assert math.dist(trial.path[-1], (-3.8, 2)) < 1.3 and trial.status.mission_seconds < 120
     assert [(t.id, t.position) for t in called(editor, kit.noun)] == [(kit.id, kit.position)]
     assert ask(editor, "How many defibrillators are there?").answer.count == 1
+    assert "saw" not in ask(editor, "Where is the defibrillator?").reply
 
 
 def test_an_added_thing_is_one_with_what_is_then_seen_near_that_spot(editor, tmp_path):
