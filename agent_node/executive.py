@@ -10,13 +10,16 @@ from agent_node.execution.guard import Guard
 from agent_node.execution.model_queries import Asker
 from agent_node.execution.reporting import Reporter
 from agent_node.execution.robot_interface import Activity, RobotInterface
+from agent_node.execution.understanding import why_unable
 from agent_node.policy.actions import Action, Await, Check, CloseLeg, Look, Travel
 from agent_node.policy.assessment import Assessment
 from agent_node.policy.attempts import Attempt, AttemptLog
 from agent_node.policy.decide import decide, may_go_on
+from agent_node.policy.leg_report import is_elsewhere
 from agent_node.policy.questions.answers import best_so_far
 from sightline.errors import SightlineError
 from sightline.events import Captured, Cloud
+from sightline.instruction import QUESTIONS
 from sightline.records import Outcome
 
 _MOST_IDLE_STEPS = 40  # decisions in a row in which no time passes
@@ -74,6 +77,8 @@ class Executive:
 
     def _set_out(self) -> Activity[None]:
         robot, ctx = self._robot, self._ctx
+        if why := why_unable(ctx.instruction, ctx.settings.model):
+            raise SightlineError(why)
         ctx.set_out(robot.pose)
         if not (ctx.floor.is_pictured or ctx.needs_a_first_look):
             yield from robot.picture()  # for the camera's geometry, and for the obstacles ahead
@@ -94,7 +99,8 @@ class Executive:
         if ctx.needs_a_first_look or (now := self._assessment()) is None:
             return None
         ctx.adopt(now.keep_outs, now.best, now.spent)
-        ctx.guess, ctx.account = best_so_far(now)
+        if ctx.leg.kind in QUESTIONS and not is_elsewhere(now):
+            ctx.guess, ctx.account = best_so_far(now)
         return now
 
     def _assessment(self) -> Assessment | None:

@@ -5,6 +5,7 @@ import os
 from typing import Literal, NamedTuple
 
 from agent_node.challenge_questions import refusal, response_to
+from agent_node.execution.understanding import why_unable
 from agent_node.hosting import HaltAny
 from agent_node.hosting import Host as Host
 from agent_node.hosting import Missions as Missions
@@ -233,6 +234,8 @@ class Supervisor:
             self._refuse(self._halt_in_doubt(sentence), NOTHING_TO_RULE_OUT)
         elif kind == "ask_again" and running:
             self._refuse(sentence, NOTHING_TO_CHECK)
+        elif why := why_unable(instruction, self._settings.model):
+            self._refuse(self._halt_in_doubt(sentence), why)
         else:
             if kind == "wait":  # "Stay where you are." sends no goal to take over from an old one
                 self._host.obey(HaltAny("told to wait"))

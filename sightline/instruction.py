@@ -22,6 +22,9 @@ Kind = Literal[
     "contents",  # what is in a room, or on or by a thing
     "in_view",  # what the camera shows; it has no phrase
     "ask_again",  # "go and check": the last question, from fresh looks; it has no phrase
+    "photograph",  # of its phrase, or with none, of what is ahead
+    "judge",  # as a `photograph`, and a chat model answers its `question` with yes or no
+    "face",  # one phrase; the robot only turns
     "go_back",  # this and the rest have no phrase
     "wait",
     "turn",
@@ -33,7 +36,8 @@ Kind = Literal[
 ]
 
 TOLD: tuple[Kind, ...] = ("where", "compare", "contents", "in_view")  # answered in words
-QUESTIONS: tuple[Kind, ...] = ("find", "count", "exists", *TOLD)
+QUESTIONS: tuple[Kind, ...] = ("find", "count", "exists", "judge", *TOLD)
+SIGHTS: tuple[Kind, ...] = ("photograph", "judge")  # each drives to a good view
 
 # "supports" is "with X on it". "between" has two anchors, and the rest have one.
 # The anchor of "in" is always a user's name.
@@ -128,6 +132,19 @@ class Constraint(_Frozen):
     back_to: Literal["start", "previous"] | None = None
     through: bool = False  # of a `pass_near`: in at one side and out at the other, as by a doorway
     afresh: bool = False  # of a question: the robot must look, and may not answer from memory
+    there: bool = False  # it is about where the leg before it ended
+    question: str = ""  # of a `judge`: "is the door open?"
+    # Of one of `SIGHTS` that is about every such thing: whether a yes needs all of them, or any.
+    each: Literal["all", "any"] | None = None
+
+    @property
+    def visits_each(self) -> bool:
+        return self.kind == "visit_each" or self.each is not None
+
+    @property
+    def is_about_all(self) -> bool:
+        """Whether its things do not compete to be the one meant."""
+        return self.visits_each or self.kind in ("count", "exists")
 
     @property
     def nouns(self) -> tuple[str, ...]:

@@ -24,7 +24,8 @@ class Mechanisms:
     @classmethod
     def of(cls, settings: MissionSettings, instruction: Instruction) -> "Mechanisms":
         """A count and a keep-out both suffer from fewer pictures."""
-        uses, in_turn = settings.uses, settings.dry_run or instruction.legs[-1].kind in QUESTIONS
+        asks = any(leg.kind in QUESTIONS and leg.kind != "judge" for leg in instruction.legs)
+        uses, in_turn = settings.uses, settings.dry_run or asks
         overlap = settings.ask_while_driving and uses("economy") and uses("memory") and not in_turn
         return cls(
             sightings=uses("sightings"),

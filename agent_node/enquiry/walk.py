@@ -30,7 +30,9 @@ from agent_node.policy.telling.questions import may_be_told, tell
 from agent_node.policy.telling.telling import Telling
 from agent_node.policy.visit_each import after_visit
 from agent_node.reference_resolution.choice import Option
+from sightline.errors import InputError
 from sightline.geometry import Array, Point, Pose, wrap
+from sightline.instruction import SIGHTS, TOLD, Constraint
 from sightline.records import Found, KeepOutReport, LegReport
 
 _MOST_MOVES, _MOST_DETOURS = 10, 3  # for one goal
@@ -52,6 +54,8 @@ class Walk:
     def run(self) -> None:
         """It leaves each leg's report in `ctx.done`, and the best answer in `ctx.guess`."""
         ctx = self.ctx
+        if sight := next(filter(_needs_a_camera, ctx.instruction.legs), None):
+            raise InputError(f'"{sight.text}" needs a fresh look, and no robot takes part here')
         ctx.set_out(self._pose)
         for leg in ctx.instruction.legs:
             if may_be_told(leg) and (telling := self._tell()):
@@ -190,3 +194,9 @@ class Walk:
         unseen = np.flatnonzero(~self.ctx.floor.known_at(route))
         stretches = np.split(unseen, np.flatnonzero(np.diff(unseen) > 1) + 1)
         return np.asarray(route[max(stretches, key=len)])
+
+
+def _needs_a_camera(leg: Constraint) -> bool:
+    """A count after a drive is taken on paper, as the drive is. People do not stay put."""
+    on_paper = leg.there and leg.kind not in TOLD and "person" not in leg.nouns
+    return leg.kind in ("in_view", *SIGHTS) or (leg.afresh and not on_paper)

@@ -79,12 +79,13 @@ class Reporter:
 
 
 def _of_legs(done: list[LegReport]) -> list[str]:
-    if done[-1].kind in QUESTIONS:
-        return [done[-1].reason]
+    """A question's reason has its answer in words."""
     return [
-        f"leg {number} {'was missed' if leg.state == 'missed' else 'is unsure'}: {leg.reason}"
+        leg.reason
+        if leg.kind in QUESTIONS
+        else f"leg {number} {'was missed' if leg.state == 'missed' else 'is unsure'}: {leg.reason}"
         for number, leg in enumerate(done, start=1)
-        if leg.state != "done"
+        if leg.state != "done" or leg.kind in QUESTIONS
     ]
 
 

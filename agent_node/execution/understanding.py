@@ -11,6 +11,13 @@ from sightline.grammar import ParseError, UnsupportedError
 from sightline.instruction import Instruction
 from sightline.place import Name
 from sightline.records import ParseRequest
+from sightline.settings.model import ModelSettings
+
+
+def why_unable(instruction: Instruction, model: ModelSettings) -> str:
+    """Why the robot must not set out on it with this model, if it must not."""
+    asked = [leg.text for leg in instruction.legs if leg.question]
+    return f'cannot answer "{asked[0]}": {why}' if asked and (why := model.cannot_judge()) else ""
 
 
 def understand(text: str, names: Sequence[Name], calls: Calls) -> Activity[Instruction]:

@@ -100,7 +100,7 @@ def mark_names(instruction: Instruction, names: Sequence[Name]) -> Instruction:
     known = _names(names)
 
     def marked(constraint: Constraint) -> Constraint:
-        if constraint.kind in ("count", "exists", "visit_each"):
+        if constraint.is_about_all:
             phrases = tuple(_marked(phrase, known, things=True) for phrase in constraint.phrases)
             return constraint.model_copy(update={"phrases": phrases})
         phrases = tuple(_marked(phrase, known) for phrase in constraint.phrases)

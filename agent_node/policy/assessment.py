@@ -97,11 +97,16 @@ class Assessment:
         ]
         limit_s = time_limit_s(limits, ctx.instruction.legs[: ctx.leg_number])
         at_start = ctx.leg_state.spent_before or self.spent
-        return Budget.of(self.spent, at_start, limit_s, limits.max_model_calls, found)
+        return Budget.of(self.spent, at_start, limit_s, self._most_calls, found)
 
     @property
     def may_call(self) -> bool:
-        return self.spent.calls < self.ctx.settings.mission.max_model_calls
+        return self.spent.calls < self._most_calls
+
+    @property
+    def _most_calls(self) -> int:
+        """For looks. One is kept for a question about a photo."""
+        return self.ctx.settings.mission.max_model_calls - bool(self.ctx.leg.question)
 
     @cached_property
     def over_budget(self) -> bool:

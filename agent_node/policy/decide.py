@@ -11,13 +11,14 @@ from agent_node.policy.goals.goal import Arrived, Blocked, Goal
 from agent_node.policy.goals.thing import ThingGoal
 from agent_node.policy.need import is_settled
 from agent_node.policy.pacing import pace
-from agent_node.policy.proposers import further, on_the_spot
-from agent_node.policy.questions import answers
+from agent_node.policy.proposers import further, on_the_spot, standing
+from agent_node.policy.questions import answers, sights
 from agent_node.policy.questions.tally import Tally
 from agent_node.policy.recovery import recover
 from agent_node.policy.telling import questions as telling
 from agent_node.policy.visit_each import after_visit
 from sightline.geometry import Point, bearing
+from sightline.instruction import SIGHTS
 from sightline.records import LegReport
 
 _SHUT_OUT_M = 2.0  # from a thing: a door, and not furniture, may be what keeps the robot there
@@ -28,8 +29,11 @@ _GO_ON_CONFIDENCE = 0.7  # with less, the answers seldom end the search
 def decide(now: Assessment, at_thing: type[ThingGoal]) -> Action:
     if from_here := telling.step(now):
         return from_here
+    if leg_report.is_elsewhere(now):
+        return CloseLeg.of(leg_report.not_there(now))
     agenda = Agenda.of(now, at_thing)
-    action = pick(now, on_the_spot.offers(agenda)) or pick(now, further.offers(agenda))
+    beyond = standing if now.ctx.leg.kind == "face" else further
+    action = pick(now, on_the_spot.offers(agenda)) or pick(now, beyond.offers(agenda))
     action = action or (_finish_count(agenda) if now.is_a_count else _finish(agenda))
     return pace(now, agenda.needs, action) if isinstance(action, Travel) else action
 
@@ -70,7 +74,8 @@ def _pursue(agenda: Agenda, goal: Goal) -> Action:
     if _awaits_news(agenda, goal):
         return agenda.wait()
     if isinstance(progress, Arrived):
-        return _close(now, leg_report.reached(goal, agenda.needs))
+        deed = None if leg_report.is_hopeless(goal.option) else goal.deed()
+        return deed or _close(now, leg_report.reached(goal, agenda.needs))
     may_open = progress.code != "no_go" and _is_shut_out(goal, now.pose.xy)
     again = recover(now) if may_open else None
     return again or _close(now, leg_report.blocked(goal, progress))
@@ -82,6 +87,8 @@ def _last_look(goal: Goal) -> Look | None:
     if len(things) != 1 or things[0].confirmed_in or things[0].sought or now.over_budget:
         return None
     tried = any(one.action.things == things for one in now.tried.finished("last_look"))
+    if now.ctx.leg.kind == "face":  # it is not beside the thing
+        return None
     if tried or now.ctx.pending.looks or not now.ctx.settings.sensor.unconfirmed_log_odds:
         return None
     reason = f"the {things[0].name} has been boxed only from afar"
@@ -103,6 +110,8 @@ def _is_shut_out(goal: Goal, xy: Point) -> bool:
 
 
 def _close(now: Assessment, report: LegReport) -> Action:
+    if now.ctx.leg.kind in SIGHTS:
+        return sights.close(now, report)
     if now.ctx.leg.kind == "find":
         return answers.close_a_find(now, report)
     return after_visit(now, report) if now.ctx.leg.kind == "visit_each" else CloseLeg.of(report)

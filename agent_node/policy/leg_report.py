@@ -33,6 +33,19 @@ def not_found(now: Assessment) -> LegReport:
     return _report(now, "missed", f"{what}, and {completeness.account(now)}", ["not_found"])
 
 
+def is_elsewhere(now: Assessment) -> bool:
+    """Whether the leg is about where the last one should have ended, and that one was missed."""
+    return now.ctx.leg.there and any(leg.state == "missed" for leg in now.ctx.done[-1:])
+
+
+def not_there(now: Assessment) -> LegReport:
+    reason = "the robot did not get to the place that this is about"
+    leg = now.ctx.leg
+    return LegReport(
+        kind=leg.kind, text=leg.text, state="missed", reason=reason, doubts=("unknown_start",)
+    )
+
+
 def blocked(goal: Goal, end: Blocked) -> LegReport:
     """The robot can get no nearer to what it took the leg to mean."""
     now, there, why = goal.now, goal.option.position[:2], end.reason

@@ -7,7 +7,7 @@ from agent_node.objects.track import Track
 from agent_node.policy import completeness, evidence
 from agent_node.policy.assessment import Assessment
 from agent_node.policy.evidence import BEYOND_DOUBT, DONE_CONFIDENCE, SURE
-from agent_node.policy.need import Need
+from agent_node.policy.need import Need, Remedy
 from agent_node.policy.questions.tally import Tally
 from agent_node.reference_resolution.choice import LIKELY, Option
 
@@ -21,10 +21,25 @@ def needs_of(now: Assessment) -> list[Need]:
         if tally.is_yes:  # more things, seen or unseen, could not undo it
             searches = (need._replace(code=None) for need in needs if need.remedy == "search")
             needs = [*tally.needs(), *(() if tally.proof else searches)]
+    elif now.ctx.leg.kind == "face":
+        needs = [*_from_where_it_stands(now, now.best)] if now.best else [Need("not_found")]
     else:
         needs = [*of_arrival(now, now.best)] if now.best else [Need("not_found", remedy="search")]
     worth_a_crop = [*_at_stake(now), *_doubted_keep_outs(now)] if now.ctx.uses.crops else []
     return needs + [Need(None, "", "crop", t) for t in worth_a_crop if evidence.has_crop_of(now, t)]
+
+
+def _from_where_it_stands(now: Assessment, option: Option) -> Iterator[Need]:
+    """For a leg that may not drive, a box from here and its crop stand for the nearer looks."""
+    for need in of_arrival(now, option):
+        if need.code not in ("no_close_look", "no_second_look", "no_crop"):
+            yield need._replace(remedy=None)
+    for thing in option.things:
+        if now.ctx.leg_number not in thing.asked_in:
+            yield Need("no_close_look", f"the {thing.name} does not show from here")
+        elif now.ctx.uses.crops and not (thing.is_checked or evidence.is_corroborated(thing)):
+            remedy: Remedy | None = "crop" if evidence.has_crop_of(now, thing) else None
+            yield Need("no_crop", f"the {thing.name} is too far off to be sure of", remedy, thing)
 
 
 def of_arrival(now: Assessment, option: Option) -> Iterator[Need]:

@@ -26,6 +26,8 @@ def recover(now: Assessment) -> Action | None:
     ctx, costmap, tried = now.ctx, now.costmap, now.tried.since_recovery()
     if now.over_budget or now.budget.seconds < AMPLE_S or not ctx.uses.frontiers:
         return None
+    if ctx.leg.kind == "face":  # it may not drive
+        return None
     if not tried.recovering:
         return Stand(f"{now.summary}; waiting, in case a way opens", _WAIT_S, purpose="recovery")
     if now.spent.seconds > tried.attempts[0].began + _MOST_S:

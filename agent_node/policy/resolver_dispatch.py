@@ -13,15 +13,16 @@ from agent_node.reference_resolution.baseline_resolver import bind
 from agent_node.reference_resolution.choice import Choice, Option
 from agent_node.reference_resolution.clauses import Clauses
 from agent_node.reference_resolution.doorways import choose_doorway, is_about_a_doorway
-from agent_node.reference_resolution.moves import MOVES, choose_move
+from agent_node.reference_resolution.in_sight import in_sight
+from agent_node.reference_resolution.moves import choose_move, is_a_move
 from agent_node.reference_resolution.room_words import is_about_a_room
 from agent_node.reference_resolution.unseen import Unseen
 from agent_node.reference_resolution.visiting import still_to_visit
 from sightline.geometry import Pose, bearing
-from sightline.instruction import TOLD, Constraint, Phrase
+from sightline.instruction import SIGHTS, TOLD, Constraint, Phrase
 from sightline.place import Name
 
-_AT_A_NAME = ("goto", "pass_near", "avoid_near")
+_AT_A_NAME = ("goto", "pass_near", "avoid_near", "face", *SIGHTS)
 _WALL_M = 0.5  # in from a barred room's edge, so that what is next door is not barred with it
 
 
@@ -30,11 +31,11 @@ def choose(ctx: Ctx, unseen: Unseen, constraint: Constraint, tried: Tried) -> Ch
     state, is_current = ctx.leg_state, constraint == ctx.leg
     if constraint.kind in TOLD and not (constraint.kind == "where" and constraint.phrases):
         return Choice()  # it has no goal. A room that is not known is looked for.
-    if constraint.kind in _AT_A_NAME and (name := _name_of(ctx, constraint.phrases[0])):
+    if constraint.kind in _AT_A_NAME and (name := _name_of(ctx, constraint.phrases)):
         return _named_choice(ctx, constraint, name)
     if is_about_a_room(constraint):  # whatever the policy: the baseline has no way of its own
         return Clauses(ctx.memory, unseen, state.trail[0], layout=ctx.layout).choose(constraint)
-    if constraint.kind in MOVES:  # a later one depends on where the legs before it end
+    if is_a_move(constraint):  # a later one depends on where the legs before it end
         course = state.course if is_current else None
         return choose_move(constraint, course, ctx.errand_start) if course else Choice()
     choice = _among_things(ctx, unseen, constraint)
@@ -43,8 +44,8 @@ def choose(ctx: Ctx, unseen: Unseen, constraint: Constraint, tried: Tried) -> Ch
     return _given_what_was_tried(ctx, unseen, choice, tried) if is_current else choice
 
 
-def _name_of(ctx: Ctx, phrase: Phrase) -> Name | None:
-    return ctx.recall.named(phrase) if phrase.is_named else None
+def _name_of(ctx: Ctx, phrases: tuple[Phrase, ...]) -> Name | None:
+    return ctx.recall.named(phrases[0]) if phrases and phrases[0].is_named else None
 
 
 def _among_things(ctx: Ctx, unseen: Unseen, constraint: Constraint) -> Choice:
@@ -53,7 +54,7 @@ def _among_things(ctx: Ctx, unseen: Unseen, constraint: Constraint) -> Choice:
         held = ctx.leg_state.binding if constraint is ctx.leg else None
         return bind(constraint, held, ctx.memory, unseen, ctx.settings.mission.relation_max_m)
     barred = _barred(ctx) if constraint in ctx.instruction.legs else []
-    start, asks = ctx.leg_state.trail[0], constraint.kind in ("count", "exists")
+    start, asks = ctx.leg_state.trail[0], constraint.is_about_all
     choice = Clauses(ctx.memory, unseen, start, barred, ctx.layout, asks).choose(constraint)
     for phrase in constraint.phrases if has_names else ():
         for region in named.containers(phrase, ctx.layout()):
@@ -64,7 +65,9 @@ def _among_things(ctx: Ctx, unseen: Unseen, constraint: Constraint) -> Choice:
 def _given_what_was_tried(ctx: Ctx, unseen: Unseen, choice: Choice, tried: Tried) -> Choice:
     """An instance is visited once, and a doorway that the robot has made for is kept."""
     leg, state = ctx.leg, ctx.leg_state
-    if leg.kind == "visit_each":
+    if leg.kind == "face":
+        return in_sight(choice, leg.phrases[0], unseen.costmap)
+    if leg.visits_each:
         return still_to_visit(choice, tried.visits, unseen.costmap)
     if state.course and is_about_a_doorway(leg):
         has_set_off = any(not one.action.things for one in tried.finished("passage", "goal"))
@@ -83,7 +86,7 @@ def _named_choice(ctx: Ctx, constraint: Constraint, name: Name) -> Choice:
             # Until its walls are mapped, a room runs on into the one that the robot is in.
             region = region if shapely.contains_xy(room, *ctx.track[0]) else region | room
     elif name.position:
-        yaw = name.yaw if constraint.kind == "goto" else None
+        yaw = name.yaw if constraint.kind in ("goto", *SIGHTS) else None
         pose = Pose(*name.position, bearing(start, name.position) if yaw is None else yaw)
     return Choice([Option((), 1.0, 1.0, 1.0, pose=pose, region=region, label=name.name)])
 
@@ -97,7 +100,7 @@ def _confine(
     choice.floor = choice.floor * inside
     if phrase.name in choice.unseen:
         choice.unseen[phrase.name] *= inside
-    if constraint.kind in ("count", "exists", "visit_each"):
+    if constraint.is_about_all:
         row = (*region.centroid.coords[0] * 2, named.out_of_reach(region, unseen))
         choice.elsewhere = np.vstack([choice.elsewhere, row])
 

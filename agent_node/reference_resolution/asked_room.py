@@ -33,7 +33,9 @@ class AskedRoom:
         """For each point, the probability that it is in the room."""
         rooms = self._layout.plan.at(points)
         if room_words.means_this_room(self._phrase):
-            return np.asarray(1.0 * (rooms == self._here))
+            is_a_part = self._phrase.room and len(self._layout.kinds_of(self._here)) > 1
+            part = self._layout.chance_at(self._kind, points) if is_a_part else 1.0
+            return np.asarray(part * (rooms == self._here))
         return np.asarray(self._layout.chance_at(self._kind, points) * self._still_open[rooms])
 
     @property

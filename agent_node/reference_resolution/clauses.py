@@ -78,7 +78,7 @@ class Clauses:
     def choose(self, constraint: Constraint) -> Choice:
         if is_about_a_room(constraint):
             return self._rooms.choose(constraint)
-        if bars_all(constraint) or constraint.kind == "visit_each":
+        if bars_all(constraint) or constraint.visits_each:
             return self.choose_every(constraint.phrases[0])
         if constraint.kind in ("count", "exists"):
             return self.choose_every(constraint.phrases[0], presupposed=True)

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 from agent_node.reference_resolution.choice import Choice, Option
 from sightline.geometry import Point, Pose, ahead, bearing, wrap
-from sightline.instruction import Constraint
+from sightline.instruction import SIGHTS, Constraint
 
-MOVES = ("turn", "move", "wait", "go_back")
+_MOVES = ("turn", "move", "wait", "go_back")
+_END_FACING_IT = ("goto", *SIGHTS)
 _DROVE_M = 0.5  # a leg that ended nearer than this to its start went nowhere
 _HEADING_OVER_M = 1.0  # of the end of a trail
 
@@ -50,12 +51,17 @@ class Course:
         self, leg: Constraint, taken: Option | None, trail: Sequence[Point]
     ) -> float:
         xy = trail[-1]
+        if taken and (leg.kind == "face" or (taken.things and leg.kind in _END_FACING_IT)):
+            return bearing(xy, (taken.things[0].centre if taken.things else taken.position[:2]))
         if taken and taken.pose and ends_facing(leg):
             return taken.pose.yaw
-        if taken and taken.things and leg.kind == "goto":
-            return bearing(xy, taken.things[0].centre)
         earlier = next((p for p in trail[::-1] if math.dist(p, xy) > _HEADING_OVER_M), trail[0])
         return bearing(earlier, xy) if math.dist(earlier, xy) > _DROVE_M else self.leg.yaw
+
+
+def is_a_move(leg: Constraint) -> bool:
+    """A photo of nothing in particular is taken from where the last leg left the robot."""
+    return leg.kind in _MOVES or (leg.kind == "photograph" and not leg.phrases)
 
 
 def ends_facing(leg: Constraint) -> bool:
@@ -77,6 +83,8 @@ def choose_move(leg: Constraint, course: Course, errand_start: Pose | None) -> C
         what = "the last leg" if leg.back_to == "previous" else "the instruction"
         what = what if course.previous else "the last errand" if errand_start else "the robot"
         label = f"where {what} began, at ({pose.x:.1f}, {pose.y:.1f})"
+    elif leg.kind == "photograph":
+        pose, label = here, "the view from here"
     else:
         pose, label = here, "a wait" + (f" of {leg.seconds:g} s" if leg.seconds else "")
     return Choice([Option((), 1.0, 1.0, 1.0, pose=pose, label=label)])

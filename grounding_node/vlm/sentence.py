@@ -25,8 +25,10 @@ clauses, joined by "then":
 - turn left; turn right; turn around; turn left 45 degrees; go forward 2 m; go back 0.5 m
 - wait 10 seconds; go back to where you started
 - avoid X; avoid any X; avoid the path between X and Y
+- take a photo of X; take a photo of every X; face X
+- count the X; check whether there is an X; check whether X is open, or is in any other state
 - stop; not that one
-- on their own: find X; how many X are there; is there an X
+- on its own: find X
 
 Keep every object, order, side, number and warning, and add nothing. Anything that the robot is \
 told or warned to keep away from is an "avoid". If the sentence is English, copy each object's \

@@ -2,7 +2,7 @@
 
 from sightline.instruction import TOLD, Instruction
 
-_STANDING = ("wait", "turn")
+_STANDING = ("wait", "turn", "face")
 _ENDS_SOMEWHERE = ("goto", "find", "stop_between", "go_back")
 _NOT_SHOWN = {
     "wait": "a path does not show a wait",
@@ -12,6 +12,9 @@ _NOT_SHOWN = {
     "exists": "a path does not show a yes or a no",
     **dict.fromkeys(TOLD, "a path does not show an answer in words"),
     "ask_again": "it is about another mission",
+    "photograph": "a path does not show a photo",
+    "judge": "a path does not show a yes or a no",
+    "face": "a path does not show a turn",
     "stop": "it is about another mission",
     "pause": "it is about another mission",
     "resume": "it is about another mission",

@@ -1,12 +1,14 @@
 """Reads a sentence as clauses: a verb, its places, and the words that join it to the last."""
 
 from sightline.grammar import patterns
+from sightline.grammar.checks import read_check
 from sightline.grammar.cursor import Cursor
 from sightline.grammar.joints import DEPENDENT, Clause, is_participle, read_joints, read_postscript
 from sightline.grammar.moves import read_heading, read_move, read_stay
 from sightline.grammar.places import PlaceReader, Route, Verb
 from sightline.grammar.refusals import refuse_deed, refuse_question
 from sightline.grammar.remarks import refuse_advice, refuse_remark
+from sightline.grammar.sights import read_sight
 from sightline.grammar.verbless import read_verbless
 
 _VERBS: tuple[tuple[Verb, str], ...] = (
@@ -122,10 +124,8 @@ class _ClauseReader:
                 raise cursor.stuck('"or" leaves the choice open', max(start - 1, 0))
             negated = not cursor.sees(patterns.AVOID)
         clause = Clause(joints, "move", negated, is_participle(cursor.word), [])
-        if not negated:
-            refuse_deed(cursor)
-            if self._placeless(clause, start):
-                return
+        if not negated and self._needs_no_route(clause, start):
+            return
         if cursor.sees("(start|begin)(n?ing)?"):
             joints.add("first")
         verb = self._verb(negated)
@@ -149,6 +149,28 @@ class _ClauseReader:
         if cursor.sees(patterns.CROSS):
             return "via"
         return next((verb for verb, pattern in _VERBS if cursor.take(pattern)), None)
+
+    def _needs_no_route(self, clause: Clause, start: int) -> bool:
+        """Read a clause that has no verb of going to a place, if that is what comes next."""
+        if self._sees(clause, start):
+            return True
+        refuse_deed(self._cursor)
+        return self._placeless(clause, start)
+
+    def _sees(self, clause: Clause, start: int) -> bool:
+        """Read a photo, a question or a turn to face something."""
+        cursor = self._cursor
+        is_a_turn, cursor.at = cursor.sees(patterns.FACE) and read_move(cursor), start
+        if is_a_turn:  # "face left"
+            return False
+        legs = [leg for one in self._clauses if not one.keep_out for leg in one.constraints]
+        it = next((leg.phrases[0] for leg in reversed(legs) if len(leg.phrases) == 1), None)
+        check = read_check(cursor, it)
+        clause.constraints = [check] if check else read_sight(cursor, self._places.phrases, it)
+        if clause.constraints:
+            clause.verb, clause.participle = "see", False
+            self._add(clause, start)
+        return bool(clause.constraints)
 
     def _placeless(self, clause: Clause, start: int) -> bool:
         """Read a turn, a move, a wait or a way out, if that is what comes next."""

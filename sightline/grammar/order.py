@@ -1,5 +1,6 @@
 """Puts legs in driving order, which "before", "after" and "via" make differ from spoken order."""
 
+from sightline.grammar.arrivals import about_arrivals
 from sightline.grammar.errors import ParseError
 from sightline.grammar.joints import Clause
 from sightline.grammar.patterns import ARRIVALS
@@ -56,7 +57,7 @@ def driving_order(clauses: list[Clause]) -> list[Constraint]:
             legs += new
     if awaited:
         raise ParseError(f'nothing says what to do before "{held[0].text}"')
-    return _without_idle_legs(legs + held + closing)
+    return about_arrivals(_without_idle_legs(legs + held + closing))
 
 
 def _on_the_way(legs: list[Constraint], host: int) -> int:

@@ -76,7 +76,7 @@ STOP = (
     rf"({COME_TO_REST}|(end|finish)(ing)? (your|the) (trip|route|journey|run)"
     r"|(end|wind)(ing)? up|stop(ping|ped)?( off)?|(end|finish|park|wait"
     r"|stand|halt|start|begin)(ing)?( yourself)?|(arriv|paus|terminat)(e|ing|ed)|dock"
-    r"|meet me|be|are|(stay|remain)(?= (at|by) \S+ (\S+ ){0,3}for ))"
+    r"|meet me|be|(?<=you )are|(stay|remain)(?= (at|by) \S+ (\S+ ){0,3}for ))"
 )
 PASS = (
     r"(pass(ing|ed)?|swing(ing)?|enter(ing)?(?= through )|cross(ing)?(?= (between|through) ))"
@@ -123,7 +123,7 @@ FACE = (
 FIND_OUT = (
     r"(((check|look|(have|take) a look)( (and|to))? )?see|check|look|find out|verify|confirm|report"
     r"|tell (me|us)|let (me|us) know|i('d like| want| need) to know|do you know|i wonder)"
-    r"( (if|whether)|(?= how many ))|(check|verify|confirm)( that)?"
+    r"( (if|whether)|(?= (how many|what|what's) ))|(check|verify|confirm)( that)?"
     rf"(?= ({DETERMINER}|{EVERY}|it|it's|there|there's) )"
 )
 _ERRAND = rf"{PHOTO}|{INSPECT}|{FIND_OUT}|count (the|all|how)|look at"

@@ -15,7 +15,6 @@ _OPENINGS: tuple[tuple[Kind, str], ...] = (
     ("count", r"how many( of)?|count( up)?( (how many|the number of|all( of)?))?"),
     ("count", r"what('s| is) the (total )?number of"),
     ("exists", r"(is|are) there|(do|can) you see|do we have|(if|whether) there (is|are)"),
-    ("exists", r"(check|see|find out) (if|whether) there (is|are)"),
     ("find", r"(search|hunt) for|point (out|to)|find me(?= \w)"),
 )
 _FINDS = r"find(?! (your|its) way )|locate|look for"
@@ -29,6 +28,7 @@ _VERB = re.compile(
     r"(?P<thing>.+?)(?<! that)(?<! which) (?:(?P<have>have|has)|(?:are|is)(?: there)?"
     r"|there (?:are|is)|(?:do|can) (?:you (?:see|find|count)|we have))(?P<rest> .+)?"
 )
+_GOES_ON = rf"(\S+ )+?(and|then|[,.]) ({patterns.MOVE}|{patterns.AVOID}|{patterns.PHOTO}|then)"
 _CLAUSE_WORD = re.compile(r"\b(that|which|whose)\b")
 
 
@@ -43,6 +43,9 @@ def read_question(cursor: Cursor) -> Constraint | None:
         if not cursor.take(_POLITE):
             cursor.at = 0
             return None
+    if cursor.sees(_GOES_ON):  # then it is one clause of several
+        cursor.at = 0
+        return None
     words = _without_everywhere(cursor)
     phrase = _phrase(_without_verb(words) if kind == "count" else words, kind, cursor)
     text = cursor.said(start, len(cursor.words)).strip(" .,!")

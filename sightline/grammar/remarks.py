@@ -21,7 +21,7 @@ _CLOSES_LIST = rf"(, (?!then )([^\s,.]+ )+?)*(, )?and(?! (then )?({VERBS}|{patte
 def refuse_remark(cursor: Cursor, joints: set[str], last: Clause | None, start: int) -> None:
     """Before a clause: "you will pass the stairs", or "when you reach the stairs, be careful"."""
     forbids = cursor.sees(rf"{patterns.NOT}|{patterns.AVOID}")
-    states = cursor.word == "are" or ("remark" in joints and last and not forbids)
+    states = cursor.sees("(?<=you )are") or ("remark" in joints and last and not forbids)
     has = "remark" in joints and cursor.sees(patterns.DETERMINER)
     # "Past the stairs." may say where the last place is. "At the sofa, turn left" goes on.
     where = rf"(?!via|by way)({patterns.PAST}|{patterns.BETWEEN}|at)"

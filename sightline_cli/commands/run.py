@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from agent_node.execution.understanding import why_unable
 from agent_node.place.names import parse_with_names
 from agent_node.place.store import Store
 from scorer.reporting.run_report import run_text
@@ -17,6 +18,7 @@ from sightline.grammar import ParseError, UnsupportedError
 from sightline.instruction import Instruction
 from sightline.settings import Settings
 from sightline.settings.load import load_settings
+from sightline.settings.model import STAND_IN, ModelSettings
 from sightline.truth.questions import SceneQuestion, read_questions
 from sightline.truth.scene import find_file
 from sightline_cli.main import INTERRUPTED
@@ -85,6 +87,9 @@ def drive(
     # Only a real model can read what the grammar cannot.
     if problem and (settings.sim.stand_in or isinstance(problem, UnsupportedError)):
         raise problem
+    model = ModelSettings(name=STAND_IN) if settings.sim.stand_in else settings.model
+    if isinstance(read, Instruction) and (why := why_unable(read, model)):
+        raise InputError(why)
     runner = find_runner(graph, sim)
     if isinstance(read, Instruction) and read.legs[0].kind in ("stop", "pause", "resume"):
         find_runner("inprocess", "embedded")(scene_dir, text, settings, out, None)

@@ -3,15 +3,19 @@
 from collections.abc import Sequence
 
 from agent_node.objects.extent import oriented_box
+from agent_node.objects.photos import photo_of
+from agent_node.objects.track import Track
 from agent_node.policy import completeness
 from agent_node.policy.actions import CloseLeg
 from agent_node.policy.assessment import Assessment
 from agent_node.policy.need import Need, codes_of, doubts_in
+from agent_node.policy.questions import sights
 from agent_node.policy.questions.tally import Tally
 from agent_node.policy.telling.known import Known
 from agent_node.policy.telling.whereabouts import of_a_find
 from agent_node.reference_resolution.explanations import found_instead, listed_places, whereabouts
-from sightline.records import Counted, Finding, Found, LegReport, YesOrNo
+from sightline.language.prose import counted, plural
+from sightline.records import Counted, Finding, Found, LegReport, Photo, YesOrNo
 
 _INCOMPLETE = {"cut_short", "search_incomplete", "unknown_room", "out_of_reach"}
 
@@ -19,6 +23,8 @@ _INCOMPLETE = {"cut_short", "search_incomplete", "unknown_room", "out_of_reach"}
 def best_so_far(now: Assessment) -> tuple[Finding | None, str]:
     """A question's best answer, in case the mission is cut short, and that in words."""
     kind, best = now.ctx.leg.kind, now.best
+    if kind == "judge":
+        return sights.guess(now), ""
     if kind not in ("find", "count", "exists"):
         return None, ""
     account = f"{now.summary}; {completeness.account(now)}"
@@ -51,9 +57,31 @@ def close_a_count(now: Assessment, needs: Sequence[Need]) -> CloseLeg:
     is_a_number = now.ctx.leg.kind == "count" and bool(tally.things)
     is_answer = not codes or (is_a_number and _INCOMPLETE.isdisjoint(codes))
     report = count_report(tally, needs, "" if tally.proof else completeness.account(now))
+    photos = _pictures_of(now, tally.proof or tally.things)
     if is_answer:
-        return CloseLeg.of(report, now.ctx.guess)
-    return CloseLeg.of(report.model_copy(update={"reason": f"not known: {report.reason}"}))
+        return CloseLeg.of(report, now.ctx.guess, _in_words(tally, bool(codes)), photos=photos)
+    report = report.model_copy(update={"reason": f"not known: {report.reason}"})
+    reply = f"I do not know. {_in_words(tally, True, is_answer=False)}"
+    return CloseLeg.of(report, reply=reply, photos=photos)
+
+
+def _in_words(tally: Tally, in_doubt: bool, is_answer: bool = True) -> str:
+    leg, count = tally.now.ctx.leg, len(tally.things)
+    noun = leg.phrases[0].noun
+    found = f"I found {counted(count, noun) if count else f'no {plural(noun)}'}"
+    found += ", but I am not sure of that." if in_doubt else "."
+    is_a_yes_or_no = is_answer and leg.kind == "exists"
+    return f"{'Yes' if tally.is_yes else 'No'}. {found}" if is_a_yes_or_no else found
+
+
+def _pictures_of(now: Assessment, things: Sequence[Track]) -> tuple[Photo, ...]:
+    """Of the model's latest, those that show what was found; or else all of its last look."""
+    views = now.ctx.views_of_this_leg
+    shown = {picture for thing in things for picture in thing.pictures}
+    if of_them := [view for view in views if (view.look, view.image_index) in shown]:
+        noun = now.ctx.leg.phrases[0].noun
+        return tuple(photo_of(v, f"the {plural(noun) if things[1:] else noun}") for v in of_them)
+    return tuple(photo_of(v, "where it looked last") for v in views if v.look == views[-1].look)
 
 
 def count_report(tally: Tally, needs: Sequence[Need], account: str) -> LegReport:

@@ -17,6 +17,7 @@ from support.live import CHAIR, PATIENCE_S, outcome_of, room_graph, until
 
 from sightline.bags.run_folder import read_run
 from sightline.errors import SightlineError
+from sightline.formats.images import decode_image
 from sightline.ros.commander import Commander, RefusedError
 from sightline.runtime import nodes
 from sightline_sim.processes import LOOPBACK
@@ -195,3 +196,20 @@ def test_a_commander_is_told_when_the_node_dies(live, robot):
     live.start(nodes.MISSION)
     with pytest.raises(SightlineError, match="make sure that the robot has stopped"):
         task.result(PATIENCE_S)
+
+
+def test_a_photo_reaches_the_action_the_commander_and_the_run_folder(live, robot):
+    _, result = ending(live, send(live, "Take a photo of the chair."))
+    (photo,) = result.photos
+    assert result.success and result.reply and photo.has_position
+    assert bytes(photo.image.data) == (Path(result.run_folder) / photo.file).read_bytes()
+    result = robot.run("Take a photo.")
+    assert result.photos[0].data == (result.run_folder / result.photos[0].file).read_bytes()
+    assert decode_image(result.photos[0].data).shape == (480, 640, 3)
+
+
+def test_a_question_that_the_model_cannot_judge_is_refused_and_replaces_nothing(robot):
+    task = robot.start(LONG)
+    with pytest.raises(RefusedError):
+        robot.start("Is the chair broken?")
+    assert not task.is_complete()

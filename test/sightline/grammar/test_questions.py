@@ -40,8 +40,7 @@ def test_a_question_is_read(text, meaning):
         "How many chairs are not near the table?",
         "How many things are on the table?",
         "Is there a chair or a stool?",
-        "Count the chairs and go to the sofa",
-        "Go to the kitchen and count the chairs",
+        "Count the chairs and the tables, and go to the sofa",
         "Where are you going?",
     ],
 )
@@ -50,7 +49,7 @@ def test_half_a_question_is_never_read(text):
         parse(text)
 
 
-@pytest.mark.parametrize("text", ["How many bedrooms are there?", "Is the door open?"])
+@pytest.mark.parametrize("text", ["How many bedrooms are there?", "Why is the door open?"])
 def test_what_no_model_could_help_with_is_refused_at_once(text):
     with pytest.raises(UnsupportedError):
         parse(text)

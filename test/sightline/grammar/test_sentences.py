@@ -123,6 +123,7 @@ def test_a_sentence_at_the_limits_is_read():
 
 PHRASES = {"between": {2}, "goto": {1}, "near": {1}, "each": {1}, "room": {0, 1}}
 PHRASES |= {question: {1} for question in QUESTIONS}
+PHRASES |= {"photograph": {0, 1}, "face": {1}}
 quick = examples(200)
 VOCABULARY = sorted({word for text, _ in UNDERSTOOD for word in text.split()})
 sentences = st.sampled_from([text for text, _ in UNDERSTOOD])
