@@ -122,6 +122,13 @@ class Ground:
         odd &= ~(near.occupied | _driven(near))
         return near.grid.points(_opened(odd, _LEAST_UNSEEN_M) & _by_seen_floor(footing))
 
+    def missing(self) -> Array:
+        """The centres (n, 2) of patches where depth has looked for floor, and found none."""
+        if (near := self._round(_MISSING)) is None:
+            return np.empty((0, 2))
+        missing = np.isin(_footing(near.grid), _MISSING) & ~(near.occupied | _driven(near))
+        return near.grid.points(grown(_opened(missing, _LEAST_UNSEEN_M), _RIM_M))
+
     def marked_drops(self) -> Array:
         """The centres (n, 2) of all the cells that are marked as drops, however slight the sign."""
         return self._floor.grid.points(np.isin(_footing(self._floor.grid), _DROPS))

@@ -12,6 +12,7 @@ from agent_node.mapping.derived import Derived
 from agent_node.mapping.derived import distance_to as distance_to
 from agent_node.mapping.dynamic_obstacles import NEAR_M, DynamicObstacles
 from agent_node.mapping.floor_reading import FloorReading
+from agent_node.mapping.furniture import Furniture
 from agent_node.mapping.given_map import GivenMap
 from agent_node.mapping.grid import CELL, Grid, distances, grown
 from agent_node.mapping.ground import Ground
@@ -71,6 +72,14 @@ class Occupancy(Layers):
         self._tiles: tuple[object, dict[Point, tuple[Grid, Array]]] = (None, {})
         self._last_sweep = (-math.inf, start)
         self._part_copied: tuple[GivenMap, Point] | None = None  # a large map, and from where
+        self._furniture = Furniture(self.grid, self._mapped)
+
+    @property
+    def furniture(self) -> Furniture:
+        """That of the robot's own map."""
+        if not self._furniture.stands_for(self._mapped):
+            self._furniture = Furniture(self.grid, self._mapped)
+        return self._furniture
 
     @property
     def passing(self) -> Array:

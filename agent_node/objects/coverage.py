@@ -50,6 +50,7 @@ class Detectability:
     size: float
     place: Place
     heights: tuple[float, float, float]  # its share at each of three heights: low, table, wall
+    width: float = 0.35  # of its footprint
 
 
 _UNKNOWN_NOUN = Detectability(0.35, "anywhere", (0.2, 0.6, 0.2))
@@ -61,7 +62,7 @@ def detectability_of(prior: Prior | None) -> Detectability:
         return _UNKNOWN_NOUN
     tall = (prior.low + prior.high) / 2 > _TALL_M
     shares = _TALL_HEIGHT_SHARES if tall else _HEIGHT_SHARES
-    return Detectability(prior.size, prior.place, shares[prior.place])
+    return Detectability(prior.size, prior.place, shares[prior.place], prior.width)
 
 
 class Coverage:

@@ -39,7 +39,12 @@ class Prior:
     @property
     def size(self) -> float:
         """A typical longest side."""
-        return float(max(math.sqrt(self.low * self.high), _TYPICAL_WIDTH_SHARE * self.widest))
+        return float(max(math.sqrt(self.low * self.high), self.width))
+
+    @property
+    def width(self) -> float:
+        """A typical one."""
+        return _TYPICAL_WIDTH_SHARE * self.widest
 
     def fit(self, height: float, width: float, bottom: float, whole: bool) -> float:
         """1 for a thing of a usual size and height, and less for any other."""

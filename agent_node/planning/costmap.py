@@ -74,6 +74,7 @@ class CostMap:
         self.reach, self.robot, self.derived = Reach.of(robot), robot, floor.derived
         self.clearance = self.derived.distance("clearance", self.occupied, CLEARANCE_M)
         self.far_walls, self.open_air = floor.far_walls, floor.open_air
+        self.furniture, self.no_floor = floor.furniture, floor.ground.missing()
         walled = self.derived.near("far wall", self.far_walls, least_clearance(robot)) & ~self.known
         near_floor = self.derived.near("free", self.known & ~self.occupied, _UNKNOWN_REACH_M)
         self.guessed = near_floor & ~walled
@@ -160,6 +161,17 @@ class CostMap:
         straight = distances(self.xy[vertices], self.start) / speed
         level = np.maximum(_LONG_DRIVE_S, _WINDING_FACTOR * straight)
         return np.asarray(np.minimum(seconds, level + _LONG_DRIVE_SHARE * seconds))
+
+    def by_way_of_forks(self, vertices: Array) -> Array:
+        """(n, n): the cost from one back to where the routes to the two part, and on from there."""
+        paths = [trace(self._previous, int(vertex)) for vertex in vertices]
+        passed, columns = np.unique(np.concatenate(paths), return_inverse=True)
+        on_path = np.zeros((len(paths), len(passed)))
+        on_path[np.repeat(np.arange(len(paths)), list(map(len, paths))), columns] = 1.0
+        shared = on_path * (self.cost[passed] - self.cost[self._back[passed]]) @ on_path.T
+        return np.asarray(
+            np.maximum(self.cost[vertices, None] + self.cost[vertices] - 2 * shared, 0)
+        )
 
     def short_of(self, vertices: Array, metres: float) -> Array:
         """For each vertex, the one about that far back along the way to it."""

@@ -7,7 +7,8 @@ The prior density favours floor beside walls and furniture, and unknown floor be
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -15,6 +16,7 @@ import numpy as np
 from agent_node.mapping.grid import distances
 from agent_node.objects.coverage import Coverage
 from agent_node.planning.costmap import UNKNOWN_COST, CostMap
+from agent_node.reference_resolution.footprints import expected_by_footprints
 from agent_node.rooms.layout import Layout
 from sightline.geometry import Array, Point, ahead, distance_to_segment
 
@@ -37,11 +39,14 @@ _OUTSIDE_WALLS_FACTOR = 0.12  # a scan reaches through a doorway; a nook only se
 _STOOD_BESIDE_M = 0.61  # floor that stayed unknown from this near will not open by going back
 _STOOD_AT_M = 0.35  # a scan from this near an earlier one opens no more floor
 _NO_FRONTIER_FACTOR = 0.2
+_PAST_NO_FLOOR_ODDS = 0.05  # where the way there has given no depth: it may only be shiny
 
 BOX_HINT_STRENGTH = 12.0  # along the bearing of a box of the thing itself
 _HINT_WIDTH_M, _HINT_SPREAD_RAD = 0.5, 0.08
 _WAY_DEPTH_M, _WAY_HALF_M = 3.0, 0.6  # the strip of floor that a way leads over
 _WAY_REACHED_M = 0.8
+_WAY_TRUST_KEPT = 0.7  # by each viewpoint that the leg has been to
+_WAY_REACH_M = 8.0  # of driving past the opening: the model has seen no further
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,11 @@ class Way:
     origin: Point
     bearing: float
     through_m: float  # from the origin, to floor that is surely past the opening
+    trust: float = 1.0  # the chance that the model's ways are better than guesses
+
+    def after(self, viewpoints: int) -> "Way":
+        """A model that can tell where a thing is kept would seldom need so many."""
+        return replace(self, trust=_WAY_TRUST_KEPT**viewpoints)
 
     def is_reached_at(self, xy: Point) -> bool:
         return math.dist(xy, ahead(self.origin, self.bearing, self.through_m)) < _WAY_REACHED_M
@@ -106,9 +116,11 @@ class Unseen:
             for hint in self._hints:
                 if hint.name in (None, "", name):
                     boost = np.maximum(boost, self._boost(hint))
-            expected = self._prior(name) * self.undetected(name) * boost[self.patch]
+            expected = self._before_hints(name) * boost[self.patch]
             if self._way and name in self._way.names:
                 expected = _steered(expected, self._way_odds(self._way))
+            if len(self.costmap.no_floor):
+                expected = _steered(expected, self._footing_odds)
             if self._layout:
                 expected = _steered(expected, self._layout().usual_at(name, self.costmap.xy))
             self._expected[name] = expected
@@ -139,6 +151,20 @@ class Unseen:
     def _prior(self, name: str) -> Array:
         return self._density[self.coverage.detectability[name].place]
 
+    def _before_hints(self, name: str) -> Array:
+        prior, undetected = self._prior(name), self.undetected(name)
+        if not self.costmap.furniture or self.coverage.detectability[name].place == "wall":
+            return np.asarray(prior * undetected)
+        where = expected_by_footprints(self.costmap, self.coverage, name, prior, undetected)
+        return np.asarray(where * (prior @ undetected) / (where.sum() + 1e-12))
+
+    @cached_property
+    def _footing_odds(self) -> Array:
+        """A scan runs on over a stairwell or out of a loading bay, and shows open floor beyond."""
+        costmap = self.costmap
+        beyond = costmap.behind(costmap.at(costmap.grid.mask(costmap.no_floor)))
+        return np.where(beyond, _PAST_NO_FLOOR_ODDS, 1.0)
+
     def _way_odds(self, way: Way) -> Array:
         start, end = (ahead(way.origin, way.bearing, way.through_m + m) for m in (0, _WAY_DEPTH_M))
         strip = distances(self.costmap.xy, start) < _WAY_DEPTH_M + _WAY_HALF_M
@@ -146,7 +172,9 @@ class Unseen:
         beyond = self.costmap.behind(strip)
         if (seen_from := int(self.costmap.vertex_at(way.origin))) >= 0 and beyond[seen_from]:
             beyond[:] = False  # the robot is past it, and from this side it only leads back
-        return np.where(beyond, self.coverage.sensor.way_odds, 1.0)
+        if beyond.any():
+            beyond &= self.costmap.cost < self.costmap.cost[strip].min() + _WAY_REACH_M
+        return np.where(beyond, 1 + way.trust * (self.coverage.sensor.way_odds - 1), 1.0)
 
     def _boost(self, hint: Hint) -> Array:
         x, y = (self.patch_xy - hint.origin).T

@@ -36,6 +36,7 @@ _JITTER_START, _JITTER_SPAN = 0.01, 0.98  # of each sample's own stretch
 _LEAST_STAKE = 0.004
 _HORIZON_M2 = 120.0  # of floor is sampled: that with the most stake for the drive to it,
 _LOOK_M = 8.0  # where a look counts as this much of a drive
+_MOSTLY = 0.8
 
 # What a look at unseen floor gains.
 _FLOOR_NEAR_M, _FLOOR_NEAR_GAIN = (0.5, 1.2), 0.2  # floor at the robot's feet is under the picture
@@ -44,6 +45,7 @@ _UNKNOWN_FLOOR_GAIN = 0.6  # a wall that is not yet mapped may hide it
 _FRONTIER_M, _FRONTIER_GAINS = (0.5, 1.0), (0.55, 0.0)  # by the distance from the frontier
 # The map guesses at floor behind a wall, and far into the unknown. A frontier shows little of that.
 _GUESSED_GAIN, _DEEP_M = 0.2, (4.0, 8.0)
+_OVER_AN_ISLAND = 0.7  # the chance of seeing over furniture that only a scan or a map has shown
 _IN_HAND_SHARE = 0.8  # what a picture from elsewhere, not yet asked about, is taken to settle
 
 # What a look at a remembered thing gains is in `object_gain`.
@@ -83,6 +85,14 @@ class GainField:
     def awaited_gain(self) -> float:
         """The share of the answer that the pictures on their way to the model should settle."""
         return float(self._all_stakes @ (1 - self._left_by_awaited()))
+
+    @property
+    def is_a_long_way(self) -> bool:
+        """Whether the stakes lie on a large floor that is mostly mapped, so that order matters."""
+        costmap = self._costmap
+        known = [costmap.at(costmap.known)[vertices] for _, vertices in self._vertices]
+        mapped = sum(w @ on_it for w, on_it in zip(self._weights, known, strict=True))
+        return bool(costmap.area.sum() > _HORIZON_M2 and mapped > _MOSTLY * self._all_stakes.sum())
 
     @property
     def _all_stakes(self) -> Array:
@@ -163,15 +173,17 @@ class GainField:
         ]
         is_low = np.concatenate([*low, np.zeros(len(self._tracks), bool)])
         is_thing, far = np.arange(len(ends)) >= len(ends) - len(self._tracks), costmap.far_walls
-        for mask, which, spare in (
-            (costmap.occupied | far, is_low, SURFACE_M),
-            (costmap.walls | far, ~is_low & ~is_thing, SURFACE_M),
-            (costmap.walls | far, is_thing, _SUPPORT_M),
-            (costmap.seen_walls, is_thing, SURFACE_M),
+        tall = costmap.partitions | costmap.seen_walls | far
+        for mask, which, spare, left in (
+            (costmap.occupied | far, is_low, SURFACE_M, 0.0),
+            (tall, ~is_low & ~is_thing, SURFACE_M, 0.0),
+            (costmap.walls, ~is_low & ~is_thing, SURFACE_M, _OVER_AN_ISLAND),
+            (costmap.walls | far, is_thing, _SUPPORT_M, 0.0),
+            (costmap.seen_walls, is_thing, SURFACE_M, 0.0),
         ):
             rows, columns = np.nonzero((share > 0) & which)
             hidden = costmap.grid.crosses(mask, origins[rows], ends[columns], spare)
-            share[rows[hidden], columns[hidden]] = 0.0
+            share[rows[hidden], columns[hidden]] *= left
         return share
 
     def frontier_gain(self, origins: Array) -> Array:

@@ -3,7 +3,8 @@
     best = argmax over viewpoints v of  gain(v) / (seconds to drive to v + seconds for a look)
 
 `information_gain` defines the gain. A viewpoint is also tried as the first of two, so that a drive
-to a room with much to see is not charged to one look alone.
+to a room with much to see is not charged to one look alone. A long search of mapped floor looks
+further ahead, by `lookahead`.
 """
 
 import math
@@ -15,6 +16,7 @@ from scipy.spatial.distance import cdist
 
 from agent_node.mapping.grid import distances
 from agent_node.planning.costmap import CostMap
+from agent_node.policy.exploration import lookahead
 from agent_node.policy.exploration.information_gain import LEAST_GAIN, GainField
 from agent_node.reference_resolution.unseen import lattice
 from sightline.geometry import Array
@@ -60,6 +62,7 @@ def best_viewpoint(
     pace: Pace,
     favoured: dict[int, float],
     exact: bool,
+    plans_ahead: bool = False,
 ) -> Viewpoint:
     """The look that gains most for its time, from where the robot stands or a vertex in `stops`.
 
@@ -75,20 +78,29 @@ def best_viewpoint(
     if pace.yaw is not None:
         ways = np.arctan2(*(origins[1:] - costmap.start).T[::-1])
         travel[1:] += np.arccos(np.cos(ways - pace.yaw)) - math.pi / 2
-    seconds = pace.look_s + travel + _WAY_BACK_SHARE * np.maximum(travel - _LONG_DRIVE_S, 0.0)
+    seconds = pace.look_s + travel
+    if not plans_ahead:
+        seconds += _WAY_BACK_SHARE * np.maximum(travel - _LONG_DRIVE_S, 0.0)
     for index, factor in enumerate(favoured.values(), start=len(origins) - len(favoured)):
         seconds[index] = (seconds[index] - _START_S) / factor
     rests = np.vstack([costmap.start, costmap.xy[costmap.short_of(vertices, _STOPS_SHORT_M)]])
-    settles = _settled(field, origins, rests if exact else None, seconds)
+    settles = _settled(field, origins, rests if exact else None, seconds, plans_ahead)
     gain = settles @ field.weights
-    rate = gain / seconds
-    if len(useful := np.flatnonzero(gain > LEAST_GAIN)):
+    useful = np.flatnonzero(gain > LEAST_GAIN)  # no other is taken, so none may end the search
+    merit = np.zeros(len(origins)) if len(useful) else gain / seconds
+    if len(useful) and plans_ahead:
+        kept = useful[lookahead.worthwhile(settles[useful], field.weights, seconds[useful])]
+        kept = np.union1d(kept, useful[useful >= len(origins) - len(favoured)])
+        metres = lookahead.metres_between(costmap, costmap.vertex_at(origins[kept]))
+        onward_s = _START_S + metres / pace.speed + pace.look_s
+        merit[kept] = lookahead.rolled_out(settles[kept], field.weights, seconds[kept], onward_s)
+    elif len(useful):
         more, onward_s = _second_looks(
             origins[useful], settles[useful], field.weights, travel[useful], pace.speed
         )
         pairs = (gain[useful, None] + more) / (seconds[useful, None] + onward_s + pace.look_s)
-        rate[useful] = np.maximum(rate[useful], pairs.max(axis=1))
-    best = int(np.argmax(rate))
+        merit[useful] = np.maximum(gain[useful] / seconds[useful], pairs.max(axis=1))
+    best = int(np.argmax(merit))
     vertex = int(vertices[best - 1]) if best else None
     return Viewpoint(vertex, float(gain[best]), float(travel[best]))
 
@@ -111,14 +123,18 @@ def _candidates(field: GainField, costmap: CostMap, stops: Array, pace: Pace) ->
     return np.sort(vertices[np.argsort(-promise, kind="stable")[:_MOST_VIEWPOINTS]])
 
 
-def _settled(field: GainField, origins: Array, rests: Array | None, seconds: Array) -> Array:
+def _settled(
+    field: GainField, origins: Array, rests: Array | None, seconds: Array, every: bool
+) -> Array:
     """(origins, points): the share of each stake that a look would settle, if it could win.
 
-    Branch and bound: lines of sight are slow, so only those whose bound is high enough are traced.
+    Branch and bound: lines of sight are slow, so only those whose bound is high enough are traced,
+    unless `every` one is wanted.
     """
     weights, frontier = field.weights, field.frontier_gain(origins)
     frontier[0] = 0.0
-    bound = np.maximum(field.gain_bound(origins), frontier) @ weights / seconds
+    bound = np.maximum(field.gain_bound(origins), frontier) @ weights
+    bound *= (bound > LEAST_GAIN) / seconds
     priority = bound + _FRONTIER_PRIORITY * frontier @ weights / seconds
     waiting, settles = np.argsort(-priority, kind="stable"), np.zeros(frontier.shape)
     for batches in count(1):
@@ -129,8 +145,9 @@ def _settled(field: GainField, origins: Array, rests: Array | None, seconds: Arr
             shares = np.clip(short, _SPOILT_SHARE * shares, shares)
         settles[batch] = np.maximum(shares, frontier[batch])
         gain = settles @ weights
-        waiting = waiting[bound[waiting] * _PAIR_FACTOR > (gain / seconds).max()]
-        if not len(waiting) or (batches >= _BATCHES and gain.max() > LEAST_GAIN):
+        to_beat = 0.0 if every else (gain / seconds * (gain > LEAST_GAIN)).max()
+        waiting = waiting[bound[waiting] * _PAIR_FACTOR > to_beat]
+        if not len(waiting) or (batches >= _BATCHES and to_beat):
             break
     return settles
 

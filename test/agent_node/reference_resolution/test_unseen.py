@@ -6,7 +6,9 @@ from support.beliefs import assess, build_wall, context, seen, show
 from support.looks import wall_view
 
 from agent_node.mapping.depth_frame import DepthFrame
+from agent_node.mapping.floor_reading import Footing
 from agent_node.mapping.occupancy import Occupancy
+from agent_node.reference_resolution.unseen import Unseen
 
 
 def share_beyond(ctx, name, x, robot=(0.0, 0.0)):
@@ -69,3 +71,23 @@ def test_a_way_is_forgotten_once_it_is_taken(shown_a_door):
     assert ctx.way_on()
     ctx.move((2.2, 0.0))
     assert ctx.way_on() is None
+
+
+def test_ways_count_for_less_as_the_search_goes_on(shown_a_door):
+    ctx, plain = shown_a_door
+    now, shares = assess(ctx), []
+    for viewpoints in (0, 3, 15):
+        unseen = Unseen(now.costmap, ctx.coverage, (), ctx.way_on().after(viewpoints))
+        expected = unseen.by_vertex("chair")
+        shares.append(expected[now.costmap.xy[:, 0] > 2].sum() / expected.sum())
+    assert shares[0] > shares[1] + 0.1 > shares[2] + 0.2
+    assert shares[2] == pytest.approx(plain, abs=0.03)
+
+
+def test_floor_beyond_a_stretch_that_gives_no_depth_is_searched_last():
+    ctx = context("Go to the chair.")
+    plain = share_beyond(ctx, "chair", 3.0)
+    grid = ctx.floor.grid
+    grid.layer("footing", np.int8(0))[grid.box(np.array([(2, -5), (3, 5)]))] = Footing.BLANK
+    ctx.floor.ground._note(grid)
+    assert 0 < share_beyond(ctx, "chair", 3.0) < plain / 5

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from support.beliefs import assess, context
 
+from agent_node.policy.exploration.information_gain import LEAST_GAIN
 from agent_node.policy.exploration.next_best_view import Pace, best_viewpoint
 
 
@@ -57,3 +58,10 @@ def test_a_close_look_with_no_room_to_stop_short_is_still_tried():
         Beyond({(1.9, 0.0): 1.0}), now.costmap, stops, Pace(0.5, 5.0, None), {}, True
     )
     assert view.vertex is not None and view.gain > 0
+
+
+def test_a_near_look_that_is_too_slight_to_take_does_not_hide_a_further_one():
+    now = assess(context("Go to the chair."))
+    spots = Spots({(0.0, 0.0): 0.9 * LEAST_GAIN, (4.2, 4.2): 1.5 * LEAST_GAIN})
+    view = best_viewpoint(spots, now.costmap, now.stops, Pace(0.3, 5.0, None), {}, False)
+    assert view.gain > LEAST_GAIN
