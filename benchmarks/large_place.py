@@ -59,6 +59,15 @@ QUESTIONS = (
     "Find the chair farthest from the copier.",
     "Go to the treadmill.",
 )
+FROM_MEMORY = (
+    "Where is the sofa?",
+    "Where did I leave my laptop?",
+    "Where is the cup on the desk closest to the water cooler?",
+    "Which is nearer, the copier or the sofa?",
+    "Where are you?",
+    "What is in this room?",
+    "What is on the nearest desk?",
+)
 SMALL = ("cup", "book", "phone", "laptop", "vase")
 EMBEDDING_SCALE = 20.0
 SIDES = np.arange(4) * math.pi / 2
@@ -151,7 +160,7 @@ def measure_asking(side: float, count: int, local: bool) -> None:
         began = perf_counter()
         enquirer = open_source(place)
     print(f"{side:.0f} x {side:.0f} m, {count} things: read in {perf_counter() - began:.2f} s")
-    groups = {"known nouns": [*QUESTIONS, *ERRANDS]}
+    groups = {"known nouns": [*QUESTIONS, *ERRANDS], "from memory": [*FROM_MEMORY]}
     if local:  # made-up words, which no earlier run has left in the cache
         new = ["".join(Random().choices("bdfgklmnprtvz", k=7)) + "er" for _ in range(3)]
         groups["new nouns"] = [f"Find the {word}." for word in new]
