@@ -1,17 +1,20 @@
 """`sightline ask`: answers and routes from a place or an annotation, with no robot."""
 
 import json
-import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from agent_node.enquiry.reply import Reply
+from agent_node.enquiry.walk import Walk
 from agent_node.place import poses
 from grounding_node.detectors.local.new_words import check_models, with_local_model
 from sightline.appearance import Like
+from sightline.bags.run_folder import write_photos
 from sightline.errors import InputError
+from sightline.findings import PHOTOS
 from sightline.formats.text_files import read_text
 from sightline.geometry import Pose
 from sightline.grammar.photo_sentence import sentence_for
@@ -22,7 +25,7 @@ from sightline_cli.drawing.floor_plan import check_picture_name
 from sightline_cli.drawing.route import draw_walk
 from sightline_cli.options.settings import Assignments, ModelProfile, SettingsFiles, settings_from
 from sightline_cli.photo_goal import LikeOption, read_like
-from sightline_cli.progress import NOT_DONE, REQUIRE_DONE, say
+from sightline_cli.progress import NOT_DONE, REQUIRE_DONE, note, say
 from sightline_cli.sources import open_source
 
 MAX_MEGABYTES = 4
@@ -48,6 +51,10 @@ def ask(
         Path | None,
         typer.Option(metavar="FILE", help="Draw the map, the things chosen and the way points."),
     ] = None,
+    save: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Save the pictures of an answer from memory."),
+    ] = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="One line of JSON for each sentence.")
     ] = False,
@@ -62,10 +69,7 @@ def ask(
     No robot takes part, and the place is not changed.
     """
     sentences = _sentences("Find this." if photo and not (text or file) else text, file)
-    if draw:
-        check_picture_name(draw)
-        if len(sentences) > 1:
-            raise InputError(f"--draw takes one sentence, and {file} has {len(sentences)}")
+    _check_outputs(draw, save, file, len(sentences))
     settings = settings_from(files, assignments, {"model.profile": model_profile})
     enquirer = open_source(source, settings, None if start is None else _pose(start))
     if photo:
@@ -91,9 +95,8 @@ def ask(
         if photo and not as_json:
             say(f"Understood as: {said}")
         _print_json(reply.model_dump()) if as_json else _tell(reply)
-        if draw:
-            draw_walk(enquirer.known.place, walk, draw)
-            print(f"Drawn in {draw}", file=sys.stderr if as_json else sys.stdout)
+        for line in _write(enquirer.known.place, walk, reply, draw, save):
+            note(line) if as_json else say(line)
     if refusals:
         more = f" (and {len(refusals) - 1} more refused)" * (len(refusals) > 1)
         raise InputError(refusals[0] + more)
@@ -110,6 +113,31 @@ def _sentences(text: str | None, file: Path | None) -> dict[int, str]:
     if not (sentences := {number: line.strip() for number, line in lines if line.strip()}):
         raise InputError(f"{file}: holds no sentence")
     return sentences
+
+
+def _check_outputs(draw: Path | None, save: Path | None, file: Path | None, count: int) -> None:
+    if draw:
+        check_picture_name(draw)
+    if (draw or save) and count > 1:
+        option = "--draw" if draw else "--save"
+        raise InputError(f"{option} takes one sentence, and {file} has {count}")
+    if save and (save / PHOTOS).exists():
+        raise InputError(f"{save}: already holds photos, which are left as they are")
+
+
+def _write(
+    place: Place, walk: Walk, reply: Reply, draw: Path | None, save: Path | None
+) -> Iterator[str]:
+    """The drawing and the pictures that were asked for, with a line about each."""
+    if draw:
+        draw_walk(place, walk, draw)
+        yield f"Drawn in {draw}"
+    if save:
+        try:
+            write_photos(save, reply.photos)
+        except OSError as error:
+            raise InputError(f"{save}: cannot save the photos: {error.strerror}") from None
+        yield from (f"Photo of {photo.of}: {save / photo.file}" for photo in reply.photos)
 
 
 def _like(photo: Path, place: Place, settings: Settings) -> Like:
