@@ -328,8 +328,8 @@ class Supervisor:
         if status.outcome and not status.answer and status.instruction == self._question:
             response = response_to(status, self._robot)  # so that the run folder has it too
             status = status.model_copy(update={"guess": response and response.answer})
-        if status.photos:
-            photos = with_crops(status.photos, self._keeper.crops if self._keeper else ())
+        if status.photos and self._keeper:
+            photos = with_crops(status.photos, self._keeper.crops)
             status = status.model_copy(update={"photos": photos})
         self.status = status
         self._host.report(status)

@@ -23,6 +23,7 @@ from sightline.place import Name
 _BESIDE_M, NEAR_M = 0.6, 1.5  # between their outlines
 _SPOT_M = 2.5  # from a spot that a user has named
 _LANDMARK_M, _AMPLE_M = 0.4, 1.2  # the least size of one, and that beyond which more is no help
+_LANDMARK_SHARE = 0.3  # of the size of the thing itself: a sofa is not beside a pillow
 _NEXT_DOOR_M, _SHARED_WALL_M2 = 0.5, 0.5
 
 
@@ -30,9 +31,14 @@ class Gazetteer:
     """It names only what is more likely there than not, and users' names before the robot's."""
 
     def __init__(
-        self, memory: Memory, layout: Layout, costmap: CostMap, done_belief: float
+        self,
+        memory: Memory,
+        layout: Layout,
+        costmap: CostMap,
+        names: Sequence[Name],
+        done_belief: float,
     ) -> None:
-        self._memory, self._layout, self._costmap = memory, layout, costmap
+        self._memory, self._layout, self._costmap, self.names = memory, layout, costmap, names
         self.least_belief = min(LIKELY, done_belief)
 
     @cached_property
@@ -62,7 +68,9 @@ class Gazetteer:
         support = support_of(thing, others)
         parts.append(f"on {self._one(support)}" if support else "")
         if in_full or not support:
-            others = [t for t in others if t is not support and not support_of(t, [thing])]
+            least = _LANDMARK_SHARE * thing.size
+            others = [t for t in others if t is not support and t.size >= least]
+            others = [t for t in others if not support_of(t, [thing])]
             parts.append(self._landmark(thing.footprint, front_of(thing), others))
         return ", ".join(filter(None, parts)) or "at ({:.1f}, {:.1f})".format(*thing.centre)
 
@@ -103,7 +111,7 @@ class Gazetteer:
     @cached_property
     def _regions(self) -> list[tuple[Name, BaseGeometry]]:
         """Users' rooms and regions, the smallest first."""
-        names = (name for name in self._layout.names if name.region or named.is_a_rooms(name))
+        names = (name for name in self.names if name.region or named.is_a_rooms(name))
         floors = [(name, named.floor_of(name, self._layout, whole_room=True)) for name in names]
         return sorted(floors, key=lambda pair: pair[1].area)
 
@@ -124,7 +132,7 @@ class Gazetteer:
     ) -> str:
         """A user's spot; or else the thing that stands out most, for its distance."""
         plan = self._layout.plan
-        spots = [n for n in self._layout.names if n.position and n != but]
+        spots = [n for n in self.names if n.position and n != but]
         spots = [n for n in spots if not named.is_a_rooms(n)]
         if spots:
             places = np.array([spot.position for spot in spots])

@@ -28,7 +28,7 @@ clauses, joined by "then":
 - take a photo of X; take a photo of every X; face X
 - count the X; check whether there is an X; check whether X is open, or is in any other state
 - stop; not that one
-- on its own: find X
+- on their own: find X; where is X; where are you; what can you see; what is in the kitchen
 
 Keep every object, order, side, number and warning, and add nothing. Anything that the robot is \
 told or warned to keep away from is an "avoid". If the sentence is English, copy each object's \

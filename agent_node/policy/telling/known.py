@@ -16,11 +16,12 @@ from agent_node.reference_resolution.choice import Choice, Option
 from agent_node.reference_resolution.gazetteer import Gazetteer
 from agent_node.reference_resolution.seen_only import only_the_seen
 from agent_node.rooms.layout import front_of
-from sightline.geometry import Array, Point
+from sightline.geometry import Array
 from sightline.instruction import Constraint, Phrase
 from sightline.language.prose import metres
 
 _IN_REACH_M = 2.0  # from the nearest floor of its room that the robot can get to
+_BESIDE_M = 0.5
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,9 @@ class Known:
     def __init__(self, now: Assessment) -> None:
         ctx = now.ctx
         self.now, self._choices = now, dict[Phrase, Choice]()
-        self.words = Gazetteer(
-            ctx.memory, ctx.layout(), now.costmap, ctx.settings.sensor.done_belief
-        )
+        names = ctx.recall.names if ctx.recall.is_at_home else ()  # or else they are of another map
+        done_belief = ctx.settings.sensor.done_belief
+        self.words = Gazetteer(ctx.memory, ctx.layout(), now.costmap, names, done_belief)
 
     def choice(self, phrase: Phrase) -> Choice:
         """No search for a rival will follow, so none that is unseen is weighed."""
@@ -75,12 +76,9 @@ class Known:
         costmap, (vertex, beyond) = self.now.costmap, self._end(option)
         if vertex is None:
             return Way(math.dist(costmap.start, option.position[:2]), is_route=False)
-        route = costmap.route(vertex)
-        guessed = np.linalg.norm(np.diff(route, axis=0), axis=1) @ ~self._is_known(route[1:])
+        route, floor = costmap.route(vertex), self.now.ctx.floor
+        guessed = np.linalg.norm(np.diff(route, axis=0), axis=1) @ ~floor.known_at(route[1:])
         return Way(route_length(route) + beyond, True, bool(guessed > SPECKS_M))
-
-    def _is_known(self, points: Array) -> Array:
-        return np.asarray(self.now.ctx.floor.known_at(points))
 
     def _cost(self, option: Option) -> tuple[bool, float]:
         costmap, (vertex, beyond) = self.now.costmap, self._end(option)
@@ -94,13 +92,16 @@ class Known:
         if option.region:
             inside = np.flatnonzero(self._floor & shapely.contains_xy(option.region, *costmap.xy.T))
             return (int(inside[costmap.cost[inside].argmin()]) if len(inside) else None), 0.0
-        spot: Point = front_of(option.things[0]) if option.things else option.position[:2]
-        room = self.now.ctx.layout().plan.at(spot)
+        middle, thing = option.position[:2], next(iter(option.things), None)
+        room = self.now.ctx.layout().plan.at(front_of(thing) if thing else middle)
         vertices = np.flatnonzero(self._floor & ((self._rooms == room) | (room == 0)))
-        apart = distances(costmap.xy[vertices], spot)
-        if apart.min(initial=math.inf) > _IN_REACH_M:
+        apart = distances(costmap.xy[vertices], middle) - (thing.radius if thing else 0.0)
+        if (least := max(apart.min(initial=math.inf), 0.0)) > _IN_REACH_M:
             return None, 0.0
-        return int(vertices[apart.argmin()]), float(apart.min())
+        beside = vertices[apart <= least + _BESIDE_M]  # on any side, as a table has several
+        vertex = int(beside[costmap.cost[beside].argmin()])
+        shape = thing.footprint if thing else shapely.Point(middle)
+        return vertex, float(shape.distance(shapely.Point(costmap.xy[vertex])))
 
     @cached_property
     def _floor(self) -> Array:

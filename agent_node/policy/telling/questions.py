@@ -92,8 +92,8 @@ def _look_first(known: Known) -> Action | None:
 
 
 def _look(known: Known) -> Look | None:
-    now, ctx, leg = known.now, known.now.ctx, known.now.ctx.leg
-    is_lost = leg.kind == "where" and not (leg.phrases or known.words.things or ctx.recall.names)
+    now, leg = known.now, known.now.ctx.leg
+    is_lost = leg.kind == "where" and not (leg.phrases or known.words.things or known.words.names)
     is_a_check = leg.kind == "contents" and leg.afresh
     if leg.all_round or is_lost or (is_a_check and not leg.phrases[0].is_thing):
         return Look.all_round("a look all round")

@@ -29,7 +29,7 @@ def of_things(known: Known, phrase: Phrase, options: Sequence[Option]) -> Tellin
     where = f"{known.words.of_thing(told[0])}, {known.way_to(best)}"
     said, doubts = [f"the {phrase.name} is {where}"], known.doubts(best)
     if len(options) > 1:
-        said = [f"there are {len(options)} {_several(phrase)}", f"the nearest is {where}"]
+        said = [f"the nearest of {len(options)} {_several(phrase)} is {where}"]
         said += (
             f"another is {known.words.of_thing(thing, in_full=False)}, {known.way_to(option)}"
             for thing, option in zip(told[1:], options[1:], strict=False)
@@ -78,7 +78,7 @@ def title_of(known: Known, phrase: Phrase, options: Sequence[Option]) -> tuple[s
         )
     rivals = [one for one in options if phrase.is_thing or one.fit >= SURE_FIT]
     if len(rivals) <= 1 or (phrase.is_room and says_which(phrase)):
-        return (phrase.text if phrase.is_room else f"the {phrase.name}"), doubts
+        return _to_the_asker(phrase), doubts
     if not (phrase.plural or phrase.indefinite):
         doubts.append(Need("rival", f"there are {len(rivals)} {plural(phrase.noun)}"))
     return f"the nearest {phrase.name}", doubts

@@ -213,3 +213,19 @@ def test_a_question_that_the_model_cannot_judge_is_refused_and_replaces_nothing(
     with pytest.raises(RefusedError):
         robot.start("Is the chair broken?")
     assert not task.is_complete()
+
+
+def test_an_answer_from_memory_has_its_age_and_the_places_picture(live, robot):
+    assert robot.run("Go to the chair.").success
+    _, result = ending(live, send(live, "Where is the chair?"))
+    assert result.success and result.answer.kind == Answer.OBJECT and result.age_s >= 0
+    assert decode_image(bytes(result.photos[0].image.data)) is not None
+    told = robot.run("Where did I leave my chair?")
+    assert told.reply and told.path_m < 0.1 and told.model_calls == 0
+    assert told.photos[0].data == (told.run_folder / told.photos[0].file).read_bytes()
+    checked = robot.run("Go and check.")
+    assert checked.success and checked.age_s is None and checked.model_calls > 0
+    task = robot.start(LONG)
+    with pytest.raises(RefusedError):
+        robot.start("Go and check.")
+    assert not task.is_complete()

@@ -3,12 +3,14 @@ import math
 import shutil
 import subprocess
 import sys
+import time
 from itertools import pairwise
 from pathlib import Path
 
 import pytest
 import shapely
 from PIL import Image
+from support.places import errand
 
 from sightline.truth.scene import read_boxes
 from sightline_cli.main import main
@@ -127,3 +129,11 @@ def test_it_starts_with_no_model_and_no_plotting():
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, cwd=ROOT)
     assert done.stdout.startswith('Answer: {"count":') and done.stdout.endswith("[]\n")
+
+
+def test_the_pictures_of_an_answer_from_memory_are_saved_and_overwrite_none(tmp_path):
+    errand(tmp_path / "home", "Go to the nearest chair.", now=time.time())
+    command = ["ask", str(tmp_path / "home"), "Where is a chair?", "--no-require-done"]
+    assert main([*command, "--save", str(tmp_path)]) == 0
+    assert Image.open(tmp_path / "photos" / "1.jpg").format == "JPEG"
+    assert main([*command, "--save", str(tmp_path)]) == 2

@@ -9,8 +9,10 @@ from support.missions import Trial
 from support.places import errand
 from support.sim_worlds import block, room
 
+from agent_node.place.store import Store
 from sightline.events import Goto
 from sightline.formats.images import decode_image
+from sightline.place import Name
 from sightline.records import Told
 
 HOURS_2 = 7200.0
@@ -123,3 +125,11 @@ def test_a_room_that_is_not_known_is_looked_for_only_if_asked_where_it_is():
     assert status.answer is None and status.path_m < 0.1
     trial = Trial(FLAT, "Where is the office?")
     assert isinstance(trial.status.answer, Told) and trial.status.legs[0].position[1] > 2
+
+
+def test_names_of_a_map_that_does_not_fit_are_not_used(tmp_path):
+    lab = Name(name="the lab", region=((-1, -1), (1, -1), (1, 1), (-1, 1)))
+    Store(known_flat(tmp_path)).update(lambda place: place.model_copy(update={"names": (lab,)}))
+    assert "the lab" in errand(tmp_path, "Where are you?", FLAT).status.reply
+    elsewhere = errand(tmp_path, "Where are you?", room(half=3.2)).status
+    assert elsewhere.answer and "lab" not in elsewhere.reply
