@@ -66,7 +66,10 @@ def _front(thing: MappedThing) -> Point:
     box = hull.oriented_box(thing.hull)
     middle, (length, depth, _) = box.centre[:2], box.size
     if min(length, depth) > _FLAT_ASPECT * max(length, depth):
-        return ahead(middle, bearing(middle, thing.seen_from), FRONT_M)
+        # From its face, as the middle of a large thing is behind what the map takes for a wall.
+        sight = shapely.LineString([middle, thing.seen_from])
+        inside = (sight & shapely.MultiPoint(hull.outline(thing.hull)).convex_hull).length
+        return ahead(middle, bearing(middle, thing.seen_from), min(inside + FRONT_M, sight.length))
     normal = box.heading + math.pi / 2 * (depth < length)
     return front_of_flat(middle, normal, (view.detection.origin for view in thing.views))
 

@@ -197,3 +197,10 @@ def test_a_crop_renames_a_thing_and_one_of_the_bare_floor_unmakes_it(what, kept)
     show(ctx, seen("chair", 2, 0, size=0.8))
     ctx.memory.hear(ctx.memory.of("chair")[0], Verdict(name="chair", fits=False, what=what))
     assert [thing.noun for thing in worth_keeping(ctx.memory, 0.0)[0]] == kept
+
+
+def test_a_large_things_record_has_its_front_in_the_open_and_not_inside_it():
+    ctx = context("Go to the wardrobe.")
+    show(ctx, seen("wardrobe", 3.0, 0.0, 1.4))
+    (wardrobe,) = ctx.memory.of("wardrobe")
+    assert record_of(wardrobe.thing, 0.0).front == pytest.approx((3.0 - 0.7 - 0.4, 0.0), abs=0.1)
