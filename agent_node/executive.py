@@ -19,7 +19,7 @@ from agent_node.policy.leg_report import is_elsewhere
 from agent_node.policy.questions.answers import best_so_far
 from sightline.errors import SightlineError
 from sightline.events import Captured, Cloud
-from sightline.instruction import QUESTIONS
+from sightline.instruction import QUESTIONS, TOURS
 from sightline.records import Outcome
 
 _MOST_IDLE_STEPS = 40  # decisions in a row in which no time passes
@@ -99,7 +99,7 @@ class Executive:
         if ctx.needs_a_first_look or (now := self._assessment()) is None:
             return None
         ctx.adopt(now.keep_outs, now.best, now.spent)
-        if ctx.leg.kind in QUESTIONS and not is_elsewhere(now):
+        if ctx.leg.kind in (*QUESTIONS, *TOURS) and not is_elsewhere(now):
             ctx.guess, ctx.account = best_so_far(now)
         return now
 

@@ -148,7 +148,8 @@ class Mission:
         rest = self._instruction.legs[len(done) :] if self._instruction else ()
         legs = [LegReport(kind=leg.kind, text=leg.text, state="pending") for leg in rest]
         if legs:
-            legs[0] = legs[0].model_copy(update=self._cut_off() or {"state": "active"})
+            active = {"state": "active", "reason": self._ctx.account if self._ctx else ""}
+            legs[0] = legs[0].model_copy(update=self._cut_off() or active)
         return (*done, *legs)
 
     @property

@@ -25,6 +25,8 @@ Kind = Literal[
     "photograph",  # of its phrase, or with none, of what is ahead
     "judge",  # as a `photograph`, and a chat model answers its `question` with yes or no
     "face",  # one phrase; the robot only turns
+    "explore",  # the room's phrase, or none for all that can be reached
+    "patrol",  # the same, looking afresh at what earlier missions have seen
     "go_back",  # this and the rest have no phrase
     "wait",
     "turn",
@@ -38,6 +40,7 @@ Kind = Literal[
 TOLD: tuple[Kind, ...] = ("where", "compare", "contents", "in_view")  # answered in words
 QUESTIONS: tuple[Kind, ...] = ("find", "count", "exists", "judge", *TOLD)
 SIGHTS: tuple[Kind, ...] = ("photograph", "judge")  # each drives to a good view
+TOURS: tuple[Kind, ...] = ("explore", "patrol")
 
 # "supports" is "with X on it". "between" has two anchors, and the rest have one.
 # The anchor of "in" is always a user's name.
@@ -120,7 +123,7 @@ class Constraint(_Frozen):
     kind: Kind
     phrases: tuple[Phrase, ...]
     text: str  # the clause, as said
-    seconds: float | None = None  # of a `wait`. "Wait there" has none.
+    seconds: float | None = None  # of a `wait`, or the most for a tour. "Wait there" has none.
     radians: float | None = None  # of a `turn`, to the left
     metres: float | None = None  # of a `move`, forward
     from_memory: bool = False  # of a `find`: "where is X" needs no drive if a place holds X

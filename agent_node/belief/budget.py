@@ -1,9 +1,9 @@
 """Each leg's share of a mission's time and model calls."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sightline.instruction import Constraint
+from sightline.instruction import TOURS, Constraint
 from sightline.settings.mission import MissionSettings
 
 # Of each limit, kept for a later leg: one that still needs a search, and one that does not.
@@ -44,6 +44,17 @@ class Budget:
         return cls(seconds, share(most_calls, at_start.calls) - spent.calls)
 
 
-def time_limit_s(limits: MissionSettings, legs: Iterable[Constraint]) -> float:
-    """The limit, plus the waits of the legs that have begun, so that no search uses a later one."""
-    return limits.time_limit_s + sum(leg.seconds or 0.0 for leg in legs)
+def time_limit_s(limits: MissionSettings, legs: Sequence[Constraint]) -> float:
+    """For the legs that have begun, so that no search uses a later wait's or tour's time."""
+    own = (leg.seconds or limits.tour_limit_s * (leg.kind in TOURS) for leg in legs)
+    return limits.time_limit_s * _has_an_errand(legs) + sum(own)
+
+
+def call_limit(limits: MissionSettings, legs: Sequence[Constraint]) -> int:
+    tours = sum(leg.kind in TOURS for leg in legs)
+    return limits.max_model_calls * _has_an_errand(legs) + limits.tour_model_calls * tours
+
+
+def _has_an_errand(legs: Sequence[Constraint]) -> bool:
+    """Each tour has limits of its own, and all other legs share one."""
+    return not (legs and all(leg.kind in TOURS for leg in legs))

@@ -7,10 +7,10 @@ import math
 from collections import deque
 from collections.abc import Sequence
 
-from agent_node.belief.budget import Spent
+from agent_node.belief.budget import Spent, call_limit
 from agent_node.belief.leg import LegState
 from agent_node.belief.pending_queries import PendingQueries
-from agent_node.belief.world_model import WorldModel
+from agent_node.belief.world_model import AFRESH, WorldModel
 from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.objects.track import Track
 from agent_node.place.fit import Sensed
@@ -26,7 +26,7 @@ from agent_node.reference_resolution.unseen import BOX_HINT_STRENGTH, Hint, Way
 from sightline.appearance import Like
 from sightline.findings import Photo, filed
 from sightline.geometry import Point, Point3, Pose
-from sightline.instruction import TOLD, Constraint, Instruction
+from sightline.instruction import TOLD, TOURS, Constraint, Instruction
 from sightline.place import Arrival
 from sightline.records import (
     Finding,
@@ -92,6 +92,14 @@ class Ctx(WorldModel):
         return len(self.done) == len(self.instruction.legs)
 
     @property
+    def is_touring(self) -> bool:
+        return not self.is_finished and self.leg.kind in TOURS
+
+    @property
+    def most_calls(self) -> int:
+        return call_limit(self.settings.mission, self.instruction.legs[: self.leg_number])
+
+    @property
     def is_on_the_way(self) -> bool:
         """Whether it is enough to have been at this leg's end, wherever the robot is by now.
 
@@ -107,7 +115,8 @@ class Ctx(WorldModel):
     @property
     def names_things(self) -> bool:
         """Whether a look could help this leg. A move, or a user's name, has nothing to box."""
-        return any(not p.is_named for c in (self.leg, *self.watched_keep_outs) for p in c.phrases)
+        phrases = (p for c in (self.leg, *self.watched_keep_outs) for p in c.phrases)
+        return self.is_touring or any(not phrase.is_named for phrase in phrases)
 
     @property
     def needs_a_first_look(self) -> bool:
@@ -292,6 +301,9 @@ class Ctx(WorldModel):
     def _take_up_leg(self, state: LegState) -> None:
         self.leg_state = state
         self.place.rule_out(None if self.is_finished else self.leg)
+        if self.is_touring:
+            self.coverage.watch(AFRESH, None)
+            self.coverage.forget([AFRESH])
 
     def _arrival_at_binding(self, position: Point3 | None = None) -> Arrival | None:
         binding = self.leg_state.binding

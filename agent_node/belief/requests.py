@@ -6,7 +6,7 @@ from agent_node.belief.ctx import Ctx
 from agent_node.objects.track import Track
 from agent_node.reference_resolution.choice import is_fair
 from agent_node.reference_resolution.room_words import is_about_a_room, to_box
-from sightline.instruction import TOLD, Constraint, Phrase
+from sightline.instruction import TOLD, TOURS, Constraint, Phrase
 from sightline.records import Crop, GroundingRequest, LaterStep, Wanted
 
 _VISITS_SHOWN = 10
@@ -33,7 +33,7 @@ def about_a_look(
         visited=_searched(ctx),
         leads=tuple(lead.what for lead in ctx.leads(leg_number)),
         survey=survey or _worth_a_survey(ctx),
-        way=not is_fair(ctx.leg_state.binding),
+        way=not (ctx.is_touring or is_fair(ctx.leg_state.binding)),
         glossary=_wanted(ctx.asked.values()) if ctx.needs_glossary else None,
     )
 
@@ -81,9 +81,9 @@ def _to_sight(ctx: Ctx, named: Iterable[Phrase]) -> tuple[LaterStep, ...]:
 
 
 def _needs_all_in_view(constraint: Constraint) -> bool:
-    """To tell a room's kind, or to give an answer in landmarks."""
+    """To learn a place, to tell a room's kind, or to give an answer in landmarks."""
     in_a_room = any(p.is_room or p.room for p in constraint.walk())
-    return constraint.kind in TOLD or is_about_a_room(constraint) or in_a_room
+    return constraint.kind in (*TOLD, *TOURS) or is_about_a_room(constraint) or in_a_room
 
 
 def _wanted(phrases: Iterable[Phrase], but: Collection[str] = ()) -> tuple[Wanted, ...]:

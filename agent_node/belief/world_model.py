@@ -22,11 +22,12 @@ from agent_node.reference_resolution.room_words import to_box
 from agent_node.rooms.layout import Layout, Surveyor
 from sightline.appearance import IN_THE_PHOTO, Like
 from sightline.geometry import Point
-from sightline.instruction import TOLD, Instruction
+from sightline.instruction import TOLD, TOURS, Instruction
 from sightline.place import Place
 from sightline.records import MOST_OTHERS, Detection, Grounding, GroundingRequest, Sighting
 from sightline.settings import Settings
 
+AFRESH = "*afresh"  # the name under which the coverage counts one tour's own pictures
 _PASSING_SHARE = 0.5  # of the recall, for a thing that is listed only if it is among the largest
 _SHORT_LIST_SHARE = 0.8  # where the list had room for more
 _M2_PER_LOOK = 500.0  # on a floor of n times this, the rough layout lasts for n looks
@@ -138,7 +139,8 @@ class WorldModel:
                 self.memory.join_across(name)
             self.place.drop_gone(name, stood_by)
         if request.survey:
-            self._cover_in_passing(answer, frames)
+            is_tour = self.instruction.legs[leg - 1].kind in TOURS
+            self._cover_in_passing(answer, frames, [IN_PASSING, *[AFRESH] * is_tour])
         self.coverage.add(frames, thoroughness)
 
     def _thoroughness(self, request: GroundingRequest) -> dict[str, float]:
@@ -159,11 +161,13 @@ class WorldModel:
             if box.image_index in by_index and box.name in names
         ]
 
-    def _cover_in_passing(self, answer: Grounding, frames: Sequence[DepthFrame]) -> None:
+    def _cover_in_passing(
+        self, answer: Grounding, frames: Sequence[DepthFrame], names: Sequence[str]
+    ) -> None:
         for frame in frames:
             listed = sum(box.image_index == frame.view.image_index for box in answer.others)
             share = _PASSING_SHARE if listed >= MOST_OTHERS else _SHORT_LIST_SHARE
-            self.coverage.add([frame], {IN_PASSING: share})
+            self.coverage.add([frame], dict.fromkeys(names, share))
 
     def _placed(self, box: Detection, frame: DepthFrame) -> Detection:
         """A box with no depth is placed by an earlier one of the thing, or kept for a later."""

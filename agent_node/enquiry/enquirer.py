@@ -13,7 +13,7 @@ from agent_node.planning.keep_out_audit import keep_out_notes
 from sightline.appearance import Glossary, Like
 from sightline.errors import InputError
 from sightline.geometry import Pose
-from sightline.instruction import TOLD, Instruction
+from sightline.instruction import TOLD, TOURS, Instruction
 from sightline.language.prose import ago
 from sightline.place import Place
 from sightline.records import Wanted, is_all_done
@@ -56,6 +56,8 @@ class Enquirer:
             leg.kind == "in_view" or (leg.afresh and leg.kind in TOLD) for leg in instruction.legs
         ):
             raise InputError("that needs a fresh look, and no robot takes part here")
+        if any(leg.kind in TOURS for leg in instruction.legs):
+            raise InputError("only a robot can explore or patrol, and none takes part here")
         glossary, doubts = None, ["the place holds nothing yet"] * (self.known.place == Place())
         try:
             glossary = self._glossary(instruction)

@@ -70,7 +70,7 @@ class Actuator:
             return asker.answers != answers and not (look.whole or all_at_once)
 
         def goes_on() -> bool:
-            if len(robot.frames) == _FIRST_HALF and in_halves and asker.calls_left >= 2:
+            if len(robot.frames) >= _FIRST_HALF and in_halves and asker.calls_left >= 2:
                 asker.for_boxes()
             return not is_outdated()
 
@@ -83,12 +83,14 @@ class Actuator:
     def _travel(self, travel: Travel) -> Activity[ActionResult]:
         """Drive until the route's end, or until an answer calls for a new decision."""
         robot, answers = self._robot, self._asker.answers
+        review_at = robot.seconds + travel.review_s
         drive = self._base.follower(robot, self._ctx, travel, self._asker).run()
         try:
             next(drive)
             while True:
                 event = yield
-                if answers != (answers := self._asker.answers) and not self._is_committed(travel):
+                has_news = answers != (answers := self._asker.answers)
+                if (has_news and not self._is_committed(travel)) or robot.seconds > review_at:
                     robot.coasting = True
                     return ActionResult(interrupted=True)
                 drive.send(event)

@@ -28,7 +28,7 @@ class Asker:
 
     @property
     def calls_left(self) -> int:
-        return max(self._robot.settings.mission.max_model_calls - self._calls.count, 0)
+        return max(self._ctx.most_calls - self._calls.count, 0)
 
     @property
     def is_behind(self) -> bool:

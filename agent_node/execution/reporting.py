@@ -13,7 +13,7 @@ from agent_node.policy.assessment import Assessment
 from agent_node.reference_resolution.room_words import to_box
 from sightline.events import KeepOuts
 from sightline.geometry import Pose
-from sightline.instruction import QUESTIONS
+from sightline.instruction import QUESTIONS, TOURS
 from sightline.records import KeepOutReport, LegReport, Outcome, Step, Thing, Zone
 
 _ROUTE_STRIDE = 3  # a step records every so many of its route's points
@@ -71,7 +71,8 @@ class Reporter:
         for state, note in keep_out_notes(self.keep_outs(), "was"):
             (kept if state == "kept" else notes).append(note)
         missed = any(leg.state == "missed" for leg in done)
-        notes = [*(notes or ["every leg was driven"]), *kept]
+        tours = [leg.reason for leg in done if leg.kind in TOURS and leg.state == "done"]
+        notes = [*(notes + tours or ["every leg was driven"]), *kept]
         by_a_drop = any(zone.text == DROP.text for zone in self.zones)
         if missed and by_a_drop and DROP.text not in "".join(notes):
             notes.append(f"the robot kept clear of {DROP.text}")

@@ -14,7 +14,7 @@ from sightline.language.nouns import canonical_noun
 from sightline.place import Search
 
 # An earlier search never rules a spot out, since things get moved. In 255ths, as it is saved.
-_MOST_SEARCHED, _MOST_SEARCHED_IN_PASSING = 235, 220
+_MOST_SEARCHED = 240
 _MOST_NAMES = 60
 _LEAST_WORTH = 0.05
 
@@ -26,9 +26,8 @@ def restore_searches(
     for name, key in _keys(asked).items():
         if search := by_key.get(key):
             saved, worth = unpack(search.cells), fading.worth_of(search, now)
-            most = _MOST_SEARCHED_IN_PASSING if name == IN_PASSING else _MOST_SEARCHED
             arrays = {
-                f"{level} {name}": (np.minimum(steps, most) * worth).astype(np.uint8)
+                f"{level} {name}": (np.minimum(steps, _MOST_SEARCHED) * worth).astype(np.uint8)
                 for level, steps in saved.arrays.items()
             }
             parts.append(Saved(saved.corner, arrays))

@@ -25,6 +25,10 @@ class GridGraph:
         starts = np.concatenate([[0], np.cumsum(linked.sum(axis=1))])
         self._graph = csr_matrix((weights, neighbours[linked], starts), shape=(count, count))
 
+    @property
+    def edges(self) -> csr_matrix:
+        return self._graph
+
     def at(self, cells: Cells) -> Array:
         """The vertex of each cell, or -1."""
         return np.asarray(self._vertex[cells[0] + 1, cells[1] + 1])

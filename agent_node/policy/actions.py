@@ -1,5 +1,6 @@
 """What one step can be, as the policy hands it to the executive."""
 
+import math
 from dataclasses import KW_ONLY, dataclass, replace
 
 import numpy as np
@@ -90,6 +91,7 @@ class Travel(Action):
     whole_passage: bool = False  # the route goes through a gap and out of it
     then_look: bool = True  # a look is due at its end
     halt_within: float = 0.0  # metres from its end, where a drive of an exact length is stopped
+    review_s: float = math.inf  # after this long it is decided on again, with no stop
     beyond: Point | None = None  # where it was to end, if it is only a first part
 
     @property

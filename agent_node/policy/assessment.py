@@ -11,7 +11,7 @@ from agent_node.belief.ctx import Ctx
 from agent_node.mapping.grid import distances
 from agent_node.objects.distinct import Individual
 from agent_node.objects.track import BELIEVED, Track
-from agent_node.planning.costmap import CostMap, away_from
+from agent_node.planning.costmap import CostMap, away_from, route_length
 from agent_node.planning.fit import standoff_for
 from agent_node.planning.keep_outs import KeepOut
 from agent_node.policy.attempts import Tried
@@ -20,6 +20,10 @@ from agent_node.policy.exploration.information_gain import GainField
 from agent_node.policy.keep_out.locate import locate_keep_outs
 from agent_node.policy.keep_out.risk import Hazards
 from agent_node.policy.resolver_dispatch import choose
+from agent_node.policy.tour.plan import Tour, plan_tour
+from agent_node.policy.tour.samples import Samples
+from agent_node.policy.tour.so_far import SoFar
+from agent_node.policy.tour.territory import Territory
 from agent_node.reference_resolution.choice import LIKELY, Choice, Option
 from agent_node.reference_resolution.room_words import to_box
 from agent_node.reference_resolution.unseen import Unseen
@@ -28,6 +32,9 @@ from sightline.instruction import Constraint
 from sightline.views import View
 
 LEAST_DRIVE_M = 0.45  # a base may take a nearer goal as reached
+
+_WAY_BACK_FACTOR = 1.25  # on the time at full speed
+_LAST_STOP_S = 12.0  # a look, and the turn for home, once a tour's time is found to be up
 
 
 class Assessment:
@@ -97,6 +104,8 @@ class Assessment:
         ]
         limit_s = time_limit_s(limits, ctx.instruction.legs[: ctx.leg_number])
         at_start = ctx.leg_state.spent_before or self.spent
+        if ctx.is_touring:  # its limits are its own, so later legs need no reserve
+            limit_s, found = at_start.seconds + time_limit_s(limits, [ctx.leg]) - _LAST_STOP_S, []
         return Budget.of(self.spent, at_start, limit_s, self._most_calls, found)
 
     @property
@@ -106,7 +115,7 @@ class Assessment:
     @property
     def _most_calls(self) -> int:
         """For looks. One is kept for a question about a photo."""
-        return self.ctx.settings.mission.max_model_calls - bool(self.ctx.leg.question)
+        return self.ctx.most_calls - bool(self.ctx.leg.question)
 
     @cached_property
     def over_budget(self) -> bool:
@@ -120,6 +129,9 @@ class Assessment:
             there = best.things[0].front if best.things else best.position[:2]
             nearest = np.asarray(distances(costmap.xy, there).argmin())
             drive_s = float(costmap.seconds(nearest, self.ctx.settings.robot.speed_m_s))
+            if self.ctx.is_touring:  # the way back may wind, and must not be cut off
+                metres = route_length(costmap.route(int(nearest)))
+                drive_s = max(drive_s, _WAY_BACK_FACTOR * metres / costmap.robot.speed_m_s)
         return self.budget.seconds < drive_s or self.budget.calls <= 0
 
     def field(self) -> GainField:
@@ -145,9 +157,25 @@ class Assessment:
         """Those of them that are known to be free floor."""
         return np.asarray(self.reachable & self.costmap.at(self.costmap.known))
 
+    @cached_property
+    def territory(self) -> Territory:
+        return Territory.of(self.ctx, self.unseen)
+
+    @cached_property
+    def tour(self) -> Tour:
+        """What is left of this leg's, if it explores or patrols."""
+        ctx = self.ctx
+        awaited = [frame.view for one in ctx.pending.looks for frame in one.frames]
+        so_far = SoFar.of(self.tried, [*awaited, *self.in_hand])
+        end = None if ctx.later_legs or not self.best else self.best.position[:2]
+        samples = Samples(self.territory, self.costmap, ctx.settings.sensor, so_far)
+        return plan_tour(samples, self.costmap, self.stops, so_far, end)
+
     @property
     def summary(self) -> str:
         """Where the leg stands, in words."""
+        if self.ctx.is_touring:
+            return self.tour.summary(self.territory)
         best, phrases = self.best, self.ctx.leg.phrases
         if self.is_a_count:
             return f'{len(self.counted)} so far for "{phrases[0].name}"'

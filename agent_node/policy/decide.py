@@ -11,7 +11,7 @@ from agent_node.policy.goals.goal import Arrived, Blocked, Goal
 from agent_node.policy.goals.thing import ThingGoal
 from agent_node.policy.need import is_settled
 from agent_node.policy.pacing import pace
-from agent_node.policy.proposers import further, on_the_spot, standing
+from agent_node.policy.proposers import further, on_the_spot, standing, touring
 from agent_node.policy.questions import answers, sights
 from agent_node.policy.questions.tally import Tally
 from agent_node.policy.recovery import recover
@@ -21,6 +21,7 @@ from sightline.geometry import Point, bearing
 from sightline.instruction import SIGHTS
 from sightline.records import LegReport
 
+_BEYOND = {"face": standing, "explore": touring, "patrol": touring}  # in place of a search
 _SHUT_OUT_M = 2.0  # from a thing: a door, and not furniture, may be what keeps the robot there
 _WORTH_A_WAIT = 0.04  # the share of a settled answer that pictures on their way could change
 _GO_ON_CONFIDENCE = 0.7  # with less, the answers seldom end the search
@@ -32,7 +33,7 @@ def decide(now: Assessment, at_thing: type[ThingGoal]) -> Action:
     if leg_report.is_elsewhere(now):
         return CloseLeg.of(leg_report.not_there(now))
     agenda = Agenda.of(now, at_thing)
-    beyond = standing if now.ctx.leg.kind == "face" else further
+    beyond = _BEYOND.get(now.ctx.leg.kind, further)
     action = pick(now, on_the_spot.offers(agenda)) or pick(now, beyond.offers(agenda))
     action = action or (_finish_count(agenda) if now.is_a_count else _finish(agenda))
     return pace(now, agenda.needs, action) if isinstance(action, Travel) else action

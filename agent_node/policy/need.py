@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from agent_node.objects.track import Track
 from sightline.records import Doubt
 
-Remedy = Literal["search", "close look", "clear look", "crop", "other side"]
+Remedy = Literal["search", "tour", "close look", "clear look", "crop", "other side"]
 
 
 class Need(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from agent_node.objects.extent import ENOUGH_SIDES, sides_seen
 from agent_node.objects.track import Track
-from agent_node.policy import completeness, evidence
+from agent_node.policy import completeness, evidence, tour_report
 from agent_node.policy.assessment import Assessment
 from agent_node.policy.evidence import BEYOND_DOUBT, DONE_CONFIDENCE, SURE
 from agent_node.policy.need import Need, Remedy
@@ -15,7 +15,9 @@ _DONE_FIT = 0.3
 
 
 def needs_of(now: Assessment) -> list[Need]:
-    if now.is_a_count:
+    if now.ctx.is_touring:
+        needs = [*tour_report.needs(now)]
+    elif now.is_a_count:
         tally = Tally(now)
         needs = [*tally.needs(), *completeness.needs(now)]
         if tally.is_yes:  # more things, seen or unseen, could not undo it

@@ -8,6 +8,7 @@ from shapely.geometry.base import BaseGeometry
 
 from agent_node.belief.ctx import Ctx
 from agent_node.policy.attempts import Tried
+from agent_node.policy.tour.territory import choose_tour
 from agent_node.reference_resolution import named
 from agent_node.reference_resolution.baseline_resolver import bind
 from agent_node.reference_resolution.choice import Choice, Option
@@ -19,7 +20,7 @@ from agent_node.reference_resolution.room_words import is_about_a_room
 from agent_node.reference_resolution.unseen import Unseen
 from agent_node.reference_resolution.visiting import still_to_visit
 from sightline.geometry import Pose, bearing
-from sightline.instruction import SIGHTS, TOLD, Constraint, Phrase
+from sightline.instruction import SIGHTS, TOLD, TOURS, Constraint, Phrase
 from sightline.place import Name
 
 _AT_A_NAME = ("goto", "pass_near", "avoid_near", "face", *SIGHTS)
@@ -31,6 +32,8 @@ def choose(ctx: Ctx, unseen: Unseen, constraint: Constraint, tried: Tried) -> Ch
     state, is_current = ctx.leg_state, constraint == ctx.leg
     if constraint.kind in TOLD and not (constraint.kind == "where" and constraint.phrases):
         return Choice()  # it has no goal. A room that is not known is looked for.
+    if constraint.kind in TOURS:
+        return choose_tour(ctx, unseen) if is_current else Choice()
     if constraint.kind in _AT_A_NAME and (name := _name_of(ctx, constraint.phrases)):
         return _named_choice(ctx, constraint, name)
     if is_about_a_room(constraint):  # whatever the policy: the baseline has no way of its own

@@ -4,7 +4,7 @@ from collections import Counter
 
 from agent_node.rooms.layout import Layout
 from agent_node.rooms.usual import telling_nouns
-from sightline.instruction import Constraint, Phrase
+from sightline.instruction import TOURS, Constraint, Phrase
 from sightline.language.rooms import ANY_ROOM, room_kind
 
 LARGE = frozenset({"big", "bigger", "biggest", "large", "larger", "largest", "main", "master"})
@@ -29,6 +29,8 @@ def kind_of(phrase: Phrase) -> str:
 
 def to_box(constraint: Constraint) -> list[Phrase]:
     """Its things, then those that tell its rooms. A room itself cannot be boxed."""
+    if constraint.kind in TOURS:  # it asks for whatever is there
+        return []
     kinds = [kind for phrase in constraint.walk() if (kind := kind_of(phrase))]
     if constraint.kind == "leave_room" and not any(p.is_named for p in constraint.phrases):
         kinds.append(ANY_ROOM)

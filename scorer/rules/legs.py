@@ -8,6 +8,8 @@ _NOT_SHOWN = {
     "wait": "a path does not show a wait",
     "turn": "a path does not show a turn",
     "move": "a path does not show which way is forward",
+    "explore": "a path does not show what was seen",
+    "patrol": "a path does not show what was seen",
     "count": "a path does not show a count",
     "exists": "a path does not show a yes or a no",
     **dict.fromkeys(TOLD, "a path does not show an answer in words"),

@@ -9,6 +9,7 @@ from sightline.grammar.places import PlaceReader, Route, Verb
 from sightline.grammar.refusals import refuse_deed, refuse_question
 from sightline.grammar.remarks import refuse_advice, refuse_remark
 from sightline.grammar.sights import read_sight
+from sightline.grammar.tours import read_tour
 from sightline.grammar.verbless import read_verbless
 
 _VERBS: tuple[tuple[Verb, str], ...] = (
@@ -152,6 +153,10 @@ class _ClauseReader:
 
     def _needs_no_route(self, clause: Clause, start: int) -> bool:
         """Read a clause that has no verb of going to a place, if that is what comes next."""
+        if tour := read_tour(self._cursor):
+            clause.verb, clause.constraints = "step", tour
+            self._add(clause, start)
+            return True
         if self._sees(clause, start):
             return True
         refuse_deed(self._cursor)

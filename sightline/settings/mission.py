@@ -51,6 +51,14 @@ class MissionSettings(Group):
     max_model_calls: int = Field(
         default=60, ge=1, description="The most calls to the model in one mission."
     )
+    tour_limit_s: float = Field(
+        default=3600.0,
+        gt=0,
+        description="Exploring or patrolling has this much time of its own, the way back included.",
+    )
+    tour_model_calls: int = Field(
+        default=500, ge=1, description="Exploring or patrolling has this many calls of its own."
+    )
     dry_run: bool = Field(default=False, description="Show the first way point, and do not move.")
     ask_while_driving: bool = Field(
         default=True,

@@ -8,6 +8,7 @@ from agent_node.policy.goals.passing import DoorwayGoal, GapGoal, PastGoal
 from agent_node.policy.goals.pose import BetweenGoal, PoseGoal, WayBackGoal
 from agent_node.policy.goals.region import RegionGoal
 from agent_node.policy.goals.thing import ThingGoal
+from agent_node.policy.goals.tour import TourGoal
 from agent_node.policy.goals.view import ViewGoal
 from agent_node.reference_resolution.choice import Option
 from sightline.instruction import SIGHTS
@@ -17,6 +18,8 @@ _BY_KIND: dict[str, type[Goal]] = {
     "move": MoveGoal,
     "wait": WaitGoal,
     "go_back": WayBackGoal,
+    "explore": TourGoal,
+    "patrol": TourGoal,
     "stop_between": BetweenGoal,
 }
 

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import shapely
 
 from agent_node.mapping.grid import distances
 from agent_node.planning import approach
-from agent_node.planning.costmap import UNKNOWN_COST
+from agent_node.planning.costmap import UNKNOWN_COST, route_length
 from agent_node.planning.fit import turns_on_the_spot
 from agent_node.policy.actions import Travel, Turn
 from agent_node.policy.assessment import LEAST_DRIVE_M
@@ -45,7 +46,12 @@ class PoseGoal(Goal):
             return Blocked(f"{now.summary}; it is in {zone.name}", "no_go")
         if self.distance > now.costmap.reach.arrived and (vertex := self._vertex()) is not None:
             reason = f"{self.now.summary}; driving there"
-            return Travel(reason, now.costmap.route(vertex), self.heading)
+            drive = Travel(reason, now.costmap.route(vertex), self.heading)
+            if now.costmap.fine[vertex]:
+                return drive
+            # A far vertex stands for a whole block, so the drive is planned again from nearer.
+            speed = now.ctx.settings.robot.speed_m_s
+            return replace(drive, review_s=route_length(drive.route) / speed / 2)
         if self.distance > _NEAR_ENOUGH_M:
             why = f"no way nearer than {self.distance:.1f} m was found"
             return Blocked(f"{self.now.summary}; {why}")

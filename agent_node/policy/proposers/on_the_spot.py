@@ -74,6 +74,8 @@ def _look_that_is_due(agenda: Agenda) -> Iterator[Offer]:
         yield from [Offer.free(Look.all_round("a look all round"))] * _stands_to_look(now)
         return
     is_full = len(now.in_hand) >= max(now.ctx.settings.sensor.most_pictures - _SPARE_PICTURES, 1)
+    if now.ctx.is_touring and risky is None:  # its plan says where to look
+        return
     could_help = risky is not None or not (now.over_budget or is_settled(agenda.needs))
     if could_help and (is_full or _stands_to_look(now)):
         doubts = looks.all_doubts(now, agenda.needs, risky)

@@ -21,10 +21,12 @@ _INCOMPLETE = {"cut_short", "search_incomplete", "unknown_room", "out_of_reach"}
 
 
 def best_so_far(now: Assessment) -> tuple[Finding | None, str]:
-    """A question's best answer, in case the mission is cut short, and that in words."""
+    """A question's best answer, in case the mission is cut short; and how far the leg has got."""
     kind, best = now.ctx.leg.kind, now.best
     if kind == "judge":
         return sights.guess(now), ""
+    if now.ctx.is_touring:
+        return None, now.summary
     if kind not in ("find", "count", "exists"):
         return None, ""
     account = f"{now.summary}; {completeness.account(now)}"
