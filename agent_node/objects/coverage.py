@@ -218,10 +218,10 @@ class Coverage:
                 np.minimum(left, share * (1 - self._kept / _SAVED_STEPS * steps), out=left)
                 self._taken.setdefault(name, [])
         if name != IN_PASSING and IN_PASSING in self._taken:
-            worth = min(kind.size / _PASSING_SIZE_M, 1.0) ** 2
+            worth = min(kind.size / _PASSING_SIZE_M, 1.0) ** 2  # of each look, for a smaller thing
             levels = zip(self._left(name), kind.heights, self._searched(IN_PASSING), strict=True)
             for left, share, searched in levels:
-                np.minimum(left, share * (1 - worth * searched), out=left)
+                np.minimum(left, share * np.maximum(1 - searched, 0.0) ** worth, out=left)
 
     def _visibility(self, frame: DepthFrame, xy: Array) -> Array:
         """(heights, points): the probability that nothing hides a thing there."""
