@@ -32,10 +32,20 @@ class YesOrNo(Part):
     yes: bool
 
 
+class Mentioned(Part):
+    """A thing that an answer in words is about."""
+
+    noun: str
+    position: Point3
+    belief: float
+    age_s: float | None = None  # none if this mission saw it
+
+
 class Told(Part):
-    """An answer that is only words."""
+    """An answer in words."""
 
     text: str
+    objects: tuple[Mentioned, ...] = ()
 
 
 Finding = Found | Counted | YesOrNo | Told  # the answer to a question

@@ -55,7 +55,7 @@ def in_view(known: Known, views: Sequence[View]) -> Telling:
     if where := known.words.of_point(known.now.pose.xy):
         said.append(f"I am {where}")
     of = "the view" if len(views) == 1 else "the view round the robot"
-    return Telling(said, photos=[photo_of(view, of) for view in views])
+    return Telling(said, _chief_first(things), photos=[photo_of(view, of) for view in views])
 
 
 def _held_by(known: Known, leg: Constraint, holder: Option) -> list[Track]:

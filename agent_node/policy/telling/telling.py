@@ -10,6 +10,7 @@ from agent_node.policy.assessment import Assessment
 from agent_node.policy.need import Need, codes_of, doubts_in
 from agent_node.reference_resolution.choice import Option
 from agent_node.reference_resolution.gazetteer import noun_of
+from sightline.findings import Mentioned
 from sightline.language.prose import ago, listed, sentence
 from sightline.records import Finding, LegReport, Photo, Told
 
@@ -55,7 +56,8 @@ class Telling:
             position=self.meant.position if self.meant else None,
             doubts=codes,
         )
-        answer = (self.answer or Told(text=reply)) if self.is_answer else None
+        objects = tuple(_mention(now, thing, is_dated) for thing in self.things)
+        answer = (self.answer or Told(text=reply, objects=objects)) if self.is_answer else None
         return CloseLeg.of(report, answer, reply, max(ages, default=None), self._photos(now))
 
     def _photos(self, now: Assessment) -> tuple[Photo, ...]:
@@ -73,6 +75,15 @@ def age_of(now: Assessment, track: Track) -> float | None:
     if track.pictures or thing is None or thing.looks or thing.record is None:
         return None
     return float(round(max(now.ctx.recall.now - thing.record.seen_at, 0.0)))
+
+
+def _mention(now: Assessment, track: Track, is_dated: bool) -> Mentioned:
+    return Mentioned(
+        noun=noun_of(track),
+        position=tuple(round(along, 3) for along in track.position),
+        belief=round(track.belief, 3),
+        age_s=age_of(now, track) if is_dated else None,
+    )
 
 
 def _crop_of(now: Assessment, track: Track) -> Photo:

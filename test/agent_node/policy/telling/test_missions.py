@@ -31,6 +31,10 @@ def is_at_once(trial):
     return not trial.sent(Goto) and status.model_calls == 0 and status.mission_seconds < 1
 
 
+def nouns(trial):
+    return {thing.noun for thing in trial.status.answer.objects}
+
+
 def without(label, *more):
     return room(*(box for box in FLAT.boxes if box.label != label), *more, half=6.5)
 
@@ -94,23 +98,21 @@ def test_where_are_you_has_a_fresh_photo_and_needs_no_model(ask):
 
 def test_what_is_in_a_room_lists_that_room_alone(ask):
     trial = ask("What is in the kitchen?")
-    said = trial.status.answer.text
-    assert is_at_once(trial) and "stove" in said and "sofa" not in said and "desk" not in said
+    assert is_at_once(trial) and nouns(trial) == {"refrigerator", "stove"}
     assert all(KITCHEN.contains(shapely.Point(p.position[:2])) for p in trial.status.photos)
 
 
 def test_a_check_of_a_room_lists_what_is_there_now(ask):
     changed = without("stove", block("piano", 3.5, 1.3, (1.4, 0.6, 1.2)))
     trial = ask("Go and check what is in the kitchen.", changed)
-    shown = {photo.of for photo in trial.status.photos}
-    assert trial.status.age_s is None and shown == {"the piano", "the refrigerator"}
+    assert trial.status.age_s is None and nouns(trial) == {"piano", "refrigerator"}
 
 
 def test_what_can_you_see_is_one_fresh_picture_and_no_memory(ask):
     trial = ask("What can you see?", without("", block("suitcase", 1.5, 0.3, (0.4, 0.4, 0.7))))
     status = trial.status
     assert not trial.sent(Goto) and status.model_calls == 1 and len(status.photos) == 1
-    assert "suitcase" in status.reply and "chair" not in status.reply and status.age_s is None
+    assert "suitcase" in nouns(trial) and "sofa" not in nouns(trial) and status.age_s is None
 
 
 def test_with_no_place_it_looks_round_and_does_not_drive():
