@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import shapely
@@ -157,7 +157,9 @@ def describe_thing(thing: Remembered) -> str:
 
 def _as_text(where: object) -> object:
     """As a file has it, so that the same checks hold."""
-    return [*map(_as_text, where)] if isinstance(where, list | tuple) else str(where)
+    if isinstance(where, Iterable) and not isinstance(where, str):
+        return [*map(_as_text, where)]
+    return str(where)
 
 
 def _checked(xy: Sequence[float]) -> Point:

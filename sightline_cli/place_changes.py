@@ -33,6 +33,8 @@ def tell_names(before: Place, after: Place, names: list[Name]) -> None:
             say(f'Warning: "{name.name}" is {off:.1f} m off the map: check its numbers')
         if (alike := first[area_key(name.name)]) != name:
             say(f'Warning: "{name.name}" and "{alike.name}" differ only in a word like "area"')
+    if before == Place() and after.zones:
+        say("Warning: this place was empty until now. Check that the robot uses this folder")
     for shut, zone in [pair for pair in _shut_in(after) if pair not in _shut_in(before)]:
         say(f'Warning: the robot cannot go to "{shut}", for the no-go zone "{zone}"')
 

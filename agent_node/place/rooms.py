@@ -11,6 +11,7 @@ from agent_node.place.packing import floor_of
 from agent_node.rooms.layout import Layout, Surveyor
 from sightline.errors import InputError
 from sightline.geometry import Point
+from sightline.grammar.names import LONGEST
 from sightline.language.rooms import ANY_ROOM, room_kind
 from sightline.place import Place, RoomWord
 
@@ -45,7 +46,7 @@ def with_room_kinds(place: Place, xy: Point, kinds: Iterable[str]) -> Place:
 
 
 def _checked_kind(words: str) -> str:
-    kind = room_kind(words) if words.isprintable() else None
+    kind = room_kind(words) if words.isprintable() and len(words) <= LONGEST else None
     if kind is None or kind == ANY_ROOM:
         raise InputError(
             f'{words!r:.90} is no kind of room, as "kitchen" and "sewing room" are: '
