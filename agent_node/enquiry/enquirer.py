@@ -50,6 +50,9 @@ class Enquirer:
         """All the working, for a drawing."""
         names = self.known.place.names
         instruction = mark_names(parse_with_names(text, names), names)
+        instruction = instruction.model_copy(
+            update={"text": text.encode(errors="replace").decode()}
+        )
         if instruction.legs[0].kind in ("stop", "pause", "resume", "not_that", "ask_again"):
             raise InputError("that is about a robot's mission, and no robot takes part here")
         if any(

@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-import shapely
-
 from agent_node.objects.track import Observation
 from agent_node.policy import completeness
 from agent_node.policy.assessment import Assessment
 from agent_node.policy.goals.goal import Blocked, Goal
+from agent_node.policy.in_the_way import no_go_in_the_way, zone_in_the_way
 from agent_node.policy.need import Need, codes_of, doubts_in
 from agent_node.reference_resolution.choice import Option
 from agent_node.reference_resolution.explanations import found_instead
@@ -53,8 +52,8 @@ def blocked(goal: Goal, end: Blocked) -> LegReport:
         return _poor_guess(now, goal.option)
     if end.code == "no_go":
         return _report(now, "missed", why, [end.code])
-    line, codes = shapely.LineString([now.pose.xy, there]), list[Doubt]([end.code])
-    if zone := next((z for z in now.keep_outs if z.firm and z.region.intersects(line)), None):
+    codes = list[Doubt]([end.code])
+    if zone := zone_in_the_way(now, there):
         why += f", as {zone.name} is in the way"
         if zone.standing:
             codes.append("no_go")
@@ -68,7 +67,10 @@ def reached(goal: Goal, needs: Sequence[Need]) -> LegReport:
         return _poor_guess(now, goal.option)
     if any(need.code and need.remedy for need in needs) and (cause := completeness.cut_short(now)):
         needs = [*needs, Need("cut_short", f"the robot stopped looking when {cause}")]
-    codes = codes_of(needs := [*needs, *goal.doubts()])
+    needs = [*needs, *goal.doubts()]
+    if "too_far" in codes_of(needs) and (zone := no_go_in_the_way(now, goal.option.position[:2])):
+        needs.append(Need("no_go", f"{zone.name} is in the way"))
+    codes = codes_of(needs)
     reason = "; ".join([now.summary, *doubts_in(needs), *goal.notes()])
     return _report(now, "unsure" if codes else "done", reason, codes)
 

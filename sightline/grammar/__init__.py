@@ -28,7 +28,9 @@ def parse(text: str, names: Names | None = None) -> Instruction:
     """
     if interjection := interjection_in(text):  # first, since no limit may refuse a stop
         return _assemble(text, [interjection], [])
-    cursor = Cursor(spelt_out(text, names.aliases) if names and names.aliases else text, names)
+    if names and names.aliases:  # a model and the scorer know no sayings, so the text has none
+        text = spelt_out(text, names.aliases)
+    cursor = Cursor(text, names)
     if question := read_question(cursor):
         return _assemble(text, with_its_looks(question) if question.afresh else [question], [])
     clauses = read_clauses(cursor)

@@ -71,6 +71,21 @@ def test_a_thing_inside_one_is_missed_with_no_long_wait(editor, tmp_path):
     assert trial.track.distance(EAST) > RADIUS_M and trial.status.mission_seconds < 60
 
 
+@pytest.mark.parametrize("text", ["Go to the sofa.", "Go to the lift."])
+def test_one_that_shuts_the_only_door_is_given_as_the_cause(editor, tmp_path, text):
+    bar(editor, shapely.box(1.9, -0.5, 2.1, 0.5))
+    editor.name("the lift", (3.5, 1.5))
+    trial = errand(tmp_path, text)
+    assert "no_go" in trial.doubts and max(x for x, _ in trial.path) < 2
+
+
+def test_exploring_keeps_out_of_one(tmp_path):
+    bar(PlaceEditor(tmp_path), EAST)
+    trial = errand(tmp_path, "Explore the building.")
+    assert states(trial) == ["kept"] and trial.track.distance(EAST) > RADIUS_M
+    assert trial.status.outcome == "completed" and trial.status.path_m > 1
+
+
 def test_a_robot_that_starts_in_one_leaves_by_the_shortest_way_and_says_so(editor, tmp_path):
     zone = shapely.box(-2.5, -0.3, 0.8, 2)
     bar(editor, zone)

@@ -3,7 +3,7 @@ import pytest
 from agent_node.place.editing import with_names
 from agent_node.place.names import checked_alias, mark_names, parse_with_names
 from sightline.errors import InputError
-from sightline.grammar import ParseError
+from sightline.grammar import ParseError, parse
 from sightline.place import Name, Place
 
 ALIASES = ("go charge yourself", "the charger", "home", "recharge", "go to bed", "time for a nap")
@@ -77,6 +77,11 @@ def test_what_is_negated_or_misspelt_is_no_errand(text):
 def test_no_alias_takes_words_that_the_robot_must_obey(alias):
     with pytest.raises(InputError):
         checked_alias(alias)
+
+
+def test_the_text_that_is_recorded_can_be_read_without_the_place():
+    instruction = parse_with_names("Please go charge yourself.", [DOCK])
+    assert parse(instruction.text).legs[0].nouns == ("dock",)
 
 
 def test_a_stop_is_a_stop_even_if_a_place_has_it_as_an_alias():
