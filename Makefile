@@ -41,10 +41,10 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Rewrites the tables of docs/benchmarks.md. SETS holds the folders challenge, practice and homes.
+# Rewrites the tables of docs/benchmarks.md. SETS holds the folders challenge, practice, homes, offices and sites.
 figures: .venv/.installed $(if $(ROWS),$(if $(filter local,$(ROWS)),.venv/.local),.venv/.local)
 	$(BIN)/python benchmarks/figures.py bags/figures $(addprefix --row ,$(ROWS)) $(OPTIONS) \
-		$(if $(SETS),$(foreach set,challenge practice homes,--$(set) "$(SETS)/$(set)"))
+		$(if $(SETS),$(foreach set,challenge practice homes offices sites,--$(set) "$(SETS)/$(set)"))
 
 gazebo: .venv/.installed
 	@$(BIN)/python -m sightline_sim.gazebo.install

@@ -49,13 +49,13 @@ def true_floor(scene: Path) -> np.ndarray:
 
 
 def pictured(place: Place, floor: np.ndarray) -> int:
-    """How many of those cells a picture showed, by its depth, that the model then answered."""
+    """How many of those cells showed, down at the floor, in the depth of an answered picture."""
     saved = unpack(next(one for one in place.searches if one.name == IN_PASSING).cells)
     grid = Grid((0.0, 0.0))
     grid.hold(floor)
     window = saved.window_in(grid)
     seen = np.zeros(grid.shape, bool)
-    seen[window] = np.max(list(saved.arrays.values()), axis=0) >= _PICTURED
+    seen[window] = saved.arrays["0"] >= _PICTURED
     return int(seen[grid.cells(floor)].sum())
 
 

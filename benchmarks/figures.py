@@ -17,7 +17,7 @@ from reporting.tables import with_row
 
 from sightline.errors import InputError, SightlineError
 
-DATA_SETS = ("challenge", "practice", "homes")
+DATA_SETS = ("challenge", "practice", "homes", "offices", "sites")
 PAGES = {"missions": "docs/benchmarks.md", "other": "docs/benchmarks.md", "headline": "README.md"}
 
 

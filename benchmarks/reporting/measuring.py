@@ -4,7 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,7 @@ class Bench:
     options: tuple[str, ...] = ()
     data_set: str = ""  # the option of figures.py that gives its folder
     generated: str = ""  # or the `--kind` of set that make_flats.py makes for it
+    explored: tuple[str, ...] | None = None  # the settings of a tour that each run starts from
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,9 @@ class Workspace:
         name = f"{bench.name}-{self.sentences}" if bench.generated else bench.name
         questions = self._generate(bench) if bench.generated else self.data_sets[bench.data_set]
         options = [*bench.options, "--no-bags", "--seed", self.seed]
+        if bench.explored is not None:
+            self.tours(bench.name, bench.data_set, bench.explored)
+            options += ["--places", self.out / f"{bench.name}-places" / str(self.seed)]
         options += ["--jobs", self.jobs] if self.jobs else []
         command = ["-m", "sightline_cli", "bench", questions, "--out", self.out / name, *options]
         _run(sys.executable, *command, shown=True)
@@ -45,6 +49,16 @@ class Workspace:
         if problems:
             raise SightlineError(f"{name}: a run could not be scored: {problems[0]}")
         return runs
+
+    def tours(self, name: str, data_set: str, settings: Sequence[str], passes: int = 1) -> str:
+        """Explore each scene of a set. Returns how that went, in words."""
+        places = self.out / f"{name}-places"
+        if not (self.out / f"{name}-tours.json").exists():
+            shutil.rmtree(places, ignore_errors=True)
+        options = ["--seed", *range(self.seed, self.seed + passes), "--jobs", self.jobs or 1]
+        options += (word for setting in settings for word in ("--set", setting))
+        folders = self.data_sets[data_set], places
+        return str(self.printed(f"{name}-tours", "exploring.py", *folders, *options)["summary"])
 
     def printed(self, name: str, script: str, *arguments: object) -> dict[str, Any]:
         """The object that a script of this folder prints last, when it is given `--json`."""

@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from agent_node.planning.costmap import route_length
 from reporting.measuring import Bench, Workspace
 from scorer.reporting.corpus import summary
 from scorer.runs import Run
+from sightline_sim.bases.body import SPEED_M_S
 
 Cells = dict[str, str]  # by the title of a column, in any of the tables
 
@@ -76,6 +78,26 @@ def _marks_and_time(runs: list[Run]) -> str:
     return f"A mission averages {cells['Marks']} marks and {cells['Mean seconds']} s."
 
 
+def _after_a_tour(name: str, title: str, bench: Bench, passes: int = 1) -> Row:
+    """The errands start from the place of the first pass's tour."""
+
+    def measure(space: Workspace) -> Cells:
+        tours = space.tours(name, bench.data_set, bench.explored or (), passes)
+        runs = space.runs(bench)
+        cells, objects = _missions(runs), summary(runs)["objects"]
+        bare_s = sum(route_length(run.task.reference[:, :2]) for run in runs) / SPEED_M_S
+        failed = sum(run.info.outcome == "failed" for run in runs)
+        return {
+            "Result": f"{tours} Then {cells['Successes']} errands succeed and {failed} fail, with "
+            f"{cells['Marks']} marks and an SPL of {cells['SPL']}, in "
+            f"{sum(run.info.mission_seconds for run in runs) / bare_s:.2f} times the reference at "
+            f"full speed. Of their destinations, {cells['Right object']} are the right object, and "
+            f"{objects['done']} are `done`, {objects['wrongly_done']} of them wrongly."
+        }
+
+    return Row(name, title, _OTHER, frozenset({bench.data_set}), measure)
+
+
 def _share(part: int, whole: int) -> str:
     return f"{part} of {whole} ({part / whole:.0%})" if whole else "0 of 0"
 
@@ -118,6 +140,7 @@ _QUESTIONS = ("--only", "*/count", "--only", "*/find")
 _THRICE = ("--passes", "3")
 _PANORAMA = ("--robot", "panorama", "--settings", "config/challenge.yaml")
 _LOCAL = ("--model-profile", "local", "--noise", "none", "--set", "sim.call_s=1.5")
+_LOCAL_SETTINGS = ("model.profile=local", "sim.noise=none", "sim.call_s=1.5")
 _CHALLENGE = Bench("challenge", (*_INSTRUCTIONS, *_THRICE), "challenge")
 _PRACTICE = Bench("practice", (*_INSTRUCTIONS, *_THRICE), "practice")
 
@@ -155,6 +178,29 @@ ROWS = (
         _HEADLINE,
         _missions,
         Bench("panorama", (*_INSTRUCTIONS, *_THRICE, *_PANORAMA), "challenge"),
+    ),
+    _after_a_tour(
+        "office-tour",
+        "Exploring the twelve-room office five times, and errands after that",
+        Bench("office-tour", (*_INSTRUCTIONS, *_THRICE), "offices", explored=()),
+        passes=5,
+    ),
+    Row(
+        "mapped-tour",
+        "The same five tours, with a given map",
+        _OTHER,
+        frozenset({"offices"}),
+        lambda space: {"Result": space.tours("mapped-tour", "offices", ["sim.give_map=true"], 5)},
+    ),
+    _after_a_tour(
+        "sites-tour",
+        "Exploring each site, and errands after that",
+        Bench("sites-tour", _INSTRUCTIONS, "sites", explored=()),
+    ),
+    _after_a_tour(
+        "local-tour",
+        "Exploring each home with the local detector, and errands after that",
+        Bench("local-tour", (*_INSTRUCTIONS, *_LOCAL), "homes", explored=_LOCAL_SETTINGS),
     ),
     _benched(
         "keep-outs",
