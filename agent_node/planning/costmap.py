@@ -195,11 +195,14 @@ class CostMap:
         return np.asarray(metres)
 
     def behind(self, gate: Array) -> Array:
-        """Which vertices are in `gate`, a mask of vertices, or are reached by way of it."""
+        """Which vertices are in `gate`, a mask of vertices, or are reached by way of it.
+
+        For numbers in place of a mask, it is the greatest on the way to each.
+        """
         behind = gate.copy()
         back = self._back
         while not np.array_equal(further := back[back], back):  # each pass looks twice as far back
-            behind |= behind[back]
+            behind = np.maximum(behind, behind[back])
             back = further
         return behind
 

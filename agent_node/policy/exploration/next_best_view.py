@@ -66,13 +66,14 @@ def best_viewpoint(
 ) -> Viewpoint:
     """The look that gains most for its time, from where the robot stands or a vertex in `stops`.
 
+    `stops` is a mask of vertices, or for each one the chance that the base would get there.
     A `favoured` vertex is one that the robot is heading for, with the factor that it counts for.
     An `exact` look is one that a thing needs, which a base that stops short can spoil.
     """
     favoured = {
         vertex: factor for vertex, factor in favoured.items() if vertex >= 0 and stops[vertex]
     }
-    vertices = np.array([*_candidates(field, costmap, stops, pace), *favoured], int)
+    vertices = np.array([*_candidates(field, costmap, stops > 0, pace), *favoured], int)
     origins = np.vstack([costmap.start, costmap.xy[vertices]])
     travel = np.concatenate([[0.0], _START_S + costmap.seconds(vertices, pace.speed)])
     if pace.yaw is not None:
@@ -84,7 +85,9 @@ def best_viewpoint(
     for index, factor in enumerate(favoured.values(), start=len(origins) - len(favoured)):
         seconds[index] = (seconds[index] - _START_S) / factor
     rests = np.vstack([costmap.start, costmap.xy[costmap.short_of(vertices, _STOPS_SHORT_M)]])
-    settles = _settled(field, origins, rests if exact else None, seconds, plans_ahead)
+    chances = np.concatenate([[1.0], stops[vertices]])
+    settles = _settled(field, origins, rests if exact else None, seconds / chances, plans_ahead)
+    settles *= chances[:, None]
     gain = settles @ field.weights
     useful = np.flatnonzero(gain > LEAST_GAIN)  # no other is taken, so none may end the search
     merit = np.zeros(len(origins)) if len(useful) else gain / seconds

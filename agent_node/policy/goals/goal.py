@@ -12,6 +12,7 @@ from agent_node.planning.costmap import CostMap
 from agent_node.policy.actions import Action, Stand, Travel, Turn
 from agent_node.policy.assessment import Assessment
 from agent_node.policy.need import Need
+from agent_node.policy.refusals import will_not_set_off
 from agent_node.reference_resolution.choice import Option
 from sightline.records import Doubt
 
@@ -51,6 +52,8 @@ class Goal:
             return move
         if self.moves_made >= _MOST_MOVES + _RECOVERY_MOVES * self.now.tried.recovering:
             return Blocked("the base kept stopping short of it")
+        if will_not_set_off(self.now.tried):
+            return Blocked("the base would not set off for it")
         return replace(move, things=self.option.things)
 
     @property

@@ -13,6 +13,7 @@ from agent_node.policy.assessment import Assessment
 from agent_node.policy.exploration.information_gain import GainField
 from agent_node.policy.exploration.next_best_view import Pace, Viewpoint, best_viewpoint
 from agent_node.policy.need import is_settled
+from agent_node.policy.refusals import chance_of_getting_there
 from agent_node.reference_resolution.choice import is_fair
 
 _NEW_VIEWPOINT_M = 0.6
@@ -74,7 +75,8 @@ def _best_viewpoint(agenda: Agenda, field: GainField) -> Viewpoint:
     exact = agenda.has_been_there and agenda.lacks_a_look
     pace = Pace(robot.speed_m_s, looks.look_seconds(now), yaw)
     plans_ahead = field.is_a_long_way and not is_fair(now.best)
-    return best_viewpoint(field, costmap, stops, pace, favoured, exact, plans_ahead)
+    chances = stops * chance_of_getting_there(costmap, now.ctx.failed_goals)
+    return best_viewpoint(field, costmap, chances, pace, favoured, exact, plans_ahead)
 
 
 def _go_and_look(agenda: Agenda, field: GainField, view: Viewpoint) -> Action:

@@ -11,6 +11,7 @@ from agent_node.policy.agenda import Agenda
 from agent_node.policy.arbiter import Offer
 from agent_node.policy.assessment import Assessment
 from agent_node.policy.need import Need, is_settled
+from agent_node.policy.refusals import is_due_a_look_round
 from agent_node.reference_resolution.choice import LIKELY
 
 _LONGEST_WAIT_S = 30.0  # for a way to clear
@@ -22,6 +23,7 @@ _AT_VIEWPOINT_M = 1.0
 def offers(agenda: Agenda) -> Iterator[Offer]:
     yield from _wait_for_the_way(agenda.now)
     if agenda.now.may_call:
+        yield from _look_round_when_stuck(agenda.now)
         yield from _crop_check(agenda)
     if agenda.now.may_call and agenda.now.ctx.names_things:
         yield from _look_that_is_due(agenda)
@@ -43,6 +45,11 @@ def _wait_for_the_way(now: Assessment) -> Iterator[Offer]:
         x, y = blocked[len(blocked) // 2]
         reason = f"something has come into the way at ({x:.1f}, {y:.1f})"
         yield Offer.free(Wait(reason, blocked, _LONGEST_WAIT_S, purpose="blocked_way"))
+
+
+def _look_round_when_stuck(now: Assessment) -> Iterator[Offer]:
+    if now.ctx.names_things and is_due_a_look_round(now.tried):
+        yield Offer.free(Look.all_round("the base will not set off; looking round", "blocked_way"))
 
 
 def _crop_check(agenda: Agenda) -> Iterator[Offer]:
