@@ -196,7 +196,8 @@ class Assessment:
             ctx.floor, robot, self.pose.xy, keep_outs, ctx.crossed, wary, ctx.refusals
         )
         layout = ctx.rough_layout if ctx.knows_rooms else None
-        return Unseen(costmap, ctx.coverage, ctx.hints(), ctx.way_on(), layout)
+        way = (pointed := ctx.way_on()) and pointed.after(len(self.tried.viewpoints))
+        return Unseen(costmap, ctx.coverage, ctx.hints(), way, layout)
 
 
 def _outlines(zones: list[KeepOut]) -> list[tuple[object, ...]]:
