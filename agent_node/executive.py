@@ -17,9 +17,10 @@ from agent_node.policy.attempts import Attempt, AttemptLog
 from agent_node.policy.decide import decide, may_go_on
 from agent_node.policy.leg_report import is_elsewhere
 from agent_node.policy.questions.answers import best_so_far
+from agent_node.policy.questions.sights import photos_so_far
 from sightline.errors import SightlineError
 from sightline.events import Captured, Cloud
-from sightline.instruction import QUESTIONS, TOURS
+from sightline.instruction import QUESTIONS, SIGHTS, TOURS
 from sightline.records import Outcome
 
 _MOST_IDLE_STEPS = 40  # decisions in a row in which no time passes
@@ -101,6 +102,8 @@ class Executive:
         ctx.adopt(now.keep_outs, now.best, now.spent)
         if ctx.leg.kind in (*QUESTIONS, *TOURS) and not is_elsewhere(now):
             ctx.guess, ctx.account = best_so_far(now)
+        if ctx.leg.kind in SIGHTS:
+            ctx.hold_photos(photos_so_far(now))
         return now
 
     def _assessment(self) -> Assessment | None:

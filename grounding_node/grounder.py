@@ -27,7 +27,7 @@ from sightline.records import (
     Judgement,
     Lift,
     ModelReply,
-    Query,
+    PhotoQuery,
     Sighting,
     Verdict,
 )
@@ -95,7 +95,7 @@ def ground(
     )
 
 
-def _judged(query: Query, views: Sequence[View], reply: ModelReply) -> Judgement:
+def _judged(query: PhotoQuery, views: Sequence[View], reply: ModelReply) -> Judgement:
     """Pictures that show nothing settle nothing, whatever the model made of them."""
     blank = [why_blank(view) for view in views_of(query, views)]
     if blank and all(blank):

@@ -35,7 +35,7 @@ class Crop(Part):
     box: PixelBox
 
 
-class Query(Part):
+class PhotoQuery(Part):
     """A user's own question about some of a look's pictures."""
 
     question: str  # "is the door open?"
@@ -63,7 +63,7 @@ class GroundingRequest(Record):
     survey: bool = False  # also ask what else is in view, and what kind of room this is
     way: bool = True  # also ask for the way on, which is of no use with a likely candidate known
     glossary: tuple[Wanted, ...] | None = None  # also ask a local detector for these words
-    query: Query | None = None  # if there is one, the model is asked this alone
+    query: PhotoQuery | None = None  # if there is one, the model is asked this alone
 
     @property
     def asks_for_boxes(self) -> bool:
@@ -147,7 +147,7 @@ class Verdict(Part):
 
 
 class Judgement(Part):
-    """The model's answer to a `Query`."""
+    """The model's answer to a `PhotoQuery`."""
 
     yes: bool | None  # none if it cannot tell
     seen: str = ""  # what it says that the answer rests on

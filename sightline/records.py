@@ -27,7 +27,7 @@ from sightline.model_records import LaterStep as LaterStep
 from sightline.model_records import Lift as Lift
 from sightline.model_records import ModelReply as ModelReply
 from sightline.model_records import ParseRequest as ParseRequest
-from sightline.model_records import Query as Query
+from sightline.model_records import PhotoQuery as PhotoQuery
 from sightline.model_records import Sighting as Sighting
 from sightline.model_records import Verdict as Verdict
 from sightline.model_records import Wanted as Wanted

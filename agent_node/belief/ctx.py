@@ -248,8 +248,13 @@ class Ctx(WorldModel):
         if answer:
             self.answer, self.age_s = answer, age_s
         self.reply = f"{self.reply} {reply}".strip()
+        self.hold_photos(photos)
+
+    def hold_photos(self, photos: Sequence[Photo]) -> None:
+        """This leg's so far, in place of any that it had. The mission may be cut short."""
+        earlier = (photo for photo in self.photos if photo.leg < self.leg_number)
         own = (photo.model_copy(update={"leg": self.leg_number}) for photo in photos)
-        self.photos = filed([*self.photos, *own])
+        self.photos = filed([*earlier, *own])
 
     def finish_leg(self, report: LegReport, at: Point) -> None:
         binding = self.leg_state.binding

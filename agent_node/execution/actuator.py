@@ -14,7 +14,7 @@ from agent_node.execution.turn import turn
 from agent_node.execution.wait import wait_for_way
 from agent_node.planning.costmap import route_length
 from agent_node.policy.actions import Action, Await, Check, Look, Stand, Travel, Turn, Wait
-from agent_node.policy.photograph import Photograph, Shot
+from agent_node.policy.photograph import Photograph, Snapshot
 
 _FIRST_HALF = 3  # so many pictures of a long look are sent while it turns on
 _COMMITTED_M = 3.0  # from the end of a passage
@@ -24,7 +24,7 @@ _UNMOVED_M, _REAL_DRIVE_M = 0.15, 0.7  # a goal has failed if so long a route ga
 class ActionResult(NamedTuple):
     news: str = ""  # for the next step's reason, such as what went wrong
     interrupted: bool = False  # an answer came, which calls for a new decision
-    shot: Shot | None = None
+    shot: Snapshot | None = None
 
 
 class Actuator:

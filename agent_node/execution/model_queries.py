@@ -9,7 +9,7 @@ from agent_node.objects.track import Track
 from agent_node.policy.attempts import AttemptLog
 from sightline.errors import SightlineError
 from sightline.events import Input
-from sightline.records import Grounding, GroundingRequest, Judgement, Query
+from sightline.records import Grounding, GroundingRequest, Judgement, PhotoQuery
 
 _QUEUE_FACTOR = 1.5  # the most questions unanswered, for each call that can be in flight
 _MOST_BLANK = 12  # pictures in a row that show nothing: two or three looks all round
@@ -47,7 +47,7 @@ class Asker:
         request = requests.about_crops(self._ctx, things, self._calls.new_id())
         self._add(Asked(request, self._ctx.leg_number, things=things))
 
-    def to_judge(self, query: Query) -> Activity[Judgement | None]:
+    def to_judge(self, query: PhotoQuery) -> Activity[Judgement | None]:
         """Stand for the answer to a question about the pictures in hand. None if the call fails."""
         robot, ctx = self._robot, self._ctx
         request = GroundingRequest(

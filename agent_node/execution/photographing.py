@@ -13,10 +13,10 @@ from agent_node.objects.photos import photo_of
 from agent_node.planning.fit import turns_on_the_spot
 from agent_node.planning.framing import points_in
 from agent_node.policy.actions import Look
-from agent_node.policy.photograph import Photograph, Shot
+from agent_node.policy.photograph import Photograph, Snapshot
 from sightline.geometry import Array, wrap
 from sightline.pixel_boxes import PixelBox
-from sightline.records import Query
+from sightline.records import PhotoQuery
 from sightline.views import View
 
 _AIMED_RAD = 0.08
@@ -24,7 +24,7 @@ _SETTLE_S = 0.3  # so that the picture is not blurred
 _HIDDEN_M = 0.3  # in front of the thing's nearest point
 
 
-def take_photo(robot: RobotInterface, asker: Asker, action: Photograph) -> Activity[Shot]:
+def take_photo(robot: RobotInterface, asker: Asker, action: Photograph) -> Activity[Snapshot]:
     frames = yield from _frames(robot, action.heading)
     views, shown, box = [frame.view for frame in frames], 1.0, None
     if action.things:
@@ -33,11 +33,11 @@ def take_photo(robot: RobotInterface, asker: Asker, action: Photograph) -> Activ
     judgement = None
     if action.question:
         pictures = tuple(view.image_index for view in views)
-        query = Query(question=action.question, about=action.of, pictures=pictures, box=box)
+        query = PhotoQuery(question=action.question, about=action.of, pictures=pictures, box=box)
         judgement = yield from asker.to_judge(query)
     robot.new_look()
     photos = tuple(photo_of(view, action.of, action.position) for view in views)
-    return Shot(photos, robot.pose.xy, shown, judgement)
+    return Snapshot(photos, robot.pose.xy, shown, judgement)
 
 
 def _frames(robot: RobotInterface, heading: float | None) -> Activity[Sequence[DepthFrame]]:

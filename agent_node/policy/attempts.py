@@ -8,7 +8,7 @@ from itertools import takewhile
 from agent_node.belief.leg import LegState
 from agent_node.objects.track import Track
 from agent_node.policy.actions import Action, Await, Check, Look, Stand, Travel
-from agent_node.policy.photograph import Shot
+from agent_node.policy.photograph import Snapshot
 from sightline.geometry import Array, Point
 from sightline.records import LegReport, Purpose
 
@@ -22,7 +22,7 @@ class Attempt:
     ended_at: Point
     interrupted: bool = False  # by an answer, a pause or a fault, which is no failed try
     over_budget: bool = False  # the leg's time was up when it was chosen
-    shot: Shot | None = None  # what a `Photograph` took
+    shot: Snapshot | None = None  # what a `Photograph` took
 
     @property
     def short_by(self) -> float:

@@ -24,7 +24,7 @@ class Photograph(Action):
 
 
 @dataclass(frozen=True)
-class Shot:
+class Snapshot:
     photos: tuple[Photo, ...]
     xy: Point
     shown: float = 1.0  # the share of its thing that is in the picture, and is not hidden

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from agent_node.objects.track import Track
 from agent_node.policy.assessment import Assessment
 from agent_node.policy.need import Need
-from agent_node.policy.photograph import Photograph, Shot
+from agent_node.policy.photograph import Photograph, Snapshot
 
 MOST_SHOTS = 3  # of one thing, each from a new spot
 
 
-def shots_of(now: Assessment, things: tuple[Track, ...]) -> list[Shot]:
+def shots_of(now: Assessment, things: tuple[Track, ...]) -> list[Snapshot]:
     """With no things, those of a room or a spot."""
     wanted = [thing.survivor for thing in things]
     return [
@@ -20,14 +20,14 @@ def shots_of(now: Assessment, things: tuple[Track, ...]) -> list[Shot]:
     ]
 
 
-def best_shot(now: Assessment, things: tuple[Track, ...]) -> Shot | None:
-    def rank(shot: Shot) -> tuple[bool, bool, float]:
+def best_shot(now: Assessment, things: tuple[Track, ...]) -> Snapshot | None:
+    def rank(shot: Snapshot) -> tuple[bool, bool, float]:
         return will_do(now, shot), shot.judgement is not None, shot.shown
 
     return max(shots_of(now, things), key=rank, default=None)
 
 
-def will_do(now: Assessment, shot: Shot) -> bool:
+def will_do(now: Assessment, shot: Snapshot) -> bool:
     return shot.shows_it and (shot.yes is not None or not now.ctx.leg.question)
 
 

@@ -20,7 +20,7 @@ from grounding_node.vlm.reply import reply_fields
 from grounding_node.vlm.schema import ReplyForm, crop_schema, judgement_schema, reply_schema
 from grounding_node.vlm.sentence import ask_parse
 from sightline.errors import InputError
-from sightline.records import Crop, GroundingRequest, ModelReply, ParseRequest, Query
+from sightline.records import Crop, GroundingRequest, ModelReply, ParseRequest, PhotoQuery
 from sightline.settings.model import ModelSettings
 from sightline.views import View
 
@@ -104,7 +104,7 @@ class _LookQuery:
         verdicts = [v | {"crop_index": crop_index(n)} for n, v in enumerate(self._verdicts)]
         return replace(last, text=json.dumps({"crops": verdicts})) if more else last
 
-    def _judgement(self, query: Query) -> Completion:
+    def _judgement(self, query: PhotoQuery) -> Completion:
         def send(views: Sequence[View]) -> None:
             messages = judging_messages(query, views, self._settings)
             answer = self._call.send(messages, judgement_schema(ANSWERS), read_judgement)

@@ -11,7 +11,7 @@ from typing import Any
 from grounding_node.vlm.find_json import ReplyError, find_json, plain
 from grounding_node.vlm.pictures import in_thousandths, prepare
 from grounding_node.vlm.prompt import Message, picture_parts
-from sightline.records import Judgement, Query
+from sightline.records import Judgement, PhotoQuery
 from sightline.settings.model import ModelSettings
 from sightline.views import View
 
@@ -36,11 +36,13 @@ _ALSO_SAID = {"true": True, "false": False} | dict.fromkeys(
 )
 
 
-def views_of(query: Query, views: Sequence[View]) -> list[View]:
+def views_of(query: PhotoQuery, views: Sequence[View]) -> list[View]:
     return [view for view in views if view.image_index in query.pictures]
 
 
-def judging_messages(query: Query, views: Sequence[View], settings: ModelSettings) -> list[Message]:
+def judging_messages(
+    query: PhotoQuery, views: Sequence[View], settings: ModelSettings
+) -> list[Message]:
     pictures = (prepare(view, settings)._replace(image_index=n) for n, view in enumerate(views))
     content = [part for picture in pictures for part in picture_parts(picture)]
     task: dict[str, Any] = {"question": query.question, "about": query.about}

@@ -82,6 +82,15 @@ def test_every_plant_gets_its_photo():
     assert trial.status.success and places == pytest.approx([-2.5, 2.5], abs=0.3)
 
 
+def test_the_photos_so_far_outlive_a_cancel():
+    def meddle(trial, event):
+        visited = any(step.action == "stand" for step in trial.steps)
+        return [event, *[Control(event.time, "cancel")] * visited]
+
+    trial = Trial(LOUNGE, "Check every plant.", meddle)
+    assert (trial.status.outcome, len(trial.status.photos)) == ("cancelled", 1)
+
+
 @pytest.mark.parametrize("said", ["yes", "no"])
 def test_the_models_word_on_a_good_view_is_the_answer(said):
     with mock_judge(LOUNGE, said) as model:
@@ -166,6 +175,7 @@ def test_a_question_after_a_drive_is_about_where_it_arrived_and_outlives_a_later
     text = "Go to the desk by the lamp and count the cups on it, then come back."
     ended = Trial(STUDY, text).status
     assert ended.success and ended.answer.count == 1
+    assert {photo.leg for photo in ended.photos} == {2}
 
 
 def test_a_question_about_a_place_that_was_not_reached_has_no_answer():

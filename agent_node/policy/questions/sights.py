@@ -6,7 +6,7 @@ from dataclasses import replace
 from agent_node.objects.track import BELIEVED, Track
 from agent_node.policy.actions import Action, CloseLeg
 from agent_node.policy.assessment import Assessment
-from agent_node.policy.photograph import Shot
+from agent_node.policy.photograph import Snapshot
 from agent_node.policy.shots import best_shot
 from agent_node.policy.visit_each import after_visit
 from sightline.language.prose import sentence
@@ -39,14 +39,14 @@ def photos_so_far(now: Assessment) -> tuple[Photo, ...]:
 def guess(now: Assessment) -> YesOrNo | None:
     """What the model has said so far, whatever doubt there is of the things that it was shown."""
     leg = now.ctx.leg
-    shots: Sequence[Shot | None] = _shots(now)
+    shots: Sequence[Snapshot | None] = _shots(now)
     if not leg.each:
         shots = [best_shot(now, now.best.things)] if now.best else []
     said = [shot.yes for shot in shots if shot and shot.yes is not None]
     return YesOrNo(yes=any(said) if leg.each == "any" else all(said)) if said else None
 
 
-def _shots(now: Assessment) -> list[Shot]:
+def _shots(now: Assessment) -> list[Snapshot]:
     taken: dict[tuple[Track, ...], None] = dict.fromkeys(
         tuple(thing.survivor for thing in one.action.things)
         for one in now.tried.attempts
@@ -56,7 +56,7 @@ def _shots(now: Assessment) -> list[Shot]:
     return [shot for things in real if (shot := best_shot(now, things))]
 
 
-def _of_one(now: Assessment, report: LegReport, shot: Shot | None) -> CloseLeg:
+def _of_one(now: Assessment, report: LegReport, shot: Snapshot | None) -> CloseLeg:
     if shot is None:
         return CloseLeg.of(report, reply=_failure(now, report))
     is_done, of = report.state == "done", shot.photos[0].of

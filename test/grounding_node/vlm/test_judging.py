@@ -10,10 +10,12 @@ from support.model_server import ModelServer, says
 
 from grounding_node.detectors import open_detector
 from grounding_node.grounder import detect
-from sightline.records import Query
+from sightline.records import PhotoQuery
 from sightline.settings.load import load_settings
 
-DOOR = Query(question="is the door open?", about="the door", pictures=(1,), box=(64, 0, 320, 240))
+DOOR = PhotoQuery(
+    question="is the door open?", about="the door", pictures=(1,), box=(64, 0, 320, 240)
+)
 VIEWS = [wall_view(index) for index in range(3)]
 
 
@@ -60,7 +62,7 @@ def test_a_picture_that_shows_nothing_settles_nothing():
 
 @pytest.mark.parametrize(("last", "yes"), [("no", False), ("yes", None), ("cannot tell", None)])
 def test_pictures_that_go_apart_give_an_answer_only_if_all_agree(last, yes):
-    room = Query(question="is the hall tidy?", about="the hall", pictures=(0, 1, 2))
+    room = PhotoQuery(question="is the hall tidy?", about="the hall", pictures=(0, 1, 2))
     script = [says({"answer": word}) for word in ("no", "no", last)]
     judgement, sent = judged(room, *script, **{"model.pictures_per_request": 1})
     assert (judgement.yes, len(sent)) == (yes, 3)
