@@ -26,7 +26,7 @@ _THINGS_WORTH = 2.0  # all the things that a room is known by, against all its f
 _TOO_NEAR_M, _BY_THE_ROOM_M, _BY_A_WALL_M = 1.5, 0.7, 0.3
 
 
-class Optics(NamedTuple):
+class Frustum(NamedTuple):
     field: float  # across, in radians
     slopes: tuple[float, float]  # rise over run along the bottom and top of the picture
     height: float
@@ -37,7 +37,7 @@ class Framing(NamedTuple):
     headings: Array
 
 
-def of_thing(thing: Track, costmap: CostMap, optics: Optics, spots: Array) -> Framing:
+def of_thing(thing: Track, costmap: CostMap, camera: Frustum, spots: Array) -> Framing:
     """The best has the whole of it, large, from its open side and with nothing in between."""
     away = np.subtract(thing.centre, spots)
     toward = np.arctan2(away[:, 1], away[:, 0])
@@ -45,10 +45,10 @@ def of_thing(thing: Track, costmap: CostMap, optics: Optics, spots: Array) -> Fr
     sides = _wrapped(np.arctan2(rim[..., 1], rim[..., 0]) - toward[:, None])
     left, right = sides.max(axis=1), sides.min(axis=1)
     gap = shapely.distance(thing.footprint, shapely.points(spots))
-    low, high = np.subtract((thing.bottom, thing.top), optics.height)[:, None] / (gap + 1e-3)
-    middle, half = sum(optics.slopes) / 2, (optics.slopes[1] - optics.slopes[0]) / 2
+    low, high = np.subtract((thing.bottom, thing.top), camera.height)[:, None] / (gap + 1e-3)
+    middle, half = sum(camera.slopes) / 2, (camera.slopes[1] - camera.slopes[0]) / 2
     reach = np.max(
-        [(left - right) / optics.field, (high - middle) / half, (middle - low) / half], 0
+        [(left - right) / camera.field, (high - middle) / half, (middle - low) / half], 0
     )
     in_sight = approach.on_its_side(thing, costmap, spots) & (gap >= _LEAST_RANGE_M)
     worth = np.interp(reach, _REACHES, _REACH_WORTH) * in_sight
@@ -58,7 +58,7 @@ def of_thing(thing: Track, costmap: CostMap, optics: Optics, spots: Array) -> Fr
 
 
 def of_room(
-    region: BaseGeometry, things: Sequence[Track], costmap: CostMap, optics: Optics, spots: Array
+    region: BaseGeometry, things: Sequence[Track], costmap: CostMap, camera: Frustum, spots: Array
 ) -> Framing:
     """The best takes in most of its floor, and of the things in it, by their size."""
     xs, ys = np.linspace(region.bounds[:2], region.bounds[2:], _ROOM_SAMPLES_A_SIDE).T
@@ -79,7 +79,7 @@ def of_room(
     shows = ~costmap.grid.crosses(costmap.seen_walls, spots[:, None], points[None], _BY_A_WALL_M)
     shows &= np.linalg.norm(away, axis=-1) > _TOO_NEAR_M
     off = _wrapped(np.arctan2(away[..., 1], away[..., 0])[..., None] - _HEADINGS) / (
-        optics.field / 2
+        camera.field / 2
     )
     seen = np.einsum("sp,sph->sh", shows * weights, np.clip(1 - off**4, 0.0, 1.0))
     return Framing(seen.max(axis=1), _HEADINGS[seen.argmax(axis=1)])

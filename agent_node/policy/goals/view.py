@@ -12,7 +12,7 @@ from agent_node.mapping.grid import distances
 from agent_node.objects.track import BELIEVED
 from agent_node.planning import framing
 from agent_node.planning.costmap import away_from
-from agent_node.planning.framing import Framing, Optics
+from agent_node.planning.framing import Framing, Frustum
 from agent_node.policy import shots
 from agent_node.policy.actions import Action, Travel
 from agent_node.policy.assessment import LEAST_DRIVE_M
@@ -111,15 +111,15 @@ class ViewGoal(Goal):
         """From each of those, and lastly from where the robot stands."""
         now, costmap, option = self.now, self.costmap, self.option
         spots = np.vstack([costmap.xy[self._vertices], now.pose.xy])
-        optics = Optics(now.camera.field, now.camera.slopes, now.camera.height)
+        camera = Frustum(now.camera.field, now.camera.slopes, now.camera.height)
         if option.region:
             known = (t for name in now.ctx.asked for t in now.ctx.memory.of(name))
             things = [thing for thing in known if thing.belief > BELIEVED]
-            worth, headings = framing.of_room(option.region, things, costmap, optics, spots)
+            worth, headings = framing.of_room(option.region, things, costmap, camera, spots)
             worth[-1] *= shapely.contains_xy(option.region, *now.pose.xy)
         else:
             thing = option.things[0]
-            worth, headings = framing.of_thing(thing, costmap, optics, spots)
+            worth, headings = framing.of_thing(thing, costmap, camera, spots)
             worth[-1] *= math.dist(thing.centre, now.pose.xy) < thing.radius + _FURTHEST_M
         is_new = away_from(self._taken, spots, _NEW_SPOT_M + LEAST_DRIVE_M)
         is_new[-1:] = away_from(self._taken, spots[-1:], _NEW_SPOT_M)
