@@ -131,8 +131,8 @@ class Constraint(_Frozen):
     # Of a `contents`: how its things stand to its phrase. Of a `compare`: "closest" or "farthest".
     relation: RelationKind | None = None
     # Of a `go_back`: where the instruction began, or the last leg that drove. With no such leg
-    # before it, either means where the errand before this one began.
-    back_to: Literal["start", "previous"] | None = None
+    # before it, either means where the errand before this one began. "Asker" never does.
+    back_to: Literal["start", "previous", "asker"] | None = None
     through: bool = False  # of a `pass_near`: in at one side and out at the other, as by a doorway
     afresh: bool = False  # of a question: the robot must look, and may not answer from memory
     there: bool = False  # it is about where the leg before it ended

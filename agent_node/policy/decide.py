@@ -28,10 +28,10 @@ _GO_ON_CONFIDENCE = 0.7  # with less, the answers seldom end the search
 
 
 def decide(now: Assessment, at_thing: type[ThingGoal]) -> Action:
-    if from_here := telling.step(now):
-        return from_here
     if leg_report.is_elsewhere(now):
         return CloseLeg.of(leg_report.not_there(now))
+    if from_here := telling.step(now):
+        return from_here
     agenda = Agenda.of(now, at_thing)
     beyond = _BEYOND.get(now.ctx.leg.kind, further)
     action = pick(now, on_the_spot.offers(agenda)) or pick(now, beyond.offers(agenda))
@@ -114,5 +114,5 @@ def _close(now: Assessment, report: LegReport) -> Action:
     if now.ctx.leg.kind in SIGHTS:
         return sights.close(now, report)
     if now.ctx.leg.kind == "find":
-        return answers.close_a_find(now, report)
+        return telling.after_a_search(now, answers.close_a_find(now, report))
     return after_visit(now, report) if now.ctx.leg.kind == "visit_each" else CloseLeg.of(report)

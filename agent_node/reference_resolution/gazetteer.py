@@ -69,7 +69,8 @@ class Gazetteer:
         parts.append(f"on {self._one(support)}" if support else "")
         if in_full or not support:
             least = _LANDMARK_SHARE * thing.size
-            others = [t for t in others if t is not support and t.size >= least]
+            under = noun_of(support) if support else ""
+            others = [t for t in others if noun_of(t) != under and t.size >= least]
             others = [t for t in others if not support_of(t, [thing])]
             parts.append(self._landmark(thing.footprint, front_of(thing), others))
         return ", ".join(filter(None, parts)) or "at ({:.1f}, {:.1f})".format(*thing.centre)

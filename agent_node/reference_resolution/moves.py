@@ -43,7 +43,7 @@ class Course:
 
     def way_back(self, leg: Constraint, errand_start: Pose | None) -> Pose | None:
         """A robot that has not yet gone anywhere goes back to where its last errand began."""
-        if self.previous is None:
+        if self.previous is None and leg.back_to != "asker":
             return errand_start
         return self.previous if leg.back_to == "previous" else self.start
 
@@ -81,7 +81,8 @@ def choose_move(leg: Constraint, course: Course, errand_start: Pose | None) -> C
     elif leg.kind == "go_back":
         pose = course.way_back(leg, errand_start) or here
         what = "the last leg" if leg.back_to == "previous" else "the instruction"
-        what = what if course.previous else "the last errand" if errand_start else "the robot"
+        if not (course.previous or leg.back_to == "asker"):
+            what = "the last errand" if errand_start else "the robot"
         label = f"where {what} began, at ({pose.x:.1f}, {pose.y:.1f})"
     elif leg.kind == "photograph":
         pose, label = here, "the view from here"

@@ -178,11 +178,15 @@ def with_its_looks(question: Constraint) -> list[Constraint]:
     question = question.model_copy(update={"afresh": True, "from_memory": False})
     if question.kind not in ("compare", "contents", "where"):
         return [question]
-    legs = [
-        Constraint(kind="goto", phrases=(phrase,), text=f"go to {phrase.text}")
-        for phrase in question.phrases
-        if phrase.text != _THIS_ROOM.text
-    ]
-    if question.kind == "compare":  # it is measured from where it was asked
-        legs.append(Constraint(kind="go_back", phrases=(), text="come back", back_to="start"))
+    phrases = question.phrases
+    is_here = any(phrase.text == _THIS_ROOM.text for phrase in phrases)
+    legs = [_leg("goto", "go to", phrase) for phrase in phrases if not is_here]
+    if question.relation == "in" and not phrases[0].is_thing:
+        legs.append(_leg("patrol", "look round", phrases[0]))
+    if question.kind == "compare" or is_here:  # its words are about where it was asked
+        legs.append(Constraint(kind="go_back", phrases=(), text="come back", back_to="asker"))
     return [*legs, question]
+
+
+def _leg(kind: Kind, verb: str, phrase: Phrase) -> Constraint:
+    return Constraint(kind=kind, phrases=(phrase,), text=f"{verb} {phrase.text}")

@@ -11,8 +11,6 @@ from agent_node.policy.assessment import Assessment
 from agent_node.policy.need import Need, codes_of, doubts_in
 from agent_node.policy.questions import sights
 from agent_node.policy.questions.tally import Tally
-from agent_node.policy.telling.known import Known
-from agent_node.policy.telling.whereabouts import of_a_find
 from agent_node.reference_resolution.explanations import found_instead, listed_places, whereabouts
 from sightline.language.prose import counted, plural
 from sightline.records import Counted, Finding, Found, LegReport, Photo, YesOrNo
@@ -47,10 +45,7 @@ def close_a_find(now: Assessment, report: LegReport) -> CloseLeg:
     where = whereabouts(now.best.things[0], ctx.memory, ctx.track[0])
     report = report.model_copy(update={"reason": f"{report.reason}; {where}"})
     is_poor = not {"poor_guess", "false_clause"}.isdisjoint(report.doubts)
-    if is_poor:
-        return CloseLeg.of(report)
-    said = of_a_find(Known(now), now.best, report.state == "done").close(now)
-    return CloseLeg.of(report, ctx.guess, said.reply, photos=said.photos)
+    return CloseLeg.of(report, None if is_poor else ctx.guess)
 
 
 def close_a_count(now: Assessment, needs: Sequence[Need]) -> CloseLeg:

@@ -18,7 +18,7 @@ from agent_node.reference_resolution.explanations import support_of
 from agent_node.reference_resolution.gazetteer import NEAR_M, noun_of
 from agent_node.rooms.layout import front_of
 from sightline.instruction import Constraint
-from sightline.language.prose import counted, listed
+from sightline.language.prose import counted, listed, plural
 from sightline.views import View
 
 _MOST_NOUNS = 20
@@ -34,6 +34,8 @@ def contents(known: Known, leg: Constraint) -> Telling:
     if not (options := known.meanings(phrase)):
         return whereabouts.unknown(known, phrase)
     title, doubts = whereabouts.title_of(known, phrase, options)
+    if leg.afresh and any(done.state == "missed" for done in now.ctx.done):
+        return Telling.unknown(f"I could not get to {title}", Need("blocked", "it was not reached"))
     where, things = f"{_WORDS[leg.relation or 'in']} {title}", _held_by(known, leg, options[0])
     missed = [thing for thing in things if leg.afresh and age_of(now, thing) is not None]
     things = [thing for thing in things if thing not in missed]
@@ -95,13 +97,19 @@ def _account(known: Known, things: Sequence[Track], lead: str, where: str = "") 
     sure, doubted = ([t for t in things if (t.belief >= least) == side] for side in (True, False))
     if not (sure and doubted):
         return [f"{lead} {'what may be ' * bool(doubted)}{_inventory(things)}{where}"]
-    return [f"{lead} {_inventory(sure)}{where}", f"there may also be {_inventory(doubted)}"]
+    return [f"{lead} {_inventory(sure)}{where}", f"there may also be {_inventory(doubted, sure)}"]
 
 
-def _inventory(things: Sequence[Track]) -> str:
-    """Such as "a table, 4 chairs and a vase", with the chief first."""
+def _inventory(things: Sequence[Track], told: Sequence[Track] = ()) -> str:
+    """Such as "a table, 4 more chairs and a vase", with the chief first."""
     counts = list(Counter(map(noun_of, sorted(things, key=_rank))).items())
-    items = [counted(count, noun) for noun, count in counts[:_MOST_NOUNS]]
+    again = set(map(noun_of, told))
+    items = [
+        f"{count} more {plural(noun) if count > 1 else noun}"
+        if noun in again
+        else counted(count, noun)
+        for noun, count in counts[:_MOST_NOUNS]
+    ]
     rest = sum(count for _, count in counts[_MOST_NOUNS:])
     return listed([*items, counted(rest, "smaller thing")] if rest else items)
 

@@ -51,17 +51,20 @@ class Known:
         return self._choices[phrase]
 
     def meanings(self, phrase: Phrase) -> list[Option]:
-        """All that suit the words, the nearest first."""
+        """Those that suit the words, the nearest first. A sure thing hides the doubtful ones."""
+        options = self.candidates(phrase)
+        if not phrase.is_thing:  # its words have put them in order: "the big bedroom"
+            return options
+        return sorted([one for one in options if not self.doubts(one)] or options, key=self._cost)
+
+    def candidates(self, phrase: Phrase) -> list[Option]:
         least = self.words.least_belief
-        options = [
+        return [
             option
             for option in self.choice(phrase).options
             if option.fit > least and not option.is_false
             if all(thing.belief > least for thing in option.things)
         ]
-        if not phrase.is_thing:  # its words have put them in order: "the big bedroom"
-            return options
-        return sorted(options, key=self._cost)
 
     def doubts(self, option: Option) -> list[Need]:
         """Of the thing itself."""

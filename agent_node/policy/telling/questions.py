@@ -5,7 +5,7 @@ from dataclasses import replace
 import shapely
 
 from agent_node.policy import evidence
-from agent_node.policy.actions import Action, Await, Look
+from agent_node.policy.actions import Action, Await, CloseLeg, Look
 from agent_node.policy.assessment import Assessment
 from agent_node.policy.need import Need
 from agent_node.policy.photograph import Photograph
@@ -28,6 +28,13 @@ def step(now: Assessment) -> Action | None:
         return look
     telling = tell(known)
     return telling.close(now) if telling else None
+
+
+def after_a_search(now: Assessment, close: CloseLeg) -> CloseLeg:
+    """A find's end, with its words and its picture."""
+    found = now.best if close.answer else None
+    said = whereabouts.of_a_find(Known(now), found, close.report.state == "done").close(now)
+    return replace(close, reply=said.reply, photos=said.photos)
 
 
 def may_be_told(leg: Constraint) -> bool:
@@ -94,7 +101,8 @@ def _look_first(known: Known) -> Action | None:
 def _look(known: Known) -> Look | None:
     now, leg = known.now, known.now.ctx.leg
     is_lost = leg.kind == "where" and not (leg.phrases or known.words.things or known.words.names)
-    is_a_check = leg.kind == "contents" and leg.afresh
+    has_toured = any(done.kind == "patrol" for done in now.ctx.done[-2:])
+    is_a_check = leg.kind == "contents" and leg.afresh and not has_toured
     if leg.all_round or is_lost or (is_a_check and not leg.phrases[0].is_thing):
         return Look.all_round("a look all round")
     if leg.kind == "in_view":

@@ -24,7 +24,7 @@ _TIE_M, _TIE_SHARE = 0.5, 0.05  # the map's error, and that of a route's length
 
 
 def of_things(known: Known, phrase: Phrase, options: Sequence[Option]) -> Telling:
-    """`options` are all that suit the phrase, the nearest first."""
+    """`options` are those that suit the phrase, the nearest first."""
     best, told = options[0], [option.things[0] for option in options[:_MOST_TOLD]]
     where = f"{known.words.of_thing(told[0])}, {known.way_to(best)}"
     said, doubts = [f"the {phrase.name} is {where}"], known.doubts(best)
@@ -34,20 +34,25 @@ def of_things(known: Known, phrase: Phrase, options: Sequence[Option]) -> Tellin
             f"another is {known.words.of_thing(thing, in_full=False)}, {known.way_to(option)}"
             for thing, option in zip(told[1:], options[1:], strict=False)
         )
-    if len(options) > 1 and not (phrase.plural or phrase.indefinite):
+    if doubted := len(known.candidates(phrase)) - len(options):
+        said.append(f"there may be {doubted} more, which I have seen less well")
+    if len(options) + doubted > 1 and not (phrase.plural or phrase.indefinite):
         doubts.append(Need("rival", f"I cannot tell which is {_which(phrase)}"))
     return Telling(said, told, doubts, Found(object=box_of(told[0])), best)
 
 
-def of_a_find(known: Known, option: Option, is_sure: bool) -> Telling:
-    """Of a thing that the robot has gone and seen."""
-    now, (thing,) = known.now, option.things
-    views = [v for v in now.ctx.views_of_this_leg if (v.look, v.image_index) in thing.pictures]
+def of_a_find(known: Known, option: Option | None, is_sure: bool) -> Telling:
+    """Of a thing that the robot has gone to look for."""
+    ctx = known.now.ctx
+    gone = ["it is not where I remembered it"] * bool(ctx.place.gone_note(ctx.leg))
+    if option is None:
+        return Telling([f"I did not find {_to_the_asker(ctx.leg.phrases[0])}", *gone])
+    (thing,) = option.things
+    views = [v for v in ctx.views_of_this_leg if (v.look, v.image_index) in thing.pictures]
     photos = [photo_of(view, f"the {thing.name}", option.position) for view in views[-1:]]
     where = f"the {thing.name} is {known.words.of_thing(thing)}"
-    said = [where if is_sure else f"I am not sure, but I think that {where}"]
-    said += ["it is not where I remembered it"] * bool(now.ctx.place.gone_note(now.ctx.leg))
-    return Telling(said, [thing], photos=photos)
+    said = where if is_sure else f"I am not sure, but I think that {where}"
+    return Telling([said, *gone], [thing], photos=photos)
 
 
 def of_a_place(known: Known, phrase: Phrase, options: Sequence[Option]) -> Telling:

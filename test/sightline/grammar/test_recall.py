@@ -67,8 +67,10 @@ def test_only_what_is_round_the_robot_makes_it_turn():
 
 def test_a_check_drives_to_what_it_is_about_first():
     checked = parse("Go and check which is nearer, the bed or the desk")
-    assert outline(checked) == "goto bed; goto desk; go_back start; compare bed & desk"
+    assert outline(checked) == "goto bed; goto desk; go_back asker; compare bed & desk"
     assert outline(parse("go and see what's on the desk")) == "goto desk; contents desk"
+    room = outline(parse("go and check what is in the lab"))
+    assert room == "goto lab; patrol lab; contents lab"
     assert checked.legs[-1].afresh
 
 

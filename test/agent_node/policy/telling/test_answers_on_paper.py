@@ -94,3 +94,11 @@ def test_with_no_robot_its_whereabouts_are_only_remembered(place):
 def test_a_fresh_look_needs_a_robot(place, text):
     with pytest.raises(InputError):
         ask(place, text)
+
+
+def test_a_doubtful_thing_at_hand_does_not_displace_a_sure_one(place):
+    sofa = next(thing for thing in place.things if thing.noun == "sofa")
+    doubted = {"noun": "printer", "names": {"printer": 1.0}, "presence": 0.6, "belief": 0.6}
+    things = [t.model_copy(update=doubted) if t is sofa else t for t in place.things]
+    reply = ask(place, "Where is the printer?", things=tuple(things))
+    assert reply.legs[0].position[0] == 2.6 and reply.legs[0].doubts == ("rival",)

@@ -12,7 +12,8 @@ from support.sim_worlds import block, room
 from agent_node.place.store import Store
 from sightline.events import Goto
 from sightline.formats.images import decode_image
-from sightline.place import Name
+from sightline.geometry import Pose
+from sightline.place import Errand, Name
 from sightline.records import Told
 
 HOURS_2 = 7200.0
@@ -23,7 +24,11 @@ FRIDGE = (5.5, -1.5)
 def ask(tmp_path):
     known_flat(tmp_path)
     times = iter(range(100))
-    return lambda text, world=FLAT: errand(tmp_path, text, world, HOURS_2 + next(times))
+
+    def ask(text, world=FLAT, **settings):
+        return errand(tmp_path, text, world, HOURS_2 + next(times), **settings)
+
+    return ask
 
 
 def is_at_once(trial):
@@ -86,8 +91,8 @@ def test_there_is_nothing_to_check_after_a_drive(ask):
 
 
 def test_a_check_keeps_the_keep_outs_of_its_question(ask):
-    ask("Find the sofa, avoiding the coffee table.")
-    assert len(ask("Check again.").status.keep_outs) == 1
+    ask("Find the sofa, avoiding the bed.", **{"mission.time_limit_s": 2})
+    assert len(ask("Check again.", **{"mission.time_limit_s": 2}).status.keep_outs) == 1
 
 
 def test_where_are_you_has_a_fresh_photo_and_needs_no_model(ask):
@@ -135,3 +140,18 @@ def test_names_of_a_map_that_does_not_fit_are_not_used(tmp_path):
     assert "the lab" in errand(tmp_path, "Where are you?", FLAT).status.reply
     elsewhere = errand(tmp_path, "Where are you?", room(half=3.2)).status
     assert elsewhere.answer and "lab" not in elsewhere.reply
+
+
+def test_a_check_that_needs_no_drive_does_not_go_back_to_an_earlier_errand(tmp_path):
+    here = Name(name="the dock", position=(0, 0)), Name(name="the mat", position=(0.1, 0))
+    earlier = Errand(at=0.0, start=Pose(4.0, 0.0, 0.0), end=Pose(0.0, 0.0, 0.0))
+    changes = {"names": here, "errand": earlier}
+    Store(known_flat(tmp_path)).update(lambda place: place.model_copy(update=changes))
+    status = errand(tmp_path, "Go and check which is nearer, the dock or the mat.", FLAT).status
+    assert status.answer and status.path_m < 0.5
+
+
+def test_a_room_that_could_not_be_entered_is_not_said_to_be_empty(tmp_path):
+    lab = Name(name="the lab", region=((2, 2), (6, 2), (6, 6), (2, 6)), no_go=True)
+    Store(known_flat(tmp_path)).update(lambda place: place.model_copy(update={"names": (lab,)}))
+    assert errand(tmp_path, "Go and check what is in the office.", FLAT).status.answer is None
