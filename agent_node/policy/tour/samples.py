@@ -21,6 +21,8 @@ _MOST_SAMPLES = 1500  # the nearest: a larger floor is toured a part at a time
 # The share of the doubt that a look settles, by range as a share of `sensor.search_range_m`.
 _NEAREST_M, _BLIND_SHARE = (0.5, 1.2), 0.2  # floor at the robot's feet is under the picture
 _RANGES, _SHARES = (0.45, 0.7, 1.0), (1.0, 0.7, 0.0)
+# Floor that has had one look still counts for much, since one box makes a poor record of a thing.
+_DOUBTS, _UNSEEN_SHARES = (WELL_SEEN, 0.35, 1.0), (0.0, 0.4, 1.0)
 _LISTED_SHARE = 0.75  # of the recall, as the model lists only the largest things
 # What is left of floor that a look should have shown and did not, as behind glass; and against
 # dithering, of floor whose stop was put off.
@@ -50,7 +52,7 @@ class Samples:
             doubt[kept] * self._left_by(so_far.awaited),
         )
         # The tour must show the first, and the second is a bonus.
-        self.unseen: Array = (worth * np.interp(doubt, (WELL_SEEN, 1), (0, 1))).astype(np.float32)
+        self.unseen: Array = (worth * np.interp(doubt, _DOUBTS, _UNSEEN_SHARES)).astype(np.float32)
         self.doubted: Array = (worth * doubt).astype(np.float32)
 
     def shown_from(self, origins: Array) -> Array:
