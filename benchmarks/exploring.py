@@ -48,14 +48,14 @@ def true_floor(scene: Path) -> np.ndarray:
     return np.asarray(grid.points(parts == parts[grid.cells((0.0, 0.0))]))
 
 
-def pictured(place: Place, floor: np.ndarray) -> int:
-    """How many of those cells showed, down at the floor, in the depth of an answered picture."""
+def pictured(place: Place, floor: np.ndarray, levels: str) -> int:
+    """How many of those cells showed in an answered picture, at any of the coverage's heights."""
     saved = unpack(next(one for one in place.searches if one.name == IN_PASSING).cells)
     grid = Grid((0.0, 0.0))
     grid.hold(floor)
     window = saved.window_in(grid)
     seen = np.zeros(grid.shape, bool)
-    seen[window] = saved.arrays["0"] >= _PICTURED
+    seen[window] = np.max([saved.arrays[level] for level in levels], axis=0) >= _PICTURED
     return int(seen[grid.cells(floor)].sum())
 
 
@@ -73,7 +73,8 @@ def explore(scene: Path, settings: Settings, out: Path) -> Counter[str]:
         calls=info.model_calls,
         collisions=info.collisions,
         floor=len(floor),
-        seen=pictured(place, floor),
+        seen=pictured(place, floor, "012"),
+        seen_low=pictured(place, floor, "0"),
         objects=len(boxes),
         records=len(place.things),
         right=len(place.things) - spurious(place.things, boxes),
@@ -87,7 +88,8 @@ def summary(total: Counter[str]) -> str:
         f"A tour takes {total['seconds'] / total['scenes']:.0f} s and "
         f"{total['calls'] / total['scenes']:.0f} calls, and {total['done']} of {total['scenes']} "
         f"are `done`, with {total['collisions']} collisions. It sees "
-        f"{total['seen'] / total['floor']:.1%} of the floor. Its things have a recall of "
+        f"{total['seen'] / total['floor']:.1%} of the floor, and "
+        f"{total['seen_low'] / total['floor']:.1%} right down to it. Its things have a recall of "
         f"{total['right'] / total['objects']:.0%} and a precision of "
         f"{total['right'] / max(total['records'], 1):.0%}."
     )
