@@ -123,6 +123,11 @@ class Mission:
         """What "not that one" would be about."""
         return self._ctx.arrival if self._ctx else None
 
+    @property
+    def is_at_home(self) -> bool:
+        """Whether the lasting place's map fits where the robot is."""
+        return self._recall.is_at_home
+
     def learnt(self) -> Learnt | None:
         """What the ended mission adds to the place, if it got as far as sensing anything."""
         if not (self._ctx and (self._recall.place or self._recall.has_sensed)):

@@ -1,10 +1,13 @@
-"""Which mission runs, what may replace it, and whether the robot is held. It has no ROS."""
+"""Which mission runs, which wait their turn, and whether the robot is held. It has no ROS."""
 
 import dataclasses
 import os
-from typing import Literal, NamedTuple
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
 
 from agent_node.challenge_questions import refusal, response_to
+from agent_node.enquiry.asides import Asides, is_for_memory
+from agent_node.errand_queue import ErrandQueue, Sentence, cannot_wait
 from agent_node.execution.understanding import why_unable
 from agent_node.hosting import HaltAny
 from agent_node.hosting import Host as Host
@@ -17,12 +20,15 @@ from agent_node.place.recall import NOTHING_TO_CHECK, NOTHING_TO_RULE_OUT
 from agent_node.recording.state_files import StateFiles
 from sightline.appearance import Like
 from sightline.events import Barred, Control, Goto, Health, Input, Output, Parsed, Start, Tick
+from sightline.geometry import Pose
 from sightline.grammar import ParseError, UnsupportedError
 from sightline.grammar.interjections import interjection_in
 from sightline.grammar.stop_words import may_mean_stop
 from sightline.instruction import Instruction
 from sightline.place import Name
 from sightline.records import ParseRequest, Status
+from sightline.runtime.following import Command
+from sightline.runtime.queue_state import QueueState
 from sightline.runtime.receipt import Fate, Receipt
 from sightline.settings import Settings
 
@@ -32,21 +38,16 @@ _BY_OPERATOR = "asked by the operator"
 _BY_SENDER = "asked by its sender"
 _BEING_READ = "a new sentence is being read, and may mean stop"
 _NOT_BY_MODEL = 'only the word "resume" frees the robot, and not a reading by the model'
+_REPLACED = "a new instruction replaced it"
+_NOT_THE_LAST = "it is about the last errand, and others would come in between"
+_CUT_SHORT = {"cancelled": "was cancelled", "failed": "failed"}
 _READING_GRACE_S = 8.0  # on top of the model's own deadline, for a grounding node that is gone
-
-
-class _Sentence(NamedTuple):
-    name: str  # of its mission, if it comes to have one
-    text: str
-    ticket: str = ""  # its sender's
-    halted: bool = False  # it may mean stop, so the robot was stopped before it was understood
-    like: Like | None = None
 
 
 class _SentenceBeingRead(NamedTuple):
     """A sentence that is with the model, while the running mission waits."""
 
-    sentence: _Sentence
+    sentence: Sentence
     request: ParseRequest
     asked_at: float
 
@@ -71,12 +72,14 @@ class Supervisor:
         self._keeper = keeper
         self._mission: Mission | None = None
         self._reading: _SentenceBeingRead | None = None
-        self._read: Parsed | None = None  # the model's reading of the running mission's sentence
-        self._question = self._ticket = ""  # the ticket is the running mission's
+        self._current: Sentence | None = None  # the running mission's
+        self._queue, self._asides = ErrandQueue(settings.graph.queue_limit), Asides(settings)
+        self._was_at_home = True  # whether the lasting place fitted the last mission
+        self._question = ""
         self._closing = False
         self._told: tuple[str, ...] = ()  # the problems that the running mission knows of
         self._zones: tuple[Name, ...] = ()  # and the no-go zones
-        self._robot = (0.0, 0.0)
+        self._pose: Pose | None = None
 
     @property
     def paused(self) -> bool:
@@ -92,6 +95,10 @@ class Supervisor:
     def reading(self) -> bool:
         return self._reading is not None
 
+    @property
+    def queue(self) -> QueueState:
+        return self._queue.state(self._current and self._current.entry(self._current.name))
+
     def recover(self) -> None:
         """Call once the host can obey. A goal outlives the process that sent it."""
         if self._state_files.driver is not None:
@@ -100,11 +107,13 @@ class Supervisor:
     def start(
         self, text: str, ticket: str = "", read_first: bool = False, like: Like | None = None
     ) -> None:
-        """Take a sentence: stop, start a mission, or refuse it.
+        """With `read_first`, even an idle robot starts no mission until it has understood."""
+        self.take(Command(ticket=ticket, instruction=text, read_first=read_first, like=like))
 
-        With `read_first`, even an idle robot starts no mission until it has understood.
-        """
-        sentence = _Sentence(self._missions.new_name(), text, ticket, like=like)
+    def take(self, command: Command) -> None:
+        """Take a sentence: stop, start a mission, queue it, or refuse it."""
+        sentence = Sentence(self._missions.new_name(), command)
+        text, like = command.instruction, command.like
         if like and (why := self._settings.model.cannot_match(like.models)):
             self._refuse(self._halt_in_doubt(sentence), why)
             return
@@ -113,7 +122,7 @@ class Supervisor:
         except ParseError as error:
             is_idle = not (self.running or self.paused)
             sentence = self._halt_in_doubt(sentence)
-            if is_idle and not read_first:
+            if is_idle and not (command.read_first or command.queue):
                 self._replace(sentence)  # with nothing to lose, its own mission asks or fails
             elif isinstance(error, UnsupportedError) or not text.strip() or self._closing:
                 self._refuse(sentence, str(error))
@@ -124,11 +133,22 @@ class Supervisor:
 
     def withdraw(self, ticket: str, reason: str = _BY_SENDER) -> None:
         """Drop or cancel the sentence that came with this ticket, and no other."""
-        if ticket and self._reading and self._reading.sentence.ticket == ticket:
+        if not ticket:
+            return
+        self._drop_waiting(lambda one: one.ticket == ticket, reason)
+        if self._reading and self._reading.sentence.ticket == ticket:
             self._drop_reading(f"dropped before it was understood: {reason}")
             self.deliver()
-        elif ticket and ticket == self._ticket:
+        elif self._current and self._current.ticket == ticket:
             self.deliver(Control(0.0, "cancel", reason))
+
+    def serve_queue(self, heard_from: str = "") -> None:
+        """Call often, and with the ticket of each lease that is renewed."""
+        for name, result in self._asides.finished():
+            self._settle_aside(name, result)
+        if not self._is_busy and (sentence := self._queue.take_next(heard_from)):
+            self._asides.drop(sentence.name)
+            self._begin(sentence._replace(name=self._missions.new_name()))
 
     def follow(self, start: Start) -> None:
         """Start a recorded mission. The rest of what began it is in the recording too."""
@@ -142,7 +162,9 @@ class Supervisor:
         self._question = text
         if why := refusal(text):
             name = self._missions.new_name()
-            self._refuse(self._halt_in_doubt(_Sentence(name, text)), why)
+            self._refuse(
+                self._halt_in_doubt(Sentence(name, Command(ticket="", instruction=text))), why
+            )
             if not self.running:
                 names = {"mission": name, "instruction": text}
                 self._report(Status(**names, state="ended", outcome="failed", reason=why))
@@ -159,14 +181,21 @@ class Supervisor:
             return reading, "the sentence is dropped" if reading else "no mission is running"
         if verb == "pause":
             self._host.obey(HaltAny("paused"))
+        elif self._queue.held and not paused:
+            self._queue.held = ""
+            return True, f"the queue goes on, with {len(self._queue)} waiting"
+        # Whoever lifts a pause may not know of a stop, so that takes a resume of its own.
+        held = "; the queue is held until another resume" * bool(self._queue.held and paused)
         self._state_files.held = verb == "pause"
         if running:
             self.deliver(Control(0.0, verb, _BY_OPERATOR))
-            return True, f"the mission is {self.status.headline or self.status.state}"
+            return True, f"the mission is {self.status.headline or self.status.state}{held}"
         if not (paused or self.paused):
             return False, "no mission is running"
         self._report(self._no_mission())
-        return True, "the robot is held until resume" if self.paused else "the robot is idle"
+        if self.paused:
+            return True, "the robot is held until resume"
+        return True, "the queue goes on" if self._queue and not held else f"the robot is idle{held}"
 
     def set_problems(self, problems: tuple[str, ...]) -> None:
         self.problems = problems
@@ -177,7 +206,7 @@ class Supervisor:
         outputs: list[Output] = []
         for event in inputs:
             if isinstance(event, Tick) and event.pose:
-                self._robot = event.pose.xy
+                self._pose = event.pose
             if not self._ends_reading(event) and self._mission:
                 outputs += self._mission.handle(dataclasses.replace(event, time=self._host.now()))
         self._pass_on(outputs)
@@ -192,7 +221,13 @@ class Supervisor:
     def shut_down(self) -> None:
         """Cancel the mission, and start no other."""
         self._closing = True
-        self._cancel("the mission node was shut down")
+        self._cancel(reason := "the mission node was shut down")
+        self._drop_waiting(lambda _: True, reason)
+
+    @property
+    def _is_busy(self) -> bool:
+        """Whether a queued errand must wait. A sentence that is being read may mean stop."""
+        return self.running or self.paused or self.reading
 
     @property
     def _holding(self) -> tuple[str, ...]:
@@ -207,8 +242,8 @@ class Supervisor:
                 self._state_files.driver = os.getpid()
             if isinstance(output, Status):
                 status = output
-            elif isinstance(output, ParseRequest) and self._read:
-                answers.append(_addressed(self._read, output.id))
+            elif isinstance(output, ParseRequest) and self._current and self._current.read:
+                answers.append(_addressed(self._current.read, output.id))
             else:
                 self._host.obey(output)
         if status:
@@ -216,9 +251,7 @@ class Supervisor:
         if answers:
             self.deliver(*answers)
 
-    def _accept(
-        self, sentence: _Sentence, instruction: Instruction, read: Parsed | None = None
-    ) -> None:
+    def _accept(self, sentence: Sentence, instruction: Instruction) -> None:
         kind, running, old = instruction.legs[0].kind, self._mission, self.status.instruction
         if kind == "stop":
             self._stop("told to stop")
@@ -226,22 +259,65 @@ class Supervisor:
             self._acknowledge(sentence, "stopped", reason)
         elif kind == "pause":
             self._acknowledge(sentence, "paused", self.control("pause")[1])
-        elif kind == "resume" and read:
+        elif kind == "resume" and sentence.read:
             self._refuse(sentence, _NOT_BY_MODEL)
         elif kind == "resume":
             self._acknowledge(sentence, "resumed", self.control("resume")[1])
-        elif kind == "not_that" and running and not running.arrival:
+        else:
+            self._take_errand(sentence, instruction)
+
+    def _take_errand(self, sentence: Sentence, instruction: Instruction) -> None:
+        kind, running = instruction.legs[0].kind, self._mission
+        may_wait = sentence.command.queue and not cannot_wait(sentence.text, instruction)
+        if kind == "not_that" and running and not running.arrival:
             self._refuse(self._halt_in_doubt(sentence), NOTHING_TO_RULE_OUT)
         elif kind == "ask_again" and running:
             self._refuse(sentence, NOTHING_TO_CHECK)
         elif why := why_unable(instruction, self._settings.model):
             self._refuse(self._halt_in_doubt(sentence), why)
+        elif may_wait and (self._is_busy or self._queue) and not self._closing:
+            self._enqueue(sentence, instruction)
         else:
             if kind == "wait":  # "Stay where you are." sends no goal to take over from an old one
                 self._host.obey(HaltAny("told to wait"))
-            self._replace(sentence, read)
+            self._replace(sentence)
 
-    def _halt_in_doubt(self, sentence: _Sentence) -> _Sentence:
+    def _enqueue(self, sentence: Sentence, instruction: Instruction) -> None:
+        """A question keeps its place in the queue while memory is asked, in case it must wait."""
+        if instruction.legs[0].kind in ("not_that", "ask_again") and (self.running or self._queue):
+            self._refuse(sentence, _NOT_THE_LAST)
+            return
+        if self._queue.is_full:
+            why = f"the queue is full: {len(self._queue)} errands wait their turn"
+            self._acknowledge(sentence, "refused", why, full=True)
+            return
+        self._queue.add(sentence)
+        at_home = self._mission.is_at_home if self._mission else self._was_at_home
+        may_tell = at_home and is_for_memory(instruction) and not sentence.command.like
+        if may_tell and self._keeper and self._pose:
+            self._acknowledge(sentence, "reading")
+            self._asides.ask(sentence.name, instruction, self._keeper.place, self._pose)
+        else:
+            self._acknowledge(sentence, "queued")
+
+    def _settle_aside(self, name: str, result: Status | None) -> None:
+        sentence = self._queue.named(name)
+        if result is None:
+            self._acknowledge(sentence, "queued")
+            return
+        self._queue.remove(lambda one: one is sentence)
+        said = {
+            "instruction": sentence.text,
+            "understood": result.instruction * bool(sentence.read),
+        }
+        self._acknowledge(sentence, "answered", result=result.model_copy(update=said))
+
+    def _drop_waiting(self, which: Callable[[Sentence], bool], reason: str) -> None:
+        for sentence in self._queue.remove(which):
+            self._asides.drop(sentence.name)
+            self._acknowledge(sentence, "refused", f"withdrawn: {reason}", dropped=True)
+
+    def _halt_in_doubt(self, sentence: Sentence) -> Sentence:
         if not may_mean_stop(sentence.text):
             return sentence
         self._stop("a sentence that could not be read may mean stop")
@@ -256,14 +332,20 @@ class Supervisor:
             else kind == "pause" and not self.paused
         )
 
-    def _replace(self, sentence: _Sentence, read: Parsed | None = None) -> None:
+    def _replace(self, sentence: Sentence) -> None:
         if self._closing:
-            self._acknowledge(sentence, "refused", "the mission node is shutting down", True)
+            self._acknowledge(
+                sentence, "refused", "the mission node is shutting down", dropped=True
+            )
             return
-        self._cancel("a new instruction replaced it")
-        name, text, self._ticket, _, like = sentence
+        self._queue.hold("another instruction took the robot over")
+        self._cancel(_REPLACED)
+        self._begin(sentence)
+
+    def _begin(self, sentence: Sentence) -> None:
+        name, text, like = sentence.name, sentence.text, sentence.command.like
         self._told = problems = self._holding
-        self._read, self._mission = read, self._missions.open(name)
+        self._current, self._mission = sentence, self._missions.open(name)
         known = self._host.prepare(name, text)
         self._acknowledge(sentence, "started")
         held = [Control(0.0, "pause", _BY_OPERATOR)] if self.paused else []
@@ -271,8 +353,8 @@ class Supervisor:
         self._zones = recalled[0].places[0].zones if recalled else ()
         self.deliver(Start(0.0, name, text, like), *recalled, *held, Health(0.0, problems), *known)
 
-    def _ask_model(self, sentence: _Sentence, problem: str) -> None:
-        self._drop_reading("a new instruction replaced it")
+    def _ask_model(self, sentence: Sentence, problem: str) -> None:
+        self._drop_reading(_REPLACED)
         request = ParseRequest(id=f"{sentence.name}/reading", text=sentence.text, problem=problem)
         self._reading = _SentenceBeingRead(sentence, request, self._host.now())
         self._acknowledge(sentence, "reading", problem)
@@ -294,7 +376,7 @@ class Supervisor:
             return False
         self._reading = None
         if event.result.instruction:
-            self._accept(sentence, event.result.instruction, event)
+            self._accept(sentence._replace(read=event), event.result.instruction)
         else:
             self._refuse(sentence, event.result.error or request.problem)
         return True
@@ -304,29 +386,30 @@ class Supervisor:
             self._reading = None
             self._acknowledge(reading.sentence, "refused", reason, dropped=True)
 
-    def _refuse(self, sentence: _Sentence, reason: str) -> None:
+    def _refuse(self, sentence: Sentence, reason: str) -> None:
         stopped = "; it may mean stop, so the robot was stopped" * sentence.halted
         self._acknowledge(sentence, "refused", reason + stopped)
 
     def _stop(self, reason: str) -> None:
         """The base first, and even with no mission: it may hold a goal from before a restart."""
         self._host.obey(HaltAny(reason))
+        self._queue.hold(f"the robot was stopped: {reason}")
         self._cancel(reason)
 
     def _cancel(self, reason: str) -> None:
         self._drop_reading(f"dropped before it was understood: {reason}")
         self.deliver(Control(0.0, "cancel", reason))
 
-    def _acknowledge(
-        self, sentence: _Sentence, state: Fate, reason: str = "", dropped: bool = False
-    ) -> None:
-        name, text, ticket, halted, _ = sentence
-        said = {"mission": name, "instruction": text, "reason": reason, "ticket": ticket}
-        self._host.acknowledge(Receipt(**said, state=state, halted=halted, dropped=dropped))
+    def _acknowledge(self, sentence: Sentence, state: Fate, reason: str = "", **more: Any) -> None:
+        said = {"mission": sentence.name, "instruction": sentence.text, "ticket": sentence.ticket}
+        self._host.acknowledge(
+            Receipt(**said, state=state, reason=reason, halted=sentence.halted, **more)
+        )
 
     def _report(self, status: Status) -> None:
         if status.outcome and not status.answer and status.instruction == self._question:
-            response = response_to(status, self._robot)  # so that the run folder has it too
+            # So that the run folder has it too.
+            response = response_to(status, self._pose.xy if self._pose else (0.0, 0.0))
             status = status.model_copy(update={"guess": response and response.answer})
         if status.photos and self._keeper:
             photos = with_crops(status.photos, self._keeper.crops)
@@ -334,15 +417,20 @@ class Supervisor:
         self.status = status
         self._host.report(status)
         if status.outcome and self._mission:
-            ended, self._mission, self._read = self._mission, None, None
-            self._missions.close(status)
-            if self._keeper:
-                self._keeper.keep(ended.learnt)
-            if status.legs and (kind := status.legs[0].kind) in ("stop", "pause"):
-                self._host.obey(HaltAny(status.reason))  # it took its own model call to read
-                self._state_files.held |= kind == "pause"
+            self._close(self._mission, status)
         if status.outcome and self.paused:
             self._report(self._no_mission())
+
+    def _close(self, ended: Mission, status: Status) -> None:
+        self._mission, self._current, self._was_at_home = None, None, ended.is_at_home
+        if status.outcome in _CUT_SHORT:  # somebody may be walking up to the robot
+            self._queue.hold(f"the last errand {_CUT_SHORT[status.outcome]}: {status.reason}")
+        self._missions.close(status)
+        if self._keeper:
+            self._keeper.keep(ended.learnt)
+        if status.legs and (kind := status.legs[0].kind) in ("stop", "pause"):
+            self._host.obey(HaltAny(status.reason))  # it took its own model call to read
+            self._state_files.held |= kind == "pause"
 
     def _no_mission(self) -> Status:
         return Status(mission="", instruction="", state="paused" if self.paused else "idle")

@@ -33,14 +33,18 @@ class Enquirer:
         is_whole: bool = False,
         embed: Embedder | None = None,
         like: Like | None = None,
+        robot: Pose | None = None,
     ) -> None:
-        """`is_whole` says that the place lacks nothing, as an annotation does."""
+        """`is_whole` says that the place lacks nothing, as an annotation does.
+
+        `robot` is a start that a live robot vouches for. It may be beyond the remembered floor.
+        """
         self.known = Knowledge(place, time.time(), is_whole)
         self._embed, self._models = embed, {t.models for t in place.things if t.appearance}
         self.like = like  # of whatever a sentence says is in the photo
         self._settings = _for_paper(settings or Settings())
-        self._is_start_given = start is not None
-        self.start = find_start(place, self._settings.robot, start)
+        self._is_start_given = bool(start or robot)
+        self.start = robot or find_start(place, self._settings.robot, start)
 
     def ask(self, text: str) -> Reply:
         """Raises `InputError` for a sentence that cannot be read, or that needs a robot."""

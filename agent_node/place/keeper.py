@@ -38,6 +38,11 @@ class Keeper:
             self._thread.start()
 
     @property
+    def place(self) -> Place:
+        """The lasting one."""
+        return self._place
+
+    @property
     def names(self) -> tuple[Name, ...]:
         return self._place.names
 

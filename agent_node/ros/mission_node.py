@@ -33,7 +33,8 @@ from sightline.ros.process import NodeComponent, every, run_node
 from sightline.ros.qos import latched
 from sightline.runtime import nodes
 from sightline.runtime.following import Command
-from sightline.runtime.liveness import LEASE_S, Every, Leases
+from sightline.runtime.liveness import BACKLOG, LEASE_S, Every, Leases
+from sightline.runtime.queue_state import QueueState
 from sightline.runtime.receipt import Receipt
 from sightline.settings import Settings
 
@@ -75,11 +76,13 @@ class MissionNode(NodeComponent):
         self._heart = Heart(node, nodes.MISSION)
         self._sender = Sender(node, (topics.STEP, topics.STATUS))
         self._sender.send(self._supervisor.status)
-        self._receipts = node.create_publisher(String, nodes.RECEIPT, latched(10))
+        self._receipts = node.create_publisher(String, nodes.RECEIPT, latched(BACKLOG))
+        self._queue = node.create_publisher(String, nodes.QUEUE, latched())
+        self._shown_queue: QueueState | None = None
         listen(node, RANGING, self._on_sweep)
         node.create_subscription(String, nodes.INSTRUCTION, self._on_instruction, 10)
-        node.create_subscription(String, nodes.COMMAND, self._on_command, 10)
-        node.create_subscription(String, nodes.LEASE, lambda m: self._leases.renew(m.data), 10)
+        node.create_subscription(String, nodes.COMMAND, self._on_command, BACKLOG)
+        node.create_subscription(String, nodes.LEASE, self._on_lease, BACKLOG)
         self._action = self._serve_action(node)
         self._answers: Answers | None = None
         if settings.robot.kind == "panorama":
@@ -168,6 +171,11 @@ class MissionNode(NodeComponent):
         if self._action:
             self._action.take(record)
 
+    def _show_queue(self) -> None:
+        if (queue := self._supervisor.queue) != self._shown_queue:
+            self._shown_queue = queue
+            self._queue.publish(String(data=queue.model_dump_json()))
+
     def _serve_action(self, node: Node) -> "InstructionServer | None":
         if importlib.util.find_spec("sightline_msgs") is None:
             self._log.info(f"{nodes.FOLLOW_INSTRUCTION} is not served: sightline_msgs is not built")
@@ -192,15 +200,19 @@ class MissionNode(NodeComponent):
         else:
             if command.leased:
                 self._leases.grant(command.ticket)
-            self._supervisor.start(
-                command.instruction, command.ticket, command.read_first, command.like
-            )
+            self._supervisor.take(command)
+        self._show_queue()
+
+    def _on_lease(self, message: String) -> None:
+        self._leases.renew(message.data)
+        self._supervisor.serve_queue(heard_from=message.data)
 
     def _on_instruction(self, message: String) -> None:
         self._supervisor.start(message.data)
 
     def _on_service(self, verb: Verb, _request: Any, response: Any) -> Any:
         response.success, response.message = self._supervisor.control(verb)
+        self._show_queue()
         return response
 
     def _on_pose(self, pose: Pose) -> None:
@@ -231,6 +243,8 @@ class MissionNode(NodeComponent):
         for ticket in self._leases.lapsed():
             self._supervisor.withdraw(ticket, "its sender has gone")
         self._tell_problems()
+        self._supervisor.serve_queue()
+        self._show_queue()
         if self._senses.fresh_pose() is None:  # otherwise the clock ticks with each pose
             self._supervisor.deliver(events.Tick(0.0, None))
         if self._new_map and self._map_rate.take(time.monotonic()):

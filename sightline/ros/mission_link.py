@@ -1,18 +1,20 @@
 """A sender's end of the mission node's topics."""
 
+from typing import Any
+
 from rclpy.node import Node
 from std_msgs.msg import String
 
 from sightline import topics
-from sightline.appearance import Like
-from sightline.errors import SightlineError
+from sightline.errors import InputError, SightlineError
 from sightline.ros.heartbeat import Peer
 from sightline.ros.link import listen
 from sightline.ros.process import every
 from sightline.ros.qos import latched
 from sightline.runtime import nodes
 from sightline.runtime.following import Command, Followed, Following
-from sightline.runtime.liveness import RENEW_S
+from sightline.runtime.liveness import BACKLOG, RENEW_S
+from sightline.runtime.queue_state import MOST_SENDER_CHARACTERS, QueueState
 from sightline.runtime.receipt import Receipt
 
 GONE_S = 10.0
@@ -23,12 +25,13 @@ class MissionLink:
 
     def __init__(self, node: Node) -> None:
         self.mission_node = Peer(node, nodes.MISSION, GONE_S)
-        self._following = Following()
-        self._commands = node.create_publisher(String, nodes.COMMAND, 10)
-        self._leases = node.create_publisher(String, nodes.LEASE, 10)
+        self.following, self.queue = Following(), QueueState()
+        self._commands = node.create_publisher(String, nodes.COMMAND, BACKLOG)
+        self._leases = node.create_publisher(String, nodes.LEASE, BACKLOG)
         every(node, RENEW_S, self._renew)
-        listen(node, (topics.STEP, topics.STATUS), self._following.take)
-        node.create_subscription(String, nodes.RECEIPT, self._take_receipt, latched(10))
+        listen(node, (topics.STEP, topics.STATUS), self.following.take)
+        node.create_subscription(String, nodes.RECEIPT, self._take_receipt, latched(BACKLOG))
+        node.create_subscription(String, nodes.QUEUE, self._take_queue, latched())
 
     @property
     def process(self) -> int | None:
@@ -45,32 +48,29 @@ class MissionLink:
             "`ros2 launch sightline robot.launch.py`, and check the namespace and ROS_DOMAIN_ID"
         )
 
-    def start(
-        self,
-        text: str,
-        followed: Followed,
-        read_first: bool = True,
-        leased: bool = True,
-        like: Like | None = None,
-    ) -> None:
-        """A leased sentence is withdrawn if this node stops spinning, or can no longer be heard."""
-        ticket = self._following.add(followed).ticket
-        self._send(
-            Command(
-                ticket=ticket, instruction=text, read_first=read_first, leased=leased, like=like
+    def start(self, text: str, followed: Followed, sender: str = "", **options: Any) -> None:
+        """`options` are a `Command`'s. A leased one lasts while this node spins, and is heard."""
+        if len(sender) > MOST_SENDER_CHARACTERS or not sender.isprintable():
+            raise InputError(
+                f"a sender's name is at most {MOST_SENDER_CHARACTERS} printable characters"
             )
-        )
+        command = Command(ticket=followed.ticket, instruction=text, sender=sender, **options)
+        self.following.add(followed)
+        self._send(command)
 
-    def cancel(self, followed: Followed) -> None:
-        """Somebody else's mission is left alone."""
-        self._send(Command(ticket=followed.ticket, verb="cancel"))
+    def cancel(self, ticket: str) -> None:
+        """Every other sentence is left alone."""
+        self._send(Command(ticket=ticket, verb="cancel"))
 
     def _renew(self) -> None:
-        for ticket in self._following.open_tickets:
+        for ticket in self.following.open_tickets:
             self._leases.publish(String(data=ticket))
 
     def _send(self, command: Command) -> None:
         self._commands.publish(String(data=command.model_dump_json()))
 
     def _take_receipt(self, message: String) -> None:
-        self._following.take(Receipt.from_json(message.data))
+        self.following.take(Receipt.from_json(message.data))
+
+    def _take_queue(self, message: String) -> None:
+        self.queue = QueueState.from_json(message.data)

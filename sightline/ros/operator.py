@@ -4,6 +4,7 @@ import contextlib
 import os
 import time
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from geometry_msgs.msg import PoseStamped
 from rclpy.context import Context
@@ -12,7 +13,6 @@ from rclpy.node import Node
 from std_srvs.srv import Trigger
 
 from sightline import topics
-from sightline.appearance import Like
 from sightline.errors import InputError, SightlineError
 from sightline.geometry import Pose
 from sightline.records import Status, Step
@@ -20,6 +20,7 @@ from sightline.ros.convert import planar_pose
 from sightline.ros.mission_link import GONE_S, MissionLink
 from sightline.runtime import nodes
 from sightline.runtime.following import Followed
+from sightline.runtime.queue_state import QueueState
 from sightline.runtime.receipt import Receipt
 
 ANSWER_S = 20.0
@@ -98,19 +99,25 @@ class Operator:
     def receipt(self) -> Receipt | None:
         return self._followed.receipt
 
+    @property
+    def queue(self) -> QueueState:
+        return self._link.queue
+
     def connect(self, limit_s: float = ANSWER_S) -> None:
         if not self._client.wait(self._link.is_connected, limit_s):
             raise self._link.nobody_listens()
 
-    def send(self, text: str, leased: bool = False, like: Like | None = None) -> None:
+    def send(self, text: str, leased: bool = False, queue: bool = False, **options: Any) -> None:
         """Returns when its mission has started, or the receipt says why none has.
 
-        With `leased`, the mission lasts only while the client is spun.
+        With `leased`, the mission lasts only while the client is spun. `options` are a `Command`'s.
         """
         self.connect()
         on_output, self._followed.on_output = self._followed.on_output, None
         self._followed, self._process = Followed(on_output), self._link.process
-        self._link.start(text, self._followed, read_first=False, leased=leased, like=like)
+        self._link.start(
+            text, self._followed, read_first=queue, leased=leased, queue=queue, **options
+        )
 
         def taken() -> object:
             return self.status or (self.receipt and self.receipt.state != "started")
@@ -120,7 +127,7 @@ class Operator:
 
     def withdraw(self) -> None:
         """Cancel what `send` sent, and nobody else's mission."""
-        self._link.cancel(self._followed)
+        self._link.cancel(self._followed.ticket)
 
     def lost(self) -> bool:
         """Whether the node that took the instruction has died, restarted or not."""

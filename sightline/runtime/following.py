@@ -1,13 +1,17 @@
 """A sender follows its own sentence by a ticket, and then by its mission's id. It has no ROS."""
 
+import threading
 import uuid
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from pydantic import Field
+
 from sightline.appearance import Like
 from sightline.records import Record, Status, Step
+from sightline.runtime.queue_state import MOST_SENDER_CHARACTERS
 from sightline.runtime.receipt import Receipt
 
 _EARLY_KEPT = 200
@@ -22,6 +26,8 @@ class Command(Record):
     read_first: bool = True  # or else, on an idle robot, a mission starts before it is understood
     leased: bool = False  # it is withdrawn unless its ticket keeps coming on `nodes.LEASE`
     like: Like | None = None  # of the thing that the instruction says is "in the photo"
+    queue: bool = False  # it waits its turn, and replaces nothing
+    sender: str = Field("", max_length=MOST_SENDER_CHARACTERS)  # for the queue to show
 
 
 @dataclass(eq=False)
@@ -40,9 +46,13 @@ class Followed:
         return self.receipt.mission if self.receipt and self.receipt.state == "started" else ""
 
     @property
+    def is_queued(self) -> bool:
+        return self.receipt is not None and self.receipt.state == "queued"
+
+    @property
     def is_decided(self) -> bool:
-        """Whether it has started a mission, been obeyed, or been refused."""
-        return self.receipt is not None and self.receipt.state != "reading"
+        """Whether it has started a mission, or been answered, obeyed or refused."""
+        return self.receipt is not None and self.receipt.state not in ("reading", "queued")
 
     @property
     def has_ended(self) -> bool:
@@ -66,19 +76,25 @@ class Following:
         self._followed: dict[str, Followed] = {}
         # Each kind of record has its own topic, so a status can overtake its mission's receipt.
         self._early: deque[Step | Status] = deque(maxlen=_EARLY_KEPT)
+        self._adding = threading.Lock()  # a commander's callers may have a thread each
+        self.status: Status | None = None  # the newest, whoever's mission it is about
+        self.step: Step | None = None
 
     @property
     def open_tickets(self) -> list[str]:
         return [ticket for ticket, one in list(self._followed.items()) if not one.has_ended]
 
     def add(self, followed: Followed) -> Followed:
-        self._followed = {t: one for t, one in self._followed.items() if not one.has_ended}
-        self._followed[followed.ticket] = followed
+        with self._adding:
+            others = {t: one for t, one in self._followed.items() if not one.has_ended}
+            self._followed = {**others, followed.ticket: followed}
         return followed
 
     def take(self, record: Receipt | Step | Status) -> None:
         if not isinstance(record, Receipt):
             self._early.append(record)
+            self.status = record if isinstance(record, Status) else self.status
+            self.step = record if isinstance(record, Step) else self.step
             for one in list(self._followed.values()):
                 one.take(record)
         elif (followed := self._followed.get(record.ticket)) and not followed.is_decided:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from sightline.records import Record
 
 LEASE_S, RENEW_S = 3.0, 0.5
+BACKLOG = 64  # of a topic that may carry a message for every errand in a full queue at once
 _LONGEST_GAP_S = 0.5
 
 

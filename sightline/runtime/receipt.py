@@ -4,7 +4,9 @@ from typing import Literal
 
 from sightline.records import Outcome, Record, Status
 
-Fate = Literal["reading", "started", "stopped", "paused", "resumed", "refused"]
+Fate = Literal[
+    "reading", "queued", "started", "answered", "stopped", "paused", "resumed", "refused"
+]
 
 
 class Receipt(Record):
@@ -12,12 +14,14 @@ class Receipt(Record):
 
     mission: str  # the id that its mission has, or would have had
     instruction: str
-    state: Fate  # another receipt follows `reading`, when the model has answered
+    state: Fate  # another receipt follows `reading`, and `queued`
     reason: str = ""
     ticket: str = ""  # its sender's, if it came in a `Command`
     run_dir: str = ""  # if it has started
     halted: bool = False  # it could not be read at once and may mean stop, so the robot was stopped
     dropped: bool = False  # it is refused because something overtook it, and not for its wording
+    full: bool = False  # it is refused because the queue has no room
+    result: Status | None = None  # if memory has `answered` it, with no mission
 
     @property
     def is_obeyed(self) -> bool:
@@ -26,6 +30,8 @@ class Receipt(Record):
 
     def as_status(self) -> Status:
         """The result of a sentence that has no mission to give one."""
+        if self.result:
+            return self.result
         said = self.model_dump(include={"mission", "instruction", "reason"})
         refused: Outcome = "cancelled" if self.dropped else "failed"
         return Status(**said, state="ended", outcome="completed" if self.is_obeyed else refused)

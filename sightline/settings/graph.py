@@ -85,6 +85,9 @@ class GraphSettings(Group):
         description="A camera, pose, node or Nav2 that is silent for this long stops the robot. "
         "It is wall time, even in simulation.",
     )
+    queue_limit: int = Field(
+        default=20, ge=1, le=50, description="The most errands that may wait their turn."
+    )
     runs_dir: str = Field(
         default="bags", min_length=1, description="Each mission's run folder goes in here."
     )

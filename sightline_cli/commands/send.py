@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -27,6 +27,9 @@ from sightline_cli.progress import (
     tell_keep_outs,
 )
 
+if TYPE_CHECKING:
+    from sightline.ros.operator import Operator
+
 
 def send(
     text: Annotated[str | None, typer.Argument(help="The instruction.")] = None,
@@ -43,6 +46,12 @@ def send(
         Path | None,
         typer.Option(metavar="DIR", help="Save the mission's photos on this computer too."),
     ] = None,
+    queue: Annotated[
+        bool, typer.Option("--queue", help="Wait for its turn, and replace no other errand.")
+    ] = False,
+    sender: Annotated[
+        str, typer.Option(metavar="NAME", help="Who the queue shows as its sender.")
+    ] = "",
 ) -> int:
     """Give a live robot an instruction, and follow it to its outcome. Ctrl-C cancels it."""
     if text is not None:
@@ -63,33 +72,51 @@ def send(
             say(f"Warning: {warning}")
         with caught_signals() as signals:
             try:
-                operator.send(text, leased=True, like=like)
-                client.wait(lambda: operator.ended() or signals or operator.lost(), math.inf)
+                operator.send(text, leased=True, queue=queue, sender=sender, like=like)
+                attend = _Attendant(operator)
+                client.wait(lambda: attend() or signals or operator.lost(), math.inf)
             finally:  # also when the terminal or the pipe that we print to has gone
                 if not (operator.ended() or operator.lost()):
                     operator.withdraw()
                     client.wait(operator.ended, 5.0)
             client.wait(lambda: False, 0.2)  # the last step has its own topic, and may trail
+    code = _conclude(operator, save, bool(signals), queue)
+    return 0 if code == NOT_DONE and not require_done else code
+
+
+def _conclude(operator: "Operator", save: Path | None, interrupted: bool, queued: bool) -> int:
+    """Tell how it ended, and return the exit status."""
     status, receipt = operator.status, operator.receipt
+    status = status or (receipt.result if receipt else None)
     if receipt and receipt.is_obeyed:
         say(f"{receipt.state.capitalize()}: {receipt.reason}.")
         return 0
     if receipt and receipt.state == "refused":
-        if signals:
+        if interrupted:
             return INTERRUPTED
+        if queued and receipt.dropped:
+            say(f"cancelled: {receipt.reason}")
+            return NOT_DONE
         unmoved = (
             "" if receipt.halted or receipt.dropped else ", and the robot carries on as it was"
         )
         raise InputError(f"refused{unmoved}: {receipt.reason}")
     if status is None or status.outcome is None:
-        cause = "the cancel was not confirmed" if signals else "the mission node has died"
+        cause = "the cancel was not confirmed" if interrupted else "the mission node has died"
         raise SightlineError(f"{cause}: make sure that the robot has stopped")
+    _tell_result(status, receipt.run_dir if receipt else "", save)
+    if interrupted:
+        return INTERRUPTED
+    return NOT_DONE if not all_done(status) else 0
+
+
+def _tell_result(status: Status, run_dir: str, save: Path | None) -> None:
     say(
         f"{status.headline}: {status.mission_seconds:.0f} s, {status.path_m:.1f} m, "
         f"{status.model_calls} model calls"
     )
-    if receipt:
-        say(f"Run folder: {receipt.run_dir}")
+    if run_dir:
+        say(f"Run folder: {run_dir}")
     if save:
         _save(save, status)
     if status.outcome == "failed":
@@ -97,10 +124,9 @@ def send(
     if status.reason:
         say(f"Reason: {status.reason}")
     tell_keep_outs(status)
-    tell_answer(status, save or Path(receipt.run_dir if receipt else ""))
-    if signals:
-        return INTERRUPTED
-    return NOT_DONE if require_done and not all_done(status) else 0
+    if not (folder := save or run_dir):
+        status = status.model_copy(update={"photos": ()})  # they are in no file
+    tell_answer(status, Path(folder))
 
 
 def _save(folder: Path, ended: Status) -> None:
@@ -114,6 +140,24 @@ def _refuse_early(text: str) -> None:
     """Only an empty or overlong sentence. Any other may use names that the robot alone knows."""
     if not may_mean_stop(text):
         Cursor(text)
+
+
+class _Attendant:
+    """Tells of the wait in the queue. A call returns whether the errand has ended."""
+
+    def __init__(self, operator: "Operator") -> None:
+        self._operator, self._told = operator, ""
+
+    def __call__(self) -> bool:
+        receipt, queue = self._operator.receipt, self._operator.queue
+        ids = [one.id for one in queue.waiting]
+        if receipt and receipt.state == "queued" and receipt.ticket in ids:
+            held = f" It is held until `sightline send resume`: {queue.held}." * bool(queue.held)
+            news = f"Number {ids.index(receipt.ticket) + 1} in the queue.{held}"
+            if self._told != news:
+                self._told = news
+                say(news)
+        return self._operator.ended()
 
 
 class _Narrator(Progress):

@@ -1,5 +1,6 @@
 """In any order of events, no goal is live while the robot is held or has no mission.
 
+Nor does a queued errand set off out of turn, unattended, or after a stop that nobody has lifted.
 The supervisor, the mission, the watchdog's guard, the state files and the simulated robot are real.
 """
 
@@ -21,6 +22,7 @@ from agent_node.supervisor import Supervisor
 from sightline.events import BaseResult, Control, Goto, Halt, Parsed
 from sightline.grammar import parse
 from sightline.records import ModelReply, ParseRequest, ParseResult
+from sightline.runtime.following import Command
 from sightline.runtime.guard import OrphanedGoalGuard
 from sightline.runtime.liveness import Heartbeat
 from sightline.settings.load import load_settings
@@ -50,6 +52,7 @@ class Robot(_Loop):
         self.names, self.readings, self.late = count(), [], []
         self.goal = self.guard = None
         self.forbidden = lambda: False
+        self.on_receipt = self.on_end = lambda _: None
         self.start_node()
 
     def start_node(self):
@@ -98,10 +101,10 @@ class Robot(_Loop):
             super()._deliver(event)
 
     def close(self, status):
-        pass
+        self.on_end(status)
 
     def acknowledge(self, receipt):
-        pass
+        self.on_receipt(receipt)
 
 
 alive = precondition(lambda self: self.robot.node)
@@ -118,8 +121,28 @@ class Stopping(RuleBasedStateMachine):
         self.held, self.stopped, self.trouble = False, True, ()
         self.doubted = None  # the request for a reading of the last stop, if it needed one
         self.watched_s = 0.0  # for which a watchdog has run with no mission node
+        self.tickets = (f"queued-{n}" for n in count())
+        self.line, self.leased = [], set()  # the tickets that were told to wait, in order
+        self.frozen, self.dead = set(), set()  # those that were there at a stop, or have no sender
+        self.robot.on_receipt, self.robot.on_end = self.hear, self.see_the_end
         self.robot.start_watchdog()
         self.tell_problems()
+
+    def hear(self, receipt):
+        if receipt.state == "queued":
+            self.line.append(receipt.ticket)
+        elif receipt.state == "started" and receipt.ticket.startswith("queued"):
+            assert self.line[:1] in ([], [receipt.ticket]), "it set off out of turn"
+            assert not (self.held or receipt.ticket in self.frozen | self.dead)
+            self.line, self.stopped = self.line[1:], False
+        elif receipt.state == "started" or receipt.halted:
+            self.frozen.update(self.line)
+        elif receipt.ticket in self.line:
+            self.line.remove(receipt.ticket)
+
+    def see_the_end(self, status):
+        if status.outcome in ("cancelled", "failed"):
+            self.frozen.update(self.line)
 
     @property
     def problems(self):
@@ -132,16 +155,19 @@ class Stopping(RuleBasedStateMachine):
     def give(self, text, way):
         if way == "question" and text != self.robot.node._question:
             self.robot.node.take_question(text)
+        elif way == "queue":
+            self.robot.node.take(Command(ticket=next(self.tickets), instruction=text, queue=True))
         else:
             self.robot.node.start(text, "ticket", read_first=way == "service")
 
     def teardown(self):
         self.stack.close()
 
-    @initialize(text=ERRANDS, hold=st.booleans())
-    def begin_with_a_live_goal(self, text, hold):
+    @initialize(text=ERRANDS, hold=st.booleans(), queued=st.lists(ERRANDS, max_size=2))
+    def begin_with_a_live_goal(self, text, hold, queued):
         self.errand(text, "topic", drive=True)
         assert self.robot.goal
+        self.queue(queued, leased=True)
         if hold:
             self.hold_or_free("pause", "service")
 
@@ -171,6 +197,7 @@ class Stopping(RuleBasedStateMachine):
     @rule(text=STOPS, way=WAYS)
     def stop(self, text, way):
         self.stopped = True
+        self.frozen.update(self.line)
         self.robot.node.control("cancel") if way == "service" else self.give(text, way)
         assert not self.robot.goal
         asked = [one.id for one in self.robot.readings if one.text == text]
@@ -179,6 +206,8 @@ class Stopping(RuleBasedStateMachine):
     @alive
     @rule(verb=st.sampled_from(["pause", "resume"]), way=WAYS)
     def hold_or_free(self, verb, way):
+        if verb == "resume" and not self.held:
+            self.frozen.clear()
         self.held = verb == "pause"
         self.robot.node.control(verb) if way == "service" else self.give(verb, way)
 
@@ -186,6 +215,52 @@ class Stopping(RuleBasedStateMachine):
     @rule()
     def sender_goes(self):
         self.robot.node.withdraw("ticket")
+
+    @alive
+    @rule(texts=st.lists(ERRANDS, min_size=1, max_size=3), leased=st.booleans())
+    def queue(self, texts, leased):
+        node = self.robot.node
+        for text, ticket in zip(texts, self.tickets, strict=False):
+            before = node.queue.running
+            self.leased.update([ticket] * leased)
+            node.take(Command(ticket=ticket, instruction=text, queue=True, leased=leased))
+            assert before in (None, node.queue.running), "it replaced a mission"
+
+    @alive
+    @rule(text=STOPS)
+    def stop_through_the_queue(self, text):
+        self.stop(text, "queue")
+
+    @precondition(lambda self: self.robot.node and self.line)
+    @rule(which=st.integers(0, 2), noticed=st.booleans())
+    def queued_sender_dies(self, which, noticed):
+        if (ticket := self.line[which % len(self.line)]) in self.leased or noticed:
+            self.dead.add(ticket)
+        if noticed:
+            self.robot.node.withdraw(ticket)
+
+    @alive
+    @rule()
+    def running_errand_is_withdrawn(self):
+        if running := self.robot.node.queue.running:
+            self.robot.node.withdraw(running.id)
+
+    @alive
+    @rule()
+    def mission_ends_by_itself(self):
+        if mission := self.robot.node._mission:
+            mission._finish("completed", "it is done")
+            self.robot.node._pass_on([*mission._robot.outbox, mission.status])
+        self.serve_the_queue()
+
+    def serve_the_queue(self):
+        if not (node := self.robot.node):
+            return
+        is_free = not (node.running or node.reading or self.held or node.queue.held)
+        first = self.line[0] if self.line else None
+        for ticket in ("", *self.line):
+            node.serve_queue("" if ticket in self.dead else ticket)
+        assert not (is_free and first in self.line and first not in self.dead), "it is stuck"
 
     @rule(trouble=st.sampled_from([(), ("the camera is stale",)]))
     def health(self, trouble):
@@ -196,6 +271,8 @@ class Stopping(RuleBasedStateMachine):
     def mission_node(self, kill, start):
         if kill and self.robot.node:
             self.robot.node, self.stopped, self.watched_s = None, True, 0.0
+            self.dead.update(self.line)
+            self.line = []
         if start and not self.robot.node:
             self.robot.start_node()
             self.tell_problems()
@@ -219,6 +296,7 @@ class Stopping(RuleBasedStateMachine):
     def time_passes(self, ticks, answers):
         for _ in range(ticks):
             self.robot.tick(answers)
+            self.serve_the_queue()
             self.watched_s += TICK_S * bool(self.robot.guard)
             self.no_goal_is_live_unless_it_may_be()
 
@@ -252,6 +330,7 @@ class Stopping(RuleBasedStateMachine):
             assert not (self.robot.goal and self.watched_s > STALE_S + 2.5 * TICK_S)
         else:
             assert node.paused == self.held
+            assert [one.id for one in node.queue.waiting] == self.line
             if self.robot.goal:
                 assert node.running and not (node.reading or self.robot.forbidden())
 
