@@ -15,6 +15,7 @@ from agent_node.execution.robot_interface import Breach, RobotInterface
 from agent_node.mapping.grid import CELL
 from agent_node.planning.drops import DROP, drop_zones
 from agent_node.planning.keep_outs import KeepOut
+from sightline.errors import SightlineError
 from sightline.events import BaseRecovery, Input, Tick
 from sightline.geometry import Array
 
@@ -23,6 +24,7 @@ _RECOVERY_M = 0.45  # Nav2 backs up 0.3 m
 _STOPPING_S = 0.4  # from the pose being taken to the base standing
 _POSES = 5  # its velocity is judged over the first half of so many, and over the second
 _CREEP_M_S = 0.03  # slower is no motion
+_CREPT_M, _LAST_CHANCE_M = 0.05, 0.15  # nearer than at the last halt; and from the zone's margin
 _WHEELS = np.array([0.0, -0.7, 0.7])  # from its centre line, as shares of its radius
 
 
@@ -39,6 +41,7 @@ class Guard:
         self._barred: list[BaseGeometry] = []
         self._plan: Array | None = None  # the last that was found to be clear of those
         self._poses: deque[tuple[float, ...]] = deque(maxlen=_POSES)  # time, x and y
+        self._halted_at: dict[str, float] = {}  # how far from each no-go zone, the last time
 
     def check(self, event: Input) -> None:
         """Call with each input, before anything else acts on it."""
@@ -74,6 +77,7 @@ class Guard:
         xy, radius = self._robot.pose.xy, self._robot.settings.robot.radius_m
         course = shapely.LineString(xy + np.outer((0.0, _STOPPING_S), velocity))
         if breach := self._meets(course, "the base was heading into"):
+            self._refuse_to_creep(course)
             return breach
         forward = velocity / np.linalg.norm(velocity)
         along = np.arange(CELL, course.length + radius + CELL / 2, CELL)
@@ -85,6 +89,17 @@ class Guard:
         for x, y in lacking[~near.grid.crosses(near.occupied, np.array(xy), lacking)].tolist():
             return Breach(f"no floor had been seen at ({x:.1f}, {y:.1f})", unseen=(x, y))
         return None
+
+    def _refuse_to_creep(self, course: BaseGeometry) -> None:
+        """A base that sets off the wrong way each time would enter a no-go zone by degrees."""
+        here = shapely.Point(self._robot.pose.xy)
+        for zone in (z for z in self._zones if z.standing and z.region.intersects(course)):
+            gap = zone.core.distance(here)
+            before, self._halted_at[zone.name] = self._halted_at.get(zone.name, 0.0), gap
+            if gap < before - _CREPT_M and zone.region.distance(here) < _LAST_CHANCE_M:
+                raise SightlineError(
+                    f"the base keeps heading into {zone.name}, wherever it is sent"
+                )
 
     def _meets(self, shape: BaseGeometry, how: str) -> Breach | None:
         for zone, barred in zip(self._zones, self._barred, strict=True):

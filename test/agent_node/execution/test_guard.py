@@ -10,8 +10,10 @@ from support.sim_worlds import block, room
 from agent_node.execution.guard import Guard
 from agent_node.execution.robot_interface import RobotInterface
 from agent_node.planning.keep_outs import KeepOut
+from sightline.errors import SightlineError
 from sightline.events import BasePlan, BaseRecovery, Goto, Halt, Tick
 from sightline.geometry import Pose
+from sightline.place import Name
 
 LAB = shapely.box(1.0, 0.6, 3.0, 3.0)
 
@@ -51,6 +53,22 @@ def test_a_plan_that_would_bring_the_body_into_a_zone_is_cancelled(through, halt
     rig = Rig()
     rig.plan((0.0, 0.0), through, (3.0, 0.0))
     assert rig.halted == halted
+
+
+def test_a_base_that_creeps_up_to_a_no_go_zone_between_halts_fails_the_mission():
+    rig = Rig(barred=False)
+    rig.ctx.recall.zones = (Name(name="lab", region=LAB.exterior.coords[:-1], no_go=True),)
+    rig.ctx.heed_zones()
+
+    def set_off_from(y):
+        rig.body.outbox.clear()
+        rig.body.goto(Pose(2.0, -2.0, 0.0))
+        rig.follow((2.0, y + 0.04 * tick) for tick in range(20))
+        return rig.halted
+
+    assert set_off_from(-0.5) and set_off_from(-0.5)  # from as far off, it gets no nearer
+    with pytest.raises(SightlineError):
+        set_off_from(0.1)
 
 
 def test_the_last_plan_is_checked_again_when_a_zone_appears():

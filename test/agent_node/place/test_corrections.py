@@ -13,6 +13,7 @@ from agent_node.place.merge import merge
 from agent_node.place.store import Store
 from agent_node.place_editor import PlaceEditor
 from sightline.errors import InputError
+from sightline.records import GroundingRequest
 
 YEAR_S = 365 * 24 * 3600
 BRIEF = {"mission.time_limit_s": 90}
@@ -40,6 +41,7 @@ def test_a_relabelled_thing_is_confirmed_by_boxes_under_its_old_name(editor, tmp
     assert trial.states == ["done"] and trial.stopped_from(0) < 1
     assert [thing.id for thing in called(editor, "day bed")] == [sofa.id]
     assert not called(editor, "sofa")
+    assert "sofa" in {wanted.noun for wanted in trial.sent(GroundingRequest)[0].anchors}
 
 
 @pytest.mark.parametrize("correction", ["relabel", "remove"])
