@@ -76,10 +76,13 @@ def ground(
 
     return Grounding(
         request_id=request.id,
-        here=read.here,
+        here="; ".join(read.here),
+        rooms_here=read.here,
         candidates=of("candidate"),
         anchors=of("anchor"),
         way=next(iter(of("way")), None),
+        closer=next(iter(of("closer")), None),
+        total=read.total,
         sightings=_sightings(read.entries, located, views),
         notes=(*notes, *read.notes),
         others=of("other"),
@@ -172,6 +175,8 @@ def _detection(entry: ReplyEntry, place: BoxInPicture, view: View, lift: Lift | 
         cut=margin <= EDGE_SHARE,
         matches_phrase=entry.matches_phrase,
         score=entry.score,
+        sure=entry.sure,
+        of_text=entry.of_text,
     )
 
 

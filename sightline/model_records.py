@@ -16,6 +16,7 @@ class Wanted(Part):
     name: str  # `Phrase.name`; unique in a request, and echoed with each box
     noun: str
     text: str  # the whole phrase, for context
+    has_clause: bool = False  # one picture could show that phrase to be true, or false
 
 
 class LaterStep(Part):
@@ -61,13 +62,21 @@ class GroundingRequest(Record):
     leads: tuple[str, ...] = ()  # `what` of earlier sightings for this step
     crops: tuple[Crop, ...] = ()  # if there are any, the model is asked about these alone
     survey: bool = False  # also ask what else is in view, and what kind of room this is
-    way: bool = True  # also ask for the way on, which is of no use with a likely candidate known
+    way: bool = True  # also ask where to go and look, which is of no use once the thing is known
+    total: bool = False  # also ask whether one picture shows all that a count means
     glossary: tuple[Wanted, ...] | None = None  # also ask a local detector for these words
     query: PhotoQuery | None = None  # if there is one, the model is asked this alone
 
     @property
     def asks_for_boxes(self) -> bool:
         return not (self.crops or self.query)
+
+    @property
+    def pictures_sent(self) -> int:
+        """A crop is one, and so is the whole view that it was cut from."""
+        if self.crops:
+            return len(self.crops) + len({crop.image_index for crop in self.crops})
+        return len(self.query.pictures) if self.query else self.pictures
 
 
 class ParseRequest(Record):
@@ -111,10 +120,24 @@ class Lift(Part):
     inferred: bool = False  # it gave no depth, and was placed by what it stands on or hangs in
 
 
+class TextVerdict(Part):
+    """The model's word on whether a whole phrase, clauses and all, is true of a thing."""
+
+    text: str
+    holds: bool
+
+
+class Total(Part):
+    """The model's word that one picture shows all that a count means."""
+
+    image_index: int
+    count: int
+
+
 class Detection(Part):
     """One box, and where it is."""
 
-    role: Literal["candidate", "anchor", "sighting", "way", "other", "unnamed"]
+    role: Literal["candidate", "anchor", "sighting", "way", "closer", "other", "unnamed"]
     name: str  # the `Wanted.name` that it answers; a noun for an other; else empty
     image_index: int
     box: PixelBox
@@ -124,6 +147,8 @@ class Detection(Part):
     cut: bool = False  # it touches the picture's edge, so the object may be larger
     matches_phrase: bool | None = None  # the model's word on attributes and qualifier
     score: float | None = None  # the chance that the name is right, from a detector that gives one
+    sure: bool | None = None  # a chat model's word on whether the noun is right
+    of_text: TextVerdict | None = None
     objectness: float = 0.0  # of an unnamed box, with what it looks like
     appearance: Appearance | None = None
 
@@ -158,10 +183,13 @@ class Grounding(Record):
 
     request_id: str
     error: str = ""  # why nothing was learnt
-    here: str = ""
+    here: str = ""  # all of `rooms_here`, in one line
+    rooms_here: tuple[str, ...] = ()  # each room that the pictures were taken in, described
     candidates: tuple[Detection, ...] = ()
     anchors: tuple[Detection, ...] = ()
     way: Detection | None = None
+    closer: Detection | None = None  # a spot that the model would look at from nearer
+    total: Total | None = None
     sightings: tuple[Sighting, ...] = ()
     notes: tuple[str, ...] = ()  # what was repaired or dropped, and why
     verdicts: tuple[Verdict, ...] = ()  # one for each of the request's crops

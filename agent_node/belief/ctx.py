@@ -12,6 +12,7 @@ from agent_node.belief.leg import LegState
 from agent_node.belief.pending_queries import PendingQueries
 from agent_node.belief.world_model import AFRESH, WorldModel
 from agent_node.mapping.depth_frame import DepthFrame
+from agent_node.objects.all_in_view import AllInView
 from agent_node.objects.track import Track
 from agent_node.place.fit import Sensed
 from agent_node.place.recall import Recall
@@ -19,7 +20,7 @@ from agent_node.planning.approach import distance_from
 from agent_node.planning.keep_outs import KeepOut
 from agent_node.planning.no_go import NoGoZones
 from agent_node.planning.reach import Reach
-from agent_node.reference_resolution.choice import Option
+from agent_node.reference_resolution.choice import Option, is_fair
 from agent_node.reference_resolution.moves import Course
 from agent_node.reference_resolution.room_words import to_box
 from agent_node.reference_resolution.unseen import BOX_HINT_STRENGTH, Hint, Way
@@ -42,6 +43,7 @@ from sightline.views import View
 _TRAIL_SPACING_M = 0.07
 _DEPTHLESS_BEYOND_M = 3.0  # a box with no depth is taken to be further off than this
 _LEAD_RANGE_SLACK_M = 1.0  # a lead's thing may be this much nearer than it seemed
+_CLOSER_M = 1.5  # a look from this near is the closer one that the model asked for
 # A way's depth is that of what shows through it, or of its frame. The opening is nearer than that.
 _WAY_RANGE_SHARE, _WAY_RANGES_M = 0.6, (1.0, 3.0)
 
@@ -154,7 +156,20 @@ class Ctx(WorldModel):
         for lead in () if self.uses.memory else self.leads(self.leg_number):
             if lead.detection and lead.detection.lift:
                 boxes.append((lead.detection, lead.detection.lift.range - _LEAD_RANGE_SLACK_M))
-        return [Hint(b.name, b.origin, b.bearing, beyond, BOX_HINT_STRENGTH) for b, beyond in boxes]
+        hints = [Hint(b.name, b.origin, b.bearing, near, BOX_HINT_STRENGTH) for b, near in boxes]
+        return hints + self._to_look_closer()
+
+    def _to_look_closer(self) -> list[Hint]:
+        """The spot that the model has pointed at, until the robot has looked from beside it."""
+        box, sensor = self.leg_state.closer, self.settings.sensor
+        if box is None or box.lift is None or is_fair(self.leg_state.binding):
+            return []
+        looks = (visit.xy for visit in self.visited if visit.leg == self.leg_number)
+        if any(math.dist(xy, box.lift.position[:2]) < _CLOSER_M for xy in looks):
+            return []
+        near, far = (box.lift.range + side * _LEAD_RANGE_SLACK_M for side in (-1, 1))
+        ray = box.origin, box.bearing, near, sensor.way_odds - 1, far
+        return [Hint(phrase.name, *ray) for phrase in self.leg.phrases]
 
     def way_on(self) -> Way | None:
         if (way := self.leg_state.way) is None:
@@ -218,15 +233,24 @@ class Ctx(WorldModel):
             return
         self.pending.held[request.look] = request
         self._views.extend((request.step, frame.view) for frame in frames)
-        # A way stands until another is boxed, as a call may hold only a part of a look.
-        if request.step == self.leg_number and (answer.way or not self.uses.overlap):
-            self.leg_state.way = answer.way
+        if request.step == self.leg_number:
+            self._take_advice(answer, frames)
         bound = self.leg_state.binding.things if self.leg_state.binding else ()
         if not self.uses.memory:
             self.memory.forget(but=bound)
         self._take_in(request, answer, frames, self._beside(bound, frames[-1].view.base.xy))
         for thing in sought:
             thing.survivor.sought = True
+
+    def _take_advice(self, answer: Grounding, frames: Sequence[DepthFrame]) -> None:
+        """A way stands until another is boxed, as a call may hold only a part of a look."""
+        state, total = self.leg_state, answer.total
+        if answer.way or not self.uses.overlap:
+            state.way = answer.way
+        state.closer = answer.closer or state.closer
+        for view in (frame.view for frame in frames):
+            if total and total.image_index == view.image_index:
+                state.totals.append(AllInView(view.look, view.origin, total.count))
 
     # What the executive has concluded, or done.
 

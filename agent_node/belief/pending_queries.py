@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from agent_node.mapping.depth_frame import DepthFrame
-from agent_node.objects.track import Track
+from agent_node.objects.track import Observation, Track
 from sightline.records import GroundingRequest
 
 
@@ -35,6 +35,11 @@ class PendingQueries:
     def has_crop_of(self, things: Iterable[Track]) -> bool:
         cropped = {thing.survivor for one in self.asked for thing in one.things}
         return not cropped.isdisjoint(things)
+
+    def view_to_crop(self, thing: Track) -> Observation | None:
+        """The best of its boxes whose pictures are still held."""
+        held = (view for view in thing.views if view.picture[0] in self.held)
+        return max(held, key=lambda view: view.crop_worth, default=None)
 
     def end(self, asked: Asked) -> None:
         """Its call is over, well or badly."""

@@ -4,12 +4,14 @@ from collections.abc import Collection, Iterable, Sequence
 
 from agent_node.belief.ctx import Ctx
 from agent_node.objects.track import Track
-from agent_node.reference_resolution.choice import is_fair
+from agent_node.reference_resolution.choice import Option, is_fair
+from agent_node.reference_resolution.phrase_fit import is_definite
 from agent_node.reference_resolution.room_words import is_about_a_room, to_box
 from sightline.instruction import TOLD, TOURS, Constraint, Phrase
 from sightline.records import Crop, GroundingRequest, LaterStep, Wanted
 
 _VISITS_SHOWN = 10
+_KNOWN_CONFIDENCE = 0.7
 
 
 def about_a_look(
@@ -33,20 +35,41 @@ def about_a_look(
         visited=_searched(ctx),
         leads=tuple(lead.what for lead in ctx.leads(leg_number)),
         survey=survey or _worth_a_survey(ctx),
-        way=not (ctx.is_touring or is_fair(ctx.leg_state.binding)),
+        way=not (ctx.is_touring or _is_known(ctx.leg_state.binding)),
+        total=leg.kind == "count" and _fits_one_picture(leg.phrases[0]),
         glossary=_wanted(ctx.asked.values()) if ctx.needs_glossary else None,
     )
 
 
 def about_crops(ctx: Ctx, things: Sequence[Track], request_id: str) -> GroundingRequest:
-    """A direct question about each thing's latest box. They are all from one look."""
-    look = ctx.pending.held[things[0].latest.picture[0]]
+    """A direct question about each thing's best box. They are all from one look."""
+    views = [view for thing in things if (view := ctx.pending.view_to_crop(thing))]
+    look = ctx.pending.held[views[0].picture[0]]
     nouns = {name: phrase.noun for name, phrase in ctx.asked.items()}
     crops = tuple(
         Crop(name=b.name, noun=nouns.get(b.name, b.name), image_index=b.image_index, box=b.box)
-        for b in (thing.latest.detection for thing in things)
+        for b in (view.detection for view in views)
     )
     return look.model_copy(update={"id": request_id, "crops": crops, "glossary": None})
+
+
+def _is_known(option: Option | None) -> bool:
+    """A candidate that may be the wrong one is no reason to stop asking where else to look."""
+    return option is not None and is_fair(option) and option.confidence > _KNOWN_CONFIDENCE
+
+
+def _has_clause(phrase: Phrase) -> bool:
+    """Of the kind that a picture can settle. None shows a room's name, or all the rivals."""
+    parts = list(phrase.walk())
+    is_ranked = any(p.from_robot or any(r.is_superlative for r in p.relations) for p in parts)
+    return (
+        bool(phrase.relations) and all(p.is_thing and not p.room for p in parts) and not is_ranked
+    )
+
+
+def _fits_one_picture(phrase: Phrase) -> bool:
+    """As "the chairs at the table" can, and "the chairs" or "the chairs at a table" cannot."""
+    return _has_clause(phrase) and any(all(map(is_definite, r.anchors)) for r in phrase.relations)
 
 
 def _old_names(ctx: Ctx, named: Iterable[Phrase]) -> list[Phrase]:
@@ -57,7 +80,7 @@ def _old_names(ctx: Ctx, named: Iterable[Phrase]) -> list[Phrase]:
 
 
 def _searched(ctx: Ctx) -> tuple[str, ...]:
-    said = (visit.here for visit in ctx.visited if visit.leg == ctx.leg_number and visit.here)
+    said = (room for visit in ctx.visited if visit.leg == ctx.leg_number for room in visit.here)
     return tuple(dict.fromkeys(said))[-_VISITS_SHOWN:]
 
 
@@ -90,7 +113,8 @@ def _wanted(phrases: Iterable[Phrase], but: Collection[str] = ()) -> tuple[Wante
     named: dict[str, Wanted] = {}
     for phrase in phrases:
         if phrase.name not in but:
-            named.setdefault(
-                phrase.name, Wanted(name=phrase.name, noun=phrase.noun, text=phrase.text)
+            one = Wanted(
+                name=phrase.name, noun=phrase.noun, text=phrase.text, has_clause=_has_clause(phrase)
             )
+            named.setdefault(phrase.name, one)
     return tuple(named.values())

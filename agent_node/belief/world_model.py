@@ -37,7 +37,7 @@ _DEPTHLESS_KEPT = 24
 class Visit(NamedTuple):
     xy: Point
     leg: int  # its number
-    here: str
+    here: tuple[str, ...]  # the model's words for each room that the look was in
     room: str = ""  # the model's word for the kind of room
 
 
@@ -119,7 +119,7 @@ class WorldModel:
     ) -> None:
         """Update the memory and the coverage from the model's answer about `frames`."""
         leg, sensor = request.step, self.settings.sensor
-        self.visited.append(Visit(frames[-1].view.base.xy, leg, answer.here, answer.room))
+        self.visited.append(Visit(frames[-1].view.base.xy, leg, answer.rooms_here, answer.room))
         self._has_surveyed = request.survey
         file_sightings(self.sightings, answer.sightings, leg)
         thoroughness = self._thoroughness(request)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from agent_node.objects.thing import MappedThing
 from agent_node.objects.things import Query, Things
 from agent_node.objects.track import Observation
 from sightline.geometry import bearing
+from sightline.pixel_boxes import area, shared_area
 from sightline.records import Detection, Lift
 from sightline.settings.sensor import SensorModel
 from sightline.views import View
@@ -44,7 +46,8 @@ def read_look(
     for box, thing in named.values():
         if box.lift:
             view = views[box.image_index]
-            observations[box.name].append(_read(box, box.lift, thing, view, leg, sensor))
+            seen = _read(box, box.lift, thing, view, leg, sensor)
+            observations[box.name].append(replace(seen, shared=_shared(box, boxes)))
     return observations
 
 
@@ -60,6 +63,12 @@ def _relabelled(
                 if not (thing.cannot_be(noun) or (name, box.image_index, thing) in asked):
                     blank = dict.fromkeys(("score", "appearance", "matches_phrase"))
                     yield box.model_copy(update={"role": "candidate", "name": name, **blank}), thing
+
+
+def _shared(box: Detection, boxes: Sequence[Detection]) -> float:
+    alike = (b for b in boxes if (b.name, b.image_index) == (box.name, box.image_index))
+    covered = max((shared_area(box.box, b.box) for b in alike if b.box != box.box), default=0.0)
+    return covered / area(box.box) if covered else 0.0
 
 
 def _read(

@@ -18,6 +18,7 @@ from agent_node.objects.priors import Prior, size_factor
 from agent_node.objects.thing import MappedThing
 from agent_node.sensor_model import DEFAULT_SENSOR, hit_log_odds, hit_worth, position_sigma
 from sightline.geometry import Point, Point3, ahead, bearing
+from sightline.model_records import TextVerdict
 from sightline.place import Remembered
 from sightline.records import Detection, Lift
 from sightline.settings.sensor import SensorModel
@@ -28,6 +29,8 @@ _SLIVER_ASPECT = 0.1
 _LEAST_MATCH_SHARE = 0.03  # even a thing that the model always denies may be the one meant
 _MATCH_EXPONENT = 1.5
 _UNCROPPED_SUITS = 0.3  # a crop would tell, and there has been none
+_DENIED_TEXT_SUITS = 0.25  # for a whole phrase, geometry has its say too
+_CUT_CROP_SHARE = 0.4
 
 # Which observations are fused.
 _KEPT_OBSERVATIONS, _MOST_VIEWS = 6, 40
@@ -62,6 +65,7 @@ class Observation:
     recalled: bool = False  # it stands for what earlier missions saw
     sides: tuple[float, float] | None = None  # the bearings of its box's left and right edges
     thing: MappedThing | None = None  # that it was taken to show
+    shared: float = 0.0  # the share of its box that another of its name covers
 
     @property
     def sigma(self) -> float:
@@ -94,6 +98,22 @@ class Observation:
         reach = sensor.clear_trust_range_m if clear else sensor.trust_range_m
         return self.lift.range <= reach and not self.recalled
 
+    @property
+    def crop_worth(self) -> float:
+        """How well a crop would show this one thing: large, whole, no sliver, and alone."""
+        across = self.pixels * math.sqrt(self.aspect)
+        return across * (_CUT_CROP_SHARE if self.detection.cut else 1.0) * (1 - self.shared) ** 2
+
+    @property
+    def vote(self) -> Vote:
+        """A box that the model doubts is no miss, and does nothing for the belief."""
+        box, sensor = self.detection, self.sensor
+        if box.sure is False:
+            return Vote(box.origin, True, 0.0, hit_worth(0.0, sensor))
+        pixels = self.pixels * (sensor.sure_px_factor if box.sure else 1.0)
+        log_odds = hit_log_odds(pixels, sensor, box.score)
+        return Vote(box.origin, True, log_odds, hit_worth(pixels, sensor, box.score))
+
 
 def binding_nearer(new: Observation, held: Observation) -> bool:
     """Whether `new` should replace `held`: an observation from close by beats one from far off."""
@@ -121,7 +141,6 @@ class Track:
         self._observations: list[Observation] = []
         self.evidence = Evidence(observation.sensor)
         self.sought = False  # the robot has stood by it, and looked for it
-        self.latest = observation  # the clearest, of the last look that boxed it
         self._matches: list[bool] = []  # the model's `matches_phrase`, for each box that had one
         # The estimate, in metres, which `_fuse` works out again from the observations kept.
         self.centre: Point = (0.0, 0.0)
@@ -224,6 +243,20 @@ class Track:
         """Whether the model has said anything of the phrase's colour, side or room."""
         return bool(self._matches) or self._told_by_embedding() is not None
 
+    def said_of(self, text: str, holds: bool) -> list[Observation]:
+        """The views in which the model found that whole phrase true of it, or else false."""
+        verdict = TextVerdict(text=text, holds=holds)
+        return [view for view in self.views if view.detection.of_text == verdict]
+
+    def is_said_not(self, text: str) -> bool:
+        """Whether the model has denied that phrase at least as often as it has confirmed it."""
+        denials = len(self.said_of(text, False))
+        return denials > 0 and denials >= len(self.said_of(text, True))
+
+    def suits_text(self, text: str) -> float:
+        """`suits`, with the model's word on that whole phrase too."""
+        return self.suits * (_DENIED_TEXT_SUITS if self.is_said_not(text) else 1.0)
+
     def _told_by_embedding(self) -> float | None:
         return self.thing.suits(self.name) if self.thing else None
 
@@ -241,17 +274,8 @@ class Track:
                 self.confirmed_in.add(observation.leg)
         if observation.detection.matches_phrase is not None:
             self._matches.append(observation.detection.matches_phrase)
-        if (
-            observation.picture[0] != self.latest.picture[0]
-            or observation.pixels > self.latest.pixels
-        ):
-            self.latest = observation
         self._fuse([observation])
-        box, pixels, sensor = observation.detection, observation.pixels, observation.sensor
-        log_odds = hit_log_odds(pixels, sensor, box.score)
-        self.evidence.add(
-            Vote(box.origin, True, log_odds, hit_worth(pixels, sensor, box.score)), self.centre
-        )
+        self.evidence.add(observation.vote, self.centre)
 
     def miss(self, origin: Point, weight: float, worth: float = 1.0) -> None:
         """It failed to show in a picture that should have held it. `weight` is in log odds."""

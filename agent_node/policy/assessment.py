@@ -9,8 +9,9 @@ from shapely.geometry.base import BaseGeometry
 from agent_node.belief.budget import Budget, Spent, time_limit_s
 from agent_node.belief.ctx import Ctx
 from agent_node.mapping.grid import distances
+from agent_node.objects.all_in_view import shown_together
 from agent_node.objects.distinct import Individual
-from agent_node.objects.track import BELIEVED, Track
+from agent_node.objects.track import BELIEVED, Observation, Track
 from agent_node.planning.costmap import CostMap, away_from, route_length
 from agent_node.planning.fit import standoff_for
 from agent_node.planning.keep_outs import KeepOut
@@ -82,9 +83,20 @@ class Assessment:
     @cached_property
     def counted(self) -> list[Individual]:
         """Only what this mission has boxed. A remembered thing may have gone."""
-        likely = {o.things[0] for o in self.choice().instances if o.confidence > LIKELY}
+        if self.all_in_view:
+            return [Individual(thing, thing.centre) for thing in self.all_in_view]
         things = self.ctx.memory.distinct(self.ctx.leg.phrases[0].name)
-        return [one for one in things if one.track in likely and _is_borne_out(one.track)]
+        return [one for one in things if one.track in self._likely]
+
+    @cached_property
+    def all_in_view(self) -> dict[Track, Observation]:
+        """The things of a count, if one picture has shown them all."""
+        return shown_together(self.ctx.leg_state.totals, self._likely)
+
+    @cached_property
+    def _likely(self) -> list[Track]:
+        likely = (o.things[0] for o in self.choice().instances if o.confidence > LIKELY)
+        return [*filter(_is_borne_out, likely)]
 
     def no_go_over(self, floor: BaseGeometry) -> KeepOut | None:
         """The standing zone, if any, that bars all of that floor."""

@@ -6,7 +6,7 @@ A claim rests on things: those that it is about, and the landmarks that make its
 from collections.abc import Iterable, Iterator
 
 from agent_node.objects.evidence import ENOUGH_LEAD
-from agent_node.objects.track import Track
+from agent_node.objects.track import Observation, Track
 from agent_node.policy.assessment import Assessment
 from agent_node.policy.need import Need, Remedy
 from agent_node.reference_resolution.choice import LIKELY, Option
@@ -31,12 +31,42 @@ def of_option(now: Assessment, option: Option) -> list[Need]:
         if not now.trusted(thing)
     ]
     if len(option.things) == 1:
-        needs += _of_thing(now, option.things[0], "close look", option.confidence)
+        thing = option.things[0]
+        needs += _of_thing(now, thing, "close look", option.confidence)
+        needs += (
+            Need("poor_fit", f'the model says that it is not "{phrase.text}"')
+            for phrase in now.ctx.leg.phrases
+            if thing.is_said_not(phrase.text)
+        )
     return needs
 
 
 def of_landmarks(now: Assessment) -> list[Need]:
-    return [need for thing in landmarks(now) for need in _of_thing(now, thing, "clear look")]
+    """One needs no looks of its own if the model confirmed the whole phrase in a picture of it."""
+    confirmed = _pictures_of_the_whole_phrase(now)
+    doubted = (
+        thing
+        for thing in landmarks(now)
+        if not any(v.picture in confirmed and is_vouched_for(thing, v) for v in thing.views)
+    )
+    return [need for thing in doubted for need in _of_thing(now, thing, "clear look")]
+
+
+def is_vouched_for(thing: Track, view: Observation) -> bool:
+    """Whether the model was sure of it from close by, and nothing has told against it since."""
+    is_contested = thing.evidence.is_denied or thing.evidence.lead <= 0
+    return bool(view.detection.sure) and view.close and thing.likely and not is_contested
+
+
+def _pictures_of_the_whole_phrase(now: Assessment) -> set[tuple[str, int]]:
+    counted = [one.track for one in now.counted] if now.is_a_count else []
+    return {
+        view.picture
+        for thing in (now.best.things if now.best else counted)
+        for phrase in now.ctx.leg.phrases
+        for view in thing.said_of(phrase.text, True)
+        if is_vouched_for(thing, view) and not thing.is_said_not(phrase.text)
+    }
 
 
 def landmarks(now: Assessment) -> list[Track]:
@@ -73,8 +103,8 @@ def unjudged(now: Assessment, things: Iterable[Track]) -> Iterator[Need]:
 
 def has_crop_of(now: Assessment, thing: Track, clear: bool = False) -> bool:
     """Whether a look that the grounding node still holds shows it well enough to ask about."""
-    seen = thing.latest
-    if seen.picture[0] not in now.ctx.pending.held or _was_cropped(now, thing):
+    seen = now.ctx.pending.view_to_crop(thing)
+    if seen is None or _was_cropped(now, thing):
         return False
     if not clear:
         return seen.pixels >= seen.sensor.crop_px or seen.close

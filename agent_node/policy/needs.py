@@ -19,7 +19,7 @@ def needs_of(now: Assessment) -> list[Need]:
         needs = [*tour_report.needs(now)]
     elif now.is_a_count:
         tally = Tally(now)
-        needs = [*tally.needs(), *completeness.needs(now)]
+        needs = [*tally.needs(), *(() if now.all_in_view else completeness.needs(now))]
         if tally.is_yes:  # more things, seen or unseen, could not undo it
             searches = (need._replace(code=None) for need in needs if need.remedy == "search")
             needs = [*tally.needs(), *(() if tally.proof else searches)]

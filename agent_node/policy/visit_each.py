@@ -32,7 +32,7 @@ def _report(now: Assessment, visits: dict[Track, LegReport]) -> LegReport:
     phrase, found = leg.phrases[0], [thing for thing in visits if thing.belief > BELIEVED]
     needs = missed = [*_faults(now, len(found), len(reached))]
     # Boxes with no depth are placed where their bearings cross, as those of two things may.
-    if unsure := sum(visits[t].state == "unsure" or t.latest.lift.inferred for t in reached):
+    if unsure := sum(visits[t].state == "unsure" or t.best.lift.inferred for t in reached):
         needs = [*needs, Need("undecided", f"{unsure} of them in doubt")]
     if len(reached) != phrase.count:
         needs = [*needs, *completeness.needs(now)]

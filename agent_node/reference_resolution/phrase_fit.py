@@ -122,7 +122,10 @@ class Fitter:
     def fit(self, phrase: Phrase, presupposed: bool = False) -> PhraseFit:
         tracks, unseen = self._memory.of(phrase.name), self._unseen
         xy = np.vstack([*(track.centre for track in tracks), unseen.patch_xy])
-        of_tracks = [t.belief * t.suits * (1.0 if t.likely else _ODD_SIZE_FACTOR) for t in tracks]
+        of_tracks = [
+            t.belief * t.suits_text(phrase.text) * (1.0 if t.likely else _ODD_SIZE_FACTOR)
+            for t in tracks
+        ]
         of_patches = np.minimum(unseen.in_patches(phrase.name), MOST_PATCH_FIT)
         fit = np.concatenate([of_tracks, of_patches])
         fit[: len(tracks)] *= _faintness(tracks, unseen.coverage.sensor)

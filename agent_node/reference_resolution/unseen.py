@@ -58,6 +58,7 @@ class Hint:
     bearing: float
     beyond: float  # metres from the origin
     strength: float  # the density along it is multiplied by 1 + this
+    within: float = math.inf  # metres from the origin
 
 
 @dataclass(frozen=True)
@@ -181,7 +182,7 @@ class Unseen:
         cos, sin = math.cos(hint.bearing), math.sin(hint.bearing)
         along, across = x * cos + y * sin, y * cos - x * sin
         width = _HINT_WIDTH_M + _HINT_SPREAD_RAD * abs(along)
-        on_line = np.exp(-((across / width) ** 2)) * (along > hint.beyond)
+        on_line = np.exp(-((across / width) ** 2)) * (along > hint.beyond) * (along < hint.within)
         return np.asarray(1 + hint.strength * on_line)
 
 

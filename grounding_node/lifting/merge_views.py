@@ -120,6 +120,7 @@ def _merged(parts: list[Detection]) -> Detection:
     main = max(parts, key=lambda one: (not one.cut, area(one.box)))
     verdicts = [one.matches_phrase for one in (main, *parts) if one.matches_phrase is not None]
     changes: dict[str, object] = {"matches_phrase": verdicts[0] if verdicts else None}
+    changes["of_text"] = next((one.of_text for one in (main, *parts) if one.of_text), None)
     changes["score"] = max((one.score for one in parts if one.score is not None), default=None)
     if main.lift is not None:
         lift = _joined([one.lift for one in parts if one.lift], main.lift, main)

@@ -5,11 +5,20 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from grounding_node.vlm.pictures import Size
 from sightline.records import PixelBox
 from sightline.settings.model import ModelSettings
 
 _NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
+
+ORDERS = {"yxyx": "[ymin, xmin, ymax, xmax]", "xyxy": "[xmin, ymin, xmax, ymax]"}
+_SCALES = {
+    "thousandths": "whole numbers from 0 to 1000 along each side of its picture",
+    "pixels": "whole pixels of its picture",
+    "unit": "fractions from 0 to 1 of each side of its picture",
+}
 
 
 class PictureSizes(NamedTuple):
@@ -91,6 +100,19 @@ def from_pixels(box: PixelBox, size: Size, settings: ModelSettings) -> list[floa
     return (
         [top, left, bottom, right] if settings.box_order == "yxyx" else [left, top, right, bottom]
     )
+
+
+def as_written(box: PixelBox, frame: PictureSizes, settings: ModelSettings) -> list[float]:
+    """A box for a request, as the model itself would write it."""
+    scaled = np.multiply(box, np.divide(frame.sent, frame.own).tolist() * 2).tolist()
+    digits = 3 if settings.box_scale == "unit" else None
+    return [round(edge, digits) for edge in from_pixels(scaled, frame.sent, settings)]
+
+
+def box_format(settings: ModelSettings) -> str:
+    """A sentence for a prompt, less its full stop."""
+    order, scale = ORDERS[settings.box_order], _SCALES[settings.box_scale]
+    return f'"{settings.box_key}" is {order}, in {scale}, from the top left corner'
 
 
 def _full_scale(sent: Size, settings: ModelSettings) -> Size:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from grounding_node.vlm.boxes import BoxError, four_numbers
-from grounding_node.vlm.reply import box_of, entries_of, whole
+from grounding_node.vlm.reply import POINTERS, box_of, entries_of, rooms_in, whole
 
 Fields = dict[str, Any]
 
@@ -22,7 +22,7 @@ class ReplyPart(NamedTuple):
 def numbers_used(fields: Fields, pictures: int) -> Counter[int]:
     """How many boxes a reply has under each number that could be a picture's, from 0 or from 1."""
     numbers: Counter[int] = Counter()
-    for entry in (entry for key in (*_LISTS, "way") for entry in entries_of(fields, key)):
+    for entry in (entry for key in (*_LISTS, *POINTERS) for entry in entries_of(fields, key)):
         try:
             four_numbers(box_of(entry))
         except BoxError:
@@ -41,11 +41,11 @@ def is_whole(parts: Sequence[ReplyPart]) -> bool:
 
 def joined(parts: Sequence[ReplyPart]) -> Fields:
     """With each box under the look's own `image_index`."""
-    fields: Fields = {key: [] for key in (*_LISTS, "way")}
+    fields: Fields = {key: [] for key in (*_LISTS, *POINTERS, "total")}
     for part in parts:
         for key, entries in fields.items():
             entries += [_renumbered(entry, part) for entry in entries_of(part.fields, key)]
-    fields["here"] = next((part.fields["here"] for part in parts if part.fields.get("here")), "")
+    fields["here"] = [room for part in parts for room in rooms_in(part.fields)]
     fields["room"] = parts[-1].fields.get("room")
     return fields
 

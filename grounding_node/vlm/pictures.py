@@ -60,13 +60,6 @@ def prepare_crop(view: View, box: PixelBox, image_index: int) -> EncodedPicture:
     return EncodedPicture(image_index, (width, height), _url(data.tobytes(), "jpeg"))
 
 
-def in_thousandths(box: PixelBox, view: View) -> list[int]:
-    """As [ymin, xmin, ymax, xmax]."""
-    left, top, right, bottom = box
-    width, height = view.camera.width, view.camera.height
-    return [round(1000 * s) for s in (top / height, left / width, bottom / height, right / width)]
-
-
 def colour_of(view: View) -> Array:
     """The view's picture, as BGR."""
     colour = decode_image(view.picture)

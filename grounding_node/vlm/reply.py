@@ -22,6 +22,7 @@ from grounding_node.vlm.find_json import ReplyError, find_json, plain
 from sightline.language.labels import label_fits
 from sightline.language.nouns import is_background, said_noun
 from sightline.language.rooms import ANY_ROOM, room_kind
+from sightline.model_records import TextVerdict, Total
 from sightline.pixel_boxes import area
 from sightline.records import GroundingRequest, PixelBox, Wanted
 from sightline.settings.model import ModelSettings
@@ -32,8 +33,10 @@ MAX_BOXES = 600
 MAX_NOTES = 20
 MAX_OTHERS = 16  # in one picture
 MAX_NOUN_CHARACTERS = 40
+MAX_ROOMS = 6  # in `here`
 
-Role = Literal["candidate", "anchor", "sighting", "way", "other", "unnamed"]
+Role = Literal["candidate", "anchor", "sighting", "way", "closer", "other", "unnamed"]
+POINTERS: tuple[Role, ...] = ("way", "closer")  # each is one box, with no name
 
 _BOX_KEYS = ("box_2d", "bbox_2d", "bbox", "box")
 _LISTS: dict[str, Role] = {"candidates": "candidate", "anchors": "anchor", "sightings": "sighting"}
@@ -53,13 +56,16 @@ class ReplyEntry:
     step: int = 0
     what: str = ""
     score: float | None = None
+    sure: bool | None = None
+    of_text: TextVerdict | None = None
 
 
 class GroundingReply(NamedTuple):
-    here: str
+    here: tuple[str, ...]
     entries: list[ReplyEntry]
     notes: tuple[str, ...]
     room: str = ""
+    total: Total | None = None
 
 
 def reply_fields(text: str) -> dict[str, Any]:
@@ -85,7 +91,7 @@ def entries_of(fields: Mapping[str, Any], key: str) -> Iterator[dict[str, Any]]:
 
 def _refuse_stray_boxes(fields: dict[str, Any]) -> None:
     """A box that was passed over would count as a thing that is not there."""
-    read = {id(one) for key in (*_LISTS, "way", "others") for one in entries_of(fields, key)}
+    read = {id(one) for key in (*_LISTS, *POINTERS, "others") for one in entries_of(fields, key)}
     parts: list[Any] = [fields]
     while parts:
         part = parts.pop()
@@ -95,6 +101,13 @@ def _refuse_stray_boxes(fields: dict[str, Any]) -> None:
             if (box := box_of(part)) and (id(part) not in read or is_several(box)):
                 raise ReplyError("the reply has boxes that are not in the form that was asked for")
             parts += [one for key, one in part.items() if key not in _BOX_KEYS]
+
+
+def rooms_in(fields: Mapping[str, Any]) -> tuple[str, ...]:
+    """Its `here`, which a model may give as one description, or as one for each room."""
+    here = fields.get("here")
+    said = map(plain, here[:MAX_ENTRIES] if isinstance(here, list) else [here])
+    return tuple(dict.fromkeys(filter(None, said)))[:MAX_ROOMS]
 
 
 def box_of(fields: Mapping[str, Any]) -> Any:
@@ -128,16 +141,23 @@ class _ReplyReader:
         if name := min(self._lost.keys() - {entry.name for entry in entries}, default=""):
             # With its only box dropped, the thing would count as sought and not there.
             raise ReplyError(f'the box of the "{name}" cannot be used: {self._lost[name]}')
-        ways = [
-            way for raw in self._listed("way", fields.get("way")) for way in self._entry("way", raw)
-        ]
-        entries, room = self._thinned(entries) + ways[:1], ""
+        entries, room = self._thinned(entries), ""
+        for role in POINTERS:
+            said = self._listed(role, fields.get(role))
+            entries += [entry for raw in said for entry in self._entry(role, raw)][:1]
         if self._request.survey:
             entries, room = entries + self._others(fields.get("others")), _room(fields.get("room"))
         notes = [note + (f" ({n} times)" if n > 1 else "") for note, n in self._notes.items()]
         if len(notes) > MAX_NOTES:
             notes[MAX_NOTES:] = [f"and {len(notes) - MAX_NOTES} more notes"]
-        return GroundingReply(plain(fields.get("here")), entries, tuple(notes), room)
+        return GroundingReply(rooms_in(fields), entries, tuple(notes), room, self._total(fields))
+
+    def _total(self, fields: Mapping[str, Any]) -> Total | None:
+        for said in entries_of(fields, "total") if self._request.total else ():
+            index, count = whole(said.get("image_index")), whole(said.get("count"))
+            if index is not None and index in self._frames and count is not None and count > 0:
+                return Total(image_index=index, count=count)
+        return None
 
     def _others(self, value: object) -> list[ReplyEntry]:
         """The largest in each picture. They have a limit of their own, and crowd nothing out."""
@@ -163,7 +183,7 @@ class _ReplyReader:
         try:
             if not isinstance(raw, dict):
                 raise BoxError("it is not an object")
-            if role == "way":
+            if role in POINTERS:
                 return [ReplyEntry(role, "", self._place(fields))]
             if role == "sighting":
                 return [self._sighting(said, fields)]
@@ -189,18 +209,13 @@ class _ReplyReader:
         except MisplacedError as error:
             self._lost |= {one.name: str(error) for one in _named(said, asked[role], True)}
             raise
-        verdict = _verdict(fields.get("matches_phrase"))
-        score = _score(fields)
         for exactly in (True, False):
             for listed in sorted(asked, key=lambda other: other != role):
                 names = _named(said, asked[listed], exactly)
                 if names and not (exactly and listed == role):
                     self._repaired(f'taken for {listed} "{names[0].name}"')
                 if names:
-                    return [
-                        ReplyEntry(listed, one.name, place, _about_words(verdict, one), score=score)
-                        for one in names
-                    ]
+                    return [_instance(listed, one, place, fields) for one in names]
         raise BoxError("it was not asked for")
 
     def _sighting(self, said: str, fields: dict[str, Any]) -> ReplyEntry:
@@ -307,9 +322,19 @@ def _verdict(value: object) -> bool | None:
     return value if isinstance(value, bool) else None
 
 
-def _about_words(verdict: bool | None, wanted: Wanted) -> bool | None:
-    """With nothing added to the noun, a "false" can only be about geometry."""
-    return verdict if wanted.name != wanted.noun else None
+def _instance(
+    role: Role, wanted: Wanted, place: BoxInPicture, said: Mapping[str, Any]
+) -> ReplyEntry:
+    """A verdict is kept only where it was asked for. Elsewhere it can only be about geometry."""
+    of_words = _verdict(said.get("matches_phrase")) if wanted.name != wanted.noun else None
+    holds = (
+        _verdict(said.get("matches_text")) if wanted.has_clause and role == "candidate" else None
+    )
+    of_text = None if holds is None else TextVerdict(text=wanted.text, holds=holds)
+    sure = _verdict(said.get("sure"))
+    return ReplyEntry(
+        role, wanted.name, place, of_words, score=_score(said), sure=sure, of_text=of_text
+    )
 
 
 def _score(fields: Mapping[str, Any]) -> float | None:

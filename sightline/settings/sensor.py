@@ -75,6 +75,11 @@ class SensorModel(Group):
     score_weight: float = _from_zero(
         1.0, "The weight of a box's own score, if the model gives one."
     )
+    sure_px_factor: float = Field(
+        default=1.0,
+        ge=1,
+        description="A box that the model is sure of counts like one this many times as large.",
+    )
     correlation: float = Field(
         default=0.5,
         ge=0,

@@ -68,8 +68,15 @@ class Mistakes:
         return {self.lookalike(noun): noun for noun in sorted(set(self.labels) - STRUCTURE)}
 
     def noticed(self, patch: Patch, vantage: Vantage) -> bool:
+        return self._draw("miss", patch, vantage) >= self._miss_chance(patch, vantage)
+
+    def is_sure(self, patch: Patch, vantage: Vantage) -> bool:
+        """It doubts a box as often as it misses a thing, whether the box is right or wrong."""
+        return self._draw("doubt", patch, vantage) >= self._miss_chance(patch, vantage)
+
+    def _miss_chance(self, patch: Patch, vantage: Vantage) -> float:
         small = patch.longer_side < noise.SMALL_PX * vantage.scale
-        return self._draw("miss", patch, vantage) >= self._noise.missed * (2 if small else 1)
+        return self._noise.missed * (2 if small else 1)
 
     def mistaken(self, patch: Patch, vantage: Vantage) -> bool:
         """Whether a lookalike is reported as its noun."""

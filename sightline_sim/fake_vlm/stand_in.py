@@ -91,11 +91,16 @@ class StandIn:
         seen = [self._read(number, bgr) for number, bgr in enumerate(pictures)]
         groups = [task.candidates, task.anchors, *(later.wanted for later in task.later)]
         phantoms = self._phantoms(groups, seen)
+        candidates = self._find(task.candidates, seen, phantoms[0])
+        boxed = [entry | {"matches_text": None} for entry in self._list(candidates)]
+        anchors = self._find(task.anchors, seen, phantoms[1])
         reply = {
-            "here": self._here(seen),
-            "candidates": self._list(self._find(task.candidates, seen, phantoms[0])),
-            "anchors": self._list(self._find(task.anchors, seen, phantoms[1])),
+            "here": [self._here(seen)],
+            "candidates": boxed,
+            "anchors": (landmarks := self._list(anchors)),
             "way": self._way(seen),
+            "closer": None if candidates else _far_landmark(anchors, landmarks),
+            "total": None,  # which things a count means is a matter of its clauses
             "sightings": [
                 self._sighting(later.step, found)
                 for later, own in zip(task.later, phantoms[2:], strict=True)
@@ -206,6 +211,7 @@ class StandIn:
     def _list(self, found: list[_Found]) -> list[Json]:
         return [
             {"name": wanted.name, **self._box(picture, patch.box), "matches_phrase": None}
+            | {"sure": self._mistakes.is_sure(patch, picture.vantage)}
             for wanted, picture, patch in found
         ]
 
@@ -253,3 +259,11 @@ class StandIn:
             return None
         (_, box), picture = max(ways, key=lambda found: found[0][0])
         return self._box(picture, box)
+
+
+def _far_landmark(anchors: list[_Found], boxes: list[Json]) -> Json | None:
+    """The first of its own boxes that is small. It does not know if anything is there to find."""
+    for (_, picture, patch), box in zip(anchors, boxes, strict=True):
+        if patch.longer_side < noise.CLOSE_PX * picture.vantage.scale:
+            return {key: box[key] for key in ("image_index", "box_2d")}
+    return None

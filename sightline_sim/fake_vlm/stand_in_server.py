@@ -94,8 +94,7 @@ class StandInServer:
         pictures = [self._decode(file) for file in files]
         read = answer_cards if all(map(is_card, pictures)) else self._stand_in.answer
         answer = read(task, pictures)
-        boxes = sum(len(listed) for listed in answer.values() if isinstance(listed, list))
-        return answer, boxes + (answer["way"] is not None)
+        return answer, json.dumps(answer).count('"box_2d"')
 
     def _decode(self, file: bytes) -> Array:
         picture = cv2.imdecode(np.frombuffer(file, np.uint8), cv2.IMREAD_COLOR) if file else None

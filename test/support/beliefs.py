@@ -74,16 +74,18 @@ def request(ctx):
     return about_a_look(ctx, "", "", 0)
 
 
-def show(ctx, *boxes, sightings=(), here="", view=None, sought=()):
+def show(ctx, *boxes, sightings=(), here="", view=None, sought=(), **fields):
     """Tell the mission of one answer. The default view sees next to nothing."""
     view = view or wall_view(depth_mm=300)
     object.__setattr__(view, "look", f"look-{len(ctx.visited)}")
     answer = Grounding(
         request_id="",
         here=here,
+        rooms_here=(here,) if here else (),
         candidates=tuple(box for box in boxes if box.role == "candidate"),
         anchors=tuple(box for box in boxes if box.role == "anchor"),
         sightings=tuple(sightings),
+        **fields,
     )
     ctx.learn(request(ctx), answer, [DepthFrame(view)], sought)
 

@@ -53,13 +53,19 @@ def close_a_count(now: Assessment, needs: Sequence[Need]) -> CloseLeg:
     tally, codes = Tally(now), codes_of(needs)
     is_a_number = now.ctx.leg.kind == "count" and bool(tally.things)
     is_answer = not codes or (is_a_number and _INCOMPLETE.isdisjoint(codes))
-    report = count_report(tally, needs, "" if tally.proof else completeness.account(now))
+    report = count_report(tally, needs, _how_it_searched(tally))
     photos = _pictures_of(now, tally.proof or tally.things)
     if is_answer:
         return CloseLeg.of(report, now.ctx.guess, _in_words(tally, bool(codes)), photos=photos)
     report = report.model_copy(update={"reason": f"not known: {report.reason}"})
     reply = f"I do not know. {_in_words(tally, True, is_answer=False)}"
     return CloseLeg.of(report, reply=reply, photos=photos)
+
+
+def _how_it_searched(tally: Tally) -> str:
+    if tally.now.all_in_view:
+        return "one picture showed them all"
+    return "" if tally.proof else completeness.account(tally.now)
 
 
 def _in_words(tally: Tally, in_doubt: bool, is_answer: bool = True) -> str:

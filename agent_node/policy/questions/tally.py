@@ -47,7 +47,10 @@ class Tally:
         for need in evidence.of_landmarks(now) if self._lacks else ():
             yield need if claimed else need._replace(code=None)
         yield from self._of_none()
-        yield from (Need(None, "another may be behind", "other side", t) for t in self._hiding())
+        if not now.all_in_view:
+            yield from (
+                Need(None, "another may be behind", "other side", t) for t in self._hiding()
+            )
 
     def _of_each(self, claimed: list[Track]) -> Iterator[Need]:
         lacking, undecided = [thing for thing in claimed if self._lacks[thing]], self._undecided()
@@ -77,6 +80,14 @@ class Tally:
     @cached_property
     def _lacks(self) -> dict[Track, list[Need]]:
         """For each thing that may be in the count, what an arrival at it would still need."""
+        if shown := self.now.all_in_view:
+            return {
+                thing: []
+                if evidence.is_vouched_for(thing, shown[thing])
+                else evidence.of_option(self.now, option)
+                for option in self.now.choice().instances
+                if (thing := option.things[0]) in shown
+            }
         return {
             option.things[0]: evidence.of_option(self.now, option)
             for option in self.now.choice().instances

@@ -119,7 +119,7 @@ def test_a_rival_that_holds_the_answer_open_has_its_crop_asked_about():
         show(ctx, seen("sofa", 2.5, 0, 1.0, origin=origin))
     show(ctx, seen("sofa", -3.5, 0, 1.0))
     _, far = sorted(searched(ctx).memory.of("sofa"), key=lambda track: -track.centre[0])
-    ctx.pending.held[far.latest.picture[0]] = request(ctx)
+    ctx.pending.held[far.best.picture[0]] = request(ctx)
     check = next_action(ctx)
     assert (check.name, check.things) == ("check", (far,))
 

@@ -54,8 +54,27 @@ def test_it_boxes_by_noun_and_judges_no_attribute():
             "image_index": 0,
             "box_2d": [100, 100, 740, 200],
             "matches_phrase": None,
+            "sure": True,
+            "matches_text": None,
         }
     ]
+
+
+@pytest.mark.parametrize(("side", "share"), [(64, 0.1), (20, 0.2)])
+def test_it_doubts_as_often_as_it_misses_and_a_lookalike_no_more(side, share):
+    asker = Asker(noise="typical", lookalike=f"chair={WORLD.boxes[STOOL].id}")
+    for index in (0, STOOL):
+        picture = squares({index: side})
+        boxes = [box for cell in range(600) for box in asker.ask("chair", picture, (cell / 2, 0))]
+        assert np.mean([not box["sure"] for box in boxes]) == pytest.approx(share, abs=0.05)
+
+
+def test_it_points_at_a_far_landmark_whether_or_not_a_thing_is_there_and_gives_no_total():
+    asker, task = Asker(), TaskLine(candidates=wanted("cup"), anchors=wanted("cabinet"))
+    asker.places.note((0.0, 0.0))
+    far, near = (asker.model.answer(task, [squares({CABINET: side})]) for side in (40, 85))
+    assert far["closer"]["box_2d"] == far["anchors"][0]["box_2d"]
+    assert near["closer"] is far["total"] is None
 
 
 def test_it_lists_the_eight_largest_in_random_order():
@@ -142,7 +161,7 @@ def test_it_says_what_is_here_and_what_a_later_step_wants():
     later = LaterStep(step=3, text="go to the stool", wanted=wanted("stool"))
     task = TaskLine(candidates=wanted("sofa"), anchors=wanted("chair"), later=(later,))
     answer = Asker().model.answer(task, [squares({0: 50}), squares({STOOL: 30, CABINET: 40})])
-    assert answer["here"] == "A place with: chair, tv cabinet, stool."
+    assert answer["here"] == ["A place with: chair, tv cabinet, stool."]
     assert (answer["candidates"], len(answer["anchors"])) == ([], 1)
     (sighting,) = answer["sightings"]
     assert (sighting["step"], sighting["image_index"]) == (3, 1)
