@@ -107,6 +107,7 @@ class Mission:
             answered_by=self._calls.answered_by,
             model_notes=self._calls.notes,
             model_requests=self._requests.total,
+            model_pictures=self._requests.pictures,
             cost_usd=self._settings.model.cost_usd(
                 self._calls.input_tokens, self._calls.output_tokens
             ),

@@ -207,6 +207,7 @@ class Status(Report):
     answered_by: str = ""  # the model that answered, if it is not the one asked for
     model_notes: tuple[str, ...] = ()  # every `ModelReply.notes` so far
     model_requests: int = 0  # sent to a server. A call is several if it is retried or split.
+    model_pictures: int = 0  # shown to the model, crops included
     cost_usd: float | None = None  # of the tokens, where the settings have prices
 
     @property

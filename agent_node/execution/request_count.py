@@ -13,10 +13,15 @@ class RequestCount:
     def __init__(self, model: ModelSettings) -> None:
         self._has_server = model.backend == "chat"
         self._by_id: dict[str, int] = {}
+        self._pictures: dict[str, int] = {}
 
     @property
     def total(self) -> int:
         return sum(self._by_id.values()) if self._has_server else 0
+
+    @property
+    def pictures(self) -> int:
+        return sum(self._pictures.values())
 
     def note(self, event: Input, outputs: Iterable[Output]) -> None:
         """A reply that comes twice counts once, and one to another mission not at all."""
@@ -25,3 +30,5 @@ class RequestCount:
         for output in outputs:
             if isinstance(output, GroundingRequest | ParseRequest):
                 self._by_id.setdefault(output.id, 1)
+            if isinstance(output, GroundingRequest):
+                self._pictures[output.id] = output.pictures_sent

@@ -12,6 +12,7 @@ TITLES = {
     "input_tokens": "Tokens in",
     "output_tokens": "Tokens out",
     "cost_usd": "Money",
+    "model_pictures": "Pictures sent",
 }
 
 
@@ -49,7 +50,7 @@ def dollars(amount: float) -> str:
 
 def cost_text(cost: Mapping[str, Any]) -> str:
     """Such as "5 requests, 9,120 tokens in and 410 out, $0.0084". Empty if nothing was spent."""
-    requests, tokens_in, tokens_out, money = (cost[name] for name in TITLES)
+    requests, tokens_in, tokens_out, money, _ = (cost.get(name) for name in TITLES)
     parts = [f"{requests} request{'s' * (requests != 1)}"] if requests else []
     if tokens_in or tokens_out:
         parts.append(f"{tokens_in or 0:,} tokens in and {tokens_out or 0:,} out")

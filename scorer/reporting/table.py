@@ -298,7 +298,8 @@ def _csv(data: Figures) -> str:
         columns = _run_columns(data, RUN_COLUMNS + RUN_COLUMNS_MORE)
         limits = " ".join(STRICT_LIMITS)
         columns += ["strict_limits", *OBJECT_COLUMNS, "keep_outs", "answer"]
-        columns += [*costs.TITLES, *_run_columns(data, SPL_COLUMNS)]  # new columns go last
+        *spent, pictures = costs.TITLES
+        columns += [*spent, *_run_columns(data, SPL_COLUMNS), pictures]  # new columns go last
         runs = (run | {"strict_limits": limits} for run in _flat_runs(data))
         rows = [columns, *([run[name] for name in columns] for run in runs)]
     else:

@@ -26,6 +26,7 @@ class RunInfo(Report):
     model_calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+    model_pictures: int | None = None
     mission_seconds: float = 0.0
     path_m: float = 0.0
     collisions: int | None = None  # only a simulator can count them

@@ -62,7 +62,16 @@ def too_wide(body):
     return any(size_of(picture)[0] > 460 for picture in pictures(body))
 
 
-X_FIRST = changes("box_2d", lambda box: [box[1], box[0], box[3], box[2]])
+def x_first(body, ask):
+    """It reads a crop's box in that order too."""
+    task = body["messages"][-1]["content"][-1]
+    box = r'"box_2d": \[(\d+), (\d+), (\d+), (\d+)\]'
+    swapped = task | {"text": re.sub(box, r'"box_2d": [\2, \1, \4, \3]', task["text"])}
+    user = {"role": "user", "content": [*body["messages"][-1]["content"][:-1], swapped]}
+    body = body | {"messages": [*body["messages"][:-1], user]}
+    return changes("box_2d", lambda box: [box[1], box[0], box[3], box[2]])(body, ask)
+
+
 SERVERS = {  # its quirks; whether it passes as it is; words that the doctor must say
     "sound": ([], True, "all 6 pictures arrived; it judged the crops rightly"),
     "one picture": ([takes(1)], True, "pictures_per_request=1"),
@@ -91,7 +100,7 @@ SERVERS = {  # its quirks; whether it passes as it is; words that the doctor mus
     ),
     "counts from one": ([COUNTS_FROM_ONE], False, "counts pictures from 1"),
     "from one, and one picture": ([takes(1), COUNTS_FROM_ONE], True, "1 at a time"),
-    "from one, and x first": ([COUNTS_FROM_ONE, X_FIRST], False, "xyxy"),
+    "from one, and x first": ([COUNTS_FROM_ONE, x_first], False, "xyxy"),
     "always picture 0": ([changes("image_index", lambda _: 0)], False, "wrong picture's number"),
     "another model": ([quirks.calls_itself("lite")], True, "answers with lite"),
     "rate limit": ([quirks.limited(41, 14)], True, "all 6 pictures arrived"),

@@ -32,7 +32,7 @@ def test_run_and_table_give_requests_tokens_and_money_at_the_profiles_prices(tmp
         return capsys.readouterr().out
 
     (row,) = csv.DictReader(table(out, "--per-run", "--format", "csv").splitlines())
-    assert [row[name] for name in TITLES] == ["3", "200", "20", "0.006"]
+    assert [row[name] for name in TITLES] == ["3", "200", "20", "0.006", "5"]
     bare = shutil.copy(tmp_path / "run/bag/bag_0.mcap", tmp_path / "bare.mcap")
     for shown in (table(out), table(str(bare))):
         assert re.search(r"Requests +3 .*\nTokens in +200 .*\n.* 20 .*\nMoney +\$0\.0060 ", shown)
@@ -58,6 +58,6 @@ def test_money_takes_both_prices_and_some_tokens(prices, tokens, money):
 
 
 def test_requests_with_no_tokens_say_so():
-    assert cost_text(dict(zip(TITLES, (1, 0, 0, None), strict=True))) == (
+    assert cost_text(dict(zip(TITLES, (1, 0, 0, None, 3), strict=True))) == (
         "1 request, no tokens reported"
     )
