@@ -13,7 +13,7 @@ from agent_node.planning.keep_out_audit import keep_out_notes
 from sightline.appearance import Glossary, Like
 from sightline.errors import InputError
 from sightline.geometry import Pose
-from sightline.instruction import TOLD, TOURS, Instruction
+from sightline.instruction import TOURS, Instruction
 from sightline.language.prose import ago
 from sightline.place import Place
 from sightline.records import Wanted, is_all_done
@@ -59,10 +59,6 @@ class Enquirer:
         )
         if instruction.legs[0].kind in ("stop", "pause", "resume", "not_that", "ask_again"):
             raise InputError("that is about a robot's mission, and no robot takes part here")
-        if any(
-            leg.kind == "in_view" or (leg.afresh and leg.kind in TOLD) for leg in instruction.legs
-        ):
-            raise InputError("that needs a fresh look, and no robot takes part here")
         if any(leg.kind in TOURS for leg in instruction.legs):
             raise InputError("only a robot can explore or patrol, and none takes part here")
         glossary, doubts = None, ["the place holds nothing yet"] * (self.known.place == Place())

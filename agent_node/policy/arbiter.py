@@ -9,9 +9,11 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from agent_node.policy import completeness
 from agent_node.policy.actions import Action
 from agent_node.policy.assessment import Assessment
 from agent_node.policy.exploration.information_gain import LEAST_GAIN
+from agent_node.policy.need import codes_of
 from agent_node.reference_resolution.choice import is_fair
 
 _PRICE = 0.0015
@@ -41,6 +43,8 @@ def price_of_time(now: Assessment) -> float:
     searched = min(map(now.unseen.searched_share, names), default=1.0)
     if not now.ctx.uses.economy or (searched < _WELL_SEARCHED and not is_fair(now.best)):
         return 0.0
+    if now.ctx.leg.visits_each and "search_incomplete" in codes_of(completeness.needs(now)):
+        return 0.0  # in a large building, a small share of the floor may still hide one
     return _PRICE * max(AMPLE_S / max(now.budget.seconds, 1.0), 1.0)
 
 
