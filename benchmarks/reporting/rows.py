@@ -65,6 +65,12 @@ def _answers(runs: list[Run]) -> Cells:
     }
 
 
+def _outcomes(runs: list[Run]) -> Cells:
+    counts = Counter(run.info.outcome for run in runs)
+    ways = [f"{counts[way]} `{way}`" for way in ("completed", "gave_up", "timed_out", "failed")]
+    return {"Result": f"Of {len(runs)} missions: {', '.join(ways)}."}
+
+
 def _endings(runs: list[Run]) -> str:
     """Each of these sentences has one leg."""
     states = Counter(run.info.legs[0].state for run in runs)
@@ -143,6 +149,8 @@ _LOCAL = ("--model-profile", "local", "--noise", "none", "--set", "sim.call_s=1.
 _LOCAL_SETTINGS = ("model.profile=local", "sim.noise=none", "sim.call_s=1.5")
 _CHALLENGE = Bench("challenge", (*_INSTRUCTIONS, *_THRICE), "challenge")
 _PRACTICE = Bench("practice", (*_INSTRUCTIONS, *_THRICE), "practice")
+_SITES = Bench("sites", _INSTRUCTIONS, "sites")
+_OFFICE = (*_INSTRUCTIONS, "--passes", "5")
 
 ROWS = (
     _benched(
@@ -202,6 +210,24 @@ ROWS = (
         "Exploring each home with the local detector, and errands after that",
         Bench("local-tour", (*_INSTRUCTIONS, *_LOCAL), "homes", explored=_LOCAL_SETTINGS),
     ),
+    _benched(
+        "sites", "The stand-in, in three sites that others made", _MISSIONS, _missions, _SITES
+    ),
+    _benched(
+        "office",
+        "The stand-in, in the twelve-room office",
+        _MISSIONS,
+        _missions,
+        Bench("office", _OFFICE, "offices"),
+    ),
+    _benched(
+        "mapped-office",
+        "The same, with a given map",
+        _MISSIONS,
+        _missions,
+        Bench("mapped-office", (*_OFFICE, "--set", "sim.give_map=true"), "offices"),
+    ),
+    _benched("sites-outcomes", "How the missions in the sites ended", _OTHER, _outcomes, _SITES),
     _benched(
         "keep-outs",
         "Keep-outs that lie on the shortest way, with no filter in Nav2",
