@@ -73,7 +73,7 @@ def add_evidence(
 def add_search(field: GainField, now: Assessment) -> GainField:
     """Later legs help to steer it until there is an answer. After that they would hold it up."""
     worth = search_worth(now) * FADE**now.tried.drives_in_vain
-    field.add(now.choice(), worth)
+    field.seek(now.choice(), worth)
     if not is_fair(now.best):
         _add_later_legs(field, now, worth * _LATER_WEIGHT / 2)
     return field
@@ -81,7 +81,7 @@ def add_search(field: GainField, now: Assessment) -> GainField:
 
 def all_doubts(now: Assessment, needs: Sequence[Need], risky_route: Array | None) -> GainField:
     """Everything that a picture could settle, for a look that is being taken anyway."""
-    field = now.field().add(now.choice())
+    field = now.field().seek(now.choice())
     for constraint in now.ctx.watched_keep_outs:
         field.add(now.choice(constraint), _KEEP_OUT_WEIGHT, _OTHER_SAMPLES)
     if risky_route is not None:
@@ -111,4 +111,4 @@ def _add_later_legs(field: GainField, now: Assessment, weight: float) -> None:
     """If what a picture shows of them is asked about, and kept."""
     if now.ctx.uses.sightings and now.ctx.uses.memory:
         for leg in now.ctx.later_legs[:_LATER_LEGS]:
-            field.add(now.choice(leg), weight, _OTHER_SAMPLES)
+            field.seek(now.choice(leg), weight, _OTHER_SAMPLES)

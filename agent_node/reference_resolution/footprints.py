@@ -22,10 +22,10 @@ _TOP_WIDTHS_M = (0.3, 1.5)  # a wider piece is likelier to have a thing on it, b
 _SHOWN_SHARE = 0.2  # of a piece's rim, for the piece itself to have been in view
 
 
-def expected_by_footprints(
+def odds_by_footprints(
     costmap: CostMap, coverage: Coverage, name: str, prior: Array, undetected: Array
 ) -> Array:
-    """By vertex, where such a thing may still be. Only the proportions count."""
+    """By vertex, how much likelier the map makes it that such a thing is still there."""
     furniture, kind = costmap.furniture, coverage.detectability[name]
     piece, mapped = furniture.beside(costmap.xy), furniture.covers(costmap.xy)
     misfit = np.log(np.maximum(furniture.widths, CELL) / kind.width) / _WIDTH_SPREAD
@@ -37,7 +37,9 @@ def expected_by_footprints(
     left = stands * is_it[piece] * unseen_whole + (1 - stands) * is_under_it[piece] * undetected
     share = (piece > 0) * costmap.area / np.bincount(piece, costmap.area)[piece]
     on_pieces = _PIECE_M2 * (prior / costmap.area).max() * share * left
-    return np.asarray(prior * undetected * np.where(mapped, _OFF_THE_MAP, 1.0) + on_pieces)
+    return np.asarray(
+        np.where(mapped, _OFF_THE_MAP, 1.0) + on_pieces / (prior * undetected + 1e-12)
+    )
 
 
 def _left_of_pieces(furniture: Furniture, coverage: Coverage, name: str) -> Array:

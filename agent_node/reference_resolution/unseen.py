@@ -16,7 +16,7 @@ import numpy as np
 from agent_node.mapping.grid import distances
 from agent_node.objects.coverage import Coverage
 from agent_node.planning.costmap import UNKNOWN_COST, CostMap
-from agent_node.reference_resolution.footprints import expected_by_footprints
+from agent_node.reference_resolution.footprints import odds_by_footprints
 from agent_node.rooms.layout import Layout
 from sightline.geometry import Array, Point, ahead, distance_to_segment
 
@@ -117,11 +117,9 @@ class Unseen:
             for hint in self._hints:
                 if hint.name in (None, "", name):
                     boost = np.maximum(boost, self._boost(hint))
-            expected = self._before_hints(name) * boost[self.patch]
+            expected = self._prior(name) * self.undetected(name) * boost[self.patch]
             if self._way and name in self._way.names:
                 expected = _steered(expected, self._way_odds(self._way))
-            if len(self.costmap.no_floor):
-                expected = _steered(expected, self._footing_odds)
             if self._layout:
                 expected = _steered(expected, self._layout().usual_at(name, self.costmap.xy))
             self._expected[name] = expected
@@ -144,6 +142,17 @@ class Unseen:
         scale = by_patch / np.maximum(np.bincount(self.patch, expected), 1e-12)
         return np.asarray(expected * scale[self.patch])
 
+    def in_search_order(self, name: str, stakes: Array) -> Array:
+        """The same stakes, moved to where it is best to look first.
+
+        Only the search goes by this. A map may be out of date, and floor with no depth only shiny,
+        so neither makes a claim surer, or a keep-out less likely.
+        """
+        if self.costmap.furniture and self.coverage.detectability[name].place != "wall":
+            known = self._prior(name), self.undetected(name)
+            stakes = _steered(stakes, odds_by_footprints(self.costmap, self.coverage, name, *known))
+        return _steered(stakes, self._footing_odds) if len(self.costmap.no_floor) else stakes
+
     def searched_share(self, name: str, floor: Array | float = 1.0) -> float:
         """The chance that such a thing on that floor, if in reach, would have been noticed."""
         prior = self._prior(name) * floor
@@ -151,13 +160,6 @@ class Unseen:
 
     def _prior(self, name: str) -> Array:
         return self._density[self.coverage.detectability[name].place]
-
-    def _before_hints(self, name: str) -> Array:
-        prior, undetected = self._prior(name), self.undetected(name)
-        if not self.costmap.furniture or self.coverage.detectability[name].place == "wall":
-            return np.asarray(prior * undetected)
-        where = expected_by_footprints(self.costmap, self.coverage, name, prior, undetected)
-        return np.asarray(where * (prior @ undetected) / (where.sum() + 1e-12))
 
     @cached_property
     def _footing_odds(self) -> Array:

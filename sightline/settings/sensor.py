@@ -112,8 +112,8 @@ class SensorModel(Group):
     way_odds: float = Field(
         default=8.0,
         ge=1,
-        description="How many times likelier a thing is to lie beyond the opening that the model "
-        "suggests.",
+        description="How many times likelier a thing is to lie just beyond the opening that the "
+        "model suggests, as a search begins.",
     )
     same_spot_m: float = _positive(0.55, "Looks from this near each other make the same mistakes.")
     trust_range_m: float = _positive(

@@ -11,6 +11,7 @@ sampled, and until there is a fair answer, the stakes are shares of what lies on
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -124,6 +125,11 @@ class GainField:
                 self._tracks.setdefault(track, ViewKind.ANY)
                 self._stakes[track] = self._stakes.get(track, 0.0) + doubt
         return self
+
+    def seek(self, choice: Choice, scale: float = 1.0, samples: int = _SAMPLES) -> "GainField":
+        """As `add`, for a thing that is to be found, which is sought first where that is best."""
+        unseen = {name: self._unseen.in_search_order(name, w) for name, w in choice.unseen.items()}
+        return self.add(replace(choice, unseen=unseen), scale, samples)
 
     def want(self, track: Track, kind: ViewKind, stake: float, used: Sequence[Point]) -> None:
         """Add a thing that needs a look of that kind, from none of the `used` spots."""

@@ -20,9 +20,9 @@ def mapped(noun, furniture=LONG + SMALL):
 
 
 def share_east(ctx, noun):
-    unseen = assess(ctx).unseen
-    x, expected = unseen.costmap.xy[:, 0], unseen.by_vertex(noun)
-    return expected[x > 2].sum() / expected[abs(x) > 2].sum()
+    now = assess(ctx)
+    x, stakes = now.costmap.xy[:, 0], now.unseen.in_search_order(noun, now.choice().unseen[noun])
+    return stakes[x > 2].sum() / stakes[abs(x) > 2].sum()
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def test_one_side_of_a_piece_shows_what_it_is():
     assert share_east(ctx, "sofa") < 0.55
 
 
-def test_a_map_says_where_things_are_and_not_that_there_are_fewer():
-    unseen = assess(mapped("sofa")).unseen
-    assert unseen.by_vertex("sofa").sum() == pytest.approx(unseen.prior_in_patches("sofa").sum())
-    assert (unseen.by_vertex("sofa") > 0).all()
+def test_a_map_orders_the_search_and_rules_nothing_out():
+    now = assess(mapped("sofa"))
+    assert now.unseen.in_patches("sofa") == pytest.approx(now.unseen.prior_in_patches("sofa"))
+    assert (now.unseen.in_search_order("sofa", now.unseen.by_vertex("sofa")) > 0).all()

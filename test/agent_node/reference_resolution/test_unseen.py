@@ -13,7 +13,7 @@ from agent_node.reference_resolution.unseen import Unseen
 
 def share_beyond(ctx, name, x, robot=(0.0, 0.0)):
     now = assess(ctx, *robot)
-    stakes = now.choice(ctx.leg).unseen[name]
+    stakes = now.unseen.in_search_order(name, now.choice(ctx.leg).unseen[name])
     return stakes[now.costmap.xy[:, 0] > x].sum() / stakes.sum()
 
 
