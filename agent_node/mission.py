@@ -52,7 +52,7 @@ class Mission:
         self._activity: Activity[tuple[Outcome, str]] | None = None
         self._early: dict[type, Input] = {}  # the latched map, and what came before the first pose
         self._problems: tuple[str, ...] = ()
-        self._started = self._paused = self._located = False
+        self._started = self._paused = self._located = self._may_ask = False
         self._poses = PoseCheck(settings.sensor)
         self._waited = self._path = 0.0
         self._end: tuple[Outcome, str] | None = None
@@ -73,7 +73,14 @@ class Mission:
             self._finish("failed", f"internal error: {error!r}")
         self._requests.note(event, self._robot.outbox)
         done = len(self._closed_legs) if self._ctx else None
-        shown = (self._end, self._paused, self._notice, done, self._calls.count)
+        shown = (
+            self._end,
+            self._paused,
+            self._notice,
+            done,
+            self._calls.count,
+            self._robot.question,
+        )
         if shown != self._shown:
             self._shown = shown
             self._robot.outbox.append(self.status)
@@ -97,6 +104,7 @@ class Mission:
             reply=ended.reply if ended else "",
             age_s=ended.age_s if ended else None,
             photos=ended.photos if ended else (),
+            question=self._robot.question,
             outcome=outcome,
             reason=reason,
             model_calls=self._calls.count,
@@ -141,6 +149,8 @@ class Mission:
             return "ended"
         if self._paused:
             return "paused"
+        if self._robot.question:
+            return "asking"
         return "waiting" if self._wait_reason or self._calls.waiting_for else "running"
 
     @property
@@ -195,7 +205,7 @@ class Mission:
             self._locate(event.pose)
         elif isinstance(event, events.Start):
             robot.mission, self._text, self._started = event.mission, event.text, True
-            self._like = event.like
+            self._like, self._may_ask = event.like, event.may_ask
         elif isinstance(event, events.Recalled | events.Barred):
             self._take_place(event)
         elif isinstance(event, events.Control):
@@ -217,7 +227,7 @@ class Mission:
 
     def _take_place(self, event: events.Recalled | events.Barred) -> None:
         if isinstance(event, events.Recalled):
-            self._recall = Recall(event)
+            self._recall = Recall(event, self._may_ask)
             return
         self._recall.zones = event.zones
         if self._ctx and self._ctx.heed_zones():

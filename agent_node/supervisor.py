@@ -15,11 +15,23 @@ from agent_node.hosting import Missions as Missions
 from agent_node.mission import Mission
 from agent_node.place.keeper import Keeper
 from agent_node.place.names import parse_with_names
-from agent_node.place.pictures import with_crops
+from agent_node.place.pictures import with_its_crops
 from agent_node.place.recall import NOTHING_TO_CHECK, NOTHING_TO_RULE_OUT
 from agent_node.recording.state_files import StateFiles
 from sightline.appearance import Like
-from sightline.events import Barred, Control, Goto, Health, Input, Output, Parsed, Start, Tick
+from sightline.events import (
+    Barred,
+    Chosen,
+    Control,
+    Goto,
+    Health,
+    Input,
+    Output,
+    Parsed,
+    Start,
+    Tick,
+)
+from sightline.findings import Pick
 from sightline.geometry import Pose
 from sightline.grammar import ParseError, UnsupportedError
 from sightline.grammar.interjections import interjection_in
@@ -141,6 +153,11 @@ class Supervisor:
             self.deliver()
         elif self._current and self._current.ticket == ticket:
             self.deliver(Control(0.0, "cancel", reason))
+
+    def answer(self, ticket: str, question: str, choice: Pick) -> None:
+        """From the running mission's sender. The mission ignores an answer that comes late."""
+        if self._current and self._current.ticket == ticket:
+            self.deliver(Chosen(0.0, question, choice))
 
     def serve_queue(self, heard_from: str = "") -> None:
         """Call often, and with the ticket of each lease that is renewed."""
@@ -351,7 +368,8 @@ class Supervisor:
         held = [Control(0.0, "pause", _BY_OPERATOR)] if self.paused else []
         recalled = [self._keeper.recall()] if self._keeper else []
         self._zones = recalled[0].places[0].zones if recalled else ()
-        self.deliver(Start(0.0, name, text, like), *recalled, *held, Health(0.0, problems), *known)
+        start = Start(0.0, name, text, like, sentence.command.may_ask)
+        self.deliver(start, *recalled, *held, Health(0.0, problems), *known)
 
     def _ask_model(self, sentence: Sentence, problem: str) -> None:
         self._drop_reading(_REPLACED)
@@ -411,9 +429,8 @@ class Supervisor:
             # So that the run folder has it too.
             response = response_to(status, self._pose.xy if self._pose else (0.0, 0.0))
             status = status.model_copy(update={"guess": response and response.answer})
-        if status.photos and self._keeper:
-            photos = with_crops(status.photos, self._keeper.crops)
-            status = status.model_copy(update={"photos": photos})
+        if self._keeper and (status.photos or status.question):
+            status = with_its_crops(status, self._keeper.crops)
         self.status = status
         self._host.report(status)
         if status.outcome and self._mission:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from sightline.appearance import Like
+from sightline.findings import Pick
 from sightline.geometry import Array, Point, Point3, Pose
 from sightline.place import Name, Place
 from sightline.records import (
@@ -32,6 +33,7 @@ class Start:
     mission: str  # prefixes every id that the mission makes
     text: str
     like: Like | None = None  # of the thing that the text says is "in the photo"
+    may_ask: bool = False  # its sender can answer a question
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,15 @@ class Control:
     time: float
     verb: Literal["cancel", "pause", "resume", "fail"]
     reason: str = ""
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """The sender's answer to a `Question`."""
+
+    time: float
+    question: str  # its id
+    choice: Pick
 
 
 @dataclass(frozen=True)
@@ -205,6 +216,7 @@ Input = (
     | Barred
     | Tick
     | Control
+    | Chosen
     | Health
     | Scan
     | Cloud

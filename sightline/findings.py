@@ -1,7 +1,8 @@
-"""What a mission brings back: the answer to a question, and photos."""
+"""What a mission brings back: the answer to a question, and photos. And what it asks."""
 
 import base64
 from collections.abc import Iterable
+from typing import Literal
 
 from pydantic import Field
 
@@ -67,6 +68,19 @@ class Photo(Part):
     def data(self) -> bytes:
         """The JPEG file's bytes."""
         return base64.b64decode(self.jpeg)
+
+
+class Question(Part):
+    """The robot asks its sender which of two things is meant."""
+
+    id: str
+    text: str
+    leg: int
+    options: tuple[Photo, ...]  # each one's `of` says where it is. It may lack its picture.
+    wait_s: float  # for an answer, from when it was asked
+
+
+Pick = Literal[1, 2] | None  # one of a question's options, or neither
 
 
 def photo_file(number: int) -> str:

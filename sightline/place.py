@@ -129,6 +129,7 @@ class RuledOut(Part):
     words: str
     position: Point3
     at: float
+    instead: Point3 | None = None  # what the user chose, when asked which of the two was meant
 
 
 class Arrival(Part):

@@ -13,6 +13,7 @@ from sightline.findings import Finding as Finding
 from sightline.findings import Found as Found
 from sightline.findings import OrientedBox as OrientedBox
 from sightline.findings import Photo as Photo
+from sightline.findings import Question as Question
 from sightline.findings import Told as Told
 from sightline.findings import YesOrNo as YesOrNo
 from sightline.geometry import Point, Point3, Pose
@@ -38,10 +39,18 @@ from sightline.record_base import Record as Record
 
 Outcome = Literal["completed", "gave_up", "timed_out", "cancelled", "failed"]
 KeepOutState = Literal["kept", "entered", "unseen"]  # an unseen one was never located
-MissionState = Literal["idle", "running", "paused", "waiting", "ended"]
+MissionState = Literal["idle", "running", "paused", "waiting", "asking", "ended"]
 # What a step is for.
 Purpose = Literal[
-    "goal", "passage", "search", "evidence", "last_look", "keep_out", "blocked_way", "recovery"
+    "goal",
+    "passage",
+    "search",
+    "evidence",
+    "last_look",
+    "keep_out",
+    "blocked_way",
+    "recovery",
+    "question",
 ]
 # Why a leg is not `done`. docs/decisions.md says what each means.
 Doubt = Literal[
@@ -209,6 +218,7 @@ class Status(Report):
     model_requests: int = 0  # sent to a server. A call is several if it is retried or split.
     model_pictures: int = 0  # shown to the model, crops included
     cost_usd: float | None = None  # of the tokens, where the settings have prices
+    question: Question | None = None  # while it is `asking`
 
     @property
     def all_done(self) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from agent_node.belief.ctx import Ctx
+from agent_node.execution.asking_back import ask_back, news_of
 from agent_node.execution.base import Nav2Base
 from agent_node.execution.look import take_pictures, turn_news
 from agent_node.execution.model_queries import Asker
@@ -15,6 +16,7 @@ from agent_node.execution.wait import wait_for_way
 from agent_node.planning.costmap import route_length
 from agent_node.policy.actions import Action, Await, Check, Look, Stand, Travel, Turn, Wait
 from agent_node.policy.photograph import Photograph, Snapshot
+from agent_node.policy.proposers.asking import Ask
 
 _FIRST_HALF = 3  # so many pictures of a long look are sent while it turns on
 _COMMITTED_M = 3.0  # from the end of a passage
@@ -49,6 +51,9 @@ class Actuator:
                 return ActionResult((yield from wait_for_way(self._robot, self._ctx, action)))
             case Photograph():
                 return ActionResult(shot=(yield from take_photo(self._robot, self._asker, action)))
+            case Ask():
+                chosen = yield from ask_back(self._robot, self._ctx, action)
+                return ActionResult(news_of(chosen, action), interrupted=chosen is not None)
             case Check():
                 self._asker.about_crops(action.things)
             case Await():

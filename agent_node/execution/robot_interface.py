@@ -25,6 +25,7 @@ from sightline.events import (
     Output,
     Terrain,
 )
+from sightline.findings import Question
 from sightline.geometry import Array, Point, Pose
 from sightline.settings import Settings
 from sightline.views import GLANCE
@@ -68,6 +69,8 @@ class RobotInterface:
         self.frames: list[DepthFrame] = []  # the pictures of the current look
         self.coasting = False  # the base still has the goal of a drive that is over
         self.recent_looks: deque[str] = deque(maxlen=_VIEWS_TO_ASK_AGAIN)  # one for each view
+        self.question: Question | None = None  # that the sender has yet to answer
+        self.questions = 0  # how many have been asked
         self._goal = self._aborts = 0
         self._looks, self._glances = 1, 0
         self._glance_until = -math.inf  # the newest glance is awaited

@@ -85,7 +85,7 @@ class Memory:
             self._tracks.get(name, [])[: self._most(name)],
             self.ruled_out.get(name, ()),
         )
-        rivals = [track for track in rivals if not any(_is_at(track, spot) for spot in barred)]
+        rivals = [track for track in rivals if not any(is_at(track, spot) for spot in barred)]
         least = _OUTSHONE * max((track.chance or 0.0 for track in rivals), default=0.0)
         return [track for track in rivals if track.chance is None or track.chance >= least]
 
@@ -303,7 +303,7 @@ def _are_two_ends(one: Track, other: Track, floor: Occupancy) -> bool:
     )
 
 
-def _is_at(track: Track, spot: Point3) -> bool:
+def is_at(track: Track, spot: Point3) -> bool:
     near = shapely.dwithin(track.footprint, shapely.Point(spot[:2]), _RULED_OUT_M + track.sigma)
     return bool(near) and abs(track.position[2] - spot[2]) < _RULED_OUT_HEIGHT_M
 

@@ -9,7 +9,7 @@ MOST_BELIEF = 0.93  # however sure the robot was, the thing may have been moved 
 _SMALL_M = 0.5
 _FURNITURE_HALF_LIFE_H, _SMALL_HALF_LIFE_H = 90 * 24, 14 * 24
 _SEARCH_HALF_LIFE_H = 3 * 24
-_RULED_OUT_H = 24
+_RULED_OUT_H, _CHOSEN_H = 24, 90 * 24
 
 
 def hours(then: float, now: float) -> float:
@@ -34,3 +34,8 @@ def worth_of(search: Search, now: float) -> float:
 
 def still_holds(ruled_out: RuledOut, now: float) -> bool:
     return hours(ruled_out.at, now) < _RULED_OUT_H
+
+
+def is_worth_keeping(ruled_out: RuledOut, now: float) -> bool:
+    """What was chosen is preferred for longer than its rival is barred."""
+    return hours(ruled_out.at, now) < (_CHOSEN_H if ruled_out.instead else _RULED_OUT_H)

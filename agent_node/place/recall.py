@@ -1,5 +1,6 @@
 """Which remembered place a mission is in, if any, and what its sentence may refer to there."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from agent_node.place import fading
@@ -28,7 +29,8 @@ class Learnt(NamedTuple):
 class Recall:
     """A place is used only once its map has been seen to fit, and only for as long as it does."""
 
-    def __init__(self, recalled: Recalled | None = None) -> None:
+    def __init__(self, recalled: Recalled | None = None, may_ask: bool = False) -> None:
+        self.may_ask = may_ask  # the user is there to say which thing is meant
         self.is_kept = recalled is not None  # a later mission will profit from this one
         self.now = recalled.wall_time if recalled else 0.0
         self._places = recalled.places if recalled else ()
@@ -65,8 +67,12 @@ class Recall:
 
     @property
     def ruled_out(self) -> tuple[RuledOut, ...]:
-        every = (*(self.place.ruled_out if self.place else ()), *self._ruled_out)
-        return tuple(one for one in every if fading.still_holds(one, self.now))
+        """The user's latest word on some words undoes an earlier choice for them."""
+        said = {one.words for one in self._ruled_out}
+        earlier = self.place.ruled_out if self.place else ()
+        every = [one for one in earlier if not (one.instead and one.words in said)]
+        every += self._ruled_out
+        return tuple(one for one in every if fading.is_worth_keeping(one, self.now))
 
     def weigh(self, sensed: Sensed) -> None:
         """`place` may change: from None to one that fits, or back."""
@@ -102,15 +108,29 @@ class Recall:
             self._check_placed("the no-go zones")
 
     def not_meant_by(self, constraint: Constraint) -> list[Point3]:
-        return [one.position for one in self.ruled_out if one.words == _words(constraint)]
+        barred = (one for one in self.ruled_out if fading.still_holds(one, self.now))
+        return [one.position for one in barred if one.words == _words(constraint)]
+
+    def meant_by(self, constraint: Constraint) -> Point3 | None:
+        """Where the thing is that the user last chose for these words."""
+        chosen = [one for one in self.ruled_out if one.instead and one.words == _words(constraint)]
+        return chosen[-1].instead if chosen else None
+
+    def rule_out(
+        self, constraint: Constraint, spots: Iterable[Point3], instead: Point3 | None = None
+    ) -> None:
+        """The user says that its words do not mean the things at these spots."""
+        words = _words(constraint)
+        self._ruled_out += tuple(
+            RuledOut(words=words, position=spot, at=self.now, instead=instead) for spot in spots
+        )
 
     def rule_out_arrival(self) -> Instruction:
         """For "not that one". Returns what is left to do."""
         arrival = self._errand.arrival if self._errand else None
         if arrival is None:
             raise SightlineError(NOTHING_TO_RULE_OUT)
-        words = _words(arrival.instruction.legs[0])
-        self._ruled_out = (RuledOut(words=words, position=arrival.position, at=self.now),)
+        self.rule_out(arrival.instruction.legs[0], [arrival.position])
         said = ", then ".join(constraint.text for constraint in arrival.instruction.legs)
         said += ", but not the one at ({:.1f}, {:.1f})".format(*arrival.position)
         said += "".join(f"; {keep_out.text}" for keep_out in arrival.instruction.keep_outs)

@@ -17,6 +17,7 @@ from agent_node.reference_resolution.doorways import choose_doorway, is_about_a_
 from agent_node.reference_resolution.in_sight import in_sight
 from agent_node.reference_resolution.moves import choose_move, is_a_move
 from agent_node.reference_resolution.room_words import is_about_a_room
+from agent_node.reference_resolution.told_which import as_told, is_about_one_thing
 from agent_node.reference_resolution.unseen import Unseen
 from agent_node.reference_resolution.visiting import still_to_visit
 from sightline.geometry import Pose, bearing
@@ -42,6 +43,8 @@ def choose(ctx: Ctx, unseen: Unseen, constraint: Constraint, tried: Tried) -> Ch
         course = state.course if is_current else None
         return choose_move(constraint, course, ctx.errand_start) if course else Choice()
     choice = _among_things(ctx, unseen, constraint)
+    if is_about_one_thing(constraint) and (spot := ctx.recall.meant_by(constraint)):
+        choice = as_told(choice, spot)
     if constraint.kind in ("count", "exists"):
         return replace(choice, options=[], instances=choice.options)
     return _given_what_was_tried(ctx, unseen, choice, tried) if is_current else choice

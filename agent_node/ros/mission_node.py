@@ -197,6 +197,8 @@ class MissionNode(NodeComponent):
             return
         if command.verb == "cancel":
             self._supervisor.withdraw(command.ticket)
+        elif command.verb == "answer":
+            self._supervisor.answer(command.ticket, command.question, command.choice)
         else:
             if command.leased:
                 self._leases.grant(command.ticket)

@@ -31,6 +31,7 @@ _KINDS: dict[str, tuple[type[Event], str]] = {
     "barred": (events.Barred, topics.EVENT),
     "tick": (events.Tick, topics.EVENT),
     "control": (events.Control, topics.EVENT),
+    "chosen": (events.Chosen, topics.EVENT),
     "health": (events.Health, topics.EVENT),
     "scan": (events.Scan, topics.EVENT),
     "cloud": (events.Cloud, topics.EVENT),

@@ -18,6 +18,7 @@ from rclpy.node import Node
 from std_srvs.srv import Trigger
 
 from sightline.errors import InputError, SightlineError
+from sightline.findings import Pick, Question
 from sightline.records import Status, Step
 from sightline.ros.mission_link import MissionLink
 from sightline.ros.operator import ANSWER_S, Client
@@ -47,7 +48,9 @@ class Result(Status):
 class Task:
     """One instruction. It hears only of its own mission, whoever else sends the same words."""
 
-    def __init__(self, commander: "Commander", followed: Followed, text: str, sender: str) -> None:
+    def __init__(
+        self, commander: "Commander", followed: Followed, text: str = "", sender: str = ""
+    ) -> None:
         self.id, self.text, self.sender = followed.ticket, text, sender
         self._commander, self._link, self._followed = commander, commander._link, followed
         self._process = self._link.process
@@ -61,6 +64,8 @@ class Task:
         """A paused errand is `running`, and its status says more."""
         if self.is_complete():
             return "ended"
+        if self._followed.question:
+            return "asking"
         return "running" if self.mission else "queued"
 
     def feedback(self) -> Step | None:
@@ -69,6 +74,19 @@ class Task:
 
     def status(self) -> Status | None:
         return self._followed.status
+
+    def question(self) -> Question | None:
+        """What the robot stands and asks, if it was started with `may_ask`."""
+        return None if self.is_complete() else self._followed.question
+
+    def answer(self, choice: Pick, question_id: str | None = None) -> bool:
+        """1, 2, or None for neither. False if that question is no longer open."""
+        if choice not in (1, 2, None) or not isinstance(choice, int | None):
+            raise InputError(f"an answer is 1, 2, or None for neither, and not {choice!r}")
+        if not (question := self.question()) or question_id not in (None, question.id):
+            return False
+        self._link.answer(self.id, question.id, choice)
+        return _wait(lambda: self.question() != question, _CONFIRM_S)
 
     def is_complete(self) -> bool:
         """Whether `result` has anything to say, even if only that the mission node has died."""
@@ -134,10 +152,13 @@ class Commander:
         """The one that it spins, for a program's own subscriptions."""
         return self._client.node
 
-    def start(self, text: str, queue: bool = False, sender: str = "") -> Task:
+    def start(
+        self, text: str, queue: bool = False, sender: str = "", may_ask: bool = False
+    ) -> Task:
         """Returns once the sentence is understood, and has replaced any running mission.
 
         With `queue` it replaces nothing, and waits its turn under the name of its `sender`.
+        With `may_ask`, watch the task for a `question`.
         """
         if not self._is_open():
             raise SightlineError("this commander is closed")
@@ -145,7 +166,7 @@ class Commander:
             raise self._link.nobody_listens()
         followed = Followed()
         task = Task(self, followed, text, sender)
-        self._link.start(text, followed, sender, leased=True, queue=queue)
+        self._link.start(text, followed, sender, leased=True, queue=queue, may_ask=may_ask)
         with self._adding:
             self._tasks = [*(one for one in self._tasks if not one.is_complete()), task]
 

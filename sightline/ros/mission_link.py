@@ -7,6 +7,7 @@ from std_msgs.msg import String
 
 from sightline import topics
 from sightline.errors import InputError, SightlineError
+from sightline.findings import Pick
 from sightline.ros.heartbeat import Peer
 from sightline.ros.link import listen
 from sightline.ros.process import every
@@ -61,6 +62,9 @@ class MissionLink:
     def cancel(self, ticket: str) -> None:
         """Every other sentence is left alone."""
         self._send(Command(ticket=ticket, verb="cancel"))
+
+    def answer(self, ticket: str, question: str, choice: Pick) -> None:
+        self._send(Command(ticket=ticket, verb="answer", question=question, choice=choice))
 
     def _renew(self) -> None:
         for ticket in self.following.open_tickets:

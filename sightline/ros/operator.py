@@ -14,6 +14,7 @@ from std_srvs.srv import Trigger
 
 from sightline import topics
 from sightline.errors import InputError, SightlineError
+from sightline.findings import Pick
 from sightline.geometry import Pose
 from sightline.records import Status, Step
 from sightline.ros.convert import planar_pose
@@ -128,6 +129,9 @@ class Operator:
     def withdraw(self) -> None:
         """Cancel what `send` sent, and nobody else's mission."""
         self._link.cancel(self._followed.ticket)
+
+    def answer(self, question: str, choice: Pick) -> None:
+        self._link.answer(self._followed.ticket, question, choice)
 
     def lost(self) -> bool:
         """Whether the node that took the instruction has died, restarted or not."""

@@ -10,6 +10,7 @@ from typing import Literal
 from pydantic import Field
 
 from sightline.appearance import Like
+from sightline.findings import Pick, Question
 from sightline.records import Record, Status, Step
 from sightline.runtime.queue_state import MOST_SENDER_CHARACTERS
 from sightline.runtime.receipt import Receipt
@@ -18,16 +19,19 @@ _EARLY_KEPT = 200
 
 
 class Command(Record):
-    """A sentence, or the withdrawal of one. Every receipt for it has its ticket."""
+    """A sentence, its withdrawal, or an answer about it. Every receipt for it has its ticket."""
 
     ticket: str
-    verb: Literal["start", "cancel"] = "start"
+    verb: Literal["start", "cancel", "answer"] = "start"
     instruction: str = ""
     read_first: bool = True  # or else, on an idle robot, a mission starts before it is understood
     leased: bool = False  # it is withdrawn unless its ticket keeps coming on `nodes.LEASE`
     like: Like | None = None  # of the thing that the instruction says is "in the photo"
     queue: bool = False  # it waits its turn, and replaces nothing
     sender: str = Field("", max_length=MOST_SENDER_CHARACTERS)  # for the queue to show
+    may_ask: bool = False  # its sender can say which of two things is meant
+    question: str = ""  # the id of the one that an `answer` is to
+    choice: Pick = None
 
 
 @dataclass(eq=False)
@@ -44,6 +48,10 @@ class Followed:
     def mission(self) -> str:
         """Empty unless it has started one."""
         return self.receipt.mission if self.receipt and self.receipt.state == "started" else ""
+
+    @property
+    def question(self) -> Question | None:
+        return status.question if (status := self.status) else None
 
     @property
     def is_queued(self) -> bool:

@@ -68,6 +68,11 @@ class MissionSettings(Group):
     keep_out_m: float = Field(
         default=1.35, gt=0, description="How far the robot's centre stays from a thing to avoid."
     )
+    ask_wait_s: float = Field(
+        default=45.0,
+        gt=0,
+        description="How long the robot stands for its sender to say which of two things is meant.",
+    )
     wait_limit_s: float = Field(
         default=90.0,
         gt=0,

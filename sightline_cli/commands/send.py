@@ -1,8 +1,9 @@
 """`sightline send`: give a live robot an instruction, and follow it to its outcome."""
 
 import math
+from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -15,6 +16,7 @@ from sightline.runtime.signals import caught_signals
 from sightline.settings import Settings
 from sightline.settings.load import load_settings
 from sightline_cli.main import INTERRUPTED
+from sightline_cli.options.answering import Answerer, is_attended
 from sightline_cli.options.live import Namespace, require_ros
 from sightline_cli.photo_goal import LikeOption, goal_of
 from sightline_cli.progress import (
@@ -52,6 +54,14 @@ def send(
     sender: Annotated[
         str, typer.Option(metavar="NAME", help="Who the queue shows as its sender.")
     ] = "",
+    ask: Annotated[
+        bool | None,
+        typer.Option(
+            "--ask/--no-ask",
+            help="Let the robot ask which of two things you mean. At a terminal, it may.",
+            show_default=False,
+        ),
+    ] = None,
 ) -> int:
     """Give a live robot an instruction, and follow it to its outcome. Ctrl-C cancels it."""
     if text is not None:
@@ -70,10 +80,18 @@ def send(
         operator.connect(wait)
         for warning in beat.warnings if (beat := operator.mission_node.last) else ():
             say(f"Warning: {warning}")
-        with caught_signals() as signals:
+        may_ask = is_attended() if ask is None else ask
+        options: dict[str, Any] = {
+            "queue": queue,
+            "sender": sender,
+            "like": like,
+            "may_ask": may_ask,
+        }
+        answerer = Answerer(operator.answer, operator.withdraw)
+        with caught_signals() as signals, closing(answerer):
             try:
-                operator.send(text, leased=True, queue=queue, sender=sender, like=like)
-                attend = _Attendant(operator)
+                operator.send(text, leased=True, **options)
+                attend = _Attendant(operator, answerer)
                 client.wait(lambda: attend() or signals or operator.lost(), math.inf)
             finally:  # also when the terminal or the pipe that we print to has gone
                 if not (operator.ended() or operator.lost()):
@@ -143,10 +161,10 @@ def _refuse_early(text: str) -> None:
 
 
 class _Attendant:
-    """Tells of the wait in the queue. A call returns whether the errand has ended."""
+    """Tells of the wait in the queue, and puts any question. A call says if it has all ended."""
 
-    def __init__(self, operator: "Operator") -> None:
-        self._operator, self._told = operator, ""
+    def __init__(self, operator: "Operator", answerer: Answerer) -> None:
+        self._operator, self._answerer, self._told = operator, answerer, ""
 
     def __call__(self) -> bool:
         receipt, queue = self._operator.receipt, self._operator.queue
@@ -157,6 +175,8 @@ class _Attendant:
             if self._told != news:
                 self._told = news
                 say(news)
+        if status := self._operator.status:
+            self._answerer.attend(status.question)
         return self._operator.ended()
 
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import logging
+from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
@@ -15,7 +16,9 @@ from sightline import events
 from sightline.appearance import Like
 from sightline.bags.run_folder import RunInfo, create_run_folder
 from sightline.events import Input, Output
+from sightline.findings import Pick, Question
 from sightline.records import GroundingRequest, ParseRequest, Status
+from sightline.runtime.following import Command
 from sightline.runtime.receipt import Receipt
 from sightline.runtime.signals import caught_signals
 from sightline.settings import Settings
@@ -32,6 +35,9 @@ TICK_S = 0.1
 _TICKS_PER_SWEEP = 5
 _OVERRUN_S = 30.0  # a mission that outlives its own time limit by this much is failed
 _SETTLE_TICKS = 100  # the challenge's base can roll on after its last way point
+_REPLY_S = 5.0  # that a simulated user takes
+
+User = Callable[[Question], Pick]
 
 
 def run_mission(
@@ -42,8 +48,12 @@ def run_mission(
     on_output: OnOutput | None = None,
     *,
     like: Like | None = None,
+    user: User | None = None,
 ) -> SimulatedRun:
-    """Drive an instruction to its outcome. `out` gets a run folder; None records nothing."""
+    """Drive an instruction to its outcome. `out` gets a run folder; None records nothing.
+
+    With a `user` and a place, the robot may ask which of two things is meant.
+    """
     world = load_world(scene_dir)
     settings = with_picture_format(world, settings)
     robot, stand_in = build(world, settings)
@@ -56,7 +66,7 @@ def run_mission(
         if out is not None:
             recorder = stack.enter_context(Recorder(create_run_folder(out), link.settings))
         loop = _Loop(robot, link, recorder, on_output, keeper)
-        status = loop.run(text, stack.enter_context(caught_signals()), like)
+        status = loop.run(text, stack.enter_context(caught_signals()), like, user)
     info = RunInfo.from_status(
         status,
         link.settings,
@@ -104,7 +114,9 @@ class _Loop(Host, Missions):
         self._on_output = on_output or (lambda _: None)
         self._supervisor = Supervisor(link.settings, self, self, keeper)
         self._camera = CaptureServer(self, self._take_views, lambda: self._now)
-        self._replies: list[events.Answer | events.Parsed] = []
+        self._replies: list[events.Answer | events.Parsed | events.Chosen] = []
+        self._user: User | None = None
+        self._asked = ""  # the newest question's id
         self._requests = RequestQueue(self._ask, self._replies.append, lambda: self._now)
         self._ticks, self._recoveries, self._begun = 0, 0, False
         self._clock = 0.0  # the time of the newest input
@@ -118,10 +130,14 @@ class _Loop(Host, Missions):
     def _now(self) -> float:
         return round(self._ticks * TICK_S, 3)
 
-    def run(self, text: str, signals: list[int], like: Like | None = None) -> Status:
+    def run(
+        self, text: str, signals: list[int], like: Like | None = None, user: User | None = None
+    ) -> Status:
         """Ctrl-C or SIGTERM, once it is in `signals`, cancels the mission."""
         self._supervisor.set_problems(())
-        self._supervisor.start(text, like=like)
+        command = Command(ticket="", instruction=text, read_first=False, like=like)
+        self._supervisor.take(command.model_copy(update={"may_ask": user is not None}))
+        self._user = user
         self._begun = True
         while self._ended is None:
             self._sense()
@@ -151,6 +167,9 @@ class _Loop(Host, Missions):
         return [self._robot.given_map] if self._robot.given_map else []
 
     def report(self, status: Status) -> None:
+        if (question := status.question) and self._user and question.id != self._asked:
+            self._asked, choice = question.id, self._user(question)
+            self._replies.append(events.Chosen(self._now + _REPLY_S, question.id, choice))
         if self._begun or status.state != "waiting":  # not for the first pose, which is no news
             self._on_output(status)
 

@@ -25,9 +25,9 @@ CHAIR, PLANT = (2.4, 0.0), (-2.4, 0.0)
 
 
 @contextlib.contextmanager
-def room_graph(folder, drive="base", namespace="", **values):
+def room_graph(folder, drive="base", namespace="", more=(), **values):
     things = block("chair", *CHAIR), block("potted plant", *PLANT)
-    scene = write_world(folder / "room", room(*things, half=3.0))
+    scene = write_world(folder / "room", room(*things, *more, half=3.0))
     values |= {"noise": "none", "runs_dir": str(folder / "runs")}
     settings = on_the_graph(load_settings((), values))
     own = {nodes.SIMULATOR: {"scene": str(scene), "drive": drive}}

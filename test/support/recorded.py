@@ -49,6 +49,7 @@ def every_event(time=0.1 * 3):
         events.Tick(time, None),
         events.Tick(time, POSE),
         events.Control(time, "pause", "asked"),
+        events.Chosen(time, "m/question-1", 2),
         events.Health(time, ("the camera is stale",)),
         events.Scan(time, POSE, 0.1, -0.01, math.inf, np.array([1.1, np.inf, np.nan], np.float32)),
         events.Cloud(time, (0.1, 0.2, 0.3), np.arange(12, dtype=np.float32).reshape(4, 3) / 7),

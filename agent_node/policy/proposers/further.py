@@ -1,4 +1,4 @@
-"""Offers of more knowledge: from the drive to the goal, from an answer, or from a new viewpoint."""
+"""Offers of more knowledge: from the drive to the goal, an answer, a viewpoint or the sender."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,6 +13,7 @@ from agent_node.policy.assessment import Assessment
 from agent_node.policy.exploration.information_gain import GainField
 from agent_node.policy.exploration.next_best_view import Pace, Viewpoint, best_viewpoint
 from agent_node.policy.need import is_settled
+from agent_node.policy.proposers import asking
 from agent_node.policy.refusals import chance_of_getting_there
 from agent_node.reference_resolution.choice import is_fair
 
@@ -25,6 +26,7 @@ def offers(agenda: Agenda) -> Iterator[Offer]:
         yield from _approach(agenda)
         yield from _wait_for_evidence(agenda)
         yield from _next_view(agenda)
+        yield from asking.offers(agenda)
 
 
 def _approach(agenda: Agenda) -> Iterator[Offer]:

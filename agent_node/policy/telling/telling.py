@@ -63,7 +63,7 @@ class Telling:
     def _photos(self, now: Assessment) -> tuple[Photo, ...]:
         """With no place to keep them in, a mission cuts no crops."""
         if self.photos or now.ctx.recall.is_kept:
-            return tuple(self.photos or (_crop_of(now, t) for t in self.things[:_MOST_PHOTOS]))
+            return tuple(self.photos or (crop_of(now, t) for t in self.things[:_MOST_PHOTOS]))
         shown = {look for t in self.things if t.thing for look in t.thing.looks}
         views = (v for v in now.ctx.views_of_this_leg if (v.look, v.image_index) in shown)
         return tuple(photo_of(view, "the view") for view in views)
@@ -86,7 +86,7 @@ def _mention(now: Assessment, track: Track, is_dated: bool) -> Mentioned:
     )
 
 
-def _crop_of(now: Assessment, track: Track) -> Photo:
+def crop_of(now: Assessment, track: Track) -> Photo:
     """A mission has only its own crops. Whoever holds the place adds one of a remembered thing."""
     thing = track.thing
     return Photo(
