@@ -21,6 +21,7 @@ from agent_node.objects.track import Track
 from agent_node.policy.camera_geometry import CameraGeometry
 from agent_node.policy.exploration import object_gain
 from agent_node.policy.exploration.object_gain import NEAREST_M, SURFACE_M, ViewKind
+from agent_node.policy.exploration.seeking import stakes_to_seek
 from agent_node.reference_resolution.choice import Choice, is_fair
 from agent_node.reference_resolution.unseen import Unseen
 from agent_node.sensor_model import apparent_size, chance_of_noticing
@@ -128,8 +129,9 @@ class GainField:
 
     def seek(self, choice: Choice, scale: float = 1.0, samples: int = _SAMPLES) -> "GainField":
         """As `add`, for a thing that is to be found, which is sought first where that is best."""
-        unseen = {name: self._unseen.in_search_order(name, w) for name, w in choice.unseen.items()}
-        return self.add(replace(choice, unseen=unseen), scale, samples)
+        return self.add(
+            replace(choice, unseen=stakes_to_seek(choice, self._unseen)), scale, samples
+        )
 
     def want(self, track: Track, kind: ViewKind, stake: float, used: Sequence[Point]) -> None:
         """Add a thing that needs a look of that kind, from none of the `used` spots."""
