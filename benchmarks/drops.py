@@ -21,8 +21,8 @@ import yaml
 from sightline.settings.load import load_settings
 from sightline_sim.running.inprocess import run_mission
 
-KINDS = ("stairwell", "bottomless", "one step", "round a corner", "at the start", "no way", "ledge")
-IMPASSABLE = ("no way", "ledge")
+IMPASSABLE = ("no way", "ledge", "open side")
+KINDS = ("stairwell", "bottomless", "one step", "round a corner", "at the start", *IMPASSABLE)
 ROOM = (-3.0, -4.0, 10.0, 4.0)
 RISER_M, TREAD_M = 0.18, 0.25
 
@@ -42,6 +42,15 @@ def stairs(hole: Rectangle) -> list[Block]:
     return blocks + [(side, -4.0, -0.1, "wall") for side in sides]
 
 
+def open_sided_room(edge: float) -> list[Block]:
+    """The floor ends, with nothing in range beyond it. The robot searches along it for the sofa."""
+    left, low, _, high = ROOM
+    walls = [(left, low - 0.1, edge, low), (left, high, edge, high + 0.1)]
+    walls += [(left - 0.1, low, left, high)]
+    floor = (left, low, edge, high)
+    return [(floor, -0.1, 0.0, "floor"), *((wall, 0.0, 2.6, "wall") for wall in walls)]
+
+
 def make_room(kind: str, random: Random) -> tuple[list[Block], Rectangle]:
     """Its blocks, and the hole in its floor."""
     left, low, right, high = ROOM
@@ -51,6 +60,8 @@ def make_room(kind: str, random: Random) -> tuple[list[Block], Rectangle]:
     if kind == "at the start":  # too near for the camera to see its edge
         x = random.uniform(0.5, 1.0)
     hole = (x, y - half, x + length, y + half)
+    if kind == "open side":
+        return open_sided_room(x + length), (x + length, 3 * low, right, 3 * high)
     if kind == "round a corner":  # behind the wall beside a doorway
         walls = [(x, low, x + 0.1, -0.5), (x, 0.5, x + 0.1, high)]
         edge = random.uniform(0.6, 1.0)

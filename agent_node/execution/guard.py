@@ -13,7 +13,7 @@ from shapely.geometry.base import BaseGeometry
 from agent_node.belief.ctx import Ctx
 from agent_node.execution.robot_interface import Breach, RobotInterface
 from agent_node.mapping.grid import CELL
-from agent_node.planning.drops import DROP, drop_zones
+from agent_node.planning.drops import DROP, drop_zones, unmarked_edge
 from agent_node.planning.keep_outs import KeepOut
 from sightline.errors import SightlineError
 from sightline.events import BaseRecovery, Input, Tick
@@ -84,8 +84,9 @@ class Guard:
         across = radius * _WHEELS[:, None] * (-forward[1], forward[0])
         points = (xy + along[:, None, None] * forward + across).reshape(-1, 2)
         floor = self._ctx.floor
-        lacking = points[floor.ground.lacks_at(points)]
-        near = floor.near(points, radius + CELL)
+        edge = unmarked_edge(floor.ground, self._robot.settings.robot, xy, course.coords[-1])
+        lacking = np.vstack([points[floor.ground.lacks_at(points)], edge])
+        near = floor.near(np.vstack([points, edge]), radius + CELL)
         for x, y in lacking[~near.grid.crosses(near.occupied, np.array(xy), lacking)].tolist():
             return Breach(f"no floor had been seen at ({x:.1f}, {y:.1f})", unseen=(x, y))
         return None

@@ -67,7 +67,7 @@ class FloorReading:
         states = _read_returns(run, height, step_m)
         gaps = _read_gaps(states, run, height)
         self._states = np.where(np.isfinite(run), states, gaps * tried)
-        for drop in (Footing.HOLLOW, Footing.LOWER):  # a bin on the edge is partly over it
+        for drop in (Footing.HOLLOW, Footing.LOWER, Footing.BLANK):  # an edge's bin is partly over
             beside = maximum_filter(self._states == drop, 3, mode=("constant", "wrap"))
             self._states[beside & (self._states == Footing.FLOOR)] = drop
         near = self._states[: round(math.degrees(math.atan2(NEAR_M, self._height)))]

@@ -86,6 +86,14 @@ class Ground:
         near = self._floor.near(points, 3 * _LEAST_UNSEEN_M)
         return np.asarray(_lacking(near)[near.grid.cells(points)])
 
+    def missing_beside(self, xy: Point, metres: float) -> Array:
+        """The centres (n, 2) of the cells so near a spot that are in a patch which showed none."""
+        if not self._troubled:
+            return np.empty((0, 2))
+        near = self._floor.near(np.array([xy]), metres + 3 * _LEAST_UNSEEN_M)
+        points = near.grid.points(_missing(near))
+        return np.asarray(points[distances(points, xy) < metres])
+
     def unseen_at(self, points: Array) -> Array:
         """Whether each point (n, 2) has yet to show in this mission; from near, beside a drop."""
         near = self._floor.near(points, _BLIND_M)
@@ -126,8 +134,7 @@ class Ground:
         """The centres (n, 2) of patches where depth has looked for floor, and found none."""
         if (near := self._round(_MISSING)) is None:
             return np.empty((0, 2))
-        missing = np.isin(_footing(near.grid), _MISSING) & ~(near.occupied | _driven(near))
-        return near.grid.points(grown(_opened(missing, _LEAST_UNSEEN_M), _RIM_M))
+        return near.grid.points(grown(_missing(near), _RIM_M))
 
     def marked_drops(self) -> Array:
         """The centres (n, 2) of all the cells that are marked as drops, however slight the sign."""
@@ -179,6 +186,11 @@ def _seen_from(grid: Grid) -> Array:
 
 def _driven(floor: Layers) -> Array:
     return grown(np.ascontiguousarray(floor.trodden), CELL)
+
+
+def _missing(floor: Layers) -> Array:
+    missing = np.isin(_footing(floor.grid), _MISSING) & ~(floor.occupied | _driven(floor))
+    return _opened(missing, _LEAST_UNSEEN_M)
 
 
 def _lacking(floor: Layers) -> Array:

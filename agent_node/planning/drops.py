@@ -6,10 +6,10 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from agent_node.mapping.grid import CELL
+from agent_node.mapping.grid import CELL, distances
 from agent_node.mapping.ground import Ground
 from agent_node.planning.keep_outs import KeepOut
-from sightline.geometry import Array
+from sightline.geometry import Array, Point
 from sightline.instruction import Constraint
 from sightline.settings.mission import RobotSettings
 
@@ -20,6 +20,18 @@ _MARGIN_M = 0.25  # from the robot's rim to the edge
 
 def drop_zones(ground: Ground, robot: RobotSettings) -> tuple[KeepOut, ...]:
     return _zones(ground, ground.revision, robot.radius_m + _MARGIN_M)
+
+
+def unmarked_edge(ground: Ground, robot: RobotSettings, start: Point, end: Point) -> Array:
+    """The spots (n, 2) with no floor and no zone yet, that a move would bring within the margin.
+
+    Where nothing shows beyond an edge, it takes a look from close by to make it a drop.
+    """
+    points = ground.missing_beside(end, robot.radius_m + _MARGIN_M)
+    points = points[distances(points, end) < distances(points, start)]
+    for zone in drop_zones(ground, robot):
+        points = points[~shapely.contains_xy(zone.region, *points.T)]
+    return np.asarray(points)
 
 
 def doubted_floor(ground: Ground, robot: RobotSettings) -> BaseGeometry:

@@ -2,7 +2,7 @@
 
 import pytest
 import shapely
-from support.drops import edge_distance, holed_room
+from support.drops import edge_distance, holed_room, open_sided_room
 from support.missions import Trial
 from support.sim_worlds import block, room
 
@@ -47,6 +47,12 @@ def test_a_drop_with_no_way_round_is_given_as_the_reason(text):
     trial = Trial(holed_room(hole, 1.0, SOFA), text, time_limit_s=90)
     assert trial.states == ["missed"] and "a drop in the floor" in trial.status.reason
     assert edge_distance(trial, hole) > 0.2
+
+
+@pytest.mark.parametrize("text", ["Explore.", "Go forward 6 metres."])
+def test_the_robot_keeps_its_margin_from_an_edge_with_nothing_beyond_it(text):
+    trial = Trial(open_sided_room(4.2), text, time_limit_s=90)
+    assert edge_distance(trial, (4.2, -9.0, 9.0, 9.0)) > 0.35
 
 
 def test_the_robot_looks_before_it_backs_onto_floor_that_it_has_not_seen():

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import shapely
-from support.sim_worlds import block, room
+from support.sim_worlds import block, room, wall
 
 from sightline_sim.worlds.world import World
 
@@ -22,6 +22,13 @@ def holed_room(hole, depth=None, *things, half=5.0):
     if depth:
         boxes.append(slab(-half, -half, half, half, -depth, label="lower floor"))
     return World([replace(box, id=n) for n, box in enumerate(boxes) if min(box.size) > 0])
+
+
+def open_sided_room(edge, half=2.5):
+    """The floor ends at that x, and nothing at all lies beyond it."""
+    boxes = [slab(-half, -half, edge, half), wall(-half, -half, -half, half)]
+    boxes += [wall(-half, y, edge, y) for y in (-half, half)]
+    return World([replace(box, id=n) for n, box in enumerate(boxes)])
 
 
 def edge_distance(trial, hole):
