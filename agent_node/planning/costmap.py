@@ -7,6 +7,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 import shapely
+from scipy.sparse import csr_matrix
 from scipy.spatial.distance import cdist
 from shapely.geometry.base import BaseGeometry
 
@@ -120,6 +121,11 @@ class CostMap:
         if self._blocks:
             self._graph.join(*map(self._vertex_of, self._blocks.touching()))
         self.cost, self._previous = self._graph.paths_from(int(self.vertex_at(start)))
+
+    @property
+    def edges(self) -> csr_matrix:
+        """The cost of each step between two vertices."""
+        return self._graph.edges
 
     @cached_property
     def partitions(self) -> Array:

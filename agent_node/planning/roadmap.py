@@ -16,7 +16,7 @@ class Roadmap:
 
     def __init__(self, costmap: CostMap, preferred: Array) -> None:
         """Each piece has a head: its roomiest vertex, from among the `preferred` if it has any."""
-        edges = costmap._graph.edges.tocoo()
+        edges = costmap.edges.tocoo()
         column, row = np.floor(costmap.xy / _PIECE_M).astype(np.int32).T
         square = column * (np.ptp(row) + 1) + row
         inner = square[edges.row] == square[edges.col]
