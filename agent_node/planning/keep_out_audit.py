@@ -29,7 +29,7 @@ _OUTLINE_ERROR_M, _LYING_ERROR_M = 0.05, 0.2  # the map does not show where a ru
 _ON_THE_LINE_M = 0.1  # of a gap
 
 
-class _Entry(NamedTuple):
+class _Incursion(NamedTuple):
     zone: KeepOut
     how: str
     is_sure: bool  # it went deeper than the outline may be wrong by
@@ -59,7 +59,7 @@ class KeepOutAudit:
             self._reports[constraint] = _judge(constraint, own, entries)
         return tuple(_with_doubt(r, passed_unseen.get(c, 0.0)) for c, r in self._reports.items())
 
-    def _entry(self, zone: KeepOut, track: Array, floor: Layers) -> _Entry | None:
+    def _entry(self, zone: KeepOut, track: Array, floor: Layers) -> _Incursion | None:
         inside = np.flatnonzero(shapely.contains_xy(zone.region.buffer(-_RIM_M), *track.T))
         if not len(inside):
             return None
@@ -82,7 +82,7 @@ class KeepOutAudit:
         if not (is_sure := bool(distances.min() < limit - too_large)):
             how = "may have grazed it"
         near = f", {distances.min():.1f} m from it" if distances.min() > _ON_THE_LINE_M else ""
-        return _Entry(zone, f"the robot {how}, and was at ({x:.1f}, {y:.1f}){near}", is_sure)
+        return _Incursion(zone, f"the robot {how}, and was at ({x:.1f}, {y:.1f}){near}", is_sure)
 
 
 def keep_out_notes(reports: Sequence[KeepOutReport], verb: str) -> list[tuple[KeepOutState, str]]:
@@ -104,7 +104,9 @@ def _with_doubt(report: KeepOutReport, chance: float) -> KeepOutReport:
     return report.model_copy(update={"reason": reason})
 
 
-def _judge(constraint: Constraint, zones: list[KeepOut], entries: list[_Entry]) -> KeepOutReport:
+def _judge(
+    constraint: Constraint, zones: list[KeepOut], entries: list[_Incursion]
+) -> KeepOutReport:
     def report(state: KeepOutState, reason: str) -> KeepOutReport:
         return KeepOutReport(text=constraint.text, state=state, reason=reason)
 

@@ -23,7 +23,7 @@ _UNCHECKED = "the stored map was never recognised, so it may not be where the ro
 
 
 @dataclass
-class _Held:
+class _HeldZone:
     zone: Name
     shapes: list[KeepOut]  # the first is where the map has it, and the rest were carried by jumps
     since: int  # the point of the track from which it has held
@@ -36,7 +36,7 @@ class NoGoZones:
 
     def __init__(self, robot: RobotSettings) -> None:
         self._robot = robot
-        self._held: list[_Held] = []
+        self._held: list[_HeldZone] = []
 
     def hold(self, zones: Iterable[Name], track: Sequence[Point]) -> bool:
         """These are all that are now in force. Returns whether any floor has changed hands."""
@@ -44,7 +44,7 @@ class NoGoZones:
         for held in self._in_force:
             if wanted.pop((held.zone.name, held.zone.region), None) is None:
                 held.entry, held.lifted, changed = self._entry(held, track), True, True
-        self._held += (_Held(z, [self._keep_out(z)], len(track) - 1) for z in wanted.values())
+        self._held += (_HeldZone(z, [self._keep_out(z)], len(track) - 1) for z in wanted.values())
         return changed or bool(wanted)
 
     def end_track(self, track: Sequence[Point]) -> None:
@@ -68,7 +68,7 @@ class NoGoZones:
         return tuple(self._report(held, track, is_placed) for held in self._held)
 
     @property
-    def _in_force(self) -> list[_Held]:
+    def _in_force(self) -> list[_HeldZone]:
         return [held for held in self._held if not held.lifted]
 
     def _keep_out(self, zone: Name) -> KeepOut:
@@ -99,7 +99,7 @@ class NoGoZones:
         parts: list[BaseGeometry] = [*shapely.get_parts(strip)]
         return min(parts, key=here.distance)
 
-    def _entry(self, held: _Held, track: Sequence[Point]) -> str:
+    def _entry(self, held: _HeldZone, track: Sequence[Point]) -> str:
         if held.entry or held.lifted:
             return held.entry
         driven = track[held.since :]
@@ -109,7 +109,7 @@ class NoGoZones:
         how = "found itself in it" if inside[0] == 0 else "drove into it"
         return "the robot {} at ({:.1f}, {:.1f})".format(how, *driven[inside[0]])
 
-    def _report(self, held: _Held, track: Sequence[Point], is_placed: bool) -> KeepOutReport:
+    def _report(self, held: _HeldZone, track: Sequence[Point], is_placed: bool) -> KeepOutReport:
         state: KeepOutState = "kept"
         reason = "until it was lifted or moved" * held.lifted
         if entry := self._entry(held, track):

@@ -21,7 +21,7 @@ from agent_node.policy.exploration.information_gain import GainField
 from agent_node.policy.keep_out.locate import locate_keep_outs
 from agent_node.policy.keep_out.risk import Hazards
 from agent_node.policy.resolver_dispatch import choose
-from agent_node.policy.tour.plan import Tour, plan_tour
+from agent_node.policy.tour.plan import TourPlan, plan_tour
 from agent_node.policy.tour.samples import Samples
 from agent_node.policy.tour.so_far import SoFar
 from agent_node.policy.tour.territory import Territory
@@ -174,7 +174,7 @@ class Assessment:
         return Territory.of(self.ctx, self.unseen)
 
     @cached_property
-    def tour(self) -> Tour:
+    def tour(self) -> TourPlan:
         """What is left of this leg's, if it explores or patrols."""
         ctx = self.ctx
         awaited = [frame.view for one in ctx.pending.looks for frame in one.frames]

@@ -109,13 +109,13 @@ def place(
     stored = store.read()
     if action not in ("name", "bar") and not store.path.exists():
         raise InputError(f"{folder}: holds no {FILE}. `sightline run --place {folder}` makes one")
-    rule.do(_Call(store, stored, used, text, at, radius, corners, new, file, out, namespace))
+    rule.do(_PlaceCall(store, stored, used, text, at, radius, corners, new, file, out, namespace))
     if action not in ("list", "draw", "export"):
         _redraw(store)
 
 
 @dataclass(frozen=True)
-class _Call:
+class _PlaceCall:
     store: Store
     stored: Place  # as it was before
     used: set[str]
@@ -166,7 +166,7 @@ class _Call:
         return self.editor.thing(self.text, self.near)
 
 
-def _list(call: _Call) -> None:
+def _list(call: _PlaceCall) -> None:
     view = PlaceView(call.stored)
     if {"NAME", "--json"} <= call.used:
         raise InputError("`list` takes either a NOUN or --json")
@@ -177,12 +177,12 @@ def _list(call: _Call) -> None:
         say(line)
 
 
-def _draw(call: _Call) -> None:
+def _draw(call: _PlaceCall) -> None:
     PlaceView(call.stored).draw(out := call.out or call.store.path.with_name(_DRAWING))
     say(f"Drawn in {out}")
 
 
-def _name(call: _Call) -> None:
+def _name(call: _PlaceCall) -> None:
     if call.file:
         names = call.editor.load(call.file)
     else:  # a bad name is refused before the robot is asked
@@ -190,7 +190,7 @@ def _name(call: _Call) -> None:
     changes.tell_names(call.stored, call.store.read(), names)
 
 
-def _bar(call: _Call) -> None:
+def _bar(call: _PlaceCall) -> None:
     name, region = checked_name(call.text), call.region()
     is_named = stored_name(call.stored, name)
     if region is None and (call.used & _SPOT or not (is_named and is_named.region)):
@@ -199,39 +199,39 @@ def _bar(call: _Call) -> None:
     changes.tell_names(call.stored, call.store.read(), [zone])
 
 
-def _unbar(call: _Call) -> None:
+def _unbar(call: _PlaceCall) -> None:
     say(f"No longer barred: {describe(call.editor.unbar(call.text))}")
 
 
-def _alias(call: _Call) -> None:
+def _alias(call: _PlaceCall) -> None:
     say(f"Named {describe(call.editor.alias(call.text, call.new))}")
 
 
-def _add(call: _Call) -> None:
+def _add(call: _PlaceCall) -> None:
     changes.tell_added(call.stored, call.editor.add(call.text, read_numbers(call.at)))
 
 
-def _remove(call: _Call) -> None:
+def _remove(call: _PlaceCall) -> None:
     say(f"Removed {describe_thing(call.editor.remove(call.thing().id))}")
 
 
-def _undo(call: _Call) -> None:
+def _undo(call: _PlaceCall) -> None:
     say(f"Taken back: your word on {describe_thing(call.editor.undo(call.text))}")
 
 
-def _relabel(call: _Call) -> None:
+def _relabel(call: _PlaceCall) -> None:
     thing = call.thing()
     say(f"Relabelled {describe_thing(thing)} as {call.editor.relabel(thing.id, call.new).noun}")
 
 
-def _room(call: _Call) -> None:
+def _room(call: _PlaceCall) -> None:
     kinds, (x, y) = re.split(r"\s*,\s*|\s+and\s+", call.text) if call.text else [], call.xy()
     call.editor.set_room((x, y), *kinds)
     told = [word.kind for word in call.store.read().room_kinds if word.xy == (x, y)]
     say(f"The room at ({x:.1f}, {y:.1f}): {' and '.join(told) or 'its kind is inferred again'}")
 
 
-def _forget(call: _Call) -> None:
+def _forget(call: _PlaceCall) -> None:
     if call.text:
         call.editor.forget(call.text, call.near)
     else:
@@ -240,7 +240,7 @@ def _forget(call: _Call) -> None:
 
 
 class _Rule(NamedTuple):
-    do: Callable[[_Call], None]
+    do: Callable[[_PlaceCall], None]
     needs: tuple[str, ...] = ()
     takes: Collection[str] = ()
     instead: tuple[str, ...] = ()  # each takes the place of a NAME

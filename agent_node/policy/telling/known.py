@@ -25,7 +25,7 @@ _BESIDE_M = 0.5
 
 
 @dataclass(frozen=True)
-class Way:
+class Distance:
     metres: float
     is_route: bool  # or else it is a straight line
     is_guessed: bool = False  # it crosses floor that was never seen
@@ -75,13 +75,13 @@ class Known:
             if thing.belief < done_belief
         ]
 
-    def way_to(self, option: Option) -> Way:
+    def way_to(self, option: Option) -> Distance:
         costmap, (vertex, beyond) = self.now.costmap, self._end(option)
         if vertex is None:
-            return Way(math.dist(costmap.start, option.position[:2]), is_route=False)
+            return Distance(math.dist(costmap.start, option.position[:2]), is_route=False)
         route, floor = costmap.route(vertex), self.now.ctx.floor
         guessed = np.linalg.norm(np.diff(route, axis=0), axis=1) @ ~floor.known_at(route[1:])
-        return Way(route_length(route) + beyond, True, bool(guessed > SPECKS_M))
+        return Distance(route_length(route) + beyond, True, bool(guessed > SPECKS_M))
 
     def _cost(self, option: Option) -> tuple[bool, float]:
         costmap, (vertex, beyond) = self.now.costmap, self._end(option)

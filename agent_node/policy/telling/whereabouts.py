@@ -10,7 +10,7 @@ from agent_node.objects.extent import box_of
 from agent_node.objects.photos import photo_of
 from agent_node.place.names import find_name
 from agent_node.policy.need import Need
-from agent_node.policy.telling.known import Known, Way
+from agent_node.policy.telling.known import Distance, Known
 from agent_node.policy.telling.telling import Telling
 from agent_node.reference_resolution.asked_room import SURE_FIT
 from agent_node.reference_resolution.choice import Option
@@ -135,7 +135,7 @@ def nearer(known: Known, phrases: Sequence[Phrase], farthest: bool) -> Telling:
     return Telling(said, things, [*doubts, *doubt], meant=best)
 
 
-def _comparable(known: Known, options: Sequence[Option]) -> tuple[list[Way], list[Need]]:
+def _comparable(known: Known, options: Sequence[Option]) -> tuple[list[Distance], list[Need]]:
     ways = [known.way_to(option) for option in options]
     if all(way.is_route for way in ways):
         guessed = Need("unseen_floor", "a route crosses floor that was not seen")

@@ -36,7 +36,7 @@ _HELD_NEARER_M, _HELD_FACTOR = 2.0, 2.0
 
 
 @dataclass(frozen=True)
-class Tour:
+class TourPlan:
     samples: Samples
     stops: tuple[int, ...] = ()  # vertices, in order
     metres: float = 0.0  # round them all, and back
@@ -52,10 +52,10 @@ class Tour:
 
 def plan_tour(
     samples: Samples, costmap: CostMap, stops: Array, so_far: SoFar, end: Point | None
-) -> Tour:
+) -> TourPlan:
     """Viewpoints are among the vertices in `stops`. With no `end`, it may end anywhere."""
     if samples.unseen.sum() * _HELD_FACTOR < _LEAST_M2:
-        return Tour(samples)
+        return TourPlan(samples)
     roadmap, here = Roadmap(costmap, stops), int(costmap.vertex_at(costmap.start))
     held = int(costmap.vertex_at(so_far.heading_for)) if so_far.heading_for else -1
     spots = np.unique([*roadmap.heads, here, held if held >= 0 else here])
@@ -77,11 +77,11 @@ def plan_tour(
         metres, np.array([gains[spot] for spot in chosen]), is_held[chosen]
     )
     if not order:
-        return Tour(samples)
+        return TourPlan(samples)
     first, *rest = (chosen[node - 1] for node in order)
     detours = away + onward[[*order, -1][1]] - _HELD_NEARER_M * is_held
     first = _moved(first, rest, shown, samples, detours)
-    return Tour(samples, tuple(spots[[first, *rest]].tolist()), length_of(metres, order))
+    return TourPlan(samples, tuple(spots[[first, *rest]].tolist()), length_of(metres, order))
 
 
 def _cover(shown: Array, unseen: Array, is_held: Array) -> dict[int, float]:
