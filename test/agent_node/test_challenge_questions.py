@@ -17,7 +17,7 @@ def test_what_the_grammar_or_a_model_may_read_is_attempted(question):
 
 
 def test_what_neither_can_is_not():
-    assert refusal("Is the door open?").startswith("not supported")
+    assert refusal("What colour is the door?").startswith("not supported")
 
 
 def test_a_question_always_gets_a_response_and_an_instruction_none():

@@ -125,9 +125,9 @@ def test_a_repeated_question_starts_one_mission_even_after_it_has_ended(host):
 
 
 def test_a_question_of_another_kind_is_refused_with_no_folder_and_replaces_nothing(host, tmp_path):
-    host.supervisor.take_question("Is the door open?")
+    host.supervisor.take_question("What colour is the door?")
     host.supervisor.take_question(CHAIR)
-    host.supervisor.take_question("Is the window open?")
+    host.supervisor.take_question("Why is the sky blue?")
     assert (host.supervisor.running, host.supervisor.status.instruction) == (True, CHAIR)
     assert [outcome for _, outcome, _ in host.endings()] == ["failed"]
     assert host.receipts[-1].state == "refused"

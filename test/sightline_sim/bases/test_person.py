@@ -66,6 +66,6 @@ def test_the_person_is_seen_and_solid(tmp_path, meshes):
     assert (np.ptp(columns) / 160, np.ptp(rows) / 160) == pytest.approx((0.5, 1.7), abs=0.03)
     assert (frame.depth_m[240, 320], robot.sweep(0).ranges[180]) == pytest.approx((2, 2), abs=0.01)
     task = TaskLine(candidates=(Wanted(name="person", noun="person", text="the person"),))
-    assert drive.stand_in.answer(task, [frame.bgr])["here"] == "A place with: person."
+    assert drive.stand_in.answer(task, [frame.bgr])["here"] == ["A place with: person."]
     robot.body.drive(0.5, 0, 5)
     assert (robot.body.collisions, robot.body.pose.x) == (1, pytest.approx(1.8, abs=0.06))
