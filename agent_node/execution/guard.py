@@ -84,7 +84,8 @@ class Guard:
         across = radius * _WHEELS[:, None] * (-forward[1], forward[0])
         points = (xy + along[:, None, None] * forward + across).reshape(-1, 2)
         floor = self._ctx.floor
-        edge = unmarked_edge(floor.ground, self._robot.settings.robot, xy, course.coords[-1])
+        halt_x, halt_y = course.coords[-1]
+        edge = unmarked_edge(floor.ground, self._robot.settings.robot, xy, (halt_x, halt_y))
         lacking = np.vstack([points[floor.ground.lacks_at(points)], edge])
         near = floor.near(np.vstack([points, edge]), radius + CELL)
         for x, y in lacking[~near.grid.crosses(near.occupied, np.array(xy), lacking)].tolist():
