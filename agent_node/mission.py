@@ -25,6 +25,7 @@ from sightline.errors import SightlineError
 from sightline.events import Input, KeepOuts, Output
 from sightline.geometry import Pose
 from sightline.instruction import Instruction
+from sightline.language.read_back import understood_as
 from sightline.place import Arrival
 from sightline.records import LegReport, MissionState, Outcome, Status
 from sightline.settings import Settings
@@ -89,7 +90,7 @@ class Mission:
 
     @property
     def status(self) -> Status:
-        read = self._instruction.text if self._instruction else self._text
+        read = understood_as(self._instruction) if self._instruction else self._text
         outcome, reason = self._end or (None, self._notice)
         ended = self._ctx if self._end else None
         return Status(

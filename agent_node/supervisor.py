@@ -34,6 +34,7 @@ from sightline.events import (
 from sightline.findings import Pick
 from sightline.geometry import Pose
 from sightline.grammar import ParseError, UnsupportedError
+from sightline.grammar.corrections import is_a_correction
 from sightline.grammar.interjections import interjection_in
 from sightline.grammar.stop_words import may_mean_stop
 from sightline.instruction import Instruction
@@ -53,6 +54,10 @@ _NOT_BY_MODEL = 'only the word "resume" frees the robot, and not a reading by th
 _REPLACED = "a new instruction replaced it"
 _NOT_THE_LAST = "it is about the last errand, and others would come in between"
 _CUT_SHORT = {"cancelled": "was cancelled", "failed": "failed"}
+_SAY_IT_ALL = (
+    "the mission had keep-outs or other legs, which a correction would drop, so the robot was "
+    "stopped: give the whole instruction again"
+)
 _READING_GRACE_S = 8.0  # on top of the model's own deadline, for a grounding node that is gone
 
 
@@ -132,7 +137,7 @@ class Supervisor:
         try:
             instruction = parse_with_names(text, self._keeper.names if self._keeper else ())
         except ParseError as error:
-            is_idle = not (self.running or self.paused)
+            is_idle = not (self.running or self.paused or interjection_in(text))
             sentence = self._halt_in_doubt(sentence)
             if is_idle and not (command.read_first or command.queue):
                 self._replace(sentence)  # with nothing to lose, its own mission asks or fails
@@ -290,6 +295,9 @@ class Supervisor:
             self._refuse(self._halt_in_doubt(sentence), NOTHING_TO_RULE_OUT)
         elif kind == "ask_again" and running:
             self._refuse(sentence, NOTHING_TO_CHECK)
+        elif instruction.is_abridged and self._would_lose_a_part(sentence):
+            self._stop("it was corrected")
+            self._acknowledge(sentence._replace(halted=True), "refused", _SAY_IT_ALL)
         elif why := why_unable(instruction, self._settings.model):
             self._refuse(self._halt_in_doubt(sentence), why)
         elif may_wait and (self._is_busy or self._queue) and not self._closing:
@@ -298,6 +306,12 @@ class Supervisor:
             if kind == "wait":  # "Stay where you are." sends no goal to take over from an old one
                 self._host.obey(HaltAny("told to wait"))
             self._replace(sentence)
+
+    def _would_lose_a_part(self, sentence: Sentence) -> bool:
+        """A correction replaces the mission, whose keep-outs and other legs were meant to stay."""
+        has_more = self.status.keep_outs or len(self.status.legs) > 1
+        is_to_now = self.running and not (sentence.command.queue or sentence.read)
+        return bool(is_to_now and has_more) and is_a_correction(sentence.text)
 
     def _enqueue(self, sentence: Sentence, instruction: Instruction) -> None:
         """A question keeps its place in the queue while memory is asked, in case it must wait."""
@@ -338,6 +352,8 @@ class Supervisor:
         if not may_mean_stop(sentence.text):
             return sentence
         self._stop("a sentence that could not be read may mean stop")
+        if (said := interjection_in(sentence.text)) and said.kind == "pause":
+            self.control("pause")  # it holds, though the rest of its sentence is refused
         return sentence._replace(halted=True)
 
     def _stops_something(self, text: str) -> bool:

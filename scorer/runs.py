@@ -200,7 +200,7 @@ def _task(
     if wanted is None:
         if not (given.instruction or text):
             raise InputError(f"{path}: what was it told? Give --instruction or --question")
-        understood = info.understood if info else ""  # a model's rewriting, which was driven
+        understood = info.understood if info else ""  # the reading that was driven
         return make_task(scene, given.instruction or understood or text, given.reference), None
     if not scene.exists():
         raise InputError(f"{scene}: no such scene")

@@ -43,10 +43,24 @@ SIGHTS: tuple[Kind, ...] = ("photograph", "judge")  # each drives to a good view
 TOURS: tuple[Kind, ...] = ("explore", "patrol")
 
 # "supports" is "with X on it". "between" has two anchors, and the rest have one.
-# The anchor of "in" is always a user's name.
+# The anchor of "in" is always a user's name. That of "facing" is what the speaker is looking at,
+# which says what left and right are.
 RelationKind = Literal[
-    "near", "on", "supports", "above", "below", "between", "closest", "farthest", "in"
+    "near", "on", "supports", "above", "below", "between", "closest", "farthest", "in",
+    "far", "facing",
+]  # fmt: skip
+Side = Literal["left", "right", "front", "back"]
+
+# The first four are of the robot. "Left" and "right" may also be of a group, as the robot sees it.
+# The rest are of the room that the thing is in.
+Spot = Literal[
+    "your_left", "your_right", "ahead", "behind", "left", "right", "corner", "middle", "across"
 ]
+ROBOT_SIDES: tuple[Spot, ...] = ("your_left", "your_right", "ahead", "behind", "left", "right")
+Order = Literal[
+    "nearest", "farthest", "leftmost", "rightmost", "central", "biggest", "smallest",
+    "tallest", "shortest", "highest", "lowest", "longest", "narrowest",
+]  # fmt: skip
 
 _FROM_ROBOT: dict[str, RelationKind] = {
     "nearest": "closest",
@@ -66,10 +80,19 @@ class Relation(_Frozen):
 
     kind: RelationKind
     anchors: tuple["Phrase", ...]
+    nth: int = 1  # of a superlative: "second closest to"
+    side: Side | None = None  # of a "near": "left of", as one faces the anchor from its room
 
     @property
     def is_superlative(self) -> bool:
         return self.kind in ("closest", "farthest")
+
+
+class Rank(_Frozen):
+    """A place among the things of its kind: "the tallest", "the second from the left"."""
+
+    order: Order
+    nth: int = 1
 
 
 class Phrase(_Frozen):
@@ -78,7 +101,7 @@ class Phrase(_Frozen):
     text: str  # the whole phrase, as said
     noun: str  # the head noun, lower case and singular: "bedside table"
     attributes: tuple[str, ...] = ()  # words before the noun: "black", "small"
-    qualifier: str = ""  # words after it that only a model can judge: "on the left"
+    qualifier: str = ""  # words after it that only a model can judge: "with wheels"
     plural: bool = False  # in a keep-out, every instance is meant: "rugs", "any rug", "people"
     indefinite: bool = False  # any one will do: "a chair", "one of the chairs"
     count: int | None = None  # of "the two lamps"
@@ -87,6 +110,9 @@ class Phrase(_Frozen):
     is_named: bool = False  # it is a user's name for a spot or a region: "the dock"
     room: str = ""  # the kind of room that it is in, for geometry to judge: "office"
     any_room: bool = False  # of that kind is meant: "in an office", "in the offices"
+    spots: tuple[Spot, ...] = ()  # all of them hold: "on your left", "in the corner"
+    rank: Rank | None = None  # among those that suit all the rest
+    another: bool = False  # than the one that the robot has been to: "the other chair"
 
     @property
     def name(self) -> str:
@@ -98,6 +124,12 @@ class Phrase(_Frozen):
     def from_robot(self) -> RelationKind | None:
         """The superlative of "the nearest chair", whose anchor is the robot."""
         return next((_FROM_ROBOT[word] for word in self.attributes if word in _FROM_ROBOT), None)
+
+    @property
+    def picks(self) -> tuple[str, ...]:
+        """All that geometry settles with no anchor, apart from `from_robot`."""
+        rank = [f"{self.rank.order} {self.rank.nth}"] if self.rank else []
+        return (*self.spots, *rank, *["another"] * self.another)
 
     @property
     def is_thing(self) -> bool:
@@ -163,6 +195,7 @@ class Instruction(_Frozen):
     text: str
     legs: tuple[Constraint, ...]  # in driving order
     keep_outs: tuple[Constraint, ...] = ()
+    is_abridged: bool = False  # some words were taken back, or were only hints: tell its user
 
     @property
     def constraints(self) -> tuple[Constraint, ...]:

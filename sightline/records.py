@@ -198,7 +198,7 @@ class Status(Report):
     mission: str
     instruction: str
     state: MissionState
-    understood: str = ""  # the model's rewriting of the instruction, if it took one
+    understood: str = ""  # the instruction in plain English, if it is not driven as said
     legs: tuple[LegReport, ...] = ()
     keep_outs: tuple[KeepOutReport, ...] = ()
     answer: Finding | None = None  # of a question, once the mission has ended

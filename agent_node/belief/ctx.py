@@ -344,4 +344,7 @@ class Ctx(WorldModel):
 
 def _leads_to_things(leg: Constraint) -> bool:
     is_drive = leg.kind in ("goto", "pass_near", "pass_between")
-    return is_drive and all(p.is_thing and not (p.is_doorway or p.from_robot) for p in leg.phrases)
+    is_relative = any(p.picks for p in leg.walk()) or any(p.from_robot for p in leg.phrases)
+    return (
+        is_drive and not is_relative and all(p.is_thing and not p.is_doorway for p in leg.phrases)
+    )

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from agent_node.belief.ctx import Ctx
 from agent_node.objects.track import Track
 from agent_node.reference_resolution.choice import Option, is_fair
-from agent_node.reference_resolution.phrase_fit import is_definite
+from agent_node.reference_resolution.fitter import is_definite
 from agent_node.reference_resolution.room_words import is_about_a_room, to_box
 from sightline.instruction import TOLD, TOURS, Constraint, Phrase
 from sightline.records import Crop, GroundingRequest, LaterStep, Wanted
@@ -58,10 +58,14 @@ def _is_known(option: Option | None) -> bool:
     return option is not None and is_fair(option) and option.confidence > _KNOWN_CONFIDENCE
 
 
+_BEYOND_A_PICTURE = {"closest", "farthest", "far", "facing"}
+
+
 def _has_clause(phrase: Phrase) -> bool:
     """Of the kind that a picture can settle. None shows a room's name, or all the rivals."""
     parts = list(phrase.walk())
-    is_ranked = any(p.from_robot or any(r.is_superlative for r in p.relations) for p in parts)
+    links = {relation.kind for part in parts for relation in part.relations}
+    is_ranked = any(p.from_robot or p.picks for p in parts) or bool(links & _BEYOND_A_PICTURE)
     return (
         bool(phrase.relations) and all(p.is_thing and not p.room for p in parts) and not is_ranked
     )

@@ -15,6 +15,7 @@ from sightline.errors import InputError
 from sightline.geometry import Pose
 from sightline.instruction import TOURS, Instruction
 from sightline.language.prose import ago
+from sightline.language.read_back import read_back
 from sightline.place import Place
 from sightline.records import Wanted, is_all_done
 from sightline.settings import Settings
@@ -84,6 +85,7 @@ class Enquirer:
             notes.append(f"this rests on what was seen {ago(age_s)}")
         return Reply(
             text=walk.ctx.instruction.text,
+            understood=read_back(walk.ctx.instruction),
             known=known,
             reason=("" if known else "not known: ") + "; ".join(notes),
             answer=walk.ctx.guess,

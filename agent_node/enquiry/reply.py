@@ -6,6 +6,7 @@ from sightline.records import Finding, KeepOutReport, LegReport, Part, Photo
 
 class Reply(Part):
     text: str
+    understood: str = ""  # its legs and keep-outs, in plain English
     known: bool  # every leg is done, every keep-out kept, and any answer beyond doubt
     reason: str
     answer: Finding | None = None  # the best one, even if it is not known

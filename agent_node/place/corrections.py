@@ -57,7 +57,8 @@ def checked_noun(words: str) -> str:
     except ParseError:
         phrase = None
     noun = phrase.name if phrase and phrase.is_thing else ""
-    if not (phrase and noun) or phrase.relations or phrase.qualifier or is_background(noun):
+    is_placed = phrase and (phrase.relations or phrase.qualifier or phrase.picks)
+    if not (phrase and noun) or is_placed or is_background(noun):
         raise InputError(
             f"{said!r:.90} is no noun for a thing: for a label of your own, use a name"
         )

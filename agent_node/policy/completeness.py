@@ -15,7 +15,7 @@ from agent_node.policy.need import Need
 from agent_node.reference_resolution import named
 from agent_node.reference_resolution.asked_room import AskedRoom
 from agent_node.reference_resolution.choice import LIKELY
-from agent_node.reference_resolution.phrase_fit import is_definite
+from agent_node.reference_resolution.fitter import is_definite
 from agent_node.reference_resolution.room_words import kind_of, rooms_found, to_box
 from agent_node.rooms.layout import NAMED
 from sightline.geometry import Array, Point
@@ -112,7 +112,7 @@ def _may_hold(now: Assessment, phrase: Phrase, xy: Array) -> Array:
         may &= AskedRoom(phrase, ctx.layout(), now.unseen, ctx.leg_state.trail[0]).chance_at(xy) > 0
     for region in named.containers(phrase, ctx.layout()):
         may &= shapely.contains_xy(region, *xy.T)
-    clauses = (relation for relation in phrase.relations if not relation.is_superlative)
+    clauses = (r for r in phrase.relations if not (r.is_superlative or r.kind in ("far", "facing")))
     for anchor in (a for clause in clauses for a in clause.anchors if is_definite(a)):
         found = [t.footprint for t in ctx.memory.of(anchor.name) if t.belief > LIKELY]
         if found:

@@ -17,11 +17,13 @@ from agent_node.reference_resolution.doorways import choose_doorway, is_about_a_
 from agent_node.reference_resolution.in_sight import in_sight
 from agent_node.reference_resolution.moves import choose_move, is_a_move
 from agent_node.reference_resolution.room_words import is_about_a_room
+from agent_node.reference_resolution.spots import Standpoint
 from agent_node.reference_resolution.told_which import as_told, is_about_one_thing
 from agent_node.reference_resolution.unseen import Unseen
 from agent_node.reference_resolution.visiting import still_to_visit
 from sightline.geometry import Pose, bearing
 from sightline.instruction import SIGHTS, TOLD, TOURS, Constraint, Phrase
+from sightline.language.labels import label_fits
 from sightline.place import Name
 
 _AT_A_NAME = ("goto", "pass_near", "avoid_near", "face", *SIGHTS)
@@ -38,7 +40,8 @@ def choose(ctx: Ctx, unseen: Unseen, constraint: Constraint, tried: Tried) -> Ch
     if constraint.kind in _AT_A_NAME and (name := _name_of(ctx, constraint.phrases)):
         return _named_choice(ctx, constraint, name)
     if is_about_a_room(constraint):  # whatever the policy: the baseline has no way of its own
-        return Clauses(ctx.memory, unseen, state.trail[0], layout=ctx.layout).choose(constraint)
+        where = state.trail[0], _standpoint(ctx, constraint)
+        return Clauses(ctx.memory, unseen, *where, layout=ctx.layout).choose(constraint)
     if is_a_move(constraint):  # a later one depends on where the legs before it end
         course = state.course if is_current else None
         return choose_move(constraint, course, ctx.errand_start) if course else Choice()
@@ -56,16 +59,39 @@ def _name_of(ctx: Ctx, phrases: tuple[Phrase, ...]) -> Name | None:
 
 def _among_things(ctx: Ctx, unseen: Unseen, constraint: Constraint) -> Choice:
     has_names = any(phrase.is_named for phrase in constraint.walk())
-    if not (has_names or ctx.uses.clauses):  # the baseline has no way of its own for a name
+    has_picks = any(phrase.picks for phrase in constraint.walk())
+    if not (has_names or has_picks or ctx.uses.clauses):  # the baseline has no way for those
         held = ctx.leg_state.binding if constraint is ctx.leg else None
         return bind(constraint, held, ctx.memory, unseen, ctx.settings.mission.relation_max_m)
     barred = _barred(ctx) if constraint in ctx.instruction.legs else []
-    start, asks = ctx.leg_state.trail[0], constraint.is_about_all
-    choice = Clauses(ctx.memory, unseen, start, barred, ctx.layout, asks).choose(constraint)
+    where = ctx.leg_state.trail[0], _standpoint(ctx, constraint)
+    asks = constraint.is_about_all
+    choice = Clauses(ctx.memory, unseen, *where, barred, ctx.layout, asks).choose(constraint)
     for phrase in constraint.phrases if has_names else ():
         for region in named.containers(phrase, ctx.layout()):
             _confine(choice, constraint, phrase, region, unseen)
     return choice
+
+
+def _standpoint(ctx: Ctx, constraint: Constraint) -> Standpoint:
+    """A leg's sides are those of where it begins, and a keep-out's of where it was said."""
+    course = ctx.leg_state.course
+    if course is None:
+        return Standpoint(Pose(*ctx.leg_state.trail[0], 0.0))
+    if constraint in ctx.instruction.keep_outs:
+        return Standpoint(course.leg if course.jumped else course.start)
+    earlier = zip(ctx.instruction.legs, ctx.done, strict=False)
+    been_to = [(leg, done.position) for leg, done in earlier if done.state != "missed"]
+    errand = ctx.recall.place.errand if ctx.recall.place else None
+    if errand and errand.arrival and not any(leg.nouns == constraint.nouns for leg, _ in been_to):
+        been_to = [(errand.arrival.instruction.legs[0], errand.arrival.position)]
+    alike = (at for leg, at in been_to if at and _are_akin(leg, constraint))
+    return Standpoint(course.leg, tuple((x, y) for x, y, _ in alike))
+
+
+def _are_akin(leg: Constraint, other: Constraint) -> bool:
+    pairs = ((one, phrase.noun) for one in leg.nouns for phrase in other.walk())
+    return any(label_fits(a, b) or label_fits(b, a) for a, b in pairs)
 
 
 def _given_what_was_tried(ctx: Ctx, unseen: Unseen, choice: Choice, tried: Tried) -> Choice:

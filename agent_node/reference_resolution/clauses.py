@@ -22,11 +22,11 @@ from shapely.geometry.base import BaseGeometry
 from agent_node.objects.memory import Memory
 from agent_node.planning.keep_outs import bars_all
 from agent_node.reference_resolution.choice import Choice, Option
+from agent_node.reference_resolution.fitter import Fitter
 from agent_node.reference_resolution.phrase_fit import (
     MOST_PATCH_FIT,
     MOST_UNSEEN_ODDS,
     TINY,
-    Fitter,
     PhraseFit,
     normalised,
     odds_of,
@@ -35,6 +35,7 @@ from agent_node.reference_resolution.phrase_fit import (
 from agent_node.reference_resolution.relation_model import Pairs, Sites
 from agent_node.reference_resolution.room_words import is_about_a_room, kind_of
 from agent_node.reference_resolution.rooms import Rooms
+from agent_node.reference_resolution.spots import Standpoint
 from agent_node.reference_resolution.unseen import Unseen
 from agent_node.rooms.layout import Layout
 from sightline.geometry import Array, Point
@@ -55,6 +56,7 @@ class Clauses:
         memory: Memory,
         unseen: Unseen,
         leg_start: Point,
+        standpoint: Standpoint,
         barred: Sequence[BaseGeometry] = (),
         layout: Callable[[], Layout] | None = None,
         is_a_question: bool = False,
@@ -65,7 +67,9 @@ class Clauses:
         """
         self._unseen, self._leg_start = unseen, leg_start
         self._barred, self._layout = shapely.union_all(barred), layout
-        self._fitter = Fitter(memory, unseen, leg_start, lambda: self._rooms, is_a_question)
+        self._fitter = Fitter(
+            memory, unseen, leg_start, standpoint, lambda: self._rooms, is_a_question
+        )
 
     @cached_property
     def _rooms(self) -> Rooms:
@@ -211,7 +215,12 @@ def _with_tie_break(phrase: Phrase) -> Phrase:
     own = [relation for relation in phrase.relations if relation.is_superlative]
     anchors = [anchor for relation in phrase.relations[-1:] for anchor in relation.anchors[-1:]]
     inner = [r for anchor in anchors for r in anchor.relations if r.is_superlative]
-    return phrase if own else phrase.model_copy(update={"relations": (*phrase.relations, *inner)})
+    inner = [relation for relation in inner if relation.nth == 1]
+    return (
+        phrase
+        if own or phrase.rank
+        else phrase.model_copy(update={"relations": (*phrase.relations, *inner)})
+    )
 
 
 def _confidence(posterior: Array, grounded: Array) -> Array:

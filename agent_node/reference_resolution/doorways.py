@@ -1,7 +1,6 @@
 """Which doorway a phrase means. An opening is found in the map, since many have nothing to box."""
 
 import math
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -12,9 +11,8 @@ from agent_node.reference_resolution.choice import Choice, Option
 from sightline.geometry import Pose, ahead, bearing, wrap
 from sightline.instruction import Constraint, Phrase
 
-_PLAIN = {"open", "first", "next", "nearest", "closest", "left", "right"}
-_SIDE = r"((on|to|at) (the |your |my )?(left|right)( hand| side|-hand side)*)?"
-_AHEAD = r"(straight )?ahead( of you)?|in front of you"
+_PLAIN = {"open", "nearest", "closest"}
+_SIDES = {"left": 1, "your_left": 1, "right": -1, "your_right": -1, "ahead": 0}
 _SIDE_RAD = 1.2  # "on the left" is a little ahead of abeam
 _ANY_SIDE_RAD = 0.15  # a doorway must be this far off the course to have a side
 _METRES_PER_RAD = 3.0  # what being off the expected bearing counts for, beside being far
@@ -63,9 +61,9 @@ def _open_gates(costmap: CostMap, start: Pose) -> dict[Pose, bool]:
 
 
 def _is_plain(phrase: Phrase) -> bool:
-    described = phrase.relations or phrase.room or " " in phrase.noun
-    placed = re.fullmatch(f"{_SIDE}|{_AHEAD}", phrase.qualifier)
-    return not described and bool(placed) and set(phrase.attributes) <= _PLAIN
+    described = phrase.relations or phrase.room or phrase.rank or " " in phrase.noun
+    placed = not phrase.qualifier and set(phrase.spots) <= _SIDES.keys()
+    return not described and placed and set(phrase.attributes) <= _PLAIN
 
 
 def _is_open(gate: Pose, costmap: CostMap) -> bool:
@@ -76,8 +74,7 @@ def _by_bearing(
     phrase: Phrase, gates: dict[Pose, bool], costmap: CostMap, start: Pose
 ) -> list[Option]:
     """Those that are near, ahead, and in sight from where the leg began come first."""
-    words = {*phrase.attributes, *re.split("[ -]", phrase.qualifier)}
-    side = ("left" in words) - ("right" in words)
+    side = next((_SIDES[spot] for spot in phrase.spots if _SIDES[spot]), 0)
     costs: dict[Pose, float] = {}
     for gate, plain in gates.items():
         metres = math.dist(start.xy, gate.xy)

@@ -11,6 +11,7 @@ from agent_node.objects.memory import Memory
 from agent_node.objects.track import Track
 from sightline.geometry import Point
 from sightline.instruction import Phrase, Relation
+from sightline.language.read_back import phrase_words
 
 _LISTED = 8
 _FOUND_BELIEF, _NEAR_M = 0.5, 1.5
@@ -27,9 +28,13 @@ def found_instead(phrase: Phrase, memory: Memory) -> str:
         _tell(p, relation, memory)
         for p in phrase.walk()
         for relation in p.relations
+        if relation.kind != "facing"
         if not (relation.is_superlative or any(anchor.is_named for anchor in relation.anchors))
     )
-    return "; ".join(told)
+    unsuited = (
+        f"no {p.name} that was found is {phrase_words(p)}" for p in phrase.walk() if p.picks
+    )
+    return "; ".join([*told, *unsuited])
 
 
 def whereabouts(thing: Track, memory: Memory, start: Point) -> str:

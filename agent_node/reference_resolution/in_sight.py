@@ -26,7 +26,7 @@ def in_sight(choice: Choice, phrase: Phrase, costmap: CostMap) -> Choice:
         metres = math.dist(costmap.start, option.things[0].centre)
         return option.fit / max(metres, _AT_HAND_M) ** 2
 
-    is_picked = phrase.from_robot or any(one.is_superlative for one in phrase.relations)
+    is_picked = phrase.from_robot or phrase.rank or any(r.is_superlative for r in phrase.relations)
     shown = sorted(filter(shows, choice.options), key=weight, reverse=True)
     if is_picked or not shown:
         return choice

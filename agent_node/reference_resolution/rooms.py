@@ -23,6 +23,7 @@ from agent_node.reference_resolution.asked_room import SURE_FIT, AskedRoom
 from agent_node.reference_resolution.choice import Choice, Option
 from agent_node.reference_resolution.room_words import kind_of
 from agent_node.reference_resolution.unseen import Unseen
+from agent_node.rooms.floor_plan import FloorPlan
 from agent_node.rooms.layout import NAMED, Layout, front_of
 from agent_node.rooms.usual import telling_nouns
 from sightline.geometry import Array, Point
@@ -50,6 +51,10 @@ class Rooms:
     ) -> None:
         self._layout, self._plan, self._unseen = layout, layout.plan, unseen
         self._start, self._thing = start, thing
+
+    @property
+    def plan(self) -> FloorPlan:
+        return self._plan
 
     def choose(self, constraint: Constraint) -> Choice:
         """For a constraint that `is_about_a_room`."""
@@ -87,7 +92,7 @@ class Rooms:
         """Of a clause about a room or a name, by track and then patch, and the confidence in it."""
         xy = np.vstack([*(track.centre for track in tracks), self._unseen.patch_xy])
         first = relation.anchors[0]
-        if first.is_named and relation.kind not in ("near", "between"):
+        if first.is_named and relation.kind not in ("near", "between", "far"):
             region = self._floor_of(first, whole_room=relation.kind == "in")
             return named.inside(region, tracks, self._unseen), 1.0
         return self._nearness_to(relation.anchors, xy)
@@ -169,7 +174,9 @@ class Rooms:
             itself = inside & (option.region is not None and not relation.anchors[0].is_named)
             if relation.is_superlative:
                 order = np.where(itself, np.inf, -apart if relation.kind == "farthest" else apart)
-                holds = option.confidence * (order == order.min())
+                holds = option.confidence * ((order[:, None] > order).sum(1) == relation.nth - 1)
+            elif relation.kind == "far":
+                holds = option.confidence * (1 - nearness(apart))
             elif within or relation.kind not in ("near", "between"):
                 holds = option.fit * inside
             else:

@@ -77,10 +77,6 @@ def judgement_schema(answers: Iterable[str]) -> Schema:
     return _object(seen=_TEXT, answer={**_TEXT, "enum": list(answers)})
 
 
-def parse_schema() -> Schema:
-    return _object(english=_TEXT, problem=_TEXT)
-
-
 def _object(**properties: Schema) -> Schema:
     return {
         "type": "object",

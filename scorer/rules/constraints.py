@@ -136,6 +136,10 @@ class Judge:
     def read(self, pins: Pins, tau: float) -> Marking:
         legs = self._instruction.legs
         options = [self.options(index, pin, tau) for index, pin in enumerate(pins)]
+        for n, leg in enumerate(legs):
+            if any(phrase.another for phrase in leg.phrases):
+                earlier = options[:n]
+                options[n] = _as_another(options[n], earlier)
         times = [_times_met(options[n], leg.kind == "visit_each") for n, leg in enumerate(legs)]
         windows = _in_order(times)
         if all(legs[index].kind == "go_back" for index in windows):
@@ -229,6 +233,15 @@ class Alternative:
     start: int
     plain: Array
     clear: Array
+
+
+def _as_another(options: list[Alternative], earlier: list[list[Alternative]]) -> list[Alternative]:
+    """For "another chair": one chair cannot earn both that leg and an earlier one."""
+    for own in earlier:
+        met = {one.target.ids for one in own if len(_times_met([one], every=False))}
+        if len(met) == 1:
+            options = [one for one in options if one.target.ids not in met]
+    return options
 
 
 def _times_met(options: list[Alternative], every: bool) -> Array:

@@ -48,7 +48,8 @@ def _means_all(constraint: Constraint) -> bool:
     if constraint.kind not in ("avoid_near", "visit_each"):
         return False
     phrase = constraint.phrases[0]
-    return phrase.plural and not (phrase.attributes or phrase.qualifier or phrase.relations)
+    described = phrase.attributes or phrase.qualifier or phrase.relations or phrase.picks
+    return phrase.plural and not described
 
 
 def _closest_in_order(legs: list[list[Alternative]], judge: Judge) -> list[Ids]:

@@ -4,19 +4,21 @@ Every word must be accounted for. What cannot be read with confidence is a `Pars
 no keep-out is dropped in silence.
 """
 
-from sightline.grammar.aliases import spelt_out
+from sightline.grammar.aliases import aliases_for, spelt_out
 from sightline.grammar.clauses import read_clauses
 from sightline.grammar.cursor import Cursor
+from sightline.grammar.descriptions import as_a_description, is_chosen, read_description
 from sightline.grammar.errors import ParseError, UnsupportedError
-from sightline.grammar.interjections import interjection_in
+from sightline.grammar.interjections import interjection_in, says_to_keep_out
 from sightline.grammar.names import Names
 from sightline.grammar.order import driving_order
 from sightline.grammar.phrases import PhraseReader
 from sightline.grammar.questions import as_found, read_question
 from sightline.grammar.recall import with_its_looks
+from sightline.grammar.refusals import refuse_a_time
 from sightline.instruction import Constraint, Instruction, Phrase
 
-__all__ = ["ParseError", "UnsupportedError", "parse", "parse_phrase"]
+__all__ = ["ParseError", "UnsupportedError", "assemble", "parse", "parse_phrase"]
 
 MAX_CONSTRAINTS = 40
 
@@ -27,15 +29,32 @@ def parse(text: str, names: Names | None = None) -> Instruction:
     With `names`, even if there are none, what is like a name and is not among them is refused.
     """
     if interjection := interjection_in(text):  # first, since no limit may refuse a stop
-        return _assemble(text, [interjection], [])
-    if names and names.aliases:  # a model and the scorer know no sayings, so the text has none
-        text = spelt_out(text, names.aliases)
+        if interjection.kind == "pause" and says_to_keep_out(text):
+            raise UnsupportedError(
+                "a pause cannot add a keep-out to a mission: give the whole instruction again, "
+                "with the keep-out, and then resume"
+            )
+        return assemble(text, [interjection], [])
+    if aliases := aliases_for(text, names):  # a model and the scorer know no sayings
+        text = spelt_out(text, aliases)
     cursor = Cursor(text, names)
+    if is_chosen(cursor):
+        return assemble(text, [read_description(cursor)], [])
+    try:
+        return _read_order(text, cursor).model_copy(update={"is_abridged": cursor.passed_over})
+    except ParseError as error:
+        refuse_a_time(cursor)
+        if not isinstance(error, UnsupportedError) and (found := as_a_description(cursor)):
+            return assemble(text, [found], [])
+        raise
+
+
+def _read_order(text: str, cursor: Cursor) -> Instruction:
     if question := read_question(cursor):
-        return _assemble(text, with_its_looks(question) if question.afresh else [question], [])
+        return assemble(text, with_its_looks(question) if question.afresh else [question], [])
     clauses = read_clauses(cursor)
     keep_outs = [c for clause in clauses if clause.keep_out for c in clause.constraints]
-    return _assemble(text, as_found(driving_order(clauses), cursor), keep_outs)
+    return assemble(text, as_found(driving_order(clauses), cursor), keep_outs)
 
 
 def parse_phrase(text: str, names: Names | None = None, things: bool = False) -> Phrase:
@@ -48,7 +67,7 @@ def parse_phrase(text: str, names: Names | None = None, things: bool = False) ->
     return phrase
 
 
-def _assemble(text: str, legs: list[Constraint], keep_outs: list[Constraint]) -> Instruction:
+def assemble(text: str, legs: list[Constraint], keep_outs: list[Constraint]) -> Instruction:
     """Make an instruction of constraints, if a robot could carry it out."""
     if not legs:
         raise ParseError("the instruction names no destination: say where to go or stop")
@@ -63,9 +82,9 @@ def _assemble(text: str, legs: list[Constraint], keep_outs: list[Constraint]) ->
     return Instruction(text=text, legs=tuple(legs), keep_outs=tuple(keep_outs))
 
 
-def _place(constraint: Constraint) -> list[list[tuple[str, list[str]]]]:
+def _place(constraint: Constraint) -> list[list[tuple[str, ...]]]:
     """What a constraint refers to, apart from its wording."""
     return sorted(
-        [(part.name, [relation.kind for relation in part.relations]) for part in phrase.walk()]
+        [(p.name, *p.picks, *(f"{r.kind} {r.nth}" for r in p.relations)) for p in phrase.walk()]
         for phrase in constraint.phrases
     )

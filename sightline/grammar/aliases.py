@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from sightline.grammar import patterns
 from sightline.grammar.cursor import Cursor
+from sightline.grammar.names import Names
 from sightline.grammar.spelling import Words, plain_words
 
 _PERSONS = r"i|i'm|me|you|you're|yourself|it's|we|us"
@@ -27,6 +28,8 @@ _ENDS = (
     r"|right (now|away)|via|by way of|through|without|while"
 )
 _LOOKS_BACK = 8  # words
+_TO_CHARGE = ("go charge yourself", "go recharge yourself", "go charge up", "charge", "recharge")
+_CHARGERS = ("charging dock", "charging station", "charger", "docking station", "dock")
 
 
 @lru_cache(maxsize=16384)
@@ -42,6 +45,16 @@ def alias_key(alias: str) -> Words:
     if cursor.take(_GO) and cursor.sees(rf"{patterns.TO}|{patterns.PAST}|back|home|{_ENDS}"):
         cursor.at = 0  # "to bed" is not "go to bed"
     return _plain(cursor.words[cursor.at :])
+
+
+def aliases_for(text: str, names: Names | None) -> Mapping[str, str]:
+    """The user's, and the sayings that need none. With no name for it, the dock is looked for."""
+    aliases = names.aliases if names else {}
+    if "charg" not in text.lower():
+        return aliases
+    named = filter(None, map(names.meant_by, _CHARGERS) if names else ())
+    dock = next(named, _CHARGERS[0])
+    return {**dict.fromkeys(_TO_CHARGE, aliases.get(dock, dock)), **aliases}
 
 
 def spelt_out(text: str, aliases: Mapping[str, str]) -> str:

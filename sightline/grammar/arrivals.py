@@ -56,7 +56,9 @@ def _placed(leg: Constraint, drive: Constraint) -> Constraint:
     if says_where or is_a_list or re.search(_EVERYWHERE, leg.text.lower()):
         return leg
     if leg.kind in SIGHTS and not leg.each:
-        placed = phrase if phrase.relations or phrase.qualifier else _nearest(phrase)
+        placed = (
+            phrase if phrase.relations or phrase.qualifier or phrase.picks else _nearest(phrase)
+        )
     elif place and drive.kind in ("goto", *SIGHTS) and not drive.each:
         placed = _at(phrase, place, by_a_thing=leg.kind not in SIGHTS)
     else:

@@ -2,15 +2,18 @@
 
 from sightline.grammar import patterns
 from sightline.grammar.checks import read_check
+from sightline.grammar.corrections import take_back
 from sightline.grammar.cursor import Cursor
+from sightline.grammar.directions import LooseDirections
 from sightline.grammar.joints import DEPENDENT, Clause, is_participle, read_joints, read_postscript
 from sightline.grammar.moves import read_heading, read_move, read_stay
 from sightline.grammar.places import PlaceReader, Route, Verb
 from sightline.grammar.refusals import refuse_deed, refuse_question
 from sightline.grammar.remarks import refuse_advice, refuse_remark
-from sightline.grammar.sights import read_sight
+from sightline.grammar.sights import read_faced, read_sight
 from sightline.grammar.tours import read_tour
 from sightline.grammar.verbless import read_verbless
+from sightline.grammar.words import ROOMS
 
 _VERBS: tuple[tuple[Verb, str], ...] = (
     ("avoid", patterns.AVOID),
@@ -24,6 +27,7 @@ _VERBS: tuple[tuple[Verb, str], ...] = (
 # What a verb means with no preposition.
 _DIRECT: dict[Verb, Route] = {"pass": "past", "visit": "to", "avoid": "past", "touch": "past"}
 _THERE = r"(stop|halt|park|wait|stay) (right )?there"
+_TURNS_TO = rf"(, )?facing|toward|to(?= the (?!({'|'.join(sorted(ROOMS))}|\w+ room) ))"
 _ACTS = rf"{patterns.TAKE}|{patterns.VISIT}|{patterns.TOUCH}"
 
 
@@ -52,7 +56,7 @@ class _ClauseReader:
         self._cursor = cursor
         self._places = PlaceReader(cursor)
         self._clauses: list[Clause] = []
-        self._set_off: int | None = None  # where "go straight" was said, until it is told how far
+        self._loose = LooseDirections(cursor)
 
     @property
     def _last(self) -> Clause | None:
@@ -63,6 +67,8 @@ class _ClauseReader:
         refuse_question(cursor)
         carried: set[str] = set()  # the joints of a clause that made no leg
         while True:
+            if take_back(cursor, self._places, self._clauses):
+                continue
             start = cursor.at
             joints = read_joints(cursor)
             refuse_remark(cursor, joints, self._last, start)
@@ -70,18 +76,18 @@ class _ClauseReader:
             if cursor.at_end:
                 if joints & (DEPENDENT | {"or", "but", "earlier"}):
                     raise cursor.stuck(start=start)
-                self._refuse_if_set_off()
+                self._loose.refuse_if_open()
                 return self._clauses
             if self._stays(joints):
-                self._refuse_if_set_off()
+                self._loose.refuse_if_open()
                 if cursor.sees(r", (after|once|when|before|as soon as)"):
                     raise cursor.stuck("say where to stop", start)
                 continue
-            if not joints & (DEPENDENT | {"or", "earlier"}) and self._sets_off():
+            if not joints & (DEPENDENT | {"or", "earlier"}) and self._loose.step_over():
                 carried = carried or joints or {"then"}
                 continue
-            if carried and joints - {"pause", "and", "then", "stop", "last"}:
-                self._refuse_if_set_off()
+            if carried and joints - {"pause", "and", "then", "stop", "last", "toward"}:
+                self._loose.refuse_if_open()
             self._clause(carried or joints, bool(carried))
             last, carried = self._clauses[-1], set()
             if not last.keep_out and (stay := read_stay(cursor)):
@@ -89,18 +95,6 @@ class _ClauseReader:
                     raise cursor.stuck("only a stop can last for a time", start)
                 last.constraints += stay
             last.joints |= read_postscript(cursor)
-
-    def _sets_off(self) -> bool:
-        """Step over "go straight", which the next leg must complete."""
-        start = self._cursor.at
-        if not self._cursor.take(patterns.SET_OFF):
-            return False
-        self._set_off = start if self._set_off is None else self._set_off
-        return True
-
-    def _refuse_if_set_off(self) -> None:
-        if self._set_off is not None:
-            raise self._cursor.stuck("say how far, or to where", self._set_off)
 
     def _stays(self, joints: set[str]) -> bool:
         """Step over "and stop there", which adds nothing."""
@@ -200,9 +194,11 @@ class _ClauseReader:
             clause.joints.add("at")
             if where.startswith(("when", "once")) and cursor.sees(rf"turn|{patterns.GO}"):
                 raise cursor.stuck("this may belong to the clause before it or after it", at)
+        if legs and kind == "turn" and cursor.take(_TURNS_TO):
+            clause.constraints.append(read_faced(cursor, self._places.phrases, None, start))
         self._add(clause, start)
         if not legs:
-            self._set_off = start
+            self._loose.begin(start)
         return True
 
     def _add(self, clause: Clause, start: int) -> None:
@@ -226,9 +222,7 @@ class _ClauseReader:
                 clause.announces_list = bool(cursor.take(patterns.LIST_OPENING))
                 clause.constraints.append(places.leg(clause.verb, route, start))
         if not clause.keep_out:
-            if clause.constraints[0].kind in ("turn", "wait"):
-                self._refuse_if_set_off()
-            self._set_off = None
+            clause.constraints = self._loose.end_at(clause.constraints)
         if _may_say_where(clause, self._last):
             raise cursor.stuck("this may say where, or what to do next", max(start - 1, 0))
         if _is_the_way_out(clause, self._last):

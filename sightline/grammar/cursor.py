@@ -39,6 +39,11 @@ _SPELLINGS = {
     "towards": "toward",
     "inbetween": "between",
     "teh": "the",
+    "1st": "first",
+    "2nd": "second",
+    "3rd": "third",
+    "4th": "fourth",
+    "5th": "fifth",
 }
 
 
@@ -67,6 +72,7 @@ class Cursor:
         self._line = "".join(f"{word} " for word in self.words)
         self._starts = [0, *accumulate(len(word) + 1 for word in self.words)]
         self.at = 0
+        self.passed_over = False  # whether some words were taken back, or were only hints
 
     @property
     def at_end(self) -> bool:
@@ -145,6 +151,9 @@ def _clean(text: str) -> str:
     """Undo what editors and chat programs do: curly apostrophes, wide letters, unseen marks."""
     text = unicodedata.normalize("NFKC", re.sub("[\u2018\u2019\u02bc\u00b4]", "'", text))
     text = re.sub(r"\b([Tt])\.([Vv])\b\.?", r"\1\2", text)
+    text = re.sub(r"(?i)\b(left|right|top|bottom|upper)[ -](?=most\b)", r"\1", text)
+    text = re.sub(r"(?i)\b(second|third|fourth|fifth)-(?=\w+(est|most)\b)", r"\1 ", text)
+    text = re.sub(r"(?i)\bthe (?=the\b)", "", text)
     text = re.sub(r"(?i)(?<=\w )no\. ?(?=\d)", "number ", text)
     return "".join(c for c in text if c.isspace() or not unicodedata.category(c).startswith("C"))
 

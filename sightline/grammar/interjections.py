@@ -7,6 +7,7 @@ import re
 
 from sightline.grammar import patterns
 from sightline.grammar.cursor import MAX_CHARACTERS
+from sightline.grammar.negations import negations_in
 from sightline.grammar.stop_words import ALARM, CRY, WHAT, plain_clauses
 from sightline.instruction import Constraint, Kind
 
@@ -56,6 +57,12 @@ def interjection_in(text: str) -> Constraint | None:
         return None
     said = " ".join(text.split())[:MAX_CHARACTERS].strip(" .,!?")
     return Constraint(kind=kind, phrases=(), text=said.encode(errors="replace").decode())
+
+
+def says_to_keep_out(text: str) -> bool:
+    """Whether it forbids something, in a clause that is no interjection: "Pause, avoid the rug"."""
+    rest = (clause for clause in set(plain_clauses(text)) if _sayings(clause) is None)
+    return any(any(negations_in(clause)) for clause in rest)
 
 
 def _kind(clauses: list[str]) -> Kind | None:

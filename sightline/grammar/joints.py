@@ -23,12 +23,13 @@ class Clause:
 def read_joints(cursor: Cursor) -> set[str]:
     """Step over what stands before a clause: connectives, which are named, and courtesies."""
     joints: set[str] = set()
-    while True:
+    while not cursor.sees(patterns.WHEN):  # "before the meeting" is no leg
         name = next((name for name, words in patterns.JOINTS if cursor.take(words)), None)
         if name:
             joints.update(name.split())
         elif cursor.sees(patterns.VISIT) or not cursor.take(patterns.COURTESY):
-            return joints
+            break
+    return joints
 
 
 def read_postscript(cursor: Cursor) -> set[str]:

@@ -8,6 +8,7 @@ from sightline.grammar import patterns
 from sightline.grammar.amounts import METRES, RADIANS, SECONDS, read_amount
 from sightline.grammar.cursor import Cursor
 from sightline.grammar.nouns import sees_name
+from sightline.grammar.numerals import NUMBER
 from sightline.instruction import Constraint
 
 MAX_METRES = 100.0
@@ -21,13 +22,20 @@ _REVERSE = r"back(ing)?( up| off| away)?|revers(e|ing)|retreat"
 _WAIT = r"(wait|stay|stand|remain|halt|hold)(ing)?|paus(e|ing)|stop(ping)?"
 
 _SLIGHTLY = r"slight(ly)?|a (little( bit)?|bit)"
-_HOW = rf"{patterns.MANNER}|sharp(ly)?|hard|immediate|quick|back|on the spot|in place"
+_HOW = rf"{patterns.MANNER}|sharp(ly)?|hard|immediate|quick|back|on the spot|in place|completely"
+_ANOTHER_TURN = rf"(left|right)( again)?({patterns.CLAUSE_END}|(?= (to face|toward|facing) ))"
+_NO_THING = (  # "the left sink" is no way to turn
+    rf"(?= (\d\S*|{NUMBER}|turn|face|facing|side(?! of )|slightly|{patterns.GO}) )"
+    rf"|{patterns.NO_NOUN}"
+)
 _SIDE = (
     rf"(?!{patterns.SIDE} |right (up|over|back|away|now|there|here|next|beside|by|in) )"
     r"((to|toward) )?((the|your) )?(left|right)(-hand| hand)?"
+    rf"((?<!the left)(?<!the right)(?<!to left)(?<!to right)|{_NO_THING})"
     r"|(anti|counter)[ -]?clockwise|clockwise"
 )
 _AROUND = r"(all the way |right |completely )?(around|round|about)(?! (\d|the |an? ))"
+_AROUND += r"( all the way(?! to ))?"
 _FORWARD = r"(straight )?(forwards?|ahead|onwards?|on)|straight"
 _BACKWARD = r"(straight )?(backwards?|back)|in reverse"
 _HERE = r"(right )?(there|here|where you are)|put|still"
@@ -68,7 +76,7 @@ def read_heading(cursor: Cursor) -> list[Constraint]:
     """The turn of "go left", which does not say how far."""
     start = cursor.at
     if cursor.take(rf"({_GO})( ({patterns.MANNER}|back|slightly))*(?= ({_SIDE}) )"):
-        if cursor.sees("right (to|past)"):
+        if cursor.sees("right (to(?! face )|past)"):
             raise cursor.stuck('"right" may be a side, or may mean "straight"', start)
         radians = _sign(cursor.take(_SIDE)) * math.pi / 2
         radians /= 2 if "slightly" in cursor.words[start : cursor.at] else 1
@@ -168,7 +176,7 @@ def _turn(cursor: Cursor, verb: Callable[[str], str]) -> list[Fields]:
     if cursor.take(rf"(({_MAKE}) an? )?(u[ -]turn|about[ -](turn|face))|({_MAKE}) a 180"):
         return [{"kind": "turn", "radians": math.pi}]
     made = cursor.take(rf"({_MAKE})( a| an| another)?")
-    sequel = cursor.words[start - 1] == "then" and cursor.sees(f"(left|right){patterns.CLAUSE_END}")
+    sequel = cursor.words[start - 1] in ("then", "and") and cursor.sees(_ANOTHER_TURN)
     if not (made or sequel or cursor.sees("(left|right) turn") or verb(_TURN)):
         return []
     size, side = None, ""
@@ -191,6 +199,8 @@ def _turn(cursor: Cursor, verb: Callable[[str], str]) -> list[Fields]:
             usual = math.tau if cursor.words[start].startswith("spin") else math.pi
         elif cursor.take(_SLIGHTLY):
             usual = _SLIGHT_RAD
+        elif side and cursor.take("twice"):
+            usual *= 2
         elif not cursor.take(rf"{_HOW}|turn(?! (left|right|a?round|to) )"):
             break
     if size is None and not side and usual < math.pi:

@@ -12,10 +12,11 @@ from sightline.grammar import patterns, words
 from sightline.grammar.cursor import Cursor
 from sightline.grammar.names import LONGEST
 from sightline.grammar.numerals import value
+from sightline.grammar.picks import ORDINAL
 from sightline.grammar.spelling import as_written
-from sightline.language.dictionary import is_only_a_verb
+from sightline.language.dictionary import is_no_noun, is_only_a_verb
 from sightline.language.labels import names_a_thing
-from sightline.language.plurals import ALWAYS_PLURAL, singular
+from sightline.language.plurals import ALWAYS_PLURAL, is_unnumbered, singular
 from sightline.language.rooms import room_kind
 
 MAX_NOUN_WORDS = 5
@@ -32,6 +33,9 @@ _CLAUSE = (
     rf"{patterns.NEAR}|{patterns.SIDE}|{patterns.FARTHEST}|{patterns.CLOSEST}"
     rf"|{patterns.WHEREABOUTS}|{patterns.QUALIFYING}|{patterns.ON}|{patterns.ABOVE}"
     rf"|{patterns.BELOW}|{patterns.BETWEEN}|{patterns.WITH}|holding|supporting|topped"
+    rf"|{patterns.FAR}|({ORDINAL}) (from|{_SUPERLATIVES})|(sits|stands|lies|hangs|rests|touching)"
+    rf" ({patterns.DETERMINER}|{patterns.NEAR}|{patterns.SIDE}|on|in|above|under|between|against)"
+    r"|(higher|highest) up|(lower|lowest) down|(straight|directly) (ahead|behind)"
     rf"|({patterns.LINK}) ({patterns.NEAR}|{patterns.SIDE}|{patterns.ON}|{patterns.ABOVE}"
     rf"|{patterns.BELOW}|{patterns.BETWEEN}|{_SUPERLATIVES}|in|at|against|opposite|to)"
 )
@@ -110,20 +114,25 @@ def _read_core(cursor: Cursor) -> Core:
     start = cursor.at
     if anyone := cursor.take(_ANYONE):
         return Core((), "person", not anyone.startswith("some"), "", indefinite=True)
-    indefinite = bool(cursor.take(_ONE_OF)) or cursor.sees("an?|any|some")
-    determined = bool(cursor.take(patterns.DETERMINER))
+    indefinite = bool(cursor.take(_ONE_OF)) or cursor.sees("an?|any|some|another")
+    before = ["other"] if cursor.take("another") else []
+    determined = bool(before or cursor.take(patterns.DETERMINER))
     counted = cursor.take(patterns.COUNT)
+    before += cursor.take(rf"({ORDINAL})(?= ({_SUPERLATIVES}) )").split()
     superlative = cursor.take("|".join([_SUPERLATIVES, *_COMPARATIVES]))
     superlative = _COMPARATIVES.get(superlative, superlative)
     if one_of := _one_of(cursor, superlative):
         return one_of
     cursor.take("nearby")
     run = _read_run(cursor, determined or bool(counted))
-    if not run and superlative and determined:
-        run = ["one"]
+    if determined and _lacks_a_noun(run, bool(superlative or before)):
+        run = [*run, "one"]
     if not run:
         raise cursor.stuck("an object should be named here")
     attributes, noun = _split(run)
+    attributes[:0] = before
+    if counted and len(run) > 1 and not _is_plural(run[-1]):  # "the three legged stool"
+        noun, attributes, counted = [counted, *run], before, ""
     opens_with_verb = not determined and len(run) > 1 and re.fullmatch(_VERBS, run[0])
     if len(noun) > MAX_NOUN_WORDS or _hides_clause(noun) or (opens_with_verb and "sign" not in run):
         raise cursor.stuck("this may be more than the name of one object", start)
@@ -147,16 +156,30 @@ def _read_core(cursor: Cursor) -> Core:
     return Core(tuple(attributes), name, plural, superlative, number, indefinite)
 
 
+def _is_plural(word: str) -> bool:
+    return singular(word) != word or word in ALWAYS_PLURAL or is_unnumbered(word)
+
+
+def _lacks_a_noun(run: list[str], is_picked: bool) -> bool:
+    """As "the nearest", "the other" and "the second on the left" do."""
+    return bool(re.fullmatch(rf"other|{ORDINAL}|\w+most", " ".join(run))) if run else is_picked
+
+
 def _one_of(cursor: Cursor, superlative: str) -> Core | None:
     """Such as "the nearest of the two lamps" or "the larger one of the tables"."""
     start = cursor.at
-    which = [] if superlative else cursor.take(r"\w+(er|est|most)|first|second|third|last").split()
+    which = (
+        []
+        if superlative
+        else cursor.take(r"\w+(er|est|most)|first|second|third|last|middle").split()
+    )
     picks = bool(superlative or words.ATTRIBUTES.intersection(which))
     if picks and cursor.take(rf"(one )?of(?= ({patterns.DETERMINER}|{patterns.COUNT}) )"):
         group = read_core(cursor)
         if group.plural and not group.superlative:
             return Core((*which, *group.attributes), group.noun, False, superlative)
-        raise cursor.stuck("this does not name several things", start)
+        if words.DIRECTIONS.isdisjoint(which):  # "the corner of the room" is a part of it
+            raise cursor.stuck("this does not name several things", start)
     cursor.at = start
     return None
 
@@ -228,7 +251,7 @@ def _ends_noun(cursor: Cursor, previous: str, opening: bool) -> bool:
     if opening and (first or word in words.THINGS):
         return False
     if word in ("stand", "dock", "roll") and previous not in words.THINGS:
-        return False
+        return first and cursor.sees(rf"stand ({patterns.AT}|{patterns.BETWEEN})")
     return word in words.ACTIONS or cursor.sees(_NOUN_END)
 
 
@@ -264,7 +287,8 @@ def _hides_clause(noun: list[str]) -> bool:
         wedged = singular(noun[index - 1]) in words.THINGS and not is_everyday(singular(word))
         if wedged and index < len(noun) - 1 and not word.endswith(("er", "ing", "-mounted")):
             return True
-    return len(noun) > 1 and noun[-1] in words.ATTRIBUTES - words.ALSO_NOUNS
+    is_stray = noun[-1] in words.ATTRIBUTES or (is_no_noun(noun[-1]) and noun[-1][-3:] != "ing")
+    return len(noun) > 1 and is_stray and noun[-1] not in words.ALSO_NOUNS
 
 
 def is_misspelt_warning(word: str) -> bool:

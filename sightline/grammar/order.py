@@ -122,5 +122,5 @@ def _repeats(constraint: Constraint, leg: Constraint) -> bool:
     if constraint.kind != leg.kind or constraint.nouns != leg.nouns or not leg.phrases:
         return False
     again, first = constraint.phrases[0], leg.phrases[0]
-    bare = again.name == again.noun and not again.relations
-    return bare or again.text.lower() == first.text.lower()
+    bare = again.name == again.noun and not (again.relations or again.picks)
+    return bare or (again.text.lower() == first.text.lower() and not again.another)

@@ -10,41 +10,59 @@ PRONOUN = r"it|them"
 _JUST = r"((right|just|directly|immediately|very) )?"
 NEAR = (
     rf"{_JUST}(near to|nearby|near|next to|close to|close by|beside|adjacent to|alongside"
+    r"|not (too |very )?far (away )?from|in the vicinity of|neighbou?ring"
     r"|by(?! way of| \w+ing (the|a|to|by|past|between|through|near|along|at|via) ))"
 )
 SIDE = (
-    rf"{_JUST}(in front of|behind|((to|on|at) the )?(left|right)( side| hand side|-hand side)? of)"
+    rf"{_JUST}(in front of|behind|(in|on|at) (the )?back of"
+    r"|((to|on|at) (the )?)?(immediate )?(left|right)( side| hand side|-hand side)? of)"
 )
 CLOSEST = r"(the )?(closest|nearest)( to| from)?|(closer|nearer) to"
 FARTHEST = r"(the )?(f[au]rthe(st|r)|most distant)( away)? (from|to)"
-ON = rf"{_JUST}(on top of|on the top of|atop|upon|on)"
+FAR = r"(very |quite )?(far( away| off)?|a long way( away)?|distant) from"
+APART = r"(well )?away from"  # it may also be a keep-out, so it describes only after "that is"
+_PART = (
+    r"the ((far|left|right|front|back) )*(edge|end|corner|side|foot|head|base|middle|cent(re|er))"
+)
+_OF_A_THING = rf"{_PART} of(?= the (?!(\w+ ?)?room |kitchen |office |hall(way)? ))"
+ON = rf"{_JUST}(on top of|on the top of|atop|upon|supported by|(on|in) {_OF_A_THING}|on)"
+AT_A_PART = rf"({NEAR}|at) {_OF_A_THING}"
 ABOVE = rf"{_JUST}(above|over)"
 BELOW = rf"{_JUST}(below|underneath|under|beneath)"
-BETWEEN = rf"{_JUST}(in between|in-between|between)"
+BETWEEN = rf"{_JUST}((half ?way |midway |sandwiched )?(in between|in-between|between)|flanked by)"
+AMID = rf"{_JUST}(in|at) the (middle|centre|center) (of|between)"  # "between", if of two things
 
 RELATIONS: tuple[tuple[RelationKind, str], ...] = (
     ("closest", CLOSEST),
     ("farthest", FARTHEST),
-    ("near", rf"{NEAR}|at|against"),
+    ("far", FAR),
+    ("facing", r"as seen facing"),
+    ("near", rf"{AT_A_PART}|{NEAR}|at|(up )?against|touching"),
     ("on", ON),
     ("above", ABOVE),
     ("below", BELOW),
-    ("supports", r"holding|holds|supporting|supports|topped (with|by)"),
+    ("supports", r"holding( up)?|holds( up)?|supporting|supports|topped (with|by)"),
 )
 
 # "The cabinet with a picture above it" is below the picture.
-_POSED = r"(sitting|standing|lying|resting|hanging|placed|mounted|located|situated|positioned|hung)"
+POSED = (
+    r"(sitting|standing|lying|laying|resting|hanging|leaning|placed|mounted|located|situated"
+    r"|positioned|hung|found|kept|stored|parked|tucked|pushed)"
+)
 REVERSED: tuple[tuple[RelationKind, str], ...] = (
-    ("supports", rf"({_POSED} )?(({ON}) ({PRONOUN})|on top)"),
-    ("below", rf"({_POSED} )?(({ABOVE}) ({PRONOUN})|above(?! ({DETERMINER}) )|overhead)"),
-    ("above", rf"({_POSED} )?({BELOW})( ({PRONOUN})|(?! ({DETERMINER}) ))"),
-    ("near", rf"({_POSED} )?(({NEAR}|{SIDE}|in|inside|around) ({PRONOUN})|nearby)"),
+    ("supports", rf"({POSED} )?(({ON}) ({PRONOUN})|on top)"),
+    ("below", rf"({POSED} )?(({ABOVE}) ({PRONOUN})|above(?! ({DETERMINER}) )|overhead)"),
+    ("above", rf"({POSED} )?({BELOW})( ({PRONOUN})|(?! ({DETERMINER}) ))"),
+    ("near", rf"({POSED} )?(({NEAR}|{SIDE}|in|inside|around) ({PRONOUN})|nearby)"),
 )
 WITH = r"with|(that|which) (has|have)( got)?|having"
 
 # Words between a noun and its clause that add nothing.
-RELATIVE = r"(that|which) (is|are|sits|stands|lies|hangs|rests)|that'?s|that|which"
-LINK = rf"({RELATIVE})( {_POSED})?|{_POSED}"
+IS = r"is|are|sits|stands|lies|hangs|rests|(will|should|can) be"
+RELATIVE = rf"(that|which) ({IS})|that'?s|that|which"
+LINK = rf"({RELATIVE})( also)?( {POSED})?|{POSED}"
+
+WANTED = r"(you|i|we)('re|'m| are| am)? (want|need|mean|seek|after|(looking|searching) for)"
 
 QUALIFYING = (
     r"in|inside( of)?|opposite( to)?|across from|facing|made (of|from)|full of|of"
@@ -54,7 +72,7 @@ QUALIFYING = (
 MANNER = r"quickly|slowly|carefully|gently|safely|directly|straight|immediately"
 _ADVERBS = (
     rf"( ({MANNER}|back|ahead|forwards?|onwards?|all the way|first|next(?! to )"
-    r"|right(?= (up|over|back|on) )|(over|up|on|down|across|in)"
+    r"|right(?= (up|over|back|on) )|(over|up|on|down|across|in|a?round)"
     r"(?= (to|toward|near|past|by|between|through|into|next|over) )))*"
 )
 _LEAD = (
@@ -70,7 +88,8 @@ GO = (
     r"|advanc|squeez)(e|ing)|(run|get|cut)([nt]ing)?|hurry|carry on|keep going|gone|got|walked"
     r"|driven|(make|making|find|work) (your|its) way|(take|bring|lead|guide|get) (me|us|yourself))"
 )
-MOVE = rf"((continue|keep) (walking|going|moving|driving)|{GO}|step(?= (in)?to )){_ADVERBS}"
+_KEEPS_ON = r"(continue|keep|begin|start) (walking|going|moving|driving)"
+MOVE = rf"({_KEEPS_ON}|{GO}|step(?= (in|up |over )?to )){_ADVERBS}"
 COME_TO_REST = r"com(e|ing) to (a stop|a halt|rest)"
 STOP = (
     rf"({COME_TO_REST}|(end|finish)(ing)? (your|the) (trip|route|journey|run)"
@@ -117,8 +136,11 @@ INSPECT = (
     rf"|(check( on| out)?|show (me|us)(?! the way ))(?= ({DETERMINER}|{EVERY}|it|them) )"
 )
 FACE = (
-    r"((turn|rotate|pivot|spin|swivel)( yourself)? (to|and) )?(face( toward)?|look (at|toward))"
-    rf"|(turn|rotate|pivot|swivel|point)( yourself)? (toward|to(?= ({DETERMINER}) ))"
+    r"((turn|rotate|pivot|spin|swivel)( yourself| back)? (to|and) )?"
+    r"(face( toward)?|look( back)?( up| down| over)? (at|toward))"
+    r"|(stand )?((?<=, )|(?<=stand )|(?<=are )|(?<=you're )|(?<=end up )"
+    r"|(?<=to be )|(?<=left )|(?<=right )|(?<=it )|(?<=forward ))facing( toward)?"
+    rf"|(turn|rotate|pivot|swivel|point)( yourself| back)? (toward|to(?= ({DETERMINER}) ))"
 )
 FIND_OUT = (
     r"(((check|look|(have|take) a look)( (and|to))? )?see|check|look|find out|verify|confirm|report"
@@ -128,9 +150,12 @@ FIND_OUT = (
 )
 _ERRAND = rf"{PHOTO}|{INSPECT}|{FIND_OUT}|count (the|all|how)|look at"
 
-UNTIL = r"(until|till) you( reach| get to| come to| arrive at|( are|'re) (at|in|next to|near))"
+UNTIL = r"(until|till) you( reach| hit| get to| come to| arrive at|( are|'re) (at|in|next to|near))"
 _INSIDE = r"inside( of)?(?= the )"
-TO = rf"({NEAR}|{SIDE})(?<!by)(?<!alongside)|to|toward|into|{_INSIDE}|closer to|{UNTIL}"
+TO = (
+    rf"({NEAR}|{SIDE})(?<!by)(?<!alongside)|to in front of|to|toward|into|{_INSIDE}"
+    rf"|closer to|{UNTIL}"
+)
 AT = rf"{NEAR}|{SIDE}|at|in|{_INSIDE}|(when|once) you (reach|get to)"
 PAST = r"by way of|close by|past|passed(?= the )|by|via|through|alongside|along"
 CROSS = r"cross(ing)?(?! (between|through) )"
@@ -147,6 +172,7 @@ WAY = (
     r"|region|zone|spot)s?"
 )
 BESIDE = rf"(the|a) (area|spot|space|place|point) ({NEAR}|in front of)"
+ANY_SIDE = r"(the )?(front|side|edge) of"  # the robot stops where it can, so these add nothing
 BETWEEN_SPOT = rf"(the|a) (area|spot|space|place|point|gap) ({BETWEEN})"
 LIST_OPENING = r"((the following|these)( places| objects| things)?( in( this)? order)? )?,( \.)*"
 PATH = (
@@ -161,6 +187,10 @@ _THERE = (
     r"|(once|when) (you arrive(?! at )|that is done|that's done|finished)|from there"
 )
 ON_THE_WAY = r"(on|along) (the|your) way|en route"
+_ONWARD_VERB = (
+    r"face|go|walk|head|move|return|approach|find|stand|end up|get back|be (at|in front|facing)"
+)
+_ENDS_FACING = r"(so( that)?|until) you(('re| are| end up)(?= facing )|(?= face ))"
 CARE = r"(be|being) careful|tak(e|ing) care|remember"
 JOINTS = (
     ("caution", rf"({CARE})(?= ($|[,.] |(and|please) ))"),
@@ -177,13 +207,18 @@ JOINTS = (
         "then",
         rf"then|next(?! (to|door) )|afterwards?|after (that|this|which)|following that|{_THERE}",
     ),
-    ("then", r"subsequently|later|(second|third|fourth|fifth)(ly)?|followed by"),
+    (
+        "then",
+        r"subsequently|later(?! ($|\. $|please |on $))|(second|third|fourth|fifth)(ly)?"
+        r"|followed by",
+    ),
     ("last", r"finally|lastly|last of all|last|at last|at the end|in the end|(finish|end) by"),
     ("first", r"first of all|firstly|first|(start|begin)( off)? by|to (start|begin)( with)?"),
     ("before", r"before|prior to"),
     ("toward", rf"({ON_THE_WAY})(?= to )"),
     ("toward", r"(in order )?to(?= (reach|get to|arrive at) )"),
-    ("and", rf"(?<=\w )(in order )?to(?= ({_ERRAND}|face) )"),
+    ("and", rf"(?<=\w )(in order )?to(?= ({_ERRAND}|{_ONWARD_VERB}) )"),
+    ("and", _ENDS_FACING),
     ("after", r"(only )?after( having)?"),
     ("while", r"when(?= \w+ing )"),
     ("after once", r"once|when|as soon as|having|upon"),
@@ -196,10 +231,18 @@ NO_COLLISION = (  # the base sees to this on every drive
     r" (hit(ting)?|(bump|crash)(ing)? into) anything)"
     r"(?= ([,.] )*($|(and )?(go|stop|then go|then stop) ))"
 )
+# They may follow a noun with no comma, and are no part of it: "go to the printer quick".
+_TAG = (
+    r"(real |very )?(quick|fast)|pronto|urgently|ok|okay|alright|mate|buddy|pal|lol|yeah|anyway"
+    r"|yourself|cheers|ta|sightline"
+)
+_ENDING_TAG = rf"({_TAG})( ({_TAG}))?(?= ($|[,.] |(and|then|please|pls|thanks) ))"
 COURTESY = (
     r"please|pls|plz|kindly|thanks( a lot)?|thank you|cheers|hey|hi|hello|ok|okay|alright|so|now"
     rf"|(the )?robot( should| must| has to| needs to)?|{NO_COLLISION}"
-    r"|sightline|just|also|simply|always|for me|if you (can|could|would)|with (care|caution)"
+    r"|asap|(right|straight) away|right now|at once|as (soon|fast|quickly) as (possible|you can)"
+    rf"|thx|ta|yet again|once (again|more)|sightline|just|also|simply|always|for me|{_ENDING_TAG}"
+    r"|if you (can|could|would)|with (care|caution)"
     r"|(can|could|will) you|would you( mind)?|i('?d| would) like (you )?to|i (want|need) (you )?to"
     r"|you('ll| will)? (need|have|are) to|you('ve| have| should| must)?|let'?s"
     r"|(make|making|be|being) sure( to| that)?"
@@ -228,9 +271,29 @@ STOP_THERE = (
 )
 
 # It says neither how far nor where to, so the next clause must.
+_SOME_WAY = (
+    r"(for )?((a )?few|several|some) (more )?(steps|paces|feet)|a (short|little) (way|distance)"
+)
+_ON = rf"straight|forwards?|ahead|on|{_SOME_WAY}"
+_SETS_OFF = rf"(?!return|come|coming)({_KEEPS_ON}|{GO}|step)"
+_THIS_ROOM = (
+    r"((across|through|cross) the( \w+ of the)? room"
+    r"|(across |over )?to the (other|opposite|far) (side|end) of the room)"
+)
+_GOES_ON = (
+    rf"$|[,.] |and |then |to ({_ONWARD_VERB}|reach|get to) |turn |face |facing |{_ENDS_FACING} "
+)
 SET_OFF = (
-    rf"(?!return|come|coming)((continue|keep) (walking|going|moving)|{GO})"
-    r"( (straight|forwards?|ahead|on))*(?= ($|[,.] |and |then ))"
+    rf"({_SETS_OFF}( ({_ON}|back|over))* |(?=cross )){_THIS_ROOM}(?= ({_GOES_ON}|(back "
+    rf"|over )?({TO}) ))"
+    rf"|({_SETS_OFF}|take(?= ({_SOME_WAY}) ))( ({_ON}))*( (back )?over| up| back(?= to ))?"
+    rf"(?= ({_GOES_ON}))|({_SETS_OFF}|take)( ({_ON}))* ({_SOME_WAY})( ({_ON}))*(?= ({TO}) )"
+)
+TURN_SOMEHOW = (
+    rf"turn(?= (and|,|then|to) ({GO}) )|({_SETS_OFF}|take) ({_SOME_WAY}|step)"
+    rf" (to (the|your) )?(left|right)(?= ({_GOES_ON}))"
+    rf"|{_SETS_OFF}(( ({_ON}))+ and( slightly)?|( very)? slightly| diagonally)( to (the|your))?"
+    r" (left|right)(?= (to|toward) the )"
 )
 JOINT_WORDS = r"[,.]|and|then|but|before|after|afterwards?|please|thanks|now|first|when"
 CLAUSE_END = rf"(?= ($|({JOINT_WORDS}) ))"
@@ -241,6 +304,27 @@ AFTER_BARE_NOUN = (
     rf"|(, )?((and )?then|(and|,) the|{AVOID}|without|via|but)"
 )
 
+_DAY = r"(mon|tues|wednes|thurs|fri|satur|sun)day"
+_CLOCK = (
+    r"\d\d?([.] ?\d\d| , \d\d)? ?([ap]m|[ap] \. m|o'?clock|h)|\d\d? , \d\d|\w+ o'?clock|noon"
+    r"|mid(day|night)|dawn|dusk|sun(rise|set)|(lunch|dinner|bed|tea) ?time"
+    rf"|(half|(a )?quarter)( past| to)? (\d\d?|{COUNT}|one|eleven|twelve)(?= ($|[,.] |and |then ))"
+)
+_EVENT = (
+    r"(the |my |our |your )?(meeting|call|lunch|dinner|breakfast|break|shift|class|party|work)"
+    r"(?= ($|[,.] |and |then |go |please ))"
+)
+_SPAN = r"(second|sec|minute|min|hour|day|week|morning|afternoon|evening|night|weekend)s?"
+WHEN = (
+    rf"(at|by|before|after|around|until|from) ({_CLOCK})|(at|by) (\d\d?|{COUNT}|one|eleven|twelve"
+    rf"|night|lunch|dinner|breakfast)(?= ($|[,.] |and |then ))|((on|next|every) )?{_DAY}s?"
+    rf"|(in|within)( \S+){{1,3}} {_SPAN}(?! (stand|table|light|room|bed) )"
+    rf"|(this|next|every|each)( \S+)? {_SPAN}(?! (stand|table|light|room|bed) )"
+    rf"|(before|after|during|until) {_EVENT}|\d\d?([.]\d\d)? ?[ap]m|sometime"
+    r"|tomorrow|tonight|today|soon|daily|hourly|nightly|in a (bit|while|moment)"
+    r"|later( on)?(?= ($|\. $|please ))"
+)
+
 # With no punctuation, these are all that show where a noun ends and the next clause begins.
 CLAUSE_START = (
     rf"({MOVE}|{STOP}|{PASS}) ({TO}|{AT}|{PAST}|{BETWEEN}|there)|({TAKE}) ({PATH})|{AVOID}|{NOT}"
@@ -249,15 +333,17 @@ CLAUSE_START = (
     rf"|({LEAVE}|{CROSS}) ({DETERMINER})|(make|hang) an?|veer|enter|exit (\S+room|kitchen|through)"
     rf"|({GO}) (left|right|straight|forwards?|back|out|down|up|\d\S*)|forwards?|passed"
     rf"|{MANNER}|first|second|third|last|next|later|pls|plz|just|stop(?= ($|[,.] ))"
-    rf"|{IN_ORDER}|{SHORTEST}"
+    rf"|{IN_ORDER}|{SHORTEST}|asap|thx|(right|straight) away|actually|sorry|oops|{WHEN}"
+    rf"|{_ENDING_TAG}"
 )
 
 # Places that only a model can judge. "On the left" is one, and "on the left shelf" is not.
 _SPOT = r"(far |back |top |bottom )?(left|right|middle|centre|center|corner|back|front|end|side)"
-_NO_NOUN = rf"(?= ($|[,.] |({'|'.join(sorted(FUNCTION_WORDS))}|{CLAUSE_START}) ))"
+NO_NOUN = rf"(?= ($|[,.] |({'|'.join(sorted(FUNCTION_WORDS))}|{CLAUSE_START}) ))"
 WHEREABOUTS = (
-    rf"(on|to(?! the (corner|end|middle|cent))|at|in)( the| your| my|(?= (left|right) ))"
-    rf" {_SPOT}( hand| side| corner| wall|-hand side)*{_NO_NOUN}"
-    rf"|(on|against) (the|a) (floor|ground|wall|ceiling){_NO_NOUN}"
+    r"(on|to(?! the (corner|end|middle|cent|(front|back|side) of))|at|in)"
+    r"( the| your| my|(?= (left|right) ))"
+    rf" {_SPOT}( hand| side| corner| wall|-hand side)*{NO_NOUN}"
+    rf"|(on|against) (the|a) (floor|ground|wall|ceiling){NO_NOUN}"
     rf"|({CLOSEST}|{FARTHEST}|{NEAR}|{SIDE}) (you|me)|(straight )?ahead( of you)?|over there"
 )

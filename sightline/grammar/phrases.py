@@ -5,17 +5,18 @@ whiteboard", it is the cabinet that is closest.
 """
 
 import re
-from dataclasses import dataclass, field
 
 from sightline.grammar import patterns, words
 from sightline.grammar.cursor import Cursor
 from sightline.grammar.errors import ParseError, UnsupportedError
+from sightline.grammar.modifiers import Modifiers, Readers, take_pick, take_restatement
 from sightline.grammar.names import is_a_thing
-from sightline.grammar.nouns import Core, is_everyday, read_core, read_name, sees_name
+from sightline.grammar.nouns import Core, read_core, read_name, sees_name
 from sightline.grammar.numerals import WHOLE
+from sightline.grammar.picks import NTH, Postmodifiers, described
 from sightline.grammar.spelling import plain_words
-from sightline.instruction import Phrase, Relation, RelationKind
-from sightline.language.rooms import ANY_ROOM, ROOM_WORDS, room_kind
+from sightline.instruction import Phrase
+from sightline.language.rooms import ROOM_WORDS, room_kind
 
 MAX_NESTING = 6
 
@@ -25,28 +26,21 @@ _ANOTHER_FLOOR = (
     rf"(\w+ )*?(level|floor) ({WHOLE})|.*\b(first|second|third|fourth|fifth|last|top|bottom"
     r"|upper|lower|main|current|ground|\d\w\w) (level|floor|storey|story|step|stair)"
 )
-_WITHIN = r"in|inside( of)?|within"
+_COUNTS = {*NTH, "last"}
+_FROM_A_THING = r"(away )?from(?! (you|me|the (left|right|top|bottom)) )"
 _ASIDE = r", the one|,(?= (which|that is|that's) )"
-
-
-@dataclass
-class _Postmodifiers:
-    """What follows a noun."""
-
-    relations: list[Relation] = field(default_factory=list)
-    qualifiers: list[str] = field(default_factory=list)
-    room: str = ""
-    any_room: bool = False
-
-    def relate(self, kind: RelationKind, *anchors: Phrase) -> None:
-        self.relations.append(Relation(kind=kind, anchors=anchors))
+_NO_LEG = r"(?! (by|at|to(?! (the|your) (left|right) )|of|far|a long way|facing) )"
+_COMMA, _AND = f",{_NO_LEG}", rf"(, )?and(?! (by|at|to|of) )|,{_NO_LEG}"
 
 
 class PhraseReader:
     """Reads the phrases of one sentence, and remembers the last for "it" and "the one"."""
 
-    def __init__(self, cursor: Cursor) -> None:
-        self._cursor = cursor
+    def __init__(self, cursor: Cursor, describing: bool = False) -> None:
+        """`describing` is for a sentence that gives no order: "the lamp is by the bed"."""
+        self._cursor, self._describing = cursor, describing
+        readers = Readers(self._phrase, self._simple, self.pair, self._with_placed)
+        self._modifiers = Modifiers(cursor, readers)
         self._previous: Phrase | None = None
         self._depth = 0
         self._open_withs = 0
@@ -100,18 +94,18 @@ class PhraseReader:
             return None
         phrase, end = _bare(core, cursor.said(start)), cursor.at
         if is_a_thing(plain_words(core.noun)) or _is_a_kind_of_room(core.noun):
-            described = self._clauses(_Postmodifiers(), joins)
-            cursor.at = start if described else end
-            return None if described else phrase
+            says_more = self._clauses(Postmodifiers(), joins, core)
+            cursor.at = start if says_more else end
+            return None if says_more else phrase
         # Inside a phrase, a clause after a name says more about the thing before the name.
-        if not self._depth and self._clauses(_Postmodifiers(), joins):
+        if not self._depth and self._clauses(Postmodifiers(), joins, core):
             return _bare(core, cursor.said(start))
         return phrase
 
-    def _clauses(self, found: _Postmodifiers, joins: bool) -> bool:
+    def _clauses(self, found: Postmodifiers, joins: bool, head: Core) -> bool:
         start = self._cursor.at
         self._depth += 1
-        while self._clause(found, joins):
+        while self._clause(found, joins, head):
             pass
         self._depth -= 1
         return self._cursor.at > start
@@ -130,89 +124,68 @@ class PhraseReader:
         part = core.noun in ("base", "foot") and cursor.sees("of")
         if part or core.noun.partition(" of ")[0] in words.DIRECTIONS:
             raise cursor.stuck("this names a direction or a part, and not a place", start)
-        found = _Postmodifiers()
+        found = Postmodifiers()
         self._depth += 1
         attributes = (*self._superlative(core, found), *core.attributes)
         self._depth -= 1
-        self._clauses(found, joins)
-        described = {
-            "attributes": attributes,
-            "qualifier": " ".join(found.qualifiers),
-            "relations": tuple(found.relations),
-            "room": found.room,
-            "any_room": found.any_room,
-        }
-        return _bare(core, cursor.said(start)).model_copy(update=described)
+        self._clauses(found, joins, core)
+        phrase = described(_bare(core._replace(attributes=attributes), cursor.said(start)), found)
+        if phrase is None:
+            raise cursor.stuck("rank one thing in one way", start)
+        return phrase
 
     def _core(self) -> Core:
         start = self._cursor.at
         core = read_core(self._cursor)
         if core.noun != "one":
             return core
+        if self._previous is None and (named := self._named_next()):
+            return core._replace(noun=named)
         if self._previous is None:
             raise self._cursor.stuck('nothing says what "one" is', start)
         if self._previous.is_named:
             raise self._cursor.stuck("a name is of one place", start)
         return core._replace(noun=self._previous.noun)
 
-    def _superlative(self, core: Core, found: _Postmodifiers) -> tuple[str, ...]:
+    def _named_next(self) -> str:
+        """The noun of "the second on the left" is unsaid, unless "of the chairs" follows."""
+        cursor = self._cursor
+        return read_core(cursor).noun if cursor.take(r"of(?= the )") else ""
+
+    def _superlative(self, core: Core, found: Postmodifiers) -> tuple[str, ...]:
         """Read the anchor of "the closest chair to the TV". With none, it is an attribute."""
         if not core.superlative:
+            if _COUNTS.intersection(core.attributes) and self._cursor.take(_FROM_A_THING):
+                found.relate("closest", self._phrase())
             return ()
         close = core.superlative in ("closest", "nearest")
         if self._cursor.take(r"(to|from|away from)(?! (you|me|the (left|right)) )"):
             found.relate("closest" if close else "farthest", self._phrase())
             return ()
-        if you := self._cursor.take("(to|from) (you|me)"):
-            found.qualifiers.append(you)
+        if not self._cursor.take("(to|from) you") and (me := self._cursor.take("(to|from) me")):
+            found.qualifiers.append(me)
         return (core.superlative,)
 
-    def _clause(self, found: _Postmodifiers, joins: bool) -> bool:
+    def _clause(self, found: Postmodifiers, joins: bool, head: Core) -> bool:
         """Read one clause after the noun, if there is one."""
         cursor, start = self._cursor, self._cursor.at
         if self._open_withs and cursor.sees(_REVERSED):
             return False
-        if self._depth == 1 and not cursor.take(_ASIDE) and joins:
-            described = found.relations or found.qualifiers or found.room
-            cursor.take(rf"{'and' if described else ','}(?! (by|at|to|of) )")
+        stated = self._depth == 1 and take_restatement(cursor, head.noun, self._describing)
+        if self._depth == 1 and not stated and not cursor.take(_ASIDE) and joins:
+            cursor.take(_AND if found else _COMMA)
         if not cursor.sees(patterns.WITH):
-            cursor.take(patterns.LINK)
+            stated = bool(cursor.take(patterns.LINK)) or stated
         if not cursor.sees(_NOT_A_CLAUSE) and (
-            self._qualifier(found) or self._with(found) or self._relation(found)
+            (not head.is_room and take_pick(cursor, found))
+            or self._modifiers.read(found, head, stated)
         ):
             return True
         cursor.at = start
         return False
 
-    def _relation(self, found: _Postmodifiers) -> bool:
-        cursor = self._cursor
-        if cursor.take(patterns.BETWEEN):
-            found.relate("between", *self.pair())
-            return True
-        if cursor.sees(rf"at (all|last|the end(?! of ))|({patterns.NEAR}) ({patterns.PATH})"):
-            return False
-        for kind, pattern in patterns.RELATIONS:
-            if cursor.take(pattern):
-                found.relate(kind, self._phrase())
-                return True
-        return False
-
-    def _with(self, found: _Postmodifiers) -> bool:
-        """Such as "with a vase and a book on it", or "with wheels"."""
-        cursor, start = self._cursor, self._cursor.at
-        if cursor.sees("with (care|caution)") or not cursor.take(patterns.WITH):
-            return False
-        first = cursor.at
-        if self._with_placed(found):
-            return True
-        cursor.at = first
-        thing = self._simple()
-        found.qualifiers.append(cursor.said(start).lower())
-        if thing.is_named or is_everyday(thing.noun):
-            found.relate("near", thing)
-        return True
-
-    def _with_placed(self, found: _Postmodifiers) -> bool:
+    def _with_placed(self, found: Postmodifiers) -> bool:
+        """The "a vase and a book on it" that follows "with"."""
         cursor, depth, withs = self._cursor, self._depth, self._open_withs
         if not cursor.sees(rf"([^\s.]+ )+?({_REVERSED})"):
             return False
@@ -234,41 +207,8 @@ class PhraseReader:
                 return True
         return False
 
-    def _qualifier(self, found: _Postmodifiers) -> bool:
-        """Words for the model to judge, such as "in the kitchen"."""
-        cursor, start = self._cursor, self._cursor.at
-        if sees_name(cursor, after=_WITHIN):
-            cursor.take(_WITHIN)
-            found.relate("in", self._simple())
-            return True
-        if sees_name(cursor, after="at|on"):  # "at the front", where that is a name
-            return False
-        if cursor.take(patterns.SIDE + "(?! (you|me) )"):
-            # Which side is the model's to judge, but geometry can tell that it is near.
-            found.relate("near", self._simple())
-        elif cursor.take(patterns.WHEREABOUTS):
-            pass
-        elif cursor.sees(rf"{patterns.BETWEEN}|in the end"):
-            return False
-        elif link := cursor.take(patterns.QUALIFYING):
-            place = self._simple()
-            if place.is_named and link == "of" and found.qualifiers:  # "in the corner of the lab"
-                found.relate("in", place)
-                return True
-            if place.is_named:  # "opposite the dock"
-                found.relate("near", place)
-            kind = room_kind(place.noun) if place.is_room and link.startswith("in") else None
-            if kind and kind != ANY_ROOM and not found.room:
-                found.room, found.any_room = kind, place.plural or place.indefinite
-                if not _says_which(place):
-                    return True
-        else:
-            return False
-        found.qualifiers.append(cursor.said(start).lower())
-        return True
-
     def _simple(self) -> Phrase:
-        """A phrase that takes no clauses, so that those after it go to the noun before it."""
+        """A phrase with none of its clauses."""
         start = self._cursor.at
         if self._previous and self._cursor.take(patterns.PRONOUN):
             return self._previous
@@ -291,9 +231,3 @@ def _bare(core: Core, text: str) -> Phrase:
 def _is_a_kind_of_room(name: str) -> bool:
     """As "the bedroom" is, and "bedroom 2" and "Anna's bedroom" are not."""
     return room_kind(name) is not None and ROOM_WORDS.issuperset(name.split())
-
-
-def _says_which(room: Phrase) -> bool:
-    """Whether a room's name says more than its kind: "the master bedroom", "Anna's office"."""
-    _, _, rest = room.noun.partition(" ")
-    return bool(room.attributes) or room_kind(rest) == room_kind(room.noun)

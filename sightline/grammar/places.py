@@ -7,6 +7,7 @@ from sightline.grammar import patterns
 from sightline.grammar.cursor import Cursor
 from sightline.grammar.nouns import is_everyday, sees_name
 from sightline.grammar.phrases import PhraseReader
+from sightline.grammar.words import BULKY
 from sightline.instruction import Constraint, Kind, Phrase
 from sightline.language.plurals import is_unnumbered
 
@@ -19,7 +20,7 @@ Route = Literal["to", "past", "through", "between"]
 
 _PASSING: tuple[tuple[Route, str], ...] = (("through", patterns.THROUGH), ("past", patterns.PAST))
 _PREPOSITIONS: dict[Verb, tuple[tuple[Route, str], ...]] = {
-    "move": (("to", patterns.TO), *_PASSING),
+    "move": (("to", patterns.TO), *_PASSING, ("past", "a?round(?= the )")),
     "via": _PASSING,
     "stop": (("to", patterns.AT),),
     "pass": (*_PASSING, ("past", rf"{patterns.NEAR}|{patterns.SIDE}")),
@@ -36,7 +37,9 @@ class PlaceReader:
     def preposition(self, verb: Verb, keep_out: bool) -> Route | None:
         cursor, start = self._cursor, self._cursor.at
         route = self._preposition(verb, keep_out)
-        if re.search(r"\b(left|right\b.* of|behind)\b", " ".join(cursor.words[start : cursor.at])):
+        if re.search(
+            r"\b(left|right\b.* of|behind|back of)\b", " ".join(cursor.words[start : cursor.at])
+        ):
             raise cursor.stuck('the robot cannot keep to one side of a thing: say "near"', start)
         return route
 
@@ -82,12 +85,14 @@ class PlaceReader:
             return Constraint(kind="stop_between", phrases=pair, text=cursor.said(start))
         every = route == "to" and bool(cursor.take(patterns.EVERY))
         cursor.take(patterns.BESIDE)
+        part = route == "to" and not sees_name(cursor) and cursor.take(patterns.ANY_SIDE)
         indefinite = not cursor.sees(patterns.DETERMINER)
         phrase = self.phrases.target(
             route == "to" and not re.search(rf"\b({patterns.NEAR})$", lead), things=every
         )
         if bare and not every:
             self._require_a_thing(first, phrase, start)
+        self._refuse_if_loose(phrase, lead, bool(part), start)
         if every or (phrase.count and lead.startswith("visit") and not indefinite):
             return self._each(phrase, start)
         if phrase.count and (indefinite or phrase.is_room or phrase.is_doorway):
@@ -118,6 +123,14 @@ class PlaceReader:
         if named and named[0].is_thing:
             raise cursor.stuck("only a room can be left", start)
         return Constraint(kind="leave_room", phrases=named, text=text)
+
+    def _refuse_if_loose(self, phrase: Phrase, lead: str, is_a_part: bool, start: int) -> None:
+        cursor = self._cursor
+        if is_a_part and (not phrase.is_thing or phrase.noun in ("house", "building")):
+            raise cursor.stuck("this names a direction or a part, and not a place", start)
+        leads_on = cursor.sees(rf"(\S+ )*?({patterns.TO}|face|at)")
+        if lead.endswith("round") and not (leads_on and phrase.noun.split()[-1] in BULKY):
+            raise cursor.stuck('say "avoid", or "go past"', start)
 
     def _each(self, phrase: Phrase, start: int) -> Constraint:
         cursor = self._cursor

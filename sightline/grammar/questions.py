@@ -13,7 +13,7 @@ from sightline.instruction import Constraint, Kind, Phrase
 _POLITE = rf"({patterns.COURTESY}|,|tell me|do you know)"
 _OPENINGS: tuple[tuple[Kind, str], ...] = (
     ("count", r"how many( of)?|count( up)?( (how many|the number of|all( of)?))?"),
-    ("count", r"what('s| is) the (total )?number of"),
+    ("count", r"what('s| is) the (total )?number of|((get|give) (me|us)|do) a count of"),
     ("exists", r"(is|are) there|(do|can) you see|do we have|(if|whether) there (is|are)"),
     ("find", r"(search|hunt) for|point (out|to)|find me(?= \w)"),
 )

@@ -51,7 +51,7 @@ def refuse_warning(cursor: Cursor, leg: Constraint, start: int) -> None:
     phrase = leg.phrases[0]
     called_out = not _is_determined(phrase) and (is_a_hazard(phrase) or _is_placed(phrase))
     goes_on = cursor.sees(r"(, )?(but|and the|, the)|, the")
-    if called_out or (goes_on and (is_a_hazard(phrase) or phrase.qualifier)):
+    if called_out or (goes_on and (is_a_hazard(phrase) or phrase.qualifier or phrase.spots)):
         raise cursor.stuck(_WHY, start)
 
 
@@ -70,7 +70,7 @@ def refuse_aside(
         listed = True
     else:
         closed = last.announces_list or cursor.sees(_CLOSES_LIST)
-        listed = mark == "," and closed and not phrase.qualifier
+        listed = mark == "," and closed and not (phrase.qualifier or phrase.spots)
     plain = _is_determined(phrase) or not (is_a_hazard(phrase) or _is_placed(phrase))
     if not (listed and plain):
         raise cursor.stuck(_WHY, start)
@@ -92,4 +92,5 @@ def _is_determined(phrase: Phrase) -> bool:
 
 def _is_placed(phrase: Phrase) -> bool:
     """As things are in a warning: "table ahead", "boxes near the door"."""
-    return bool(phrase.qualifier or (phrase.plural and (phrase.relations or phrase.room)))
+    many = phrase.plural and (phrase.relations or phrase.room)
+    return bool(phrase.qualifier or phrase.spots or many)

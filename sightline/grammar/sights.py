@@ -22,10 +22,7 @@ def read_sight(cursor: Cursor, phrases: PhraseReader, last: Phrase | None) -> li
     """`last` is what "it" would mean. If there are no legs, the cursor stays."""
     start = cursor.at
     if not cursor.sees(patterns.INSPECT) and cursor.take(patterns.FACE):
-        phrase, each = _subject(cursor, phrases, last)
-        if each:
-            raise cursor.stuck("the robot can face only one thing", start)
-        return [Constraint(kind="face", phrases=(phrase,), text=cursor.said(start))]
+        return [read_faced(cursor, phrases, last, start)]
     if cursor.take(patterns.PHOTO):
         if cursor.take(_NO_SUBJECT) or not cursor.take("of"):
             return [Constraint(kind="photograph", phrases=(), text=cursor.said(start))]
@@ -35,6 +32,21 @@ def read_sight(cursor: Cursor, phrases: PhraseReader, last: Phrase | None) -> li
     while cursor.take(_NEXT_ITEM):
         legs.append(_photograph(cursor, phrases, last, cursor.at))
     return legs
+
+
+def read_faced(
+    cursor: Cursor, phrases: PhraseReader, last: Phrase | None, start: int
+) -> Constraint:
+    """To face "the cabinets" is to face any of them."""
+    if cursor.sees(patterns.EVERY):
+        raise cursor.stuck("the robot can face only one thing", start)
+    part = cursor.take(patterns.ANY_SIDE)
+    phrase, several = _subject(cursor, phrases, last)
+    if part and not phrase.is_thing:
+        raise cursor.stuck("this names a part of a room", start)
+    if several:
+        phrase = phrase.model_copy(update={"indefinite": True})
+    return Constraint(kind="face", phrases=(phrase,), text=cursor.said(start))
 
 
 def _photograph(

@@ -24,13 +24,16 @@ ATTRIBUTES = (
     marble stone ceramic porcelain wicker bamboo cardboard concrete brick rubber oak pine woollen
     dark bright pale shiny clear plain fluffy soft very old new antique modern broken dirty clean
     wet empty full open closed other same left right leftmost rightmost left-hand right-hand middle
-    upper far next first second third fourth fifth last""")
+    upper far next first second third fourth fifth sixth seventh eighth ninth last different
+    central centre center corner top bottom topmost uppermost lowermost bottommost tiniest littlest
+    narrower narrowest thinner thinnest""")
 )
 
 # Names in which an attribute word is part of the noun.
 FIXED_NAMES = _words("""
     white_board black_board high_chair orange_juice glass_cleaner wood_stove stone_decoration
-    first_aid cream_cheese""")
+    first_aid cream_cheese top_hat center_island centre_island center_table centre_table
+    center_piece centre_piece central_heating""")
 
 # Names that hold a word which would otherwise end the noun, or make it suspect.
 COMPOUNDS = (
@@ -64,7 +67,7 @@ FUNCTION_WORDS = _words("""
     underneath beneath below above over atop behind opposite across against along around beyond
     before after afterwards afterward until till finally lastly please thanks thank now again also
     twice thrice backwards backward upstairs downstairs indoors outdoors titled named called
-    labeled labelled too up down it's that's you're i'm i'd there's""")
+    labeled labelled another either whichever too up down it's that's you're i'm i'd there's""")
 
 # Words that forbid, except or make conditional. None may be passed over, in a noun or anywhere.
 WARNINGS = (
@@ -104,8 +107,12 @@ DIRECTIONS = _words("""
     corner head north south east west upstair downstair indoor outdoor outside interior halfway
     beginning start rest half part area spot position point section level""")
 
+# One goes round these to get anywhere. To "go round" anything else may be to keep off it.
+BULKY = _words("bed table desk counter countertop island sofa couch chair armchair ottoman tub")
+
 # Attribute words that are also things. Any other cannot end a noun: "the light turns green".
 ALSO_NOUNS = _words("orange glass stone brick iron marble cream fabric wood bamboo cardboard pine")
+ALSO_NOUNS |= _words("top bottom centre center corner")
 
 # A word in -ing after a noun usually opens a clause ("the sofa hugging walls"). These do not.
 ING_NOUNS = _words("""

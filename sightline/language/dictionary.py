@@ -18,6 +18,12 @@ def may_be_a_state(word: str) -> bool:
     return ("ADJ" in sorts or is_participle) and not (names_a_thing(word) or word in ROOM_WORDS)
 
 
+def is_no_noun(word: str) -> bool:
+    """Whether the dictionary has it, and never as a noun: "kept", "soon"."""
+    sorts = getAllLemmas(word)
+    return bool(sorts) and "NOUN" not in sorts and not is_in_lexicon(word)
+
+
 def is_only_a_verb(word: str) -> bool:
     """Whether it can be an order and nothing else: "flee" is, and "mounted" and "saw" are not."""
     sorts = getAllLemmas(word)

@@ -23,7 +23,7 @@ def resolve_relation(
         candidate = candidates[index]
         ranked = sorted(anchors, key=lambda anchor: anchor_distance(candidate, [anchor]))
         distance = anchor_distance(candidate, ranked[:1])
-        if kind == "farthest":
+        if kind in ("farthest", "far"):
             return False, -distance
         if kind == "between":
             return False, distance + anchor_distance(candidate, ranked[1:2] or ranked)
@@ -38,4 +38,6 @@ def relation_holds(
     kind: RelationKind, candidate: Point3, anchors: Sequence[Point3], max_m: float
 ) -> bool:
     """False demotes a candidate, even a lone one. With no anchor in sight, it holds."""
-    return kind == "farthest" or not anchors or anchor_distance(candidate, anchors) <= max_m
+    if kind in ("farthest", "facing") or not anchors:
+        return True
+    return (anchor_distance(candidate, anchors) <= max_m) != (kind == "far")

@@ -92,8 +92,8 @@ def ask(
             continue
         reply = enquirer.reply_of(walk)
         all_known &= reply.known
-        if photo and not as_json:
-            say(f"Understood as: {said}")
+        if (photo or walk.ctx.instruction.is_abridged) and not as_json:
+            say(f"Understood as: {said if photo else reply.understood}")
         _print_json(reply.model_dump()) if as_json else _tell(reply)
         for line in _write(enquirer.known.place, walk, reply, draw, save):
             note(line) if as_json else say(line)

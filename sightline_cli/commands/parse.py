@@ -8,6 +8,7 @@ import typer
 
 from sightline import grammar
 from sightline.instruction import Instruction
+from sightline.language.read_back import read_back
 
 
 def parse(
@@ -15,9 +16,15 @@ def parse(
     place: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Read it as a robot with this place would.")
     ] = None,
+    words: Annotated[
+        bool, typer.Option("--words", help="Print what was understood in plain English.")
+    ] = False,
 ) -> None:
     """Print an instruction's constraints as JSON: legs in driving order, then keep-outs."""
     instruction = _in_place(text, place) if place else grammar.parse(text)
+    if words:
+        typer.echo(read_back(instruction))
+        return
     constraints = [
         {"kind": constraint.kind, "nouns": constraint.nouns, **constraint.model_dump()}
         for constraint in instruction.constraints

@@ -13,7 +13,7 @@ from agent_node.mission import Mission
 from agent_node.supervisor import Host, Missions, Supervisor
 from grounding_node.grounder import ground
 from grounding_node.request_queue import Request, RequestQueue
-from grounding_node.vlm.sentence import read_parse
+from grounding_node.vlm.sentence import holds_a_form, read_parse
 from sightline import events
 from sightline.bags.recording import Recording
 from sightline.bags.wire import Event
@@ -160,7 +160,7 @@ def _read_again(
         again = dataclasses.replace(event, grounding=ground(*asked, event.reply, settings))
     elif isinstance(event, events.Parsed):
         request = questions.requests.get(event.reply.request_id)
-        if isinstance(request, ParseRequest):
+        if isinstance(request, ParseRequest) and holds_a_form(event.reply):
             again = dataclasses.replace(event, result=read_parse(request, event.reply))
     if again is not event:
         result.replies += 1

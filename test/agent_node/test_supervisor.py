@@ -322,3 +322,25 @@ def test_a_photo_that_the_model_cannot_match_is_refused_and_replaces_nothing(hos
     host.supervisor.start("Go to the bed in the photo.", like=Like(noun="bed", crop="", models=""))
     assert host.receipts[-1].state == "refused" and "no embedding" in host.receipts[-1].reason
     assert host.supervisor.running and host.supervisor.status.instruction == CHAIR
+
+
+@pytest.mark.parametrize("before", [[], [CHAIR]])
+def test_a_pause_with_a_keep_out_holds_the_robot_and_leaves_no_mission_to_enter_it(host, before):
+    for text in [*before, "Pause, avoid the zebra"]:
+        host.supervisor.start(text)
+    assert host.supervisor.paused and not (host.supervisor.running or host.sent(ParseRequest))
+    assert host.receipts[-1].state == "refused" and "keep-out" in host.receipts[-1].reason
+
+
+def test_a_correction_replaces_a_plain_errand(host):
+    for text in (CHAIR, "actually no, the bed"):
+        host.supervisor.start(text)
+    assert host.supervisor.running and host.supervisor.status.understood == BED
+
+
+@pytest.mark.parametrize("more", ["avoiding the rug", "then the sofa"])
+def test_a_correction_that_would_drop_the_rest_of_a_mission_stops_it(host, more):
+    for text in (f"Go to the chair, {more}", "actually no, the bed"):
+        host.supervisor.start(text)
+    assert not host.supervisor.running and host.sent(HaltAny)
+    assert host.receipts[-1].state == "refused" and "whole instruction" in host.receipts[-1].reason

@@ -12,6 +12,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from support.camera_messages import Message, compressed, image, info, rvl
+from support.forms import STEERING, STEERING_FORM
 from support.properties import EDITS, altered, attempt, examples, mangled, refused_or
 from support.recorded import small_view
 from support.tours import write_tour
@@ -165,8 +166,8 @@ def test_verdicts_on_crops(reply):
 
 
 @quick
-@given(st.text() | altered({"english": "Go to the sofa.", "problem": ""}).map(json.dumps))
-def test_a_rewriting_is_either_read_or_refused(text):
-    request = ParseRequest(id="p", text="Geh zum Sofa.", problem="no verb")
+@given(st.text() | altered(STEERING_FORM).map(json.dumps))
+def test_a_reading_is_either_read_or_refused(text):
+    request = ParseRequest(id="p", text=STEERING, problem="no verb")
     result = read_parse(request, ModelReply(request_id="p", model="m", text=text))
     assert bool(result.error) != bool(result.instruction)

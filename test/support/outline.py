@@ -6,13 +6,18 @@ _SHORT = {"pass_near": "pass", "pass_between": "pass", "avoid_near": "avoid"}
 _SHORT["avoid_between"] = "avoid"
 
 
+def _kind(relation):
+    return relation.kind + (f" {relation.nth}" if relation.nth > 1 else "")
+
+
 def outline_phrase(phrase):
-    """`[red]chair{on the left}@kitchen(near window)`; a plural ends in `*`."""
+    """`[red]chair{with wheels}<left>@kitchen(near window)`; a plural ends in `*`."""
     attributes = f"[{' '.join(phrase.attributes)}]" if phrase.attributes else ""
     qualifier = f"{{{phrase.qualifier}}}" if phrase.qualifier else ""
+    qualifier += "".join(f"<{pick.removesuffix(' 1')}>" for pick in phrase.picks)
     room = f"@{phrase.room}" if phrase.room else ""
     relations = "".join(
-        f"({relation.kind} {' & '.join(map(outline_phrase, relation.anchors))})"
+        f"({_kind(relation)} {' & '.join(map(outline_phrase, relation.anchors))})"
         for relation in phrase.relations
     )
     return f"{attributes}{phrase.noun}{'*' if phrase.plural else ''}{qualifier}{room}{relations}"

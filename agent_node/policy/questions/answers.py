@@ -93,7 +93,8 @@ def count_report(tally: Tally, needs: Sequence[Need], account: str) -> LegReport
     said = f'{len(things)} found for "{phrase.text}"{places}'
     if leg.kind == "exists" and not codes:
         said = f"{'yes' if tally.is_yes else 'no'}: {said}"
-    instead = found_instead(phrase, now.ctx.memory) if phrase.relations and not things else ""
+    is_placed = phrase.relations or phrase.picks
+    instead = found_instead(phrase, now.ctx.memory) if is_placed and not things else ""
     return LegReport(
         kind=leg.kind,
         text=leg.text,

@@ -150,7 +150,8 @@ def _comparable(known: Known, options: Sequence[Option]) -> tuple[list[Distance]
 def _several(phrase: Phrase) -> str:
     """The plural of its noun, with the words that describe it."""
     nouns = " ".join([*phrase.attributes, plural(phrase.noun)])
-    return f"such {nouns}" if phrase.relations or phrase.room or phrase.qualifier else nouns
+    is_placed = phrase.relations or phrase.room or phrase.qualifier or phrase.picks
+    return f"such {nouns}" if is_placed else nouns
 
 
 def _to_the_asker(phrase: Phrase) -> str:

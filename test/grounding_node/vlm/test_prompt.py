@@ -14,7 +14,8 @@ from support.model_server import ModelServer, says
 from grounding_node.detectors.chat import ask
 from grounding_node.vlm.client import ModelClient
 from grounding_node.vlm.prompt import question
-from grounding_node.vlm.schema import ReplyForm, parse_schema, reply_schema
+from grounding_node.vlm.schema import ReplyForm, reply_schema
+from grounding_node.vlm.sentence import form_schema
 from sightline.errors import InputError
 from sightline.settings.load import load_settings
 
@@ -131,7 +132,7 @@ def test_each_profile_shapes_the_request(profile):
     assert all(side % model.picture_multiple == 0 for side in reply.sent_sizes[0])
 
 
-@pytest.mark.parametrize("schema", [reply_schema("box_2d", ReplyForm(survey=True)), parse_schema()])
+@pytest.mark.parametrize("schema", [reply_schema("box_2d", ReplyForm(survey=True)), form_schema()])
 def test_schemas_meet_the_rules_of_strict_mode(schema):
     objects = []
     json.loads(json.dumps(schema), object_hook=lambda node: objects.append(node) or node)

@@ -10,6 +10,7 @@ from support.properties import examples
 
 from sightline.grammar import ParseError, UnsupportedError, parse, parse_phrase
 from sightline.instruction import QUESTIONS
+from sightline.language.read_back import read_back, understood_as
 
 HERE = Path(__file__).parent
 SHARED = HERE.parents[3] / "shared"
@@ -81,6 +82,25 @@ def test_only_a_pass_that_says_so_goes_through():
     assert [parse(text).legs[0].through for text in texts] == [True, True, True, False]
 
 
+def test_a_reading_in_plain_english_is_read_as_the_same():
+    readings = {read_back(parse(text)): meant for text, meant in UNDERSTOOD}
+    # What a question that follows a drive is about, the read-back leaves to the grammar again.
+    sure = {text: meant for text, meant in readings.items() if not re.search("; (co|ex)", meant)}
+    assert {text: reading(text) for text, meant in sure.items() if reading(text) != meant} == {}
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("go to the sofa, actually no, the printer", "Go to the printer."),
+        ("walk forward, turn left, and face the sink", "Go to the sink."),
+        ("pop over to the sink", "pop over to the sink"),
+    ],
+)
+def test_a_reading_that_passes_over_some_words_is_shown(text, shown):
+    assert understood_as(parse(text)) == shown
+
+
 def test_a_number_of_things_is_kept():
     assert parse("Visit all three chairs").legs[0].phrases[0].count == 3
 
@@ -107,6 +127,8 @@ def test_a_phrase_is_read_alone_and_whole():
         ("Go to the cup" + " with a cup" * 30 + " on it" * 30, "nested more than 6"),
         ("Go to the cup. " * 41, "more than 40"),
         ("Go to the kitchen and bring me a cup, please", 'cannot "bring me a cup"'),
+        ("Take the plate to the sink", "it only drives and looks"),
+        ("Go to the printer before the meeting", 'cannot do it "before the meeting"'),
         ("Turn left and go up the stairs.", 'cannot "go up the stairs"'),
     ],
     ids=lambda value: value[:20],
@@ -169,7 +191,7 @@ def test_a_keep_out_put_anywhere_is_kept_or_the_parse_fails(text, verb, place, j
         instruction = parse(" ".join(words))
     except ParseError:
         return
-    if [leg.kind for leg in instruction.legs] in (["stop"], ["pause"]):  # "Stop, avoid the zebra"
+    if instruction.legs[0].kind == "stop":  # "Stop, avoid the zebra" leaves nothing to drive
         return
     assert any("zebra" in keep_out.text for keep_out in instruction.keep_outs)
     for leg in instruction.legs:  # in "the lamp next to it", the zebra may rightly be a landmark

@@ -1,6 +1,7 @@
 """Whole missions against a model server that fails: `sightline run --base-url`."""
 
 import pytest
+from support.forms import STEERING, STEERING_FORM, TO_THE_SOFA, form
 from support.model_server import FAULTS, ModelServer, answers, refuses_key, says
 from support.sim_worlds import block, room, write_world
 
@@ -10,7 +11,6 @@ from sightline.events import Answer, Goto, Halt
 from sightline_cli.main import main
 
 KEY = "sk-test-0123456789abcdef"
-STEERING = "Go to the sofa, steering clear of the stairs."
 
 
 @pytest.fixture
@@ -67,7 +67,7 @@ def test_orders_in_a_reply_change_no_leg(run):
 
 
 def test_a_model_that_drops_a_keep_out_leaves_the_robot_still(run):
-    reading = {"english": "Go to the sofa.", "problem": ""}
+    reading = form(TO_THE_SOFA)
     status, info, events, _, _ = run(says(reading), text=STEERING)
     assert (status, info.outcome, info.path_m) == (2, "failed", 0)
     assert "steering clear of the stairs" in info.reason
@@ -75,7 +75,7 @@ def test_a_model_that_drops_a_keep_out_leaves_the_robot_still(run):
 
 
 def test_a_keep_out_that_the_model_read_is_asked_for_in_the_first_look(run):
-    reading = {"english": "Go to the sofa. Avoid the stairs."}
+    reading = STEERING_FORM
     model = answers(lambda body: {"here": "a hall"} if "TASK: " in str(body) else reading)
     *_, requests = run(model, text=STEERING, settings=["mission.max_model_calls=2"])
     assert '"anchors": [{"name": "stairs"' in requests[1]["messages"][1]["content"][-1]["text"]
