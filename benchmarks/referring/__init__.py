@@ -1,0 +1,1 @@
+"""Generated referring sentences, with the object that each means."""
