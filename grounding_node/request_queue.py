@@ -26,9 +26,9 @@ class RecentViews:
 
     def for_request(self, request: GroundingRequest) -> list[View] | None:
         """In order, or None if any is missing."""
-        held = {view.image_index: view for view in self._views if view.look == request.look}
-        views = [held[index] for index in range(request.pictures) if index in held]
-        return views if len(views) == request.pictures else None
+        held = {(view.look, view.image_index): view for view in self._views}
+        wanted = request.views
+        return [held[one] for one in wanted] if held.keys() >= set(wanted) else None
 
 
 class RequestQueue:

@@ -28,12 +28,13 @@ class LaterStep(Part):
 
 
 class Crop(Part):
-    """A box from an earlier answer about the same look, and what the robot takes it for."""
+    """A box from an earlier answer, and what the robot takes it for."""
 
     name: str
     noun: str
     image_index: int
     box: PixelBox
+    look: str = ""  # that its picture belongs to. If empty, the request's own.
 
 
 class PhotoQuery(Part):
@@ -72,10 +73,17 @@ class GroundingRequest(Record):
         return not (self.crops or self.query)
 
     @property
+    def views(self) -> list[tuple[str, int]]:
+        """The look and the `image_index` of each view that it needs."""
+        if self.crops:
+            return [*dict.fromkeys((one.look or self.look, one.image_index) for one in self.crops)]
+        return [(self.look, index) for index in range(self.pictures)]
+
+    @property
     def pictures_sent(self) -> int:
         """A crop is one, and so is the whole view that it was cut from."""
         if self.crops:
-            return len(self.crops) + len({crop.image_index for crop in self.crops})
+            return len(self.crops) + len(self.views)
         return len(self.query.pictures) if self.query else self.pictures
 
 

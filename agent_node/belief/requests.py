@@ -42,13 +42,13 @@ def about_a_look(
 
 
 def about_crops(ctx: Ctx, things: Sequence[Track], request_id: str) -> GroundingRequest:
-    """A direct question about each thing's best box. They are all from one look."""
+    """A direct question about each thing's best box, whichever look that is from."""
     views = [view for thing in things if (view := ctx.pending.view_to_crop(thing))]
     look = ctx.pending.held[views[0].picture[0]]
     nouns = {name: phrase.noun for name, phrase in ctx.asked.items()}
     crops = tuple(
-        Crop(name=b.name, noun=nouns.get(b.name, b.name), image_index=b.image_index, box=b.box)
-        for b in (view.detection for view in views)
+        Crop(name=b.name, noun=nouns.get(b.name, b.name), image_index=index, box=b.box, look=name)
+        for b, (name, index) in ((view.detection, view.picture) for view in views)
     )
     return look.model_copy(update={"id": request_id, "crops": crops, "glossary": None})
 

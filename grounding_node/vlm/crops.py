@@ -54,7 +54,7 @@ def crop_index(number: int) -> int:
 
 def view_of(crop: Crop, views: Sequence[View]) -> View:
     for view in views:
-        if view.image_index == crop.image_index:
+        if view.image_index == crop.image_index and crop.look in ("", view.look):
             return view
     raise InputError(f"a crop is of picture {crop.image_index}, which the look does not have")
 
@@ -67,14 +67,14 @@ def crop_messages(
     Without `cut` only the whole view goes, for a server that takes one picture in a request.
     """
     content: list[dict[str, Any]] = []
-    wholes: dict[int, EncodedPicture] = {}
+    wholes: dict[View, EncodedPicture] = {}
     asked, numbers = [], count()
     for crop in crops:
         view = view_of(crop, views)
-        if crop.image_index not in wholes:
-            wholes[crop.image_index] = prepare(view, settings)._replace(image_index=next(numbers))
-            content += picture_parts(wholes[crop.image_index])
-        whole, index = wholes[crop.image_index], next(numbers)
+        if view not in wholes:
+            wholes[view] = prepare(view, settings)._replace(image_index=next(numbers))
+            content += picture_parts(wholes[view])
+        whole, index = wholes[view], next(numbers)
         if cut:
             content += picture_parts(prepare_crop(view, crop.box, index))
         box = as_written(crop.box, PictureSizes(view.camera[:2], whole.size), settings)

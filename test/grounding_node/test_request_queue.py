@@ -3,7 +3,8 @@ import dataclasses
 from support.looks import request, wall_view
 
 from grounding_node.request_queue import VIEWS_KEPT, VIEWS_WAIT_S, RecentViews, RequestQueue, failed
-from sightline.records import ParseRequest
+from grounding_node.vlm.crops import view_of
+from sightline.records import Crop, ParseRequest
 
 SENTENCE = ParseRequest(id="m-0", text="Mosey over yonder.", problem="no verb")
 
@@ -71,3 +72,16 @@ def test_only_the_newest_views_are_kept():
 
 def test_a_sentence_fails_as_a_sentence():
     assert failed(SENTENCE, "broken").result.error == "broken"
+
+
+def test_crops_may_come_from_several_looks_and_need_only_their_own_views():
+    held, box = RecentViews(), {"name": "cup", "noun": "cup", "box": (0, 0, 2, 2)}
+    crops = [Crop(**box, image_index=1), Crop(**box, image_index=1, look="earlier")]
+    asked = request(pictures=2, crops=crops)
+    held.add([view(1)])
+    assert held.for_request(asked) is None
+    held.add([view(1, "earlier")])
+    views = held.for_request(asked)
+    assert [view_of(crop, views).look for crop in crops] == ["m-look", "earlier"]
+    assert [view_of(crop, views[::-1]).look for crop in crops[1:]] == ["earlier"]
+    assert asked.pictures_sent == 4

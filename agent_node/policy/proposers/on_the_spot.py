@@ -57,10 +57,8 @@ def _crop_check(agenda: Agenda) -> Iterator[Offer]:
     things = [
         n.thing for n in wanted if n.thing and (_is_worth_it_early(now, n) or agenda.is_there)
     ]
-    # One call takes crops from one look, and each with its whole view.
-    look_of = {t: view.picture[0] for t in things if (view := now.ctx.pending.view_to_crop(t))}
-    same_look = (t for t in look_of if look_of[t] == look_of[things[0]])
-    if chosen := tuple(dict.fromkeys(same_look))[: now.ctx.settings.sensor.most_pictures // 2]:
+    # Each crop may need a whole view of its own.
+    if chosen := tuple(dict.fromkeys(things))[: now.ctx.settings.sensor.most_pictures // 2]:
         names = " and the ".join(dict.fromkeys(thing.name for thing in chosen))
         reason = f"{now.summary}; asking what a crop of the {names} shows"
         yield Offer.free(Check(reason, purpose="evidence", things=chosen))
