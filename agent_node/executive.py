@@ -11,6 +11,7 @@ from agent_node.execution.model_queries import Asker
 from agent_node.execution.reporting import Reporter
 from agent_node.execution.robot_interface import Activity, RobotInterface
 from agent_node.execution.understanding import why_unable
+from agent_node.mapping.correction import PoseCorrection
 from agent_node.policy.actions import Action, Await, Check, CloseLeg, Look, Travel
 from agent_node.policy.assessment import Assessment
 from agent_node.policy.attempts import Attempt, AttemptLog
@@ -34,10 +35,20 @@ class Executive:
         self._asker = Asker(robot, ctx, calls, self._log)
         self._actuator = Actuator(robot, ctx, self._asker, self._base, self._still_stands)
         self.reporter = Reporter(robot, ctx)
+        self._steps = self._loop()
+
+    def carry(self, correction: PoseCorrection) -> None:
+        """Call before the pose is corrected. The step is dropped, and the model's calls go on."""
+        self._steps.close()
+        self._steps = self._loop()
+        self._log.carry(correction)
+        if self._robot.has_goal:
+            self._robot.halt("localisation was corrected")
 
     def run(self) -> Activity[tuple[Outcome, str]]:
         """Start, or carry on after an interruption, from wherever the robot stands."""
-        steps, guard = self._loop(), Guard(self._robot, self._ctx)
+        self._steps = self._loop()
+        steps, guard = self._steps, Guard(self._robot, self._ctx)
         try:
             next(steps)
             while True:
@@ -48,7 +59,11 @@ class Executive:
                 if isinstance(event, Captured | Cloud):  # it may have shown a drop
                     self.reporter.announce_zones()
                 self._asker.handle(event)
-                steps.send(event)
+                if steps is self._steps:
+                    steps.send(event)
+                else:
+                    steps, guard = self._steps, Guard(self._robot, self._ctx)
+                    next(steps)
         except StopIteration as end:
             outcome: tuple[Outcome, str] = end.value
             return outcome

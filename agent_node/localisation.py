@@ -6,6 +6,7 @@ from typing import Literal
 from sightline.errors import SightlineError
 from sightline.geometry import Pose, wrap
 from sightline.settings.sensor import SensorModel
+from sightline.spatial.rigid import Rigid
 
 _TOP_SPEED_M_S, _TOP_TURN_RAD_S = 2.0, 3.0  # the most that driving explains between two poses
 _STRAY_S = 0.75  # a pose that comes back within this time was a stray, and nothing is forgotten
@@ -33,6 +34,11 @@ class PoseCheck:
         return [
             f"localisation {how} {times.get(n, f'{n} times')}" for how, n in counts.items() if n
         ]
+
+    def allow(self, correction: Rigid) -> None:
+        """The next pose will be moved by this, which is no jump."""
+        if self._last:
+            self._last = self._last[0], correction.pose(self._last[1])
 
     def judge(self, seconds: float, pose: Pose) -> Verdict:
         verdict: Verdict = "sound"

@@ -16,6 +16,7 @@ from agent_node.execution.robot_interface import Activity, RobotInterface
 from agent_node.execution.understanding import understand
 from agent_node.executive import Executive
 from agent_node.localisation import PoseCheck
+from agent_node.odom_link import OdomLink
 from agent_node.place.fit import Sensed
 from agent_node.place.names import mark_names
 from agent_node.place.recall import Learnt, Recall
@@ -29,6 +30,7 @@ from sightline.language.read_back import understood_as
 from sightline.place import Arrival
 from sightline.records import LegReport, MissionState, Outcome, Status
 from sightline.settings import Settings
+from sightline.spatial.rigid import Rigid
 
 _CLOCK_LEAP_S = 60.0  # a longer gap between inputs is a new clock, and not time that passed
 _CLOCK_JITTER_S = 0.5  # and so is an input older than the last by more than this
@@ -54,7 +56,7 @@ class Mission:
         self._early: dict[type, Input] = {}  # the latched map, and what came before the first pose
         self._problems: tuple[str, ...] = ()
         self._started = self._paused = self._located = self._may_ask = False
-        self._poses = PoseCheck(settings.sensor)
+        self._poses, self._link = PoseCheck(settings.sensor), OdomLink(settings.sensor)
         self._waited = self._path = 0.0
         self._end: tuple[Outcome, str] | None = None
         self._shown: object = None
@@ -203,7 +205,7 @@ class Mission:
     def _take(self, event: Input) -> None:
         robot = self._robot
         if isinstance(event, events.Tick):
-            self._locate(event.pose)
+            self._locate(event)
         elif isinstance(event, events.Start):
             robot.mission, self._text, self._started = event.mission, event.text, True
             self._like, self._may_ask = event.like, event.may_ask
@@ -235,7 +237,8 @@ class Mission:
             self._interrupt("the no-go zones have changed")
 
     def _sense(self, event: Input) -> None:
-        if self._poses.is_in_doubt and not isinstance(event, events.Map):
+        is_unsure = self._poses.is_in_doubt or self._link.is_settling
+        if is_unsure and not isinstance(event, events.Map):
             return  # it was placed by that pose
         if isinstance(event, events.Map) or not self._ctx:
             self._early[type(event)] = event
@@ -244,18 +247,20 @@ class Mission:
         floor = self._ctx.floor
         if isinstance(event, events.Scan):
             floor.add_scan(event)
-            self._recognise(event)
+            self._weigh(event)
         elif isinstance(event, events.Cloud):
             floor.add_cloud(event)
-            self._recognise(event)
+            self._weigh(event)
         elif isinstance(event, events.Map):
             floor.add_map(event, self._robot.pose.xy, self._settings.graph.map_threshold())
         elif isinstance(event, events.Captured):
             for frame in self._robot.take_views(event):
                 floor.add_frame(frame)
-                self._recognise(frame)
+                self._weigh(frame)
 
-    def _recognise(self, sensed: Sensed) -> None:
+    def _weigh(self, sensed: Sensed) -> None:
+        if self._ctx and self._link.is_known:
+            self._ctx.floor.recency.note(sensed, len(self._ctx.track) - 1)
         if self._ctx and not self._ctx.recognise(sensed):
             self._interrupt("the remembered map turned out not to fit")
             self._ctx.avoid = [zone for zone in self._ctx.avoid if zone.firm]
@@ -270,11 +275,14 @@ class Mission:
         else:
             self._paused = event.verb == "pause"
 
-    def _locate(self, pose: Pose | None) -> None:
-        robot = self._robot
+    def _locate(self, tick: events.Tick) -> None:
+        robot, pose = self._robot, tick.pose
         self._located = pose is not None and all(map(math.isfinite, pose))
         if pose is None or not self._located:
             return
+        pose, correction = self._link.follow(tick.time, pose, tick.odom)
+        if correction:
+            self._carry(correction)
         last, verdict = robot.pose, self._poses.judge(robot.seconds, pose)
         if verdict == "doubted":
             return
@@ -284,6 +292,18 @@ class Mission:
         elif self._ctx:
             self._path += math.dist(last.xy, pose.xy)
             self._ctx.move(pose.xy)
+
+    def _carry(self, move: Rigid) -> None:
+        """Localisation has corrected the pose, so move what was placed by it."""
+        self._poses.allow(move)
+        self._recall.test_again()
+        self._early = {kind: one for kind, one in self._early.items() if kind is events.Map}
+        if self._ctx and self._executive:
+            correction = self._ctx.floor.recency.correction(move, self._ctx.track)
+            self._executive.carry(correction)
+            self._ctx.carry(correction)
+            self._began = correction.pose(self._began)
+        self._robot.pose = move.pose(self._robot.pose)
 
     def _relocate(self, last: Pose) -> None:
         """After a jump, either the old pose or the new one is wrong, and so is the map's fit."""
@@ -352,6 +372,7 @@ class Mission:
         ctx = self._ctx
         cut_off = [ctx.account, ctx.place.gone_note(ctx.leg)] if ctx and not ctx.is_finished else []
         notes = [*cut_off, self._recall.doubt(ended=True), *self._poses.notes]
+        notes += self._link.notes
         notes = [note for note in notes if note not in reason]
         self._activity = None
         self._end = outcome, "; ".join([reason, *notes, *turn_notes(self._robot)])

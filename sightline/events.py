@@ -60,6 +60,7 @@ class Tick:
 
     time: float
     pose: Pose | None
+    odom: Pose | None = None  # the localiser's link that is part of the pose: odom in the map
 
 
 @dataclass(frozen=True)

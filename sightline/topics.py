@@ -20,6 +20,9 @@ CLOUD = "/sightline/cloud"
 MAP = "/sightline/map"
 TERRAIN = "/sightline/terrain"
 
+# From the camera node: the pose, and then the odom frame's pose if there is one. A tick holds both.
+LOCALISATION = "/sightline/localisation"
+
 # For viewers and for scoring. A replay reads none of these.
 POSE = "/sightline/pose"
 WAY_POINT = "/sightline/way_point"

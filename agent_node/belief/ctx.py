@@ -7,10 +7,12 @@ import math
 from collections import deque
 from collections.abc import Sequence
 
+from agent_node.belief import carrying
 from agent_node.belief.budget import Spent, call_limit
 from agent_node.belief.leg import LegState
 from agent_node.belief.pending_queries import PendingQueries
 from agent_node.belief.world_model import AFRESH, WorldModel
+from agent_node.mapping.correction import PoseCorrection
 from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.objects.all_in_view import AllInView
 from agent_node.objects.track import Track
@@ -197,6 +199,23 @@ class Ctx(WorldModel):
         self.avoid = [*others, *self.no_go.keep_outs(self.floor, self.track[-1])]
         return changed
 
+    def carry(self, correction: PoseCorrection) -> None:
+        """Localisation has corrected the pose by which things were placed."""
+        self.avoid = [carrying.carried_zone(zone, correction) for zone in self.avoid]
+        self._carry_world(correction)
+        self.pending.carry(correction)
+        for state in {self.leg_state, self.left_open, self.leg_state.next_leg}:
+            if state:
+                carrying.carry_leg(state, correction)
+        self._course = self._course and carrying.carried_course(self._course, correction)
+        self._arrival = self._arrival and carrying.carried_result(self._arrival, correction)
+        self.done = [carrying.carried_result(report, correction) for report in self.done]
+        for _ in range(len(self._views)):
+            leg, view = self._views.popleft()
+            self._views.append((leg, correction.near(view.origin).view(view)))
+        self.no_go.doubt(correction.whole)
+        self.heed_zones()
+
     def carry_keep_outs(self, old: Pose, new: Pose) -> None:
         """After a jump, each holds both where the map had it and where it was from the robot."""
         firm = [zone for zone in self.avoid if zone.firm and not zone.standing]
@@ -215,6 +234,8 @@ class Ctx(WorldModel):
         """Take up a remembered place once it fits. False if one in use turns out not to."""
         before = self.recall.place
         self.recall.weigh(sensed)
+        if self.recall.is_confirmed and self.no_go.confirm():
+            self.heed_zones()
         if before is None and self.recall.place:
             self.place.take_up(self.track[-1])
             self._take_up_leg(self.leg_state)
@@ -228,6 +249,7 @@ class Ctx(WorldModel):
         sought: Sequence[Track] = (),
     ) -> None:
         """An answer counts for the leg that asked, which may be over by now."""
+        answer, frames = carrying.brought_up_to_date(answer, frames, self.pending.owed)
         self.coverage.note_blank([one for one in frames if one.view.image_index in answer.blank])
         if not (frames := [one for one in frames if one.view.image_index not in answer.blank]):
             return

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from agent_node.mapping.correction import PictureId, PoseCorrection
 from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.objects.track import Observation, Track
 from sightline.records import GroundingRequest
+from sightline.spatial.rigid import Rigid
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,8 @@ class PendingQueries:
     held: dict[str, GroundingRequest] = field(default_factory=dict)
     # By leg, the things whose crop has had its call. One that failed is not made again.
     cropped: set[tuple[int, Track]] = field(default_factory=set)
+    # How each picture that is with the model has been moved, by corrections to the pose.
+    owed: dict[PictureId, Rigid] = field(default_factory=dict)
 
     @property
     def looks(self) -> list[Asked]:
@@ -40,6 +44,13 @@ class PendingQueries:
         """The best of its boxes whose pictures are still held."""
         held = (view for view in thing.views if view.picture[0] in self.held)
         return max(held, key=lambda view: view.crop_worth, default=None)
+
+    def carry(self, correction: PoseCorrection) -> None:
+        pictures = ((f.view.look, f.view.image_index) for one in self.asked for f in one.frames)
+        self.owed = {
+            picture: correction.of_picture(picture).after(self.owed.get(picture, Rigid()))
+            for picture in pictures
+        }
 
     def end(self, asked: Asked) -> None:
         """Its call is over, well or badly."""

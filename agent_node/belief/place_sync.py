@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from agent_node.mapping.occupancy import Occupancy
+from agent_node.mapping.saved import Saved
 from agent_node.objects.coverage import Coverage
 from agent_node.objects.memory import Memory
 from agent_node.objects.naming import moves_by_itself
@@ -32,10 +33,14 @@ class PlaceSync:
     coverage: Coverage
     keeps_things: bool  # or else only the map is taken up
 
+    def stored_floor(self) -> Saved | None:
+        place = self.recall.place
+        return unpack(place.floor) if place and place.floor else None
+
     def take_up(self, robot: Point) -> None:
         """Fill in, from the place that fits, whatever the mission has not seen for itself."""
-        if self.recall.place and self.recall.place.floor:
-            self.floor.restore(unpack(self.recall.place.floor))
+        if stored := self.stored_floor():
+            self.floor.restore(stored)
         if place := self._with_things:
             self.memory.things.heed(place.corrections)
             crowded = self.match_things(robot)

@@ -3,8 +3,10 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from agent_node.belief.carrying import carried_bearing, carried_lead
 from agent_node.belief.mechanisms import Mechanisms
 from agent_node.belief.place_sync import PlaceSync
+from agent_node.mapping.correction import PoseCorrection
 from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.mapping.occupancy import Occupancy
 from agent_node.objects.bearings import Bearing, cross_bearings
@@ -109,6 +111,18 @@ class WorldModel:
             self.recall, self.instruction, asked, floor, memory, self.coverage, uses.memory
         )
         self.place.take_up(xy)
+
+    def _carry_world(self, correction: PoseCorrection) -> None:
+        for spots in (self.track, self.failed_goals, self.refusals):
+            spots[:] = correction.spots(spots)
+        self.floor.carry(correction, self.track, self.place.stored_floor())
+        self.memory.carry(correction)
+        self.coverage.carry(correction)
+        self.visited = [visit._replace(xy=correction.spot(visit.xy)) for visit in self.visited]
+        self.sightings = [carried_lead(lead, correction) for lead in self.sightings]
+        self.crossed = [(correction.spot(a), correction.spot(b)) for a, b in self.crossed]
+        self._depthless = [carried_bearing(ray, correction) for ray in self._depthless]
+        self._rough = None
 
     def _take_in(
         self,

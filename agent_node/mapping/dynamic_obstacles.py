@@ -54,6 +54,9 @@ class DynamicObstacles:
         """Forget those in the way of the points, and return the cells that they filled."""
         return self._remove(_within(self._points, points, self._room_m + _BODY_M))
 
+    def forget_all(self) -> Array:
+        return self._remove(np.ones(len(self._points), bool))
+
     def settle(self, points: Array) -> None:
         """Take those in the way of the points for furniture, for as long as sweeps meet them."""
         self._marks.add("stayed", self.forget(points))

@@ -42,6 +42,11 @@ class Grid:
             self._layers[name] = (np.full(self.shape, fill), fill)
         return self._layers[name][0]
 
+    @property
+    def fills(self) -> dict[str, Any]:
+        """Of each layer, by its name."""
+        return {name: fill for name, (_, fill) in self._layers.items()}
+
     def window(self, centre: Point, radius: float) -> Window:
         """The square round `centre`. The grid grows to hold it, which outdates earlier layers."""
         column = math.floor(centre[0] / CELL) - int(self._corner[0])

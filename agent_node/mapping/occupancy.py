@@ -1,12 +1,14 @@
 """The floor as the robot has found it, from scans, depth and any map that the robot has."""
 
 import math
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
 from shapely.geometry.base import BaseGeometry
 
 from agent_node.mapping import sweeps
+from agent_node.mapping.correction import PoseCorrection
 from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.mapping.derived import Derived
 from agent_node.mapping.derived import distance_to as distance_to
@@ -18,6 +20,7 @@ from agent_node.mapping.grid import CELL, Grid, distances, grown
 from agent_node.mapping.ground import Ground
 from agent_node.mapping.layers import Layers
 from agent_node.mapping.marks import Marks
+from agent_node.mapping.recency import Recency
 from agent_node.mapping.saved import Saved
 from agent_node.sensor_model import DEFAULT_SENSOR, free_margin
 from sightline.events import Cloud, Map, Scan, Terrain
@@ -66,6 +69,7 @@ class Occupancy(Layers):
         self._marks = Marks()
         self.dynamic_obstacles = DynamicObstacles(self.grid, robot.radius_m, self._marks)
         self.ground = Ground(self, robot.radius_m)
+        self.recency = Recency(self.grid)
         self.is_pictured = False
         self.revision = 0
         self.derived = Derived()
@@ -107,6 +111,24 @@ class Occupancy(Layers):
             if "footing" in saved.arrays:
                 self.ground.recall(self.grid.cut(window), saved.arrays["footing"])
             self.revision += 1
+
+    def carry(
+        self, correction: PoseCorrection, track: Sequence[Point], stored: Saved | None
+    ) -> None:
+        """Move what the robot has sensed. `track` is already moved, and `stored` was restored."""
+        self._clear(self.dynamic_obstacles.forget_all())  # the next sweep finds them again
+        self.recency.move_cells(correction, stored)
+        self.grid.hold(np.array(track))
+        self.grid.window(track[-1], _AROUND_M)
+        self.trodden[:] = self.grid.mask(np.array(track))
+        for mark in self._marks.live:
+            mark.points = correction.near(tuple(mark.points[0])).points(mark.points)
+        self._bumped[:] = self.grid.mask(self._marks.points("bump"))
+        if stored:
+            self.restore(stored)
+        self._last_sweep = (-math.inf, track[-1])
+        self.revision += 1
+        self.ground.revision += 1
 
     def clearance_at(self, points: Array) -> Array:
         """Metres from points (n, 2) to the nearest obstacle. Only the map near them is read."""

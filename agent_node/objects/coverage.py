@@ -12,13 +12,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from agent_node.mapping.correction import PoseCorrection
 from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.mapping.grid import CELL, Cells, Grid, distances
 from agent_node.mapping.saved import Saved
 from agent_node.objects.priors import Place, Prior
 from agent_node.objects.sides import Sides
 from agent_node.sensor_model import apparent_size, chance_of_noticing
-from sightline.geometry import Array, Point
+from sightline.geometry import Array, Point, Pose
 from sightline.settings.sensor import SensorModel
 from sightline.views import View
 
@@ -145,6 +146,11 @@ class Coverage:
             self._taken[name] = []
             for layer, share in zip(self._left(name), self._kind(name).heights, strict=True):
                 layer[:] = share
+
+    def carry(self, correction: PoseCorrection) -> None:
+        """Move the pictures' spots. Its layers move with the map's."""
+        for wedges in (*self._taken.values(), self._blank):
+            wedges[:] = [(*correction.pose(Pose(x, y, yaw)), half) for x, y, yaw, half in wedges]
 
     def repeats(self, name: str, origins: Array, points: Array) -> Array:
         """(origins, points): whether a picture from that spot has already shown that direction."""

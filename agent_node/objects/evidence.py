@@ -109,6 +109,12 @@ class Evidence:
         _cast(self.looks, new, same_spot)
         _cast(self.votes, new, lambda old: same_spot(old) or same_miss(old))
 
+    def carry(self, moved: Callable[[Point], Point]) -> None:
+        """The spots that it was looked at from have turned out to be elsewhere."""
+        for votes in (self.votes, self.looks):
+            votes[:] = [vote._replace(spot=moved(vote.spot)) for vote in votes]
+        self.missed_from = [*map(moved, self.missed_from)]
+
     def absorb(self, other: "Evidence", thing: Point) -> None:
         for vote in other.looks:
             self.add(vote, thing)

@@ -7,6 +7,7 @@ from itertools import chain, combinations
 import numpy as np
 import shapely
 
+from agent_node.mapping.correction import PoseCorrection
 from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.mapping.occupancy import Occupancy
 from agent_node.objects.distinct import Individual, distinct
@@ -159,6 +160,16 @@ class Memory:
             if len(shown) < self._sensor.most_boxes:
                 count_misses(tracks, shown, frame, thoroughness, self._sensor)
         self._weigh(name)
+
+    def carry(self, correction: PoseCorrection) -> None:
+        """Call once the map has moved."""
+        self.things.carry(correction)
+        for track in self.tracks():
+            track.carry(correction)
+        for name in self._tracks:
+            self._merge_those_of_one_thing(name)
+            self._weigh(name)
+        self._distinct = None, []
 
     def join_across(self, name: str) -> None:
         """Join the two ends of a long piece of furniture whose middle is always hidden."""

@@ -3,11 +3,13 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, logit
 
+from agent_node.mapping.correction import PoseCorrection
 from agent_node.objects import hull, naming
 from agent_node.objects.boxes import NOTHING, Boxed
 from agent_node.objects.denials import is_among
@@ -267,6 +269,15 @@ class MappedThing:
             mine.add(theirs.value, theirs.weight)
         self.keep(other.crops)
         self._fuse(other.views, other.looks)
+
+    def carry(self, correction: PoseCorrection) -> None:
+        """Move each of its boxes. What it was recalled from stays."""
+        moves = [correction.of_picture((v.view.look, v.view.image_index)) for v in self.views]
+        self.views = [
+            replace(boxed, detection=move.detection(boxed.detection), view=move.view(boxed.view))
+            for boxed, move in zip(self.views, moves, strict=True)
+        ]
+        self._fuse([], [])
 
     def keep(self, crops: Iterable[Picture]) -> None:
         self.crops = sorted([*self.crops, *crops], key=lambda crop: -crop.quality)[:MOST_CROPS]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agent_node.mapping.correction import PoseCorrection
 from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.mapping.grid import distances
 from agent_node.objects import hull
@@ -35,6 +36,7 @@ _PART = 0.1  # the chance that what is taken for a part is a thing of its own
 _ASKED_SHARE = 0.5  # of its names
 _LIST_MARGIN = 1.5  # times the area of the smallest box in a full list, to be sure of a place in it
 _HOPELESS, _HOPELESS_MISSES = 0.03, 4.0  # a presence; such a thing is dropped
+_RECENT_SHARE = 0.5  # of a correction to the pose
 
 
 class Query(NamedTuple):
@@ -107,6 +109,19 @@ class Things:
         self._count_misses(pictures, seen, question)
         self.compare_with_photo()
         return {one: thing.survivor for one, thing in found.items()}
+
+    def carry(self, correction: PoseCorrection) -> None:
+        """One that was taken for a new thing, since the pose was off, now meets its old self."""
+        shares = {t: [*map(correction.share_of, t.looks)] for t in self._things if t.views}
+        moved = [thing for thing in shares if any(shares[thing])]
+        for thing in moved:
+            thing.carry(correction)
+        self._set(self._things)
+        recent = dict.fromkeys(thing for thing in moved if min(shares[thing]) > _RECENT_SHARE)
+        for one, old in same_things([*recent], [t for t in self._things if t not in recent]):
+            if not one.boxed_with(old) and not (one.record and old.record):
+                self.join(one, old)
+        self._deny(thing.survivor for thing in moved)
 
     def whole_of(self, thing: MappedThing) -> MappedThing | None:
         """The thing that it is only a part of, if any."""

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from agent_node.mapping.correction import PoseCorrection
 from agent_node.mapping.occupancy import Occupancy
 from agent_node.objects import hull
 from agent_node.objects.evidence import Evidence, Vote
@@ -113,6 +114,12 @@ class Observation:
         pixels = self.pixels * (sensor.sure_px_factor if box.sure else 1.0)
         log_odds = hit_log_odds(pixels, sensor, box.score)
         return Vote(box.origin, True, log_odds, hit_worth(pixels, sensor, box.score))
+
+    def carried(self, correction: PoseCorrection) -> "Observation":
+        move = correction.of_picture(self.picture)
+        sides = self.sides and (self.sides[0] + move.yaw, self.sides[1] + move.yaw)
+        box, lift = move.detection(self.detection), move.lift(self.lift)
+        return replace(self, detection=box, lift=lift, sides=sides)
 
 
 def binding_nearer(new: Observation, held: Observation) -> bool:
@@ -292,6 +299,14 @@ class Track:
         self._matches += other._matches
         self.evidence.absorb(other.evidence, self.centre)
         self._fuse(other._observations)
+
+    def carry(self, correction: PoseCorrection) -> None:
+        """Call once its thing and the map have moved."""
+        self.evidence.carry(correction.spot)
+        if any(map(correction.share_of, self.pictures)):
+            self.views = [view.carried(correction) for view in self.views]
+            self._observations = [one.carried(correction) for one in self._observations]
+            self._fuse([])
 
     def _fuse(self, observations: list[Observation]) -> None:
         vars(self).pop("span", None)  # it is cached

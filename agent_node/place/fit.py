@@ -39,11 +39,15 @@ class MapFit:
         self._grid, self._solid = floor.grid, grown(floor.occupied, _SLACK_M)
         self._open = floor.known & ~self._solid
         self._scanned_walls, self._tall_walls = floor.walls & ~floor.unscanned, floor.seen_walls
+        self._swept = False
+        self.holds: bool | None = None  # None until the robot has seen enough of what is mapped
+        self.start_again()
+
+    def start_again(self) -> None:
+        """The last word stands until enough has been seen afresh."""
         self._agreeing: set[Point] = set()
         self._clashing: set[Point] = set()
         self._spots: set[tuple[int, ...]] = set()
-        self._swept = False
-        self.holds: bool | None = None  # None until the robot has seen enough of what is mapped
 
     @property
     def share(self) -> float:
@@ -52,7 +56,7 @@ class MapFit:
     @property
     def holds_well(self) -> bool:
         """It would be taken up now, and does not only stand from an earlier reading."""
-        return bool(self.holds) and self.share >= _FITS
+        return bool(self.holds) and self.share >= _FITS and self._has_seen_enough
 
     @property
     def tried(self) -> bool:
@@ -67,8 +71,12 @@ class MapFit:
                 self._weigh_points(sensed.origin[:2], sensed.points)
         elif not self._swept and self._is_new(sensed.view.origin, sensed.view.heading, sweep=False):
             self._weigh_points(sensed.view.origin, sensed.surfaces(_DEPTH_REACH_M))
-        if len(self._agreeing) + len(self._clashing) >= _LEAST_SQUARES:
+        if self._has_seen_enough:
             self.holds = self.share >= (_MISFITS if self.holds else _FITS)
+
+    @property
+    def _has_seen_enough(self) -> bool:
+        return len(self._agreeing) + len(self._clashing) >= _LEAST_SQUARES
 
     def _is_new(self, xy: Point, heading: float, sweep: bool) -> bool:
         spot = (round(xy[0] / _SPOT_M), round(xy[1] / _SPOT_M), round(heading / _TURN_RAD), sweep)

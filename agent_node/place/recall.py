@@ -44,6 +44,17 @@ class Recall:
         self._disowned: set[int] = set()
         self._chosen = self._first_that_fits()
 
+    def test_again(self) -> None:
+        """After a correction to the pose. The place in use stays so until it is seen not to fit."""
+        for fit in filter(None, self._fits):
+            fit.start_again()
+        self._disowned.clear()
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether the lasting place's map fits well, by what was seen since the last correction."""
+        return bool(self.is_at_home and (fit := self._fits[0]) and fit.holds_well)
+
     @property
     def place(self) -> Place | None:
         return None if self._chosen is None else self._places[self._chosen]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import shapely
 from scipy.ndimage import maximum_filter1d
-from shapely.affinity import rotate, translate
+from shapely.affinity import translate
 from shapely.geometry.base import BaseGeometry
 
 from agent_node.mapping.grid import CELL
@@ -20,6 +20,7 @@ from sightline.geometry import Point, Pose
 from sightline.instruction import Constraint
 from sightline.records import Zone
 from sightline.settings import Settings
+from sightline.spatial.rigid import Rigid
 
 _GATE_MARGIN_M = 0.15  # beyond the robot's radius
 _USUAL_DEPTH_SHARE, _MOST_HIDDEN_M = 0.5, 0.7  # of its length; and what that may add
@@ -99,14 +100,11 @@ class KeepOut:
 
         It is no longer tied to its things, so no later look can move it.
         """
+        return replace(self.moved(Rigid.between(old, new)), things=(), redrawn=False)
 
-        def carry(shape: BaseGeometry) -> BaseGeometry:
-            turned = rotate(shape, new.yaw - old.yaw, origin=old.xy, use_radians=True)
-            return translate(turned, new.x - old.x, new.y - old.y)
-
-        core, region = carry(self.core), carry(self.region)
-        way_out = self.way_out and region
-        return replace(self, things=(), core=core, region=region, way_out=way_out, redrawn=False)
+    def moved(self, move: Rigid) -> "KeepOut":
+        core, region = move.shape(self.core), move.shape(self.region)
+        return replace(self, core=core, region=region, way_out=self.way_out and region)
 
     @property
     def firm(self) -> bool:

@@ -17,6 +17,7 @@ from sightline.instruction import Constraint
 from sightline.place import Name
 from sightline.records import KeepOutReport, KeepOutState
 from sightline.settings.mission import RobotSettings
+from sightline.spatial.rigid import Rigid
 
 _WAY_OUT_M = 0.4  # to each side of the shortest way out
 _UNCHECKED = "the stored map was never recognised, so it may not be where the robot kept out of"
@@ -29,6 +30,7 @@ class _HeldZone:
     since: int  # the point of the track from which it has held
     entry: str = ""  # how it was entered, on an earlier track
     lifted: bool = False
+    was_at: KeepOut | None = None  # where it was from the robot, before a correction in doubt
 
 
 class NoGoZones:
@@ -54,11 +56,26 @@ class NoGoZones:
     def carry(self, old: Pose, new: Pose) -> None:
         """Either pose may be the wrong one, so each also holds where it was from the robot."""
         for held in self._in_force:
+            held.shapes, held.was_at = [*held.shapes, *filter(None, [held.was_at])], None
             held.shapes += [shape.carried(old, new) for shape in held.shapes]
+
+    def doubt(self, correction: Rigid) -> None:
+        """The localiser may be wrong, so each also holds where it was from the robot."""
+        for held in self._in_force:
+            held.was_at = (held.was_at or held.shapes[0]).moved(correction)
+            held.shapes[1:] = [shape.moved(correction) for shape in held.shapes[1:]]
+
+    def confirm(self) -> bool:
+        """The stored map has borne the corrections out. Returns whether any floor is freed."""
+        doubted = [held for held in self._held if held.was_at]
+        for held in doubted:
+            held.was_at = None
+        return bool(doubted)
 
     def keep_outs(self, floor: Occupancy, xy: Point) -> list[KeepOut]:
         """A robot that is in one may leave by the shortest way, and never by crossing it."""
-        zones, here = [s for held in self._in_force for s in held.shapes], shapely.Point(xy)
+        zones = [s for held in self._in_force for s in (*held.shapes, held.was_at) if s]
+        here = shapely.Point(xy)
         inside = [zone for zone in zones if zone.core.distance(here) < ON_THE_LINE_M]
         way_out = self._way_out(floor, xy, zones, inside) if inside else None
         return [replace(zone, way_out=way_out) if zone in inside else zone for zone in zones]

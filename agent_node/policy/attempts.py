@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from agent_node.belief.leg import LegState
+from agent_node.mapping.correction import PoseCorrection
 from agent_node.objects.track import Track
 from agent_node.policy.actions import Action, Await, Check, Look, Stand, Travel
 from agent_node.policy.photograph import Snapshot
@@ -32,6 +33,15 @@ class Attempt:
     @property
     def fell_short(self) -> bool:
         return not self.interrupted and self.short_by > _AT_END_M
+
+    def carried(self, correction: PoseCorrection) -> "Attempt":
+        action, move = self.action, correction.near(self.ended_at)
+        if action.risky_route is not None:
+            action = replace(action, risky_route=move.points(action.risky_route))
+        if isinstance(action, Travel):
+            beyond = action.beyond and move.point(action.beyond)
+            action = replace(action, route=move.points(action.route), beyond=beyond)
+        return replace(self, action=action, ended_at=move.point(self.ended_at))
 
 
 @dataclass(frozen=True)
@@ -118,6 +128,9 @@ class AttemptLog:
         if isinstance(attempt.action, Travel):  # its gain field would keep a whole costmap alive
             attempt = replace(attempt, action=replace(attempt.action, watch=None))
         self._entries.append((leg, attempt))
+
+    def carry(self, correction: PoseCorrection) -> None:
+        self._entries = [(leg, one.carried(correction)) for leg, one in self._entries]
 
     def of(self, leg: LegState) -> Tried:
         """A leg that begins afresh, as after a jump in localisation, has a new state."""

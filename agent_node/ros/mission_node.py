@@ -121,7 +121,7 @@ class MissionNode(NodeComponent):
         self._mission = mission
         self._markers.show_step(None)
         self._beat()  # the watchdog must know of the mission before the robot can move
-        return [*filter(None, [self._senses.map]), events.Tick(0.0, self._senses.fresh_pose())]
+        return [*filter(None, [self._senses.map]), self._senses.tick(self._senses.fresh_pose())]
 
     def obey(self, output: events.Output) -> None:
         match output:
@@ -218,7 +218,7 @@ class MissionNode(NodeComponent):
         return response
 
     def _on_pose(self, pose: Pose) -> None:
-        self._supervisor.deliver(events.Tick(0.0, pose))
+        self._supervisor.deliver(self._senses.tick(pose))
         if self._mask:
             self._mask.set_robot(pose.xy)
         if self._supervisor.running:

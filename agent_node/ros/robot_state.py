@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from geometry_msgs.msg import PoseStamped
+from geometry_msgs.msg import PoseArray
 from nav_msgs.msg import OccupancyGrid, Path
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
@@ -11,7 +11,7 @@ from sensor_msgs.msg import PointCloud2
 
 from sightline import topics
 from sightline.errors import InputError
-from sightline.events import BasePlan, Map, Terrain
+from sightline.events import BasePlan, Map, Terrain, Tick
 from sightline.geometry import Pose
 from sightline.ros.convert import planar_pose
 from sightline.ros.heartbeat import Peer
@@ -42,6 +42,7 @@ class Senses:
     ) -> None:
         self.pose: Pose | None = None  # the last known, however old
         self.pose_stamp = 0.0
+        self._odom: Pose | None = None  # as it was for that pose
         self.map: Map | None = None
         self._node, self._names = node, settings.graph
         self._on_pose, self._on_map = on_pose, on_map
@@ -49,7 +50,8 @@ class Senses:
             Peer(node, spec, self._names.stale_s) for spec in (nodes.CAMERA, nodes.GROUNDING)
         ]
         self._mistimed = False
-        node.create_subscription(PoseStamped, topics.relative(topics.POSE), self._receive_pose, 1)
+        poses = topics.relative(topics.LOCALISATION)
+        node.create_subscription(PoseArray, poses, self._receive_pose, 1)
         if self._names.map_topic and settings.robot.kind == "rgbd":
             Matched(node, OccupancyGrid, self._names.map_topic, self._receive_map, True, True, 1)
 
@@ -88,6 +90,10 @@ class Senses:
     def fresh_pose(self) -> Pose | None:
         return self.pose if abs(self.now() - self.pose_stamp) <= self._names.stale_s else None
 
+    def tick(self, pose: Pose | None) -> Tick:
+        """For the newest pose, or for none."""
+        return Tick(0.0, pose, self._odom if pose else None)
+
     def problems(self) -> tuple[str, ...]:
         """Call several times a second."""
         problems = tuple(problem for peer in self._peers for problem in peer.problems())
@@ -101,9 +107,12 @@ class Senses:
     def _warn(self, text: str) -> None:
         self._node.get_logger().warning(text, throttle_duration_sec=60.0)
 
-    def _receive_pose(self, message: PoseStamped) -> None:
+    def _receive_pose(self, message: PoseArray) -> None:
+        if not message.poses:
+            return
         self.pose_stamp = stamp_of(message)
-        self.pose = planar_pose(message.pose)
+        self.pose, *link = map(planar_pose, message.poses)
+        self._odom = link[0] if link else None
         self._mistimed = self.fresh_pose() is None
         if not self._mistimed:
             self._on_pose(self.pose)

@@ -2,7 +2,7 @@
 
 import sys
 
-from geometry_msgs.msg import PoseStamped
+from geometry_msgs.msg import PoseArray, PoseStamped
 from rclpy.node import Node
 
 from grounding_node.ros.feed import POSE_PERIOD_S, Feed
@@ -11,7 +11,7 @@ from sightline.events import Capture
 from sightline.geometry import Pose
 from sightline.records import Status
 from sightline.ros.batches import Batches
-from sightline.ros.convert import pose_stamped
+from sightline.ros.convert import header, pose_message, pose_stamped
 from sightline.ros.heartbeat import Heart
 from sightline.ros.link import RANGING, Sender, listen
 from sightline.ros.process import NodeComponent, every, run_node
@@ -24,6 +24,7 @@ class CameraNode(NodeComponent):
         self._frame, self._log = settings.graph.map_frame, node.get_logger()
         sender = Sender(node, (*topics.VIEW_PARTS, *RANGING))
         self._poses = node.create_publisher(PoseStamped, topics.relative(topics.POSE), 1)
+        self._links = node.create_publisher(PoseArray, topics.relative(topics.LOCALISATION), 1)
         self._heart = Heart(node, nodes.CAMERA)
         self._sensors = Batches(node, POSE_PERIOD_S)
         self._feed = Feed(
@@ -49,7 +50,9 @@ class CameraNode(NodeComponent):
         else:
             self._sensors.rest()
 
-    def _publish_pose(self, stamp: float, pose: Pose) -> None:
+    def _publish_pose(self, stamp: float, pose: Pose, odom: Pose | None) -> None:
+        both = [pose_message(one) for one in (pose, odom) if one]
+        self._links.publish(PoseArray(header=header(stamp, self._frame), poses=both))
         self._poses.publish(pose_stamped(stamp, self._frame, pose))
 
     def _beat(self) -> None:

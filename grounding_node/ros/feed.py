@@ -38,7 +38,7 @@ class Feed:
         node: Node,
         settings: Settings,
         on_event: Callable[[Captured | Scan | Cloud], None],
-        on_pose: Callable[[float, Pose], None],
+        on_pose: Callable[[float, Pose, Pose | None], None],  # a stamp, the robot, and odom
         tap: Callable[[str, bytes], None] = lambda _topic, _data: None,
         group: CallbackGroup | None = None,
     ) -> None:
@@ -141,14 +141,21 @@ class Feed:
             if not self._pose_rate.take(stamp):
                 return
             pose = pose_from_matrix(self.transforms.lookup(*self._frames))
+            odom = self._odom_at(stamp)
         except TransformError as error:
             self._no_pose = str(error)
             return
         self._no_pose = "the transform from {1} to {0} has stopped".format(*self._frames)
         self._pose_silence.heard()
-        self._on_pose(stamp, pose)
+        self._on_pose(stamp, pose, odom)
         self._pass_on_sweep()
         self.captures.serve()
+
+    def _odom_at(self, stamp: float) -> Pose | None:
+        names = self._settings.graph
+        if not self.transforms.is_between(names.odom_frame, *self._frames):
+            return None
+        return pose_from_matrix(self.transforms.lookup(names.map_frame, names.odom_frame, stamp))
 
     def _picture_topics(self) -> str:
         camera = self._settings.camera

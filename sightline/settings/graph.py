@@ -11,6 +11,11 @@ _MAP_OCCUPIED = 65  # map_server's default
 class GraphSettings(Group):
     map_frame: str = Field(default="map", min_length=1, description="The frame of way points.")
     base_frame: str = Field(default="base_link", min_length=1, description="The robot's frame.")
+    odom_frame: str = Field(
+        default="odom",
+        description="The frame that localisation corrects. If TF does not have it between the "
+        "map and the robot, a correction shows only as a jump.",
+    )
     tf_topic: str = Field(
         default="tf",
         min_length=1,

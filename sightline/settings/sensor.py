@@ -159,6 +159,10 @@ class SensorModel(Group):
         0.6, "Localisation has jumped if the pose moves this much more than driving explains."
     )
     jump_rad: float = _positive(0.8, "The same limit, for the pose's heading.")
+    correction_m: float = _positive(
+        0.2, "What the robot has seen is moved with any correction to its pose that is larger."
+    )
+    most_correction_m: float = _positive(3.0, "A larger correction is taken for a jump.")
 
     @model_validator(mode="after")
     def _sizes_in_order(self) -> "SensorModel":

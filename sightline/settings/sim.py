@@ -47,3 +47,22 @@ class SimSettings(Group):
     keepout_filter: bool = Field(
         default=False, description="The base obeys keep-out masks. A stock Nav2 does not."
     )
+    odometry_drift: float = Field(
+        default=0.0,
+        ge=0,
+        le=0.5,
+        description="The rgbd robot's odometry is off by this share of the distance, and a "
+        "localiser corrects it. This replaces the drift of the `field` errors.",
+    )
+    correct_every_m: float = Field(
+        default=10.0, gt=0, description="How far the robot drives between those corrections."
+    )
+    start_in_map: str = Field(
+        default="",
+        pattern=r"^((-?\d{1,4}(\.\d+)?,){2}-?\d(\.\d+)?)?$",
+        description="X,Y,YAW is where the rgbd robot is told that it starts, as in a new map.",
+    )
+
+    @property
+    def start_pose(self) -> tuple[float, ...]:
+        return tuple(map(float, (self.start_in_map or "0,0,0").split(",")))

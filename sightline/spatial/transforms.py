@@ -136,6 +136,10 @@ class TransformBuffer:
         first = max((stamps[0] for stamps in moving), default=-math.inf)
         return first, min((stamps[-1] for stamps in moving), default=math.inf)
 
+    def is_between(self, frame: str, target: str, source: str) -> bool:
+        """Whether the way up from `source` to `target` leads through that frame."""
+        return frame.lstrip("/") in (link.child for link in self._chain(target, source)[0][1:])
+
     def disputes(self, target: str, source: str) -> list[str]:
         """The frames between these two that two publishers seem to fight over, in words."""
         up, down = self._chain(target, source)

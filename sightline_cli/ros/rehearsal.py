@@ -130,7 +130,7 @@ class Rehearsal:
         for watched in self._tapped[topic]:
             watched.take(data)
 
-    def _on_pose(self, stamp: float, _pose: Pose) -> None:
+    def _on_pose(self, stamp: float, _pose: Pose, _odom: Pose | None) -> None:
         self._pose_gap_s = max(self._pose_gap_s, stamp - (self._pose_stamp or stamp))
         self._pose_stamp = stamp
 

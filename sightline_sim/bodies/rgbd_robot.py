@@ -6,14 +6,16 @@ import numpy as np
 
 from grounding_node.camera.floor import levelled
 from grounding_node.camera.images import encode_picture
-from sightline.events import BaseResult, Capture, Goto, KeepOuts, Scan
+from sightline.events import BaseResult, Capture, Goto, KeepOuts, Map, Scan
 from sightline.geometry import Array, Pose, ahead
 from sightline.settings import Settings
+from sightline.spatial.rigid import Rigid
 from sightline.views import View
 from sightline_sim.bases.body import SPEED_M_S, SimulatedBody
 from sightline_sim.bases.costmap import Costmap, true_map
 from sightline_sim.bases.drift import Drift
 from sightline_sim.bases.follower import NO_PATH, Velocity
+from sightline_sim.bases.localiser import Localiser
 from sightline_sim.bases.navigator import Navigator
 from sightline_sim.bases.person import Person
 from sightline_sim.sensing.obstacle_marks import Lookout
@@ -37,14 +39,15 @@ class RgbdRobot:
         self, world: World, palette: Palette, viewpoints: Viewpoints, settings: Settings
     ) -> None:
         noise, seed = LEVELS[settings.sim.noise], settings.sim.seed
-        self.body = SimulatedBody(world, SPEED_M_S, Drift.of(noise, seed))
+        self.localiser = Localiser.if_set(noise, settings.sim)
+        self.body = SimulatedBody(world, SPEED_M_S, self.localiser or Drift.of(noise, seed))
         self.camera = Camera(world, palette, settings.sim)
         self.scanner = Scanner(world)
         costmap = Costmap(world)
         self.navigator = Navigator(costmap, self.body.true_goal)
         self._person = Person(world, costmap) if isinstance(world, VisitedWorld) else None
         self.noise = SensorNoise(noise, seed)
-        self.given_map = true_map(world) if settings.sim.give_map else None
+        self.given_map = self.as_told(true_map(world)) if settings.sim.give_map else None
         self.field_of_view = self.camera.pinhole.field_of_view
         self._world, self._palette, self._viewpoints = world, palette, viewpoints
         self._picture_format = settings.camera.picture_format if world.textured else "png"
@@ -59,6 +62,19 @@ class RgbdRobot:
     @property
     def moving(self) -> bool:
         return self.navigator.busy
+
+    @property
+    def odom(self) -> Pose | None:
+        """Where its localiser has the odom frame, if it has one."""
+        return Pose(*self.localiser.link) if self.localiser else None
+
+    @property
+    def map_from_world(self) -> Rigid:
+        return self.localiser.map_from_world if self.localiser else Rigid()
+
+    def as_told(self, grid: Map) -> Map:
+        """A map of the world, in the robot's map frame."""
+        return dataclasses.replace(grid, origin=self.map_from_world.pose(grid.origin))
 
     def step(self, time: float, seconds: float) -> list[BaseResult]:
         """Move on from `time`, and return the results of goals that have ended."""
@@ -94,7 +110,8 @@ class RgbdRobot:
     def keep_out(self, keep_outs: KeepOuts) -> None:
         if self._obeys_masks:
             costmap = self.navigator.costmap
-            costmap.set_mask(costmap.draw([np.array(zone.polygon) for zone in keep_outs.zones]))
+            rims = (np.array(zone.polygon) for zone in keep_outs.zones)
+            costmap.set_mask(costmap.draw([*map(self.map_from_world.inverse.points, rims)]))
 
     def sweep(self, time: float) -> Scan:
         return dataclasses.replace(self.scanner.scan(time, self.body.pose), sensor=self.body.told)

@@ -1,5 +1,7 @@
 """The `rgbd` robot on the graph: a depth camera, a scanner, and a base."""
 
+from dataclasses import replace
+
 import numpy as np
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import OccupancyGrid, Odometry
@@ -7,13 +9,13 @@ from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, Image, LaserScan
 from tf2_msgs.msg import TFMessage
 
-from sightline.events import Map
 from sightline.geometry import Array, Pose
 from sightline.ros.convert import header, image
 from sightline.ros.qos import latched
 from sightline.runtime import nodes
 from sightline.runtime.liveness import Every
 from sightline.settings import Settings
+from sightline.spatial.rigid import Rigid
 from sightline.spatial.rotations import invert, matrix_from, quaternion_from_yaw
 from sightline.spatial.sensor_events import map_event
 from sightline.spatial.transforms import TransformBuffer
@@ -54,14 +56,12 @@ class RgbdBody:
         laser = drivers.transform(header(0.0, names.base_frame), LASER, _matrix(z=SCAN_HEIGHT_M))
         odom = drivers.transform(header(0.0, names.map_frame), ODOM, _matrix())
         static = node.create_publisher(TFMessage, f"{names.tf_topic}_static", latched())
-        static.publish(TFMessage(transforms=[laser, odom]))
+        static.publish(TFMessage(transforms=[laser] if robot.localiser else [laser, odom]))
         if by_velocity or settings.sim.give_map:
-            host.publish_map(true_map(world))
+            host.publish_map(robot.as_told(true_map(world)))
         elif settings.sim.keepout_filter:  # the mask needs a grid; this one gives nothing away
             blank = robot.navigator.costmap.draw([])
-            host.publish_map(
-                Map(0.0, blank.origin, blank.resolution, np.full_like(blank.cells, -1))
-            )
+            host.publish_map(robot.as_told(replace(blank, cells=np.full_like(blank.cells, -1))))
         if by_velocity:
             node.create_subscription(Twist, "cmd_vel", self._on_velocity, 1)
             return
@@ -91,14 +91,18 @@ class RgbdBody:
 
     def publish(self, with_picture: bool) -> None:
         time, body, base = self._host.time, self._robot.body, self._names.base_frame
-        odom_from_base = _matrix(body.told)
-        transforms = [drivers.transform(header(time, ODOM), base, odom_from_base)]
+        link = self._robot.odom
+        in_odom = Rigid(*link).inverse.pose(body.told) if link else body.told
+        transforms = [drivers.transform(header(time, ODOM), base, _matrix(in_odom))]
+        if link:
+            in_map = header(time, self._names.map_frame)
+            transforms.append(drivers.transform(in_map, ODOM, _matrix(link)))
         if with_picture:  # the error of the pose at capture rides on the camera's mount
             believed = self._robot.camera.map_from_camera(self._robot.noise.pose(body.told))
-            mount = invert(odom_from_base) @ believed
+            mount = invert(_matrix(body.told)) @ believed
             transforms.append(drivers.transform(header(time, base), CAMERA, mount))
         self._tf.publish(TFMessage(transforms=transforms))
-        self._odometry.publish(drivers.odometry(header(time, ODOM), base, body.told, body.velocity))
+        self._odometry.publish(drivers.odometry(header(time, ODOM), base, in_odom, body.velocity))
         if self._scan_rate.take(time):
             self._scans.publish(drivers.laser_scan(header(time, LASER), self._robot.sweep(time)))
         if with_picture:
@@ -113,7 +117,8 @@ class RgbdBody:
 
     def _on_mask(self, message: OccupancyGrid) -> None:
         if mask := map_event(message, TransformBuffer(), self._names.map_frame, 0.0):
-            self._robot.navigator.costmap.set_mask(mask)
+            origin = self._robot.map_from_world.inverse.pose(mask.origin)
+            self._robot.navigator.costmap.set_mask(replace(mask, origin=origin))
 
 
 def _matrix(pose: Pose | None = None, z: float = 0.0) -> Array:

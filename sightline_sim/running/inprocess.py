@@ -147,7 +147,7 @@ class _Loop(Host, Missions):
                 self._deliver(events.Control(self._now, "fail", "it overran its time limit"))
             self._move()
         for _ in range(_SETTLE_TICKS):
-            self._deliver(events.Tick(self._now, self._robot.body.told))
+            self._deliver(self._tick())
             if not self._robot.moving:
                 break
             self._move()
@@ -205,10 +205,14 @@ class _Loop(Host, Missions):
         self._ticks += 1
         self.path.append(self._robot.body.pose.xy)
 
+    def _tick(self) -> events.Tick:
+        odom = self._robot.odom if isinstance(self._robot, RgbdRobot) else None
+        return events.Tick(self._now, self._robot.body.told, odom)
+
     def _sense(self) -> None:
         now = self._now
         due, self._captures = self._captures, []
-        self._deliver(events.Tick(now, self._robot.body.told))
+        self._deliver(self._tick())
         for result in self._results:
             self._deliver(dataclasses.replace(result, time=now))
         if isinstance(self._robot, RgbdRobot):

@@ -17,10 +17,10 @@ CHAIRS = block("chair", -1.5, 0.5), block("chair", -3, -3)
 HOME = room(SOFA, PIANO, *CHAIRS, *WALLS, half=4)
 
 
-def errand(folder, text, world=HOME, now=0.0, **settings):
+def errand(folder, text, world=HOME, now=0.0, meddle=None, **settings):
     keeper = Keeper(str(folder), pytest.fail, lambda: now)
     try:
-        return Trial(world, text, keeper=keeper, **settings)
+        return Trial(world, text, meddle, keeper=keeper, **settings)
     finally:
         keeper.close()
 
