@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +11,7 @@ import typer
 from grounding_node.checks.calibration_card import check_detector
 from grounding_node.checks.camera_checks import Finding
 from grounding_node.detectors import open_detector
+from grounding_node.detectors.local.device import choose_device
 from sightline.settings import Settings
 from sightline.views import View
 from sightline_cli.options.live import Namespace, require_ros
@@ -43,7 +45,7 @@ def doctor(
     views: list[View] = []
     with joined("sightline_doctor", namespace) as client:
         failures = sum(map(_tell, check_robot(client, settings, listen, views.extend)))
-    failures += _tell(_check_runs_dir(settings)) + _tell(_check_model(settings, views))
+    failures += _tell(_check_runs_dir(settings)) + sum(map(_tell, _check_model(settings, views)))
     say(f"{failures} to fix." if failures else "Ready.")
     return 1 if failures else 0
 
@@ -65,14 +67,18 @@ def _check_runs_dir(settings: Settings) -> Finding:
     return Finding("recording", False, f"{folder} cannot be written", "set graph.runs_dir")
 
 
-def _check_model(settings: Settings, views: list[View]) -> Finding:
+def _check_model(settings: Settings, views: list[View]) -> Iterator[Finding]:
     """With as many pictures as a look may have, of the size that the camera gave."""
     size = (views[0].camera.width, views[0].camera.height) if views else None
     chat = settings.model.backend == "chat"
     with contextlib.closing(open_detector(settings.model)) as detector:
         if detector.problem:
             fix = "give --model-profile, or --base-url and --model"
-            return Finding("model", False, detector.problem, fix if chat else "")
+            yield Finding("model", False, detector.problem, fix if chat else "")
+            return
+        if not chat:
+            device = choose_device(settings.model.device)
+            yield Finding("device", True, f"the detector runs on {device.in_words}", device.fix)
         report = check_detector(detector, settings.model, settings.sensor.most_pictures, size)
     detail = f"{settings.model.name}, {report.reply.latency_s:.1f} s: {report.finding}"
-    return Finding("model", report.ok, detail, report.fix)
+    yield Finding("model", report.ok, detail, report.fix)

@@ -7,6 +7,7 @@ import os
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from grounding_node.detectors.local.device import choose_device
 from sightline.errors import InputError
 from sightline.settings.model import ModelSettings
 
@@ -34,10 +35,10 @@ def open_finder(settings: ModelSettings) -> "Finder":
     from grounding_node.detectors.local.proposers import open_proposer
     from grounding_node.detectors.local.verifier import Verifier
 
-    device = _best_device() if settings.device == "auto" else settings.device
     threads = settings.threads or min(os.cpu_count() or 1, _MOST_THREADS)
-    loading = f"model.name, {settings.name},"
+    loading, device = f"model.name, {settings.name},", settings.device
     try:
+        device = choose_device(settings.device).name
         proposer = open_proposer(settings.name, device, threads)
         loading = f"model.verifier, {settings.verifier},"
         verifier = Verifier(settings.verifier, device, threads) if settings.verifier else None
@@ -45,10 +46,3 @@ def open_finder(settings: ModelSettings) -> "Finder":
     except Exception as error:  # the libraries raise every kind, for a name, a disk or a device
         cause = " ".join(str(error).split())[:300]
         raise InputError(f"{loading} cannot be loaded on {device}: {cause}") from None
-
-
-def _best_device() -> str:
-    import torch
-
-    accelerator = torch.accelerator.current_accelerator(check_available=True)
-    return accelerator.type if accelerator else "cpu"

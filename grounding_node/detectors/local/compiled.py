@@ -50,6 +50,13 @@ class Network:
             built = _build(model, module).to(device)
             (self._height, self._width), self._run = built.size, built.run
 
+    def padded(self, bgr: Array) -> Array:
+        """With black below it or to its right, so that it has the network's proportions."""
+        height, width = bgr.shape[:2]
+        scale = max(height / self._height, width / self._width)
+        below, right = round(scale * self._height) - height, round(scale * self._width) - width
+        return np.pad(bgr, ((0, below), (0, right), (0, 0)))
+
     def __call__(self, bgr: Array) -> list[Array]:
         """The outputs for one picture of any size, which is stretched to the network's."""
         blend = cv2.INTER_AREA if bgr.shape[1] > self._width else cv2.INTER_CUBIC

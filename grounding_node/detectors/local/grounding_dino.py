@@ -9,10 +9,11 @@ import transformers
 
 from grounding_node.detectors.local.modules import ImageHalf
 from grounding_node.detectors.local.proposals import Proposals
+from grounding_node.detectors.local.weights import source_of
 from sightline.errors import InputError
 from sightline.geometry import Array
 
-_SIZE = (1066, 800)  # it was trained with a short side of 800 px
+_SHORT_PX, _MOST_LONG_PX = 800, 1333  # as it was trained, on pictures in their own proportions
 # Its prompt has no room for the rivals, so they get a faint box's logit and the verifier decides.
 _UNASKED_LOGIT = -3.0
 
@@ -20,7 +21,7 @@ _UNASKED_LOGIT = -3.0
 class GroundingDino:
     def __init__(self, model: str, device: str) -> None:
         self._half, self._device = ImageHalf(model).to(device), device
-        self._tokenizer = transformers.AutoTokenizer.from_pretrained(model)
+        self._tokenizer = transformers.AutoTokenizer.from_pretrained(source_of(model))
 
     def prepare(self, names: Sequence[str]) -> None:
         """Nothing can be done without the picture."""
@@ -31,7 +32,10 @@ class GroundingDino:
         phrases = [f"{name.lower()}. " for name in asked]
         tokens = self._tokenizer("".join(phrases), return_tensors="pt", return_offsets_mapping=True)
         starts, ends = tokens.pop("offset_mapping")[0].numpy().T
-        pixels = torch.from_numpy(cv2.dnn.blobFromImage(bgr, size=_SIZE, swapRB=True))
+        sides = bgr.shape[1::-1]
+        scale = min(_SHORT_PX / min(sides), _MOST_LONG_PX / max(sides))
+        size = [max(round(side * scale), 1) for side in sides]
+        pixels = torch.from_numpy(cv2.dnn.blobFromImage(bgr, size=size, swapRB=True))
         with torch.inference_mode():
             normalised = self._half.normalised(pixels.to(self._device))
             found = self._half.model(pixel_values=normalised, **tokens.to(self._device))

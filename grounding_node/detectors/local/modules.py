@@ -6,6 +6,7 @@ import torch
 import transformers
 from torch import Tensor, nn
 
+from grounding_node.detectors.local.weights import source_of
 from sightline.geometry import Array
 
 _PICTURE_ASPECT = 3 / 4  # a camera's; a square would cost a third more and show no more
@@ -15,11 +16,12 @@ transformers.logging.set_verbosity_error()
 
 
 def model_type(name: str) -> str:
-    return str(transformers.AutoConfig.from_pretrained(name).model_type)
+    return str(transformers.AutoConfig.from_pretrained(source_of(name)).model_type)
 
 
 def pretrained(name: str) -> Any:
     """A model from Hugging Face or from a folder, with its detection head if it has one."""
+    name = source_of(name)
     config = transformers.AutoConfig.from_pretrained(name)
     if type(config) in transformers.MODEL_FOR_ZERO_SHOT_OBJECT_DETECTION_MAPPING:
         return transformers.AutoModelForZeroShotObjectDetection.from_pretrained(name).eval()
@@ -31,6 +33,7 @@ class TextHalf(nn.Module):
 
     def __init__(self, name: str) -> None:
         super().__init__()
+        name = source_of(name)
         whole, own = pretrained(name), transformers.AutoTokenizer.from_pretrained(name)
         self.model = getattr(whole, whole.config.model_type, whole)  # a detector wraps its CLIP
         # SigLIP's own tokenizer needs all of `transformers`, and its tokenizer.json does not.
@@ -51,7 +54,7 @@ class ImageHalf(nn.Module):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.model = pretrained(name)
-        told = transformers.ImageProcessingMixin.get_image_processor_dict(name)[0]
+        told = transformers.ImageProcessingMixin.get_image_processor_dict(source_of(name))[0]
         self.mean, self.std = (
             nn.Buffer(255 * torch.tensor(told[key])[:, None, None])
             for key in ("image_mean", "image_std")

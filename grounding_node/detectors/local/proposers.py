@@ -14,7 +14,9 @@ from sightline.geometry import Array
 class Owl:
     """OWL-ViT and OWLv2. They embed the picture apart from the text, so rivals cost nothing."""
 
-    def __init__(self, model: str, device: str, threads: int) -> None:
+    def __init__(self, model: str, device: str, threads: int, pads: bool) -> None:
+        """OWLv2 was trained on padded pictures, and OWL-ViT on stretched ones."""
+        self._pads = pads
         self._network = Network(model, "OwlImage", device, threads)
         self._texts = box_texts(model)
 
@@ -22,7 +24,9 @@ class Owl:
         self._texts.embed(names)
 
     def propose(self, bgr: Array, names: Sequence[str], asked: Sequence[str]) -> Proposals:
-        boxes, embeddings, shift, scale = self._network(bgr)
+        shown = self._network.padded(bgr) if self._pads else bgr
+        boxes, embeddings, shift, scale = self._network(shown)
+        boxes = boxes * np.tile(np.divide(shown.shape[1::-1], bgr.shape[1::-1]), 2).astype("f4")
         logits = (embeddings @ self._texts.embed(names).T + shift) * scale
         return Proposals(boxes, np.asarray(logits), embeddings * scale)
 
@@ -30,7 +34,7 @@ class Owl:
 def open_proposer(model: str, device: str, threads: int) -> Proposer:
     kind = _model_type(model)
     if kind in ("owlvit", "owlv2"):
-        return Owl(model, device, threads)
+        return Owl(model, device, threads, pads=kind == "owlv2")
     if kind in ("grounding-dino", "mm-grounding-dino"):
         from grounding_node.detectors.local.grounding_dino import GroundingDino
 

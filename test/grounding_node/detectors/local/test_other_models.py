@@ -1,8 +1,11 @@
 """Models that a user may name. Each is built tiny and untrained, so only the plumbing is tested."""
 
 import json
+import socket
 import string
+from pathlib import Path
 
+import numpy as np
 import pytest
 from support.looks import request, wall_view
 
@@ -75,6 +78,34 @@ def test_it_boxes_and_names_crops_with_a_model_from_a_folder(kind, verifier, tmp
     (verdict,) = ground(asked, views, detector.detect(asked, views), settings).verdicts
     assert verdict.what and 0 <= verdict.score <= 1
     assert "cannot read" in detector.parse(ParseRequest(id="1", text="Shoo", problem="")).error
+
+
+def test_a_model_in_the_cache_loads_with_no_word_to_the_hub(tmp_path, monkeypatch):
+    from grounding_node.detectors.local import modules, weights
+
+    cached = tmp_path / "hub" / "models--nobody--tiny"
+    folder = tiny("clip", cached / "snapshots" / ("a" * 40))
+    (cached / "refs").mkdir()
+    (cached / "refs" / "main").write_text("a" * 40)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *_: pytest.fail("it used the network"))
+    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("it used the network"))
+    assert modules.model_type("nobody/tiny") == "clip"
+    assert modules.CropImage("nobody/tiny").size == (64, 64)
+    assert modules.TextHalf("nobody/tiny").tokenizer.token_to_id("b") == TOKENS.index("b")
+    Path(folder, "tokenizer_config.json").unlink()
+    assert weights.source_of("nobody/tiny") == "nobody/tiny"  # so that the rest is fetched
+
+
+def test_owlv2_sees_a_wide_picture_padded_and_its_boxes_are_of_the_picture(tmp_path):
+    from grounding_node.detectors.local.proposers import open_proposer
+
+    proposer = open_proposer(tiny("owlv2", tmp_path / "owlv2"), "cpu:0", 1)
+    proposer._texts.embed = lambda names: np.ones((1, 32))
+    padded = np.random.default_rng(0).integers(0, 255, (48, 64, 3), np.uint8)
+    padded[24:] = 0
+    whole, wide = (proposer.propose(one, ["bin"], ["bin"]).boxes for one in (padded, padded[:24]))
+    assert wide == pytest.approx(whole * (1, 2, 1, 2))
 
 
 def test_pytorch_and_the_8_bit_export_agree(tmp_path):
