@@ -7,7 +7,7 @@ robot:
 mission:
   time_limit_s: 570  # of the ten minutes, which run from start-up
   way_max_m: 6.0  # the base moves a way point within 5 m, so a tight way takes a further one
-  ask_while_driving: false  # the challenge gives no marks for speed
+  ask_while_driving: false  # finishing early only breaks a tie
 graph:
   base_frame: sensor
   stale_s: 4.0  # its simulator shares the machine

@@ -15,7 +15,7 @@ from sightline.settings.files import config_dir, is_profile_file
 from sightline.settings.keys import without_keys
 from sightline.settings.load import load_settings
 from sightline.settings.model import ModelSettings
-from sightline_cli.progress import say
+from sightline_cli.progress import note, say
 
 _PACKAGES = (
     "sightline",
@@ -35,7 +35,7 @@ def entry(
     out: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder, to be ai_module/.")],
     model_profile: Annotated[
         str, typer.Option(metavar="NAME", help="One in config/models, or the path of your own.")
-    ] = "gemini",
+    ] = "local",
 ) -> None:
     """Write a Dockerfile, the organisers' launch file, and a copy of Sightline."""
     model = load_settings((), {"model.profile": model_profile}).model
@@ -57,7 +57,13 @@ def entry(
         _refuse_keys(source / "config", model)
         _write_templates(folder, values)
         folder.replace(out)
-    say(f"Written to {out}. Its README.md says how to start it, and how to pass a key.")
+    say(f"Written to {out}. Its README.md says how to start it.")
+    if model.backend != "local":
+        note(
+            "the organisers start an entry with no key and no server of yours, so every call to "
+            "this model will fail unless you first agree a way with them. The default profile, "
+            "local, needs neither"
+        )
 
 
 def _copy_sightline(to: Path) -> None:

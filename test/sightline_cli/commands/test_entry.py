@@ -27,6 +27,20 @@ def test_it_holds_a_dockerfile_the_organisers_launch_file_and_no_key(tmp_path, m
     assert not any(KEY.encode() in path.read_bytes() for path in out.rglob("*") if path.is_file())
 
 
+def test_by_default_it_needs_no_key_and_no_network_once_it_is_built(tmp_path, capsys):
+    assert main(["entry", str(tmp_path)]) == 0 and not capsys.readouterr().err
+    launch = ElementTree.parse(tmp_path / "src/dummy_vlm/launch/dummy_vlm.launch")
+    given = {argument.get("name"): argument.get("value") for argument in launch.iter("arg")}
+    assert given.keys() == {"model", "runs_dir"} and given["model"] == "local"
+    steps = (tmp_path / "docker/Dockerfile").read_text()
+    assert steps.index("[local]") < steps.index("open_finder(") < steps.index("HF_HUB_OFFLINE=1")
+
+
+def test_a_hosted_model_is_said_to_need_the_organisers_help(tmp_path, capsys):
+    assert main(["entry", str(tmp_path), "--model-profile", "gemini"]) == 0
+    assert "with no key" in capsys.readouterr().err
+
+
 def test_a_profile_of_your_own_goes_with_it(tmp_path):
     (tmp_path / "mine.yaml").write_text("base_url: http://127.0.0.1:1/v1\nname: mine\n")
     assert (
