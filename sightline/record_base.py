@@ -15,7 +15,7 @@ R = TypeVar("R", bound="Record")
 class Part(BaseModel):
     """A piece of a record."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, protected_namespaces=())  # some fields begin `model_`
 
 
 class Record(Part):

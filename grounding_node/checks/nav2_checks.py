@@ -15,8 +15,12 @@ LEAST_SERVER_TIMEOUT_MS = 200
 TIGHT_YAW_RAD = 0.35  # up to this, a look-around needs one goal for a turn
 LOOSEST_YAW_RAD = 2.0  # beyond this, even a goal straight behind hardly turns the base
 SAME_RADIUS_M = 0.03
+SAME_SPEED_SHARE = 0.8
 
 _COSTMAPS = ("global_costmap", "local_costmap")
+_BLIND_TO_HEADING = ("PositionGoalChecker", "AxisGoalChecker")
+# Of MPPI, DWB, regulated pure pursuit and the graceful controller.
+_TOP_SPEEDS = ("vx_max", "max_vel_x", "desired_linear_vel", "v_linear_max")
 
 # The value of a node's parameter, or None if the node or the parameter is not there.
 Read = Callable[[str, str], Any]
@@ -29,6 +33,7 @@ def check_parameters(read: Read, settings: Settings) -> list[Finding]:
         *_patience(read),
         *_filters(read, settings.graph),
         *_sizes(read, settings.robot),
+        *_speeds(read, settings.robot),
     ]
 
 
@@ -38,7 +43,11 @@ def _goal_checkers(read: Read) -> list[Finding]:
     for checker in read(node, "goal_checker_plugins") or ():
         name = f"{checker}.yaw_goal_tolerance"
         tolerance, fix = read(node, name), f"set {node}'s {name} to 0.25"
-        if "PositionGoalChecker" in (read(node, f"{checker}.plugin") or ""):
+        if read(node, symmetric := f"{checker}.symmetric_yaw_tolerance"):
+            detail = f"{symmetric} lets a half turn succeed at once, so the base will not make it"
+            findings.append(Finding("turns", False, detail, f"set {node}'s {symmetric} to false"))
+            continue
+        if (read(node, f"{checker}.plugin") or "").endswith(_BLIND_TO_HEADING):
             tolerance, fix = math.pi, f"make {node}'s {checker} a SimpleGoalChecker"
             detail = f"{checker} has no yaw_goal_tolerance"
         elif tolerance is None:
@@ -115,6 +124,18 @@ def _sizes(read: Read, robot: RobotSettings) -> list[Finding]:
     if radius < robot.radius_m - SAME_RADIUS_M:
         return [Finding("size", True, detail, "if the robot is that large, tell Nav2's costmaps")]
     return [Finding("size", True, detail)]
+
+
+def _speeds(read: Read, robot: RobotSettings) -> list[Finding]:
+    """A mission budgets its time by `robot.speed_m_s`."""
+    node = "controller_server"
+    names = (f"{one}.{n}" for one in read(node, "controller_plugins") or () for n in _TOP_SPEEDS)
+    fastest = max(filter(None, (read(node, name) for name in names)), default=math.inf)
+    top = min([fastest, *(read("velocity_smoother", "max_velocity") or ())[:1]])
+    if top >= SAME_SPEED_SHARE * robot.speed_m_s:
+        return []
+    detail = f"robot.speed_m_s is {robot.speed_m_s:g}, and Nav2 drives at {top:g} m/s at most"
+    return [Finding("speed", True, detail, f"set robot.speed_m_s to {top:g}")]
 
 
 def _radius(read: Read, node: str) -> float | None:

@@ -38,6 +38,10 @@ def test_the_shipped_parameters_need_no_fix():
         ({YAW: 6.28}, False, "goal_checker.yaw_goal_tolerance to 0.25"),
         ({YAW: 0.8}, True, "slows"),
         ({"controller_server.goal_checker.plugin": "a::PositionGoalChecker"}, False, "Simple"),
+        ({"controller_server.goal_checker.plugin": "a::AxisGoalChecker"}, False, "Simple"),
+        ({"controller_server.goal_checker.symmetric_yaw_tolerance": True}, False, "half turn"),
+        ({"controller_server.FollowPath.desired_linear_vel": 0.26}, True, "speed_m_s to 0.26"),
+        ({"velocity_smoother.max_velocity": [0.3, 0.0, 1.0]}, True, "speed_m_s to 0.3"),
         ({"planner_server.GridBased.use_final_approach_orientation": True}, False, "to false"),
         (
             {
