@@ -1,5 +1,6 @@
 """A depth camera's messages, made into a picture with depth aligned to it."""
 
+import contextlib
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,11 +65,12 @@ def base_height(transforms: TransformBuffer, base_frame: str, settings: CameraSe
     """Of the base frame above the floor. If this is too little, the whole floor is a drop."""
     if settings.base_height_m:
         return settings.base_height_m
-    footprint = base_frame.removesuffix("link") + "footprint"  # REP 120's frame on the floor
-    try:
-        return float(transforms.lookup(footprint, base_frame)[2, 3])
-    except TransformError:
-        return 0.0
+    prefix = "".join(base_frame.rpartition("/")[:2])
+    # REP 120's frame on the floor, as it is named beside `robot1_base_link`, or beside `chassis`.
+    for footprint in (base_frame.removesuffix("link") + "footprint", f"{prefix}base_footprint"):
+        with contextlib.suppress(TransformError):
+            return float(transforms.lookup(footprint, base_frame)[2, 3])
+    return 0.0
 
 
 def check_axes(upright_from_optical: Array, frame: str, settings: CameraSettings) -> None:

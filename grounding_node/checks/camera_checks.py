@@ -9,7 +9,13 @@ import numpy as np
 
 from grounding_node.camera.blank import why_blank
 from grounding_node.camera.faults import CameraFault
-from grounding_node.camera.floor import MAX_OFFSET_M, MAX_TILT_RAD, corrected_pose, fit_floor
+from grounding_node.camera.floor import (
+    MAX_OFFSET_M,
+    MAX_TILT_RAD,
+    corrected_pose,
+    fit_floor,
+    level_heights,
+)
 from grounding_node.camera.images import decode_color, decode_depth
 from grounding_node.camera.lens import read_lens
 from grounding_node.camera.rgbd import (
@@ -76,10 +82,9 @@ def check_camera(
             findings.append(Finding(name, False, str(error), fix))
     if all(finding.ok for finding in findings):
         view = rig.view()
-        findings += [
-            _check_sight(view, settings),
-            _check_floor(view, rig.shot.color_frame, settings),
-        ]
+        findings.append(sight := _check_sight(view, settings))
+        if sight.ok:
+            findings.append(_check_floor(view, rig.shot.color_frame, settings))
     return findings
 
 
@@ -132,17 +137,38 @@ def _untold_turns(view: View) -> int:
     return 0
 
 
+def _floor_below(view: View) -> float:
+    """How far under TF's floor the lowest level surface is, if that passes for a floor."""
+    heights = level_heights(view)
+    if not len(heights) or (lowest := float(np.percentile(heights, 10))) > -SOUGHT_OFFSET_M:
+        return 0.0
+    lowered = dataclasses.replace(view, floor_z=view.floor_z + lowest)
+    floor = fit_floor(lowered)
+    return -(lowest + floor.height) if floor else 0.0
+
+
 def _check_floor(view: View, frame: str, settings: CameraSettings) -> Finding:
     """The mount as the floor in the picture shows it, against what TF says."""
     name = "camera mount"
-    floor = fit_floor(view) or fit_floor(view, SOUGHT_TILT_RAD, SOUGHT_OFFSET_M)
+    floor = fit_floor(view)
+    if floor is None and (below := _floor_below(view)):
+        detail = f"the floor is {below:.2f} m lower than TF says, so it would all seem a drop"
+        fix = (
+            f"publish base_footprint on the floor, or set camera.base_height_m to "
+            f"{below - view.floor_z:.2f}; if the base frame is on the floor, correct {frame}"
+        )
+        return Finding(name, False, detail, fix)
+    floor = floor or fit_floor(view, SOUGHT_TILT_RAD, SOUGHT_OFFSET_M)
     if floor is None and (turns := _untold_turns(view)):
         roll = math.remainder(-turns * math.pi / 2, math.tau)
         detail = f"the floor shows a roll of {math.degrees(roll):.0f} degrees that TF does not have"
         return Finding(name, False, detail, f"in the mount of {frame}, add {roll:.3f} rad to roll")
     if floor is None:
-        fix = "face the robot to 3 m of clear floor; if it does, correct the camera's transform"
-        return Finding(name, True, "no floor shows near where TF puts it, to measure it by", fix)
+        fix = (
+            "face the robot to 3 m of clear floor, with a mat on it if it is shiny; if it does, "
+            "correct the camera's transform, or camera.base_height_m"
+        )
+        return Finding(name, False, "no floor shows near where TF puts it", fix)
     told = _mount_figures(view.map_from_camera, view.floor_z)
     seen = _mount_figures(corrected_pose(view, floor), view.floor_z)
     figures = "pitch {:.1f} degrees down, roll {:.1f} degrees, height {:.2f} m"

@@ -9,12 +9,13 @@ from support.camera_messages import OPTICAL, grey, image, info, parked_robot, wa
 
 from grounding_node.camera.buffers import Held
 from grounding_node.camera.pairing import Pairer
-from grounding_node.camera.rgbd import depth_info_topic
+from grounding_node.camera.rgbd import base_height, depth_info_topic
 from grounding_node.lifting.lift import lift_box
 from sightline.errors import InputError
 from sightline.events import Capture
 from sightline.settings.camera import CameraSettings
 from sightline.spatial.rotations import quaternion_from_yaw
+from sightline.spatial.transforms import TransformBuffer
 
 REQUEST = Capture("look", 2, after=1.0)
 MIDDLE = (310.5, 230.5, 330.5, 250.5)
@@ -165,6 +166,16 @@ def test_every_profile_is_valid_and_has_a_place_to_look_for_depth_calibration(py
     assert topics["realsense"] == "camera/camera/depth/camera_info"
     assert topics["oakd"] == "oak/stereo/camera_info"
     assert depth_info_topic(CameraSettings(depth_topic="/a/b/compressedDepth")) == "/a/camera_info"
+
+
+@pytest.mark.parametrize(
+    ("base", "floor"),
+    [("chassis", "base_footprint"), ("a/body", "a/base_footprint"), ("a_link", "a_footprint")],
+)
+def test_the_footprint_frame_is_found_beside_a_base_frame_of_any_name(base, floor):
+    transforms = TransformBuffer()
+    transforms.add(floor, base, 0, (0, 0, 0.32), (0, 0, 0, 1), static=True)
+    assert base_height(transforms, base, CameraSettings()) == pytest.approx(0.32)
 
 
 def test_the_floor_is_where_the_footprint_frame_is():

@@ -18,11 +18,11 @@ def check(settings=None, **changes):
     return {finding.name: finding for finding in findings}
 
 
-def test_a_sound_camera_passes():
+def test_a_sound_camera_that_faces_a_wall_lacks_only_a_floor():
     findings = check(
         depth=wall(frame="depth_optical"), depth_info=info(400.0, frame="depth_optical")
     )
-    assert all(finding.ok for finding in findings.values())
+    assert [name for name, one in findings.items() if not one.ok] == ["camera mount"]  # no floor
     assert "registered" in findings["depth alignment"].detail
     assert "0.50 m above the floor, tilted 0" in findings["optical frame"].detail
 
@@ -78,9 +78,17 @@ def test_the_floor_shows_how_far_out_the_mount_is(settings, camera, ok, pitch, h
     assert changes[0] == pytest.approx(pitch, abs=0.01)
 
 
-def test_a_mount_is_not_judged_without_floor():
+def test_a_floor_that_cannot_be_found_is_a_failure():
     finding = check()["camera mount"]
-    assert finding.ok and "no floor" in finding.detail
+    assert not finding.ok and "no floor" in finding.detail
+
+
+@pytest.mark.parametrize("raised_m", [0.32, 0.6])
+def test_a_base_frame_high_above_the_floor_fails_and_its_fix_works(raised_m):
+    finding = mount(height=0.5 + raised_m)
+    told = float(re.search(r"base_height_m to (\d\.\d+)", finding.fix)[1])
+    assert not finding.ok and told == pytest.approx(raised_m, abs=0.02)
+    assert not mount({"base_height_m": told}, height=0.5 + raised_m).fix
 
 
 def aimed(down=0.0, roll=0.0, depth=None, **settings):
@@ -111,7 +119,9 @@ def test_a_camera_that_shows_no_room_fails(camera, said):
 
 
 def test_a_camera_on_its_side_passes_and_is_said_to_be():
-    findings = aimed(roll=math.pi / 2)
+    room = shoot([wall_at(5)], height=0.5)[0].depth_mm
+    depth = np.pad(np.rot90(room[:, 40:280]), ((0, 0), (40, 40)))
+    findings = aimed(roll=math.pi / 2, depth=depth)
     assert all(one.ok for one in findings) and "on its side" in findings[1].detail
 
 

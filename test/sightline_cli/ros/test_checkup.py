@@ -44,6 +44,9 @@ class Robot:
         node.create_publisher(CameraInfo, "head/rgb/camera_info", latched()).publish(lens)
         on_its_side = matrix_from((0, 0, 0.8), OPTICAL) @ matrix_from((0, 0, 0), (0, 0, 1, 1))
         mount = drivers.transform(header(0.0, "base_link"), "optical", on_its_side)
+        v, u = np.indices((48, 64))
+        fall = -np.dstack([(u - 31.5) / 50, (v - 23.5) / 50, np.ones(u.shape)]) @ on_its_side[2, :3]
+        self._room = (800 / np.maximum(fall, 0.2)).astype(np.uint16)  # floor, and a wall at 4 m
         node.create_publisher(TFMessage, "tf_static", latched()).publish(
             TFMessage(transforms=[mount])
         )
@@ -59,7 +62,7 @@ class Robot:
         return reply
 
     def _publish(self):
-        now, far = time.time(), np.full((48, 64), 2000, np.uint16)
+        now, far = time.time(), self._room
         self._taken.append(now)
         self._color.publish(image(header(now, "optical"), far.astype(np.uint8), "mono8"))
         self._infrared.publish(image(header(now, "infrared"), far, "16UC1"))

@@ -49,13 +49,8 @@ def waits_for(live, words):
     )
 
 
-def test_send_follows_a_mission_to_its_outcome(live):
-    status, output = outcome_of(live.client, command(live.client, "send", "Go to the chair."))
-    assert status == 0
-    assert "done: Go to the chair" in output and "completed:" in output
-
-
 def test_doctor_passes_a_sound_robot_and_names_the_fix_for_a_wrong_topic(live):
+    """It comes first, while the robot still faces clear floor."""
     output = outcome_of(
         live.client, command(live.client, "doctor", "--set", "stale_s=30", "--listen", "60")
     )[1]
@@ -67,8 +62,14 @@ def test_doctor_passes_a_sound_robot_and_names_the_fix_for_a_wrong_topic(live):
         live.client, command(live.client, "doctor", "--listen", "3", *wrong)
     )
     assert status == 1, output
-    assert "set camera.color_topic to one of /camera/color/image_raw" in output
+    assert "set camera.color_topic to one of /camera/color/image_raw" in output, output
     assert "FAIL  pose" in output and "FAIL  Nav2: nothing serves go" in output
+
+
+def test_send_follows_a_mission_to_its_outcome(live):
+    status, output = outcome_of(live.client, command(live.client, "send", "Go to the chair."))
+    assert status == 0
+    assert "done: Go to the chair" in output and "completed:" in output
 
 
 @pytest.mark.parametrize("spec", [nodes.GROUNDING, nodes.CAMERA], ids=lambda spec: spec.name)
