@@ -34,15 +34,23 @@ def ros1_messages(file: Path, wanted: Wanted) -> Iterator[BagMessage]:
     """With ROS 1's type names and encoding, as an MCAP file would hold them."""
     from rosbags.rosbag1 import Reader
 
+    from sightline.bags import realsense
+
     try:
         with Reader(file) as reader:
             names = {
                 one.id: ("/" + one.topic.lstrip("/"), one.msgtype.replace("/msg/", "/"))
                 for one in reader.connections
             }
-            chosen = [one for one in reader.connections if wanted(*names[one.id])]
-            for connection, time, data in reader.messages(chosen) if chosen else ():
-                yield BagMessage(*names[connection.id], time, data)
+
+            def read(which: Wanted) -> Iterator[BagMessage]:
+                listed = ((one, realsense.listed_as(*names[one.id])) for one in reader.connections)
+                chosen = [one for one, name in listed if which(*name)]
+                for connection, time, data in reader.messages(chosen) if chosen else ():
+                    yield BagMessage(*names[connection.id], time, data)
+
+            viewer = realsense.ViewerFile(read(lambda topic, _: realsense.is_depth_unit(topic)))
+            yield from map(viewer.as_published, read(wanted))
     except Exception as error:  # a corrupt file raises whatever its decompressor does
         cause = " ".join(str(error).split()) or type(error).__name__
         raise Damage(
