@@ -62,7 +62,7 @@ class Learner:
     def see(self, view: View, answer: Grounding | None = None) -> None:
         """Map a view, and remember the things in the answer to its `survey_of`, if it has one."""
         ctx, consensus = self._seen = self._seen or self._begin(view)
-        frame, self._end = DepthFrame(view), view.base
+        frame, self._end = self._frame(view), view.base
         consensus.add(frame)
         if answer:
             ctx.learn(survey_of(view), answer, [frame])
@@ -78,6 +78,9 @@ class Learner:
         ctx.track = [end.xy]  # so that the footage is no errand to go back from
         return learnt(ctx, end, end).after
 
+    def _frame(self, view: View) -> DepthFrame:
+        return DepthFrame(view, self._settings.robot.radius_m)
+
     def _begin(self, view: View) -> tuple[Ctx, Consensus]:
         ctx = Ctx(_LOOK_ROUND, self._settings, view.origin, self._recall)
         return ctx, Consensus(ctx.floor, self._settings.robot, self._settings.sensor)
@@ -87,7 +90,7 @@ class Learner:
         if self._before.floor is None:
             return
         fit = MapFit(self._before.floor)
-        for frame in map(DepthFrame, glimpses):
+        for frame in map(self._frame, glimpses):
             fit.weigh(frame)
             if self._recall.place is None:
                 self._recall.weigh(frame)

@@ -130,12 +130,12 @@ class RobotInterface:
             if views[0].look != self._glance:
                 return []
             self._glance_until = -math.inf
-            return [DepthFrame(view) for view in views]
+            return [DepthFrame(view, self.settings.robot.radius_m) for view in views]
         self.recent_looks.extend(view.look for view in views)
         if not views or (views[0].look, views[0].image_index) != (self.look, len(self.frames)):
             return []
         self.camera = CameraGeometry.of(views)
-        new = [DepthFrame(view) for view in views]
+        new = [DepthFrame(view, self.settings.robot.radius_m) for view in views]
         self.frames += new
         return new
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from sightline.geometry import Array
+from sightline.spatial.own_body import is_own_body
 from sightline.views import View
 
 _COLUMNS = 80
@@ -13,7 +14,8 @@ _MM_PER_M = 1000.0
 class DepthFrame:
     """A view's depth in coarse blocks. A block's median removes most noise and fills holes."""
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, robot_radius_m: float | None = None) -> None:
+        """The robot's own body is no surface, and hides whatever is behind it."""
         self.view = view
         self._block = block = max(2, view.camera.width // _COLUMNS // 2 * 2)
         rows, columns = view.camera.height // block, view.camera.width // block
@@ -23,10 +25,15 @@ class DepthFrame:
         middle = ordered.shape[-1] - 1 - np.count_nonzero(ordered, axis=-1) // 2
         median = np.take_along_axis(ordered, np.maximum(middle, 0)[..., None], axis=-1)[..., 0]
         self._depth = np.where(median > 0, median / _MM_PER_M, np.nan)
+        if robot_radius_m is not None:
+            points = self._points(*np.indices(self._depth.shape))
+            self._depth[is_own_body(points, view.base.xy, robot_radius_m)] = 0.0
 
     def surfaces(self, within: float) -> Array:
         """Points (n, 3) on whatever is nearer than `within`."""
-        rows, columns = np.nonzero(self._depth < within)
+        return self._points(*np.nonzero((self._depth > 0) & (self._depth < within)))
+
+    def _points(self, rows: Array, columns: Array) -> Array:
         u, v = ((index + 0.5) * self._block - 1.0 for index in (columns, rows))
         return self.view.to_map(u, v, self._depth[rows, columns])
 

@@ -13,6 +13,7 @@ from scipy.ndimage import maximum_filter
 from agent_node.mapping.grid import distances
 from sightline.events import Cloud
 from sightline.geometry import Array, Point3
+from sightline.spatial.own_body import is_own_body
 from sightline.views import View
 
 
@@ -83,12 +84,14 @@ class FloorReading:
         u, v = np.arange(depth.shape[1]) * stride, np.arange(depth.shape[0])[:, None] * stride
         x, y, z = view.to_map(np.array(0.0), np.array(0.0), np.array(0.0)).tolist()
         rays = view.to_map(u, v, np.array(1.0)) - (x, y, z)
-        returns = (rays * depth[..., None]).reshape(-1, 3)
-        apart = distances(returns[:, :2], (0.0, 0.0)) > radius_m  # or it is the robot, or no depth
-        read = np.flatnonzero(depth.any(axis=0))  # a stereo camera has a blind band at one side
-        tried = rays[:, read[0] : read[-1] + 1] if len(read) else rays[:0]  # a dead one: none
-        points = np.add(returns.compress(apart, axis=0), (x, y, z))
-        return cls((x, y, z), tried.reshape(-1, 3), points, step_m)
+        returns = np.add(rays * depth[..., None], (x, y, z))
+        on_body = (depth > 0) & (returns[..., 2] > step_m)
+        on_body &= is_own_body(returns, view.base.xy, radius_m)
+        read = np.asarray(depth.any(axis=0))  # a stereo camera has a blind band at one side
+        in_band = np.logical_or.accumulate(read) & np.logical_or.accumulate(read[::-1])[::-1]
+        tried, met = (in_band & ~on_body).ravel(), ((depth > 0) & ~on_body).ravel()
+        rays, returns = rays.reshape(-1, 3), returns.reshape(-1, 3)
+        return cls((x, y, z), rays.compress(tried, axis=0), returns.compress(met, axis=0), step_m)
 
     @classmethod
     def of_cloud(cls, cloud: Cloud, radius_m: float, step_m: float) -> "FloorReading":

@@ -18,10 +18,10 @@ from grounding_node.image_sources.still import Optics
 from sightline.bags.bag_reader import Bag, is_bag
 from sightline.bags.run_folder import find_bag
 from sightline.errors import InputError
-from sightline.geometry import Array
+from sightline.geometry import Array, Pose
 from sightline.settings import Settings
 from sightline.settings.camera import CameraSettings
-from sightline.spatial.rotations import invert
+from sightline.spatial.rotations import invert, pose_from_matrix
 from sightline.spatial.sensor_events import frame_of, stamp_of
 from sightline.spatial.transforms import TransformBuffer, TransformError
 from sightline.views import Pinhole
@@ -79,6 +79,10 @@ class BagCamera:
 
     def depth_for(self, number: int) -> int:
         """The number of the depth image that goes with that picture."""
+        return self.depths_for(number, self.settings.max_skew_s)[0]
+
+    def depths_for(self, number: int, within_s: float) -> list[int]:
+        """The numbers of the two depth images that are nearest to it, if one is so near."""
         color, depth = self.topics.color, self.topics.depth
         assert depth is not None
         stamped = color.stamps[number] and any(depth.stamps)
@@ -86,8 +90,8 @@ class BagCamera:
         first = max(bisect_left(depth.logged, color.logged[number]) - _NEIGHBOURS // 2, 0)
         for start, end in ((first, first + _NEIGHBOURS), (0, None)):
             skews = np.abs(np.subtract(theirs[start:end], ours[number]))
-            if skews.min() <= self.settings.max_skew_s + 1e-6:
-                return start + int(skews.argmin())
+            if skews.min() <= within_s + 1e-6:
+                return [start + int(index) for index in skews.argsort(kind="stable")[:2]]
         raise InputError(
             f"a picture is {skews.min():.2f} s from the nearest depth, so it has no places: "
             "raise camera.max_skew_s"
@@ -97,8 +101,9 @@ class BagCamera:
         info, depth_info = (one and one.first for one in self.topics[2:])
         if self.optics.given:
             height, width = decode_color(color).shape[:2]
+            own_lens = info and depth_info and not np.array_equal(info.k, depth_info.k)
+            depth_info = depth_info if own_lens or frame_of(depth) != frame_of(color) else None
             info = _camera_info(self.optics.pinhole(width, height), color)
-            depth_info = None if frame_of(depth) == frame_of(color) else depth_info
         elif info is None:
             raise InputError("there is no CameraInfo: give --fov or --intrinsics")
         return Shot(color, depth, info, depth_info)
@@ -125,14 +130,15 @@ class BagCamera:
             settings = settings.model_copy(update={"frame_axes": other})
         return optical_pose(pose, settings)
 
-    def floor_z(self, frame: str, stamp: float) -> float:
-        """Under the robot's base; 0 where there is no base."""
+    def base_in(self, frame: str, stamp: float) -> tuple[Pose | None, float]:
+        """The robot's base, and the height of the floor under it; or none, and 0."""
         base_frame = self.given.graph.base_frame
         try:
             base = self._lookup(frame, base_frame, stamp)
         except TransformError:
-            return 0.0
-        return float(base[2, 3] - base_height(self.transforms, base_frame, self.settings))
+            return None, 0.0
+        height = base_height(self.transforms, base_frame, self.settings)
+        return pose_from_matrix(base), float(base[2, 3] - height)
 
     def _lookup(self, target: str, source: str, stamp: float) -> Array:
         return self.transforms.lookup(target, source, stamp or None, TF_TOLERANCE_S)

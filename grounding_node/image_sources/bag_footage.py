@@ -136,7 +136,8 @@ class _BagFootage:
         except (InputError, TransformError) as error:
             self._skip(error)
             return None
-        return posed_view(pixels, pose, stamp, camera.floor_z(self._frame, stamp), camera.settings)
+        base, floor_z = camera.base_in(self._frame, stamp)
+        return posed_view(pixels, pose, stamp, floor_z, camera.settings, base)
 
     def _skip(self, error: Exception) -> None:
         """Causes that differ only in their figures are counted under the first."""

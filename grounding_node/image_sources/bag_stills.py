@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grounding_node.camera.floor import levelled
-from grounding_node.camera.images import decode_color
+from grounding_node.camera.images import decode_color, decode_depth
 from grounding_node.camera.lens import Lens, rectify, shrunk
 from grounding_node.camera.upright import quarter_turns, turned_image, turned_pinhole, upright
 from grounding_node.image_sources.bag_camera import (
@@ -42,6 +42,9 @@ from sightline.spatial.transforms import TransformBuffer, TransformError
 from sightline.views import View
 
 Note = Callable[[str], None]
+
+_STILL_SKEWS = 5  # times camera.max_skew_s, for a camera that stands still
+_STILL_SHARE, _STILL_CHANGE = 0.95, 0.05  # so much of its depth changes by no more than this
 
 
 class FrameChoice(NamedTuple):
@@ -115,10 +118,10 @@ class _StillReader:
 
     def read(self, bag: Bag, choice: FrameChoice) -> list[Still]:
         color, depth = self._camera.topics[:2]
-        pairs = {number: self._depth_for(number) for number in choice.among(color.logged)}
-        wanted: dict[str, set[int | None]] = {color.name: set(pairs)}
+        pairs = {number: self._depths_for(number) for number in choice.among(color.logged)}
+        wanted: dict[str, set[int]] = {color.name: set(pairs)}
         if depth:
-            wanted[depth.name] = set(pairs.values())
+            wanted[depth.name] = {one for partners in pairs.values() for one in partners}
         moments = [color.logged[number] for number in pairs]
         counts, held = dict.fromkeys(wanted, 0), {}
         for name, kind, logged_ns, data in bag.messages(topics=wanted, types=[TF]):
@@ -133,25 +136,40 @@ class _StillReader:
         return [
             self._still(
                 held[color.name, number],
-                held[depth.name, partner] if depth and partner is not None else None,
+                [held[depth.name, one] for one in partners] if depth else [],
                 f"{color.logged[number] - color.logged[0]:.1f} s",
             )
-            for number, partner in pairs.items()
+            for number, partners in pairs.items()
         ]
 
-    def _depth_for(self, number: int) -> int | None:
+    def _depths_for(self, number: int) -> list[int]:
+        """Its own depth; or else two from about then, which will do if they are alike."""
         try:
-            return self._camera.depth_for(number) if self._camera.topics.depth else None
+            return [self._camera.depth_for(number)] if self._camera.topics.depth else []
         except InputError as error:
+            with contextlib.suppress(InputError):
+                near = self._camera.depths_for(number, _STILL_SKEWS * self._settings.max_skew_s)
+                if len(near) == 2:
+                    return near
             self._note(str(error))
-            return None
+            return []
 
-    def _still(self, color: Any, depth: Any, label: str) -> Still:
+    def _check_stood_still(self, one: Any, other: Any) -> None:
+        first, second = (decode_depth(m, self._settings.depth_unit) for m in (one, other))
+        if first.shape == second.shape and (read := (first > 0) & (second > 0)).any():
+            alike = np.isclose(first[read], second[read], rtol=_STILL_CHANGE)
+            if alike.mean() >= _STILL_SHARE:
+                return
+        raise InputError("none is within camera.max_skew_s of the picture, and the camera moved")
+
+    def _still(self, color: Any, depths: Sequence[Any], label: str) -> Still:
         bgr = decode_color(color)
         lens = Lens(self._camera.optics.pinhole(bgr.shape[1], bgr.shape[0]))
-        if depth is not None:
+        if depths:
             try:
-                return self._with_depth(color, depth, label)
+                if len(depths) > 1:
+                    self._check_stood_still(*depths)
+                return self._with_depth(color, depths[0], label)
             except (InputError, TransformError) as error:
                 self._note(f"the depth cannot be used, so there are no places: {error}")
         camera = shrunk(lens.pinhole, self._settings.max_side_px)
@@ -170,7 +188,7 @@ class _StillReader:
         frame, pose = placed
         bgr, depth_mm, camera, pose = upright(bgr, depth_mm, camera, pose)
         view = plain_view(bgr, depth_mm, camera, self._settings)
-        floor_z = self._camera.floor_z(frame, stamp)
+        _, floor_z = self._camera.base_in(frame, stamp)
         if pose[2, 3] - floor_z < MIN_HEIGHT_M:
             return Still(view, label, frame, pose @ invert(view.map_from_camera))
         view = dataclasses.replace(view, map_from_camera=pose, floor_z=floor_z)

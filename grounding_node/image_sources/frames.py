@@ -40,9 +40,10 @@ def posed_view(
     stamp: float,
     floor_z: float,
     settings: CameraSettings,
+    base: Pose | None = None,
 ) -> View:
-    """From BGR, depth in millimetres and their camera, which is taken for the base too."""
+    """From BGR, depth in millimetres and their camera, which stands in for a missing `base`."""
     bgr, depth_mm, camera, pose = upright(*pixels, pose)
     view = plain_view(bgr, depth_mm, camera, settings)
     view = dataclasses.replace(view, stamp=stamp, map_from_camera=pose, floor_z=floor_z)
-    return dataclasses.replace(view, base=Pose(*view.origin, view.heading))
+    return dataclasses.replace(view, base=base or Pose(*view.origin, view.heading))

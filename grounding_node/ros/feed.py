@@ -105,10 +105,8 @@ class Feed:
 
     def _on_scan(self, held: Held) -> None:
         if self._sweep_rate.take(held.stamp):
-            frame = self._settings.graph.map_frame
-            self._sweeps.append(
-                partial(scan_event, held.load(), self.transforms, frame, held.stamp)
-            )
+            placing = (self.transforms, *self._frames, self._settings.robot.radius_m)
+            self._sweeps.append(partial(scan_event, held.load(), *placing, held.stamp))
             self._pass_on_sweep()
 
     def _on_cloud(self, pairer: PanoramaPairer, held: Held) -> None:

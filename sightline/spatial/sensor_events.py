@@ -12,6 +12,7 @@ import numpy as np
 from sightline.errors import InputError
 from sightline.events import BasePlan, Cloud, Map, Scan, Terrain
 from sightline.geometry import Array, Point, Pose
+from sightline.spatial.own_body import is_own_body
 from sightline.spatial.rotations import pose_from_matrix, yaw_from_quaternion
 from sightline.spatial.transforms import TransformBuffer, TransformError
 
@@ -32,18 +33,41 @@ def frame_of(message: Any) -> str:
 
 
 def scan_event(
-    message: Any, transforms: TransformBuffer, map_frame: str, time: float
+    message: Any,
+    transforms: TransformBuffer,
+    map_frame: str,
+    base_frame: str,
+    radius_m: float,
+    time: float,
 ) -> Scan | None:
-    """From a LaserScan. Ranges outside the scanner's own limits are no reading."""
-    pose = _lookup(transforms, map_frame, frame_of(message), stamp_of(message))
-    if pose is None:
+    """From a LaserScan. A ray that ends on the robot itself gives no reading."""
+    pose, mount = (
+        _lookup(transforms, frame, frame_of(message), stamp_of(message))
+        for frame in (map_frame, base_frame)
+    )
+    if pose is None or mount is None:
         return None
-    ranges = np.array(message.ranges, np.float32)
-    within = (ranges > 0) & (ranges >= message.range_min) & (ranges <= message.range_max)
-    ranges[~(within | np.isposinf(ranges))] = np.nan
+    ranges = _ranges(message)
+    ranges[is_own_body(scan_points(message, mount), (0.0, 0.0), radius_m)] = np.nan
     turn = math.copysign(1.0, pose[2, 2])  # one that hangs upside down sweeps clockwise
     first, step = turn * message.angle_min, turn * message.angle_increment
     return Scan(time, pose_from_matrix(pose), first, step, float(message.range_max), ranges)
+
+
+def scan_points(message: Any, frame_from_scanner: Array) -> Array:
+    """Where each of a LaserScan's rays ended (n, 2), or NaN."""
+    ranges = np.nan_to_num(_ranges(message), nan=np.nan, posinf=np.nan)
+    angles = message.angle_min + message.angle_increment * np.arange(len(ranges))
+    ends = ranges[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+    return np.asarray(ends @ frame_from_scanner[:2, :2].T + frame_from_scanner[:2, 3])
+
+
+def _ranges(message: Any) -> Array:
+    """Those outside the scanner's own limits are no reading."""
+    ranges = np.array(message.ranges, np.float32)
+    within = (ranges > 0) & (ranges >= message.range_min) & (ranges <= message.range_max)
+    ranges[~(within | np.isposinf(ranges))] = np.nan
+    return ranges
 
 
 def cloud_event(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from rclpy.utilities import get_rmw_implementation_identifier
 
+from grounding_node.checks.body_checks import check_body_in_scan, check_body_in_view
 from grounding_node.checks.camera_checks import Finding, check_camera, check_pictures
 from grounding_node.checks.robot_checks import (
     check_frames,
@@ -42,6 +43,7 @@ def check_robot(
         yield rehearsal.take_views()
         if rehearsal.views:
             yield check_pictures(rehearsal.views)
+            yield from check_body_in_view(rehearsal.views[0], settings.robot)
         on_views(rehearsal.views)
     if settings.robot.kind == "panorama":
         yield from check_way_points(client, names)
@@ -79,6 +81,9 @@ def _check_surroundings(rehearsal: Rehearsal, settings: Settings) -> Iterator[Fi
     yield from check_frames(transforms, names.map_frame, frames)
     if scan := newest.get("graph.scan_topic"):
         yield (scanner := check_scanner(scan, transforms, names))
+        if scanner.ok:
+            mount = transforms.lookup(names.base_frame, frame_of(scan))
+            yield from check_body_in_scan(scan, mount, settings.robot)
         posed = check_pose(transforms, names, rehearsal.clocks).ok
         if scanner.ok and posed and not rehearsal.swept:
             detail = "no scan has a pose at its stamp, so only depth would find obstacles"

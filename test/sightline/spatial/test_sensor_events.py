@@ -35,18 +35,25 @@ def grid(data, frame="base"):
 
 
 def test_a_scan_is_placed_and_its_bad_ranges_are_no_reading():
-    event = scan_event(scan(), robot(), "map", 5.0)
+    event = scan_event(scan(), robot(), "map", "base", 0.2, 5.0)
     assert event.sensor == pytest.approx((1, 2.1, math.pi / 2))
     np.testing.assert_equal(event.ranges, [2, math.nan, math.nan, math.inf, math.nan, math.nan])
 
 
+def test_a_ray_that_ends_on_the_robot_itself_is_no_reading():
+    message = scan()
+    message.angle_min, message.angle_increment, message.ranges = 0.0, math.pi, [0.25, 0.25, 0.5]
+    event = scan_event(message, robot(), "map", "base", 0.2, 5.0)  # from 0.1 m ahead of its middle
+    np.testing.assert_equal(event.ranges, [0.25, math.nan, 0.5])
+
+
 def test_a_scanner_upside_down_sweeps_the_other_way():
-    event = scan_event(scan(), robot(mount=(1, 0, 0, 0)), "map", 5.0)
+    event = scan_event(scan(), robot(mount=(1, 0, 0, 0)), "map", "base", 0.2, 5.0)
     assert (event.angle_min, event.angle_step) == (1.0, -0.1)
 
 
 def test_nothing_is_placed_without_its_transform():
-    assert scan_event(scan(stamp=2.0), robot(), "map", 5.0) is None
+    assert scan_event(scan(stamp=2.0), robot(), "map", "base", 0.2, 5.0) is None
     assert cloud_event(cloud([(1, 0, 0)], frame="adrift"), robot(), "map", "base", 0.75, 5) is None
     assert map_event(grid([0] * 6, "adrift"), robot(), "map", 5.0) is None
 
