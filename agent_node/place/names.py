@@ -8,7 +8,7 @@ import shapely
 from sightline.errors import InputError
 from sightline.grammar import ParseError, UnsupportedError, parse, parse_phrase, patterns
 from sightline.grammar.aliases import is_a_saying
-from sightline.grammar.cursor import Cursor
+from sightline.grammar.cursor import MAX_CHARACTERS, Cursor
 from sightline.grammar.interjections import interjection_in
 from sightline.grammar.names import LONGEST, Names
 from sightline.grammar.spelling import (
@@ -27,6 +27,9 @@ from sightline.place import Name
 _IDLE_WORDS = "|".join(
     (patterns.JOINT_WORDS, patterns.COURTESY, patterns.GO, patterns.DETERMINER, "to|it|t?here")
 )
+# A spot that needs no name, as when it is tapped on a map: "point x3.1 y-1.6".
+_METRES = r"(-?[0-9]{1,5}(?:\.[0-9]{1,3})?)"
+_POINT = re.compile(rf"\bpoint x{_METRES} y{_METRES}(?!\.?\w)", re.IGNORECASE)
 
 
 def checked_name(words: str) -> str:
@@ -83,21 +86,27 @@ def _names(names: Sequence[Name]) -> Names:
     return Names([*(name.name for name in names), *nouns], aliases)
 
 
+def _points_in(text: str) -> list[Name]:
+    found = _POINT.finditer(text[:MAX_CHARACTERS])
+    return [Name(name=one[0].lower(), position=(float(one[1]), float(one[2]))) for one in found]
+
+
 def find_name(names: Iterable[Name], phrase: Phrase) -> Name:
     """Of a phrase that `is_named`."""
-    if name := next((name for name in names if as_written(name.name) == phrase.noun), None):
+    every = (*names, *_points_in(phrase.noun))
+    if name := next((name for name in every if as_written(name.name) == phrase.noun), None):
         return name
     raise InputError(f'the place no longer has the name "{phrase.noun}"')
 
 
 def parse_with_names(text: str, names: Iterable[Name]) -> Instruction:
     """As `parse`, but a name is one place, whatever its words, and none is guessed at."""
-    return parse(text, _names(list(names)))
+    return parse(text, _names([*names, *_points_in(text)]))
 
 
 def mark_names(instruction: Instruction, names: Sequence[Name]) -> Instruction:
     """With the names that its reader, a model, did not know; and with each that it may bar."""
-    known = _names(names)
+    known = _names([*names, *_points_in(instruction.text)])
 
     def marked(constraint: Constraint) -> Constraint:
         if constraint.is_about_all:
