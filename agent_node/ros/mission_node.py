@@ -1,9 +1,11 @@
 """Connects the supervisor to ROS: topics and services in, way points and requests out."""
 
 import importlib.util
+import socket
 import sys
 import time
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rclpy.node import Node
@@ -73,7 +75,7 @@ class MissionNode(NodeComponent):
         self._senses = Senses(node, settings, self._on_pose, self._on_map)
         self._questions = Questions(node, self._supervisor.deliver)
         self._markers = Markers(node, settings.graph.map_frame)
-        self._heart = Heart(node, nodes.MISSION)
+        self._heart, self._whereabouts = Heart(node, nodes.MISSION), _whereabouts(settings)
         self._sender = Sender(node, (topics.STEP, topics.STATUS))
         self._sender.send(self._supervisor.status)
         self._receipts = node.create_publisher(String, nodes.RECEIPT, latched(BACKLOG))
@@ -292,7 +294,15 @@ class MissionNode(NodeComponent):
             run_dir=self._folders.newest,
             recording=self._folders.recording,
             warnings=[*filter(None, [self._disk_warning])],
+            **self._whereabouts,
         )
+
+
+def _whereabouts(settings: Settings) -> dict[str, str]:
+    """Where the place and the runs are, so that a console need not be told."""
+    folders = {"place_dir": settings.graph.place_dir, "runs_dir": settings.graph.runs_dir}
+    whole = {name: str(Path(one).expanduser().absolute()) for name, one in folders.items() if one}
+    return {"computer": socket.gethostname(), **whole}
 
 
 def _summary(status: Status) -> str:

@@ -22,6 +22,9 @@ class Heartbeat(Record):
     run_dir: str = ""  # and its run folder
     recording: tuple[str, ...] = ()  # the missions whose run folders are not yet whole
     warnings: tuple[str, ...] = ()  # what an operator should see to, though the robot may drive
+    computer: str = ""  # the mission node's, which has these two folders
+    place_dir: str = ""
+    runs_dir: str = ""
 
 
 class Silence:
