@@ -31,9 +31,13 @@ _STOP_S = 15.0
 
 
 @contextlib.contextmanager
-def private_domain() -> Iterator[int]:
-    """A domain that nothing on this machine is in, so that no real robot hears a simulated goal."""
-    for domain in random.sample(range(10, 100), 90):
+def private_domain(wanted: int | None = None) -> Iterator[int]:
+    """A domain that nothing on this machine is in, so that no real robot hears a simulated goal.
+
+    `wanted` is tried first.
+    """
+    first = [] if wanted is None else [wanted]
+    for domain in (*first, *random.sample(range(10, 100), 90)):
         first_port = 7400 + 250 * domain  # where DDS puts this domain's ports
         with contextlib.ExitStack() as held:
             try:
@@ -43,7 +47,7 @@ def private_domain() -> Iterator[int]:
                     _bound(port).close()
             except OSError:
                 continue
-            if str(domain) != os.environ.get("ROS_DOMAIN_ID"):
+            if domain == wanted or str(domain) != os.environ.get("ROS_DOMAIN_ID"):
                 yield domain
                 return
     raise SightlineError("every ROS domain from 10 to 99 is in use on this machine")
