@@ -54,7 +54,10 @@ setup(
     package_data={
         "": [
             f"**/*.{kind}"
-            for kind in ("css", "glb", "html", "j2", "js", "json", "ply", "sdf", "txt", "yaml")
+            for kind in (
+                *("css", "html", "j2", "js", "svg"),
+                *("glb", "json", "ply", "sdf", "txt", "yaml"),
+            )
         ]
     },
     data_files=[
@@ -102,6 +105,13 @@ setup(
             "torch>=2.7",
             "transformers>=5",
         ],
+        "console": [
+            "fastapi>=0.162",
+            "mcp>=2.3,<3",
+            "psutil",  # finds this computer's address, for the link
+            "segno>=1.6",  # draws the QR code
+            "uvicorn>=0.54",
+        ],
         "dev": [
             "hypothesis",
             "import-linter",
@@ -115,6 +125,7 @@ setup(
             "pytest-xdist",
             "ruff",
             "setuptools>=70.1",  # builds a wheel with no help
+            "types-psutil",
             "types-PyYAML",
             "types-shapely",
             "types-tabulate",

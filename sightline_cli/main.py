@@ -31,6 +31,7 @@ COMMANDS = {
     "learn": "Add what a bag or a tour folder shows to a place.",
     "doctor": "Check a live robot, and name the fix for each failure.",
     "send": "Give a live robot an instruction, and follow it to its outcome.",
+    "console": "Serve a page, an HTTP API and MCP tools, for a live or a simulated robot.",
 }
 INTERRUPTED = 130
 

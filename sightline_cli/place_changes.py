@@ -35,11 +35,11 @@ def tell_names(before: Place, after: Place, names: list[Name]) -> None:
             say(f'Warning: "{name.name}" and "{alike.name}" differ only in a word like "area"')
     if before == Place() and after.zones:
         say("Warning: this place was empty until now. Check that the robot uses this folder")
-    for shut, zone in [pair for pair in _shut_in(after) if pair not in _shut_in(before)]:
+    for shut, zone in [pair for pair in shut_in(after) if pair not in shut_in(before)]:
         say(f'Warning: the robot cannot go to "{shut}", for the no-go zone "{zone}"')
 
 
-def _shut_in(place: Place) -> list[tuple[str, str]]:
+def shut_in(place: Place) -> list[tuple[str, str]]:
     barred = {z.name: shapely.Polygon(z.region).buffer(_BY_A_ZONE_M) for z in place.zones}
     names = [name for name in place.names if not name.no_go]
     return [(n.name, zone) for zone in barred for n in names if barred[zone].covers(shape_of(n))]

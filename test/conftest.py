@@ -9,6 +9,7 @@ Python, which is what makes most tests slow, so a new test needs no marker for t
 
 import os
 import platform
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -84,6 +85,21 @@ def pytest_runtest_setup(item):
     needs_extra = item.get_closest_marker("local") and os.environ.get("CI") != "true"
     if needs_extra and find_spec("onnxruntime") is None:
         pytest.skip("the local extra is not installed")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+    if (program := next(found, None)) is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(
+            "Chromium is not installed"
+        )
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program)
+        yield browser
+        browser.close()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -5,10 +5,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 
+def state_home() -> Path:
+    """It is under ROS_HOME, so that it is found from any working directory."""
+    return Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser() / "sightline"
+
+
 def state_folder(domain: int, namespace: str) -> Path:
-    """One robot's. It is under ROS_HOME, so that it is found from any working directory."""
-    home = Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser()
-    return home / "sightline" / f"domain-{domain}" / namespace.strip("/")
+    """One robot's."""
+    return state_home() / f"domain-{domain}" / namespace.strip("/")
 
 
 class StateFiles:

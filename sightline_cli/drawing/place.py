@@ -36,7 +36,7 @@ class PlaceView:
         self._place, self._now = place, time.time()
         self._floor = floor_of(place.floor) if place.floor else None
         beliefs = ((thing, fading.belief_in(thing, self._now)) for thing in place.things)
-        self._things = sorted(filter(_is_shown, beliefs), key=lambda pair: -pair[1])
+        self.things = sorted(filter(_is_shown, beliefs), key=lambda pair: -pair[1])
         best_last = sorted(place.crops, key=lambda crop: crop.quality)
         self.pictures = {crop.thing: crop.jpeg for crop in best_last}  # by the thing's id
 
@@ -66,7 +66,7 @@ class PlaceView:
             "things": [
                 thing.model_dump(include=_LISTED_FIELDS)
                 | {"belief": belief, "picture": _data_url(self.pictures.get(thing.id))}
-                for thing, belief in self._things
+                for thing, belief in self.things
             ],
             "corrections": [
                 {"id": one.thing.id, "position": one.thing.position, "noun": one.noun or None}
@@ -89,9 +89,9 @@ class PlaceView:
             inside = room.outline.representative_point()
             sure = f", {room.chance:.0%} sure" if room.chance else ""
             yield f"  {room.kind}: {room.outline.area:.0f} m2 at {_spot(inside.x, inside.y)}{sure}"
-        yield f"Things: {len(self._things)}"
+        yield f"Things: {len(self.things)}"
         by_noun = defaultdict(list)
-        for thing, belief in self._things:
+        for thing, belief in self.things:
             by_noun[thing.noun].append(_listed(thing, belief))
         for noun, spots in sorted(by_noun.items()):
             more = len(spots) - _SPOTS_LISTED
@@ -110,7 +110,7 @@ class PlaceView:
     def draw(self, out: Path) -> None:
         check_picture_name(out)
         drawing = self.drawing(labelled=False)
-        things = sorted(self._things[:_MOST_LABELS], key=lambda pair: pair[0].noun)
+        things = sorted(self.things[:_MOST_LABELS], key=lambda pair: pair[0].noun)
         for thing, belief in things:
             words = thing.noun + "?" * (belief <= BELIEVED)
             if jpeg := self.pictures.get(thing.id):
@@ -126,8 +126,8 @@ class PlaceView:
             drawing.fill(room.outline, alpha=0.18)
             inside = room.outline.representative_point()
             drawing.label(room.kind.upper(), (inside.x, inside.y), 0, weight="bold", color="0.3")
-        drawing.dots([thing.position[:2] for thing, _ in self._things], s=8, color=colour)
-        for thing, _ in self._things[:_MOST_LABELS] if labelled else ():
+        drawing.dots([thing.position[:2] for thing, _ in self.things], s=8, color=colour)
+        for thing, _ in self.things[:_MOST_LABELS] if labelled else ():
             drawing.label(thing.noun, thing.position[:2], size=6, color=colour)
         for name in self._place.names:
             corners = np.array([name.position] if name.position else name.region + name.region[:1])

@@ -1,0 +1,204 @@
+// Giving an errand, following it, and its result.
+
+import { send } from "./link.js";
+import { action, byId, capital, card, labelled, paint, picture, primary, quiet, sentence, showTab, some, toast, write } from "./parts.js";
+
+const ENDINGS = {
+  completed: ["Not sure", "doubt"],
+  gave_up: ["Could not do it", "bad"],
+  timed_out: ["Ran out of time", "bad"],
+  cancelled: ["Stopped", ""],
+  failed: ["Something went wrong", "bad"],
+};
+const MARKS = {
+  done: ["✓", "done"], unsure: ["?", "not sure"], missed: ["✗", "not done"],
+  kept: ["✓", "kept out"], entered: ["✗", "it went in"], unseen: ["?", "not seen"],
+};
+const DOUBTS = {
+  rival: "It may have picked the wrong one.",
+  not_found: "It looked, and did not find it.",
+  blocked: "The way was blocked.",
+  no_go: "A no-go zone is in the way.",
+  out_of_reach: "It could not get everywhere that it needed to.",
+  too_far: "It could not get close.",
+  unknown_room: "It does not know that room.",
+  search_incomplete: "It has not looked everywhere.",
+  low_belief: "It is not sure what it saw.",
+  poor_fit: "What it found may not fit the description.",
+  unseen: "It could not tell whether it kept away from what you said.",
+  entered: "It went where it should not have.",
+};
+const RULED_OUT = ["goto", "find", "photograph"]; // the legs that "not that one" can follow
+
+let mine = "", asked = ""; // the ids of this page's last errand, and of its last question
+
+export async function giveErrand(text) {
+  const errand = await send("/api/errands", { text, sender: byId("sender").value.trim(), may_ask: true });
+  mine = errand.id;
+  write(byId("refusal"), "");
+  showTab("errands");
+  if (errand.state === "queued") toast("It is in the queue, and will wait its turn.");
+}
+
+export const ending = ({ success, outcome }) => (success ? ["Done", "good"] : ENDINGS[outcome]);
+export const badge = ([words, tone]) => html("span", { class: `badge ${tone}` }, words);
+const from = (errand) => errand.sender && quiet(`From ${errand.sender}`);
+const heading = (errand, tag) => html("div", { class: "heading" }, html("h3", {}, errand.text), badge(tag));
+const withdraw = (errand) => () => send(`/api/errands/${encodeURIComponent(errand.id)}`, undefined, { method: "DELETE" });
+const resume = () => send("/api/resume");
+
+function steps(errand) {
+  const item = (state, text, waiting) => {
+    const [mark, meaning] = MARKS[state] ?? [waiting, state === "active" ? "now" : "to come"];
+    return html("li", { class: state }, labelled(html("span", { class: "mark", role: "img" }, mark), meaning), capital(text));
+  };
+  const asked = errand.keep_outs.filter((one) => !one.no_go.length || one.state === "entered");
+  const isOver = errand.state === "ended";
+  return html("ol", { class: "legs", "aria-label": "What it understood" },
+    ...errand.legs.map((leg, n) => item(leg.state, leg.text, n + 1)),
+    ...asked.map((one) => item(isOver ? one.state : "pending", one.text, "–")));
+}
+
+function answerOf({ reply, answer }) {
+  if (reply || !answer) return reply;
+  if ("count" in answer) return `It counted ${answer.count}.`;
+  return "yes" in answer ? (answer.yes ? "Yes." : "No.") : (answer.text ?? "It found it.");
+}
+
+function showRunning({ state, doing, problems, running: errand }) {
+  byId("running").hidden = !errand;
+  const isPaused = state === "paused";
+  const told = errand && [errand.id, errand.understood, errand.legs.map((leg) => [leg.state, leg.text]), isPaused];
+  paint(byId("understood"), told, () => [
+    heading(errand, isPaused ? ["Paused", "doubt"] : ["Under way", "busy"]),
+    from(errand),
+    errand.understood && quiet(`Understood as: ${errand.understood}`),
+    errand.legs.length && steps(errand),
+  ]);
+  write(byId("doing"), sentence(state === "waiting" && problems.length ? `${doing}: ${problems.join("; ")}` : doing));
+  paint(byId("controls"), errand && [errand.id, isPaused], () => [
+    !isPaused && action("Pause", () => send("/api/pause")),
+    labelled(action("Cancel", withdraw(errand)), "Cancel this errand"),
+  ]);
+}
+
+function questionCard({ id, sender, question }) {
+  const answer = (choice) => () => send(`/api/errands/${id}/answer`, { choice, question: question.id });
+  const option = (one, n) => fill(action("", answer(n + 1)), {}, [
+    one.picture ? picture(one.picture, "") : html("span", { class: "blank" }, "No picture"),
+    html("span", {}, html("span", { class: "number" }, `${n + 1}`), ` ${capital(one.of)}`),
+  ]);
+  return html("div", { class: "card attention" }, ...some(
+    html("h3", {}, question.text),
+    quiet(`${sender ? `For ${sender}. ` : ""}Tap the one that you mean. With no answer, it goes on by itself.`),
+    html("div", { class: "options" }, ...question.options.map(option)),
+    action("Neither", answer(null)),
+  ));
+}
+
+function resultCard(errand, isTheLast) {
+  const reached = errand.legs.findLast((leg) => ["done", "unsure"].includes(leg.state));
+  const mayRuleOut = isTheLast && errand.outcome === "completed" && RULED_OUT.includes(reached?.kind) && errand.photos.length;
+  const doubts = errand.outcome === "cancelled" ? [] : [
+    ...errand.legs.flatMap((leg) => leg.doubts), ...errand.keep_outs.map((one) => one.state),
+  ].map((code) => DOUBTS[code]);
+  const [told, reasons] = [answerOf(errand), [errand.reason, ...errand.legs.map((leg) => leg.reason)].filter(Boolean)];
+  const isPlain = errand.outcome === "failed" || !errand.legs.length;
+  const photo = (one) => html("figure", {}, picture(one.picture, `A photo of ${one.of}`), html("figcaption", {}, capital(one.of)));
+  return html("div", { class: "card" }, ...some(
+    heading(errand, ending(errand)),
+    from(errand),
+    told && html("p", { class: "reply" }, told),
+    isPlain && errand.reason && html("p", {}, sentence(errand.reason)),
+    html("p", {}, [...new Set(some(doubts))].join(" ")),
+    errand.legs.length + errand.keep_outs.filter((one) => !one.no_go.length).length > 1 && steps(errand),
+    errand.photos.length && html("div", { class: "photos" }, ...errand.photos.map(photo)),
+    mayRuleOut && action("Not that one", () => giveErrand("Not that one")),
+    !isPlain && reasons.length && html("details", {}, html("summary", {}, "The robot's own account"),
+      ...[...new Set(reasons)].map((reason) => quiet(sentence(reason)))),
+  ));
+}
+
+function heldCard({ state, held }) {
+  const words = state === "paused" ? "The robot is paused." : `The waiting errands are on hold: ${held}.`;
+  return html("div", { class: "card attention" }, html("p", {}, words), primary(action("Carry on", resume)));
+}
+
+export function showErrands(status) {
+  const { state, running, waiting, held, ended } = status;
+  const isQuiet = !running && !waiting.length;
+  const featured = isQuiet ? ended[0] : ended.find((one) => one.id === mine);
+  const earlier = ended.filter((one) => one !== featured);
+  const words = (errand, more) => html("div", {}, ...some(html("p", {}, errand.text), more && quiet(more), from(errand)));
+  paint(byId("held"), (state === "paused" || held) && [state === "paused", held], () => heldCard(status));
+  paint(byId("question"), running?.question, () => questionCard(running));
+  showRunning(status);
+  if (running?.id === mine && running.question && running.question.id !== asked) {
+    asked = running.question.id;
+    showTab("errands"); // wherever its sender has wandered off to
+  }
+  paint(byId("result"), featured && [featured, isQuiet], () => resultCard(featured, isQuiet));
+  paint(byId("waiting"), waiting.length && waiting, () => card("Waiting their turn", html("ol", { class: "list" },
+    ...waiting.map((one) => html("li", {}, words(one), labelled(action("Withdraw", withdraw(one)), `Withdraw: ${one.text}`))))));
+  paint(byId("earlier"), earlier.length && earlier, () => card("Earlier", html("ul", { class: "list" },
+    ...earlier.map((one) => html("li", {}, words(one, answerOf(one)), badge(ending(one)))))));
+  byId("examples").hidden = Boolean(running || featured);
+}
+
+export function showExamples(place) {
+  const [large, other] = [...new Set([...place.things].sort((a, b) => b.size - a.size).map((thing) => thing.noun))];
+  const examples = other
+    ? [`Go to the ${large}`, `Where is the ${other}?`, "What can you see?"]
+    : ["What can you see?", "Explore the building"];
+  paint(byId("examples"), examples, () => examples.map((text) => button(text, () => offer(text))));
+}
+
+function offer(text) {
+  byId("sentence").value = text;
+  byId("send").focus();
+}
+
+let sending = "";
+byId("composer").addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const text = byId("sentence").value.trim();
+  if (!text || text === sending) return; // other words go at once, since they may be "stop"
+  sending = text;
+  write(byId("refusal"), "");
+  write(byId("send"), "…");
+  try {
+    await giveErrand(text);
+    if (byId("sentence").value.trim() === text) byId("sentence").value = "";
+    if (matchMedia("(pointer: coarse)").matches) byId("sentence").blur(); // puts the keyboard away
+  } catch (error) {
+    const opening = { not_understood: "The robot did not take that", offline: "That may not have been sent" }[error.code];
+    write(byId("refusal"), sentence(opening ? `${opening}: ${error.message}` : error.message));
+  }
+  sending = "";
+  write(byId("send"), "Send");
+});
+
+byId("sender").value = localStorage.getItem("sender") ?? "";
+byId("sender").addEventListener("input", ({ target }) => localStorage.setItem("sender", target.value));
+
+// What was heard is only offered: a misheard errand must not start by itself.
+const Recognition = window.SpeechRecognition ?? window.webkitSpeechRecognition;
+if (Recognition && isSecureContext) {
+  const microphone = byId("dictate");
+  let listening = null;
+  microphone.hidden = false;
+  microphone.addEventListener("click", () => {
+    if (listening) return listening.stop();
+    listening = Object.assign(new Recognition(), {
+      lang: navigator.language,
+      onresult: ({ results }) => offer(results[0][0].transcript),
+      onerror: () => write(byId("refusal"), "This browser could not listen. Try the microphone key on your keyboard."),
+      onend() {
+        listening = null;
+        microphone.setAttribute("aria-pressed", "false");
+      },
+    });
+    microphone.setAttribute("aria-pressed", "true");
+    listening.start();
+  });
+}
