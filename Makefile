@@ -11,12 +11,17 @@ endif
 # The tests start hundreds of processes, and each would compile every library again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo local test quick fuzz lint figures gazebo
+.PHONY: demo console local test quick fuzz lint figures gazebo
 
 # Without a compiler the demo still runs, in one process.
 demo: .venv/.installed
 	@$(MAKE) --no-print-directory --silent .venv/.interfaces || true
 	@$(BIN)/sightline demo
+
+# The page for the sample flat's robot, which remembers its place in bags/console.
+console: .venv/.console .venv/.interfaces
+	@$(BIN)/sightline console --scene sightline_sim/sample/flat \
+		--place bags/console/place --runs bags/console $(OPTIONS)
 
 # The detector that runs on this computer. Its weights are fetched on first use.
 local: .venv/.local
@@ -55,7 +60,12 @@ gazebo: .venv/.installed
 	@$(INSTALL) -e ".[ros-wheels]"
 	@touch $@
 
-.venv/.dev: .venv/.installed
+.venv/.console: .venv/.installed
+	@echo "Installing the console's libraries ..."
+	@$(INSTALL) -e ".[console]"
+	@touch $@
+
+.venv/.dev: .venv/.console
 	@echo "Installing the test tools ..."
 	@$(INSTALL) -e ".[dev]"
 	@touch $@

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ament_index_python.packages import get_package_share_directory
-from launch.actions import DeclareLaunchArgument, Shutdown
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, Shutdown
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
+from launch_ros.substitutions import ExecutableInPackage
 
 from sightline.errors import InputError
 from sightline.runtime.nodes import PACKAGE, NodeSpec
@@ -26,6 +27,13 @@ SHORTHANDS = {
     "seed": ("sim.seed", "Seeds the simulator's errors."),
 }
 COMMON = ("settings", "model", "base_url", "model_name", "dry_run", "runs_dir", "place")
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+# The options of `sightline console` that are launch arguments too, each after `console_`.
+_CONSOLE = {
+    "host": "The address that it listens on. 0.0.0.0 lets other computers connect.",
+    "port": "The console's port.",
+    "url": "The console's address, behind a proxy or by a name.",
+}
 
 
 def config_file(name: str) -> str:
@@ -39,6 +47,11 @@ def declare(*shorthands: str) -> list[Any]:
         argument("namespace", "", "The robot's namespace."),
         argument("rviz", "false", "Open RViz with Sightline's layout."),
     ]
+
+
+def declare_console() -> list[Any]:
+    options = (argument(f"console_{name}", "", about) for name, about in _CONSOLE.items())
+    return [argument("console", "false", "Serve the page, the HTTP API and MCP."), *options]
 
 
 def argument(name: str, default: str, description: str) -> Any:
@@ -68,13 +81,34 @@ def nodes(
             executable=spec.name,
             namespace=context.launch_configurations.get("namespace") or None,
             parameters=[text | {"use_sim_time": sim_time and spec.needs_clock}],
-            additional_env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+            additional_env=_ONE_THREAD,
             output="screen",
             respawn=True,
             respawn_delay=1.0,
             on_exit=_stop_on_bad_input,
         )
         for spec in specs
+    ]
+
+
+def console(context: Any) -> list[Any]:
+    """It finds the place and the runs by itself. Its output is no terminal, so it has no token."""
+    if not is_true(context, "console"):
+        return []
+    given = context.launch_configurations
+    options = {name: given.get(f"console_{name}") for name in _CONSOLE}
+    options["namespace"] = given.get("namespace")
+    flags = [f"--{name}={value}" for name, value in options.items() if value]
+    return [
+        ExecuteProcess(
+            cmd=[ExecutableInPackage(executable="sightline", package=PACKAGE), "console", *flags],
+            name="console",
+            additional_env=_ONE_THREAD,
+            output="screen",
+            respawn=True,
+            respawn_delay=5.0,
+            on_exit=_stop_on_bad_input,
+        )
     ]
 
 
