@@ -2,6 +2,7 @@
 
 import json
 import math
+from types import SimpleNamespace
 
 import pytest
 import shapely
@@ -10,10 +11,12 @@ from support.places import CHAIRS, errand, known_home
 
 from sightline.errors import InputError
 from sightline_cli.console import schema, site
+from sightline_cli.drawing import place as drawing
 
 
 @pytest.fixture
-def home(tmp_path):
+def home(tmp_path, monkeypatch):
+    monkeypatch.setattr(drawing, "time", SimpleNamespace(time=lambda: 0.0))  # the errands' date
     return known_home(tmp_path)
 
 
@@ -41,7 +44,7 @@ def test_a_thing_that_is_tapped_is_the_one_that_the_robot_goes_to(home):
     change(home, "add_thing", name="chair", at=CHAIRS[0].center[:2])
     change(home, "add_thing", name="chair", at=far)
     tapped = min(shown(home)["things"], key=lambda thing: math.dist(thing["position"][:2], far))
-    (leg,) = errand(home, tapped["errand"]).info.legs
+    (leg,) = errand(home, tapped["errand"]).status.legs
     assert leg.state == "done" and math.dist(leg.position[:2], far) < 0.5
 
 
