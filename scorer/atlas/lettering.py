@@ -1,6 +1,7 @@
 """Place labels where they hide nothing that matters, least of all each other."""
 
 import copy
+import textwrap
 
 import numpy as np
 
@@ -12,7 +13,7 @@ ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)
 DIRECTIONS = np.tile(np.column_stack([np.cos(ANGLES), np.sin(ANGLES)]), (len(GAPS_PX), 1))
 GAPS = np.repeat(GAPS_PX, len(ANGLES))
 FORBIDDEN = 1000.0  # costs are in pixels of leader line
-LONGEST_TEXT = 40
+LONGEST_ROW, MOST_ROWS = 34, 3
 
 
 class Lettering:
@@ -32,9 +33,10 @@ class Lettering:
         self._taken = np.vstack([self._taken, np.hstack([centres, rest])])
 
     def place(self, style: str, text: str, at: Point) -> list[Shape]:
-        """A leader line from `at`, and the label at its end."""
-        text = text if len(text) <= LONGEST_TEXT else f"{text[:22]}\u2026{text[-17:]}"
-        view, half = self._view, np.array([text_width(text), LABEL_HEIGHT_PX]) / 2
+        """A leader line from `at`, and the label at its end. A long one has several rows."""
+        rows = textwrap.wrap(text, LONGEST_ROW, max_lines=MOST_ROWS, placeholder="\u2026") or [""]
+        view, width = self._view, float(max(map(text_width, rows)))
+        half = np.array([width, len(rows) * LABEL_HEIGHT_PX]) / 2
         to_edge = (half / np.abs(DIRECTIONS).clip(min=1e-9)).min(axis=1)
         centres = view.to_pixels(np.array(at)) + DIRECTIONS * (to_edge + GAPS)[:, None]
         outside = ((centres < half + 2) | (centres > (view.width, view.height) - half - 2)).any(1)
@@ -42,9 +44,12 @@ class Lettering:
         covers = (np.abs(centres[:, :1] - x) < half_x + half[0]) & (
             np.abs(centres[:, 1:] - y) < half_y + half[1]
         )
-        best = view.to_metres(centres[np.argmin(GAPS + covers @ cost + outside * 10 * FORBIDDEN)])
+        centre = centres[np.argmin(GAPS + covers @ cost + outside * 10 * FORBIDDEN)]
+        best, drops = view.to_metres(centre), np.arange(len(rows)) - (len(rows) - 1) / 2
         self.reserve(np.array(best), (half[0] + 2, half[1] + 2))
-        return [line("leader", [at, best]), Label(style, *best, text, float(2 * half[0]))]
+        middles = (view.to_metres(centre + np.array((0, n * LABEL_HEIGHT_PX))) for n in drops)
+        labels = (Label(style, *xy, row, width) for xy, row in zip(middles, rows, strict=True))
+        return [line("leader", [at, best]), *labels]
 
 
 def text_width(text: str) -> float:

@@ -7,14 +7,23 @@ import numpy as np
 
 from scorer.atlas.axes import axes
 from scorer.atlas.lettering import Lettering
-from scorer.atlas.plan import answer_shapes, depth, fit, no_go_shapes, path_shapes, spaced
+from scorer.atlas.plan import (
+    SIZES,
+    Size,
+    answer_shapes,
+    depth,
+    fit,
+    no_go_shapes,
+    path_shapes,
+    spaced,
+)
 from scorer.atlas.shapes import STYLES, Cells, Shape, Viewport, dot, line, mm
 from scorer.runs import LoadedRun
 from sightline import events, views
 from sightline.bags.recording import Recording
 from sightline.errors import InputError
 from sightline.geometry import MAX_COORDINATE_M, Array, Pose
-from sightline.records import Step, Zone
+from sightline.records import LegReport, Step, Zone
 
 CELL_M = 0.05
 AROUND_M = 3.0  # the plan shows the map this far beyond the path
@@ -24,11 +33,22 @@ PIXEL_STEP = 8
 
 
 def own_plan(loaded: LoadedRun) -> tuple[Viewport, list[Shape]]:
-    """The shapes are in the order to draw them. Without a bag there is no map under them."""
+    return own_plans(loaded)["wide"]
+
+
+def own_plans(loaded: LoadedRun) -> dict[str, tuple[Viewport, list[Shape]]]:
+    """One of each size. Without a bag there is no map under them."""
     solid, zones = _read(loaded.bag) if loaded.bag else (np.empty((0, 2)), [])
+    return {name: _plan(loaded, solid, zones, size) for name, size in SIZES.items()}
+
+
+def _plan(
+    loaded: LoadedRun, solid: Array, zones: list[Zone], size: Size
+) -> tuple[Viewport, list[Shape]]:
+    """The shapes are in the order to draw them."""
     path = loaded.trajectory.points[:, :2]
     taken = [
-        (leg.position[:2], f"{number} {leg.state}: {leg.text}")
+        (leg.position[:2], f"{number} {leg.state}: {_what_it_took(leg)}")
         for number, leg in enumerate(loaded.info.legs if loaded.info else (), start=1)
         if leg.position and (np.abs(leg.position) <= MAX_COORDINATE_M).all()
     ]
@@ -36,7 +56,7 @@ def own_plan(loaded: LoadedRun) -> tuple[Viewport, list[Shape]]:
     zones = [zone for zone in zones if zone.text not in standing]
     shown = np.vstack([path, *(at for at, _ in taken), *(zone.polygon for zone in zones)])
     near = (solid >= path.min(axis=0) - AROUND_M) & (solid <= path.max(axis=0) + AROUND_M)
-    view = fit(np.vstack([shown, solid[near.all(axis=1)]]), margin_m=0.6)
+    view = fit(np.vstack([shown, solid[near.all(axis=1)]]), size, margin_m=0.6)
     lettering = Lettering(view)
     lettering.reserve(spaced(path, 10 / view.scale), (4, 4), 9.0)
     shapes = [*axes(view, lettering), *path_shapes(path, None, view)]
@@ -48,6 +68,11 @@ def own_plan(loaded: LoadedRun) -> tuple[Viewport, list[Shape]]:
         shapes += [dot("binding", at), *lettering.place("pinned_tag", text, at)]
     shapes += answer_shapes(loaded.info, lettering) + no_go_shapes(loaded.info, view, lettering)
     return view, [_cells(solid, view), *sorted(shapes, key=depth)]
+
+
+def _what_it_took(leg: LegReport) -> str:
+    """The card has the leg's whole text."""
+    return " and ".join(seen.name for seen in leg.pictures) or leg.text
 
 
 def _read(bag: Path) -> tuple[Array, list[Zone]]:

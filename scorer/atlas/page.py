@@ -14,13 +14,13 @@ from jinja2.utils import htmlsafe_json_dumps
 
 from scorer.atlas import shapes
 from scorer.atlas.exports import changes
-from scorer.atlas.plan import RunPlan, ground
+from scorer.atlas.plan import SIZES, RunPlan, ground
 from scorer.metrics.answers import answer_shares
 from scorer.metrics.keep_outs import keep_out_checks
 from scorer.metrics.object_accuracy import claim_figures, claim_shares
 from scorer.reporting import corpus
 from scorer.reporting.corpus import READINGS, ReadingName, reading_of
-from scorer.reporting.run_report import STRICT_BY, describe, diagnostics_text, earned, figures_text
+from scorer.reporting.run_report import STRICT_BY, describe, earned, figures_text
 from scorer.reporting.table import table_data
 from scorer.reporting.unmarked_runs import unmarked_data
 from scorer.rules.constraints import FULL_MARKS
@@ -62,6 +62,7 @@ def write_atlas(
         [run.rescored(scores[n]) for run, scores in zip(runs, sweeps, strict=True)]
         for n in range(len(taus))
     ]
+    exports = [atlas_data(rescored, skipped, unmarked) for rescored in at_each_tau]
     recordings = _recordings([*runs, *unmarked])
     pool, infos = _Pool(), [run.info for run in runs] + [run.info for run in unmarked]
     page: dict[str, Any] = {
@@ -71,7 +72,10 @@ def write_atlas(
             for n in range(len(taus))
         ],
         "runs": [
-            *(_run(run, scores, pool) for run, scores in zip(runs, sweeps, strict=True)),
+            *(
+                _run([one[n] for one in at_each_tau], [e["per_run"][n] for e in exports], pool)
+                for n in range(len(runs))
+            ),
             *(_unmarked(loaded, len(taus), pool) for loaded in unmarked),
         ],
         "barred": any(one.no_go for info in infos if info for one in info.keep_outs),
@@ -80,9 +84,8 @@ def write_atlas(
         "font_px": shapes.FONT_PX,
         "label_px": shapes.LABEL_HEIGHT_PX,
         "export": export,
-        "export_changes": [
-            [*changes(export, atlas_data(rescored, skipped, unmarked))] for rescored in at_each_tau
-        ],
+        "export_changes": [[*changes(export, other)] for other in exports],
+        "shares": [[*_shares(other).items()] for other in exports],
         "arrivals": {index: recording.pop("arrivals") for index, recording in recordings.items()},
     }
     environment = jinja2.Environment(
@@ -91,7 +94,6 @@ def write_atlas(
     html = environment.get_template("atlas.html").render(
         page=_json(page),
         export=export,
-        shares=_shares(export),
         models=Counter(run["model"] for run in export["per_run"]),
         recordings={index: _json(recording) for index, recording in recordings.items()},
         version=__version__,
@@ -118,47 +120,60 @@ def _shares(figures: dict[str, Any]) -> dict[str, str]:
     return shares
 
 
-def _run(run: Run, scores: list[Score], pool: _Pool) -> dict[str, Any]:
-    plan = RunPlan(run, scores)
+def _run(at_each_tau: list[Run], figures: list[dict[str, Any]], pool: _Pool) -> dict[str, Any]:
+    run, scores = at_each_tau[0], [one.scored for one in at_each_tau]
+    plans = {name: RunPlan(run, scores, size) for name, size in SIZES.items()}
+    below = pool(ground(run.task.scene))
     return {
-        "view": plan.view._asdict(),
-        "ground": pool(ground(run.task.scene)),
-        "states": [{name: _state(plan, s, name, pool) for name in READINGS} for s in scores],
+        "plans": {name: {"view": p.view._asdict(), "ground": below} for name, p in plans.items()},
+        "states": [{name: _state(plans, s, name, pool) for name in READINGS} for s in scores],
+        "told": [pool(_told(*pair)) for pair in zip(at_each_tau, figures, strict=True)],
         "strict_by": STRICT_BY[run.task.strict_by],
-        "shares": {} if run.task.is_question else claim_shares(claim_figures([run])),
-        "said": {index: check.text for index, check in keep_out_checks(run).items() if run.info},
-        "facts": [*_ending(run.info), diagnostics_text(run), *run.notes],
         "recorded": run.bag is not None,
     }
 
 
+def _told(run: Run, figures: dict[str, Any]) -> Hashable:
+    """What a card says at one tau: its shares, the robot's word on each keep-out, and its facts."""
+    shares = {} if run.task.is_question else claim_shares(claim_figures([run]))
+    said = tuple((index, check.text) for index, check in keep_out_checks(run).items() if run.info)
+    return tuple(shares.items()), said, (*_ending(run.info), figures_text(figures), *run.notes)
+
+
 def _unmarked(loaded: LoadedRun, taus: int, pool: _Pool) -> dict[str, Any]:
     """The switch and the slider change nothing in it."""
-    from scorer.atlas.own_map import own_plan  # the message types are slow to import
+    from scorer.atlas.own_map import own_plans  # the message types are slow to import
 
-    view, drawn = own_plan(loaded)
-    state: dict[str, Any] = {"score": None, "marks": [], "shapes": []}
-    costs = figures_text(unmarked_data(loaded))
+    plans = own_plans(loaded).items()
+    state: dict[str, Any] = {"score": None, "marks": [], "shapes": dict.fromkeys(SIZES, ())}
+    facts = (*_ending(loaded.info), figures_text(unmarked_data(loaded)), *loaded.trajectory.notes)
     return {
-        "view": view._asdict(),
-        "ground": pool(tuple(drawn)),
+        "plans": {
+            n: {"view": v._asdict(), "ground": pool(tuple(drawn))} for n, (v, drawn) in plans
+        },
         "states": [dict.fromkeys(READINGS, state)] * taus,
-        "facts": [*_ending(loaded.info), costs, *loaded.trajectory.notes],
+        "told": [pool(((), (), facts))] * taus,
         "recorded": loaded.bag is not None,
     }
 
 
 def _ending(info: RunInfo | None) -> list[str]:
-    return [info.account] if info else []
+    if info is None:
+        return []
+    legs = enumerate(info.legs, start=1)
+    doubts = "; ".join(f"leg {n}: {', '.join(leg.doubts)}" for n, leg in legs if leg.doubts)
+    return [info.account, *[f"Doubts: {doubts}"] * bool(doubts)]
 
 
-def _state(plan: RunPlan, score: Score, name: ReadingName, pool: _Pool) -> dict[str, Any]:
+def _state(
+    plans: dict[str, RunPlan], score: Score, name: ReadingName, pool: _Pool
+) -> dict[str, Any]:
     reading = reading_of(score, name)
     marks = enumerate(reading.marks if reading else ())
     return {
         "score": reading.score if reading else None,
         "marks": [pool((earned(mark), describe(mark, score.task, index))) for index, mark in marks],
-        "shapes": [pool(shape) for shape in plan.shapes(score, name)],
+        "shapes": {size: [*map(pool, plan.shapes(score, name))] for size, plan in plans.items()},
     }
 
 

@@ -6,13 +6,16 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import cv2
+import numpy as np
 
 from sightline.formats.images import decode_image
+from sightline.geometry import Array
 from sightline.pixel_boxes import PixelBox
 from sightline.views import View
 
 PICTURE_WIDTH_PX = 400
 PICTURE_QUALITY = 55
+CROP_SIDE_PX = 200
 
 
 class CaptionedBox(NamedTuple):
@@ -29,13 +32,29 @@ def picture_data(view: View, boxes: Iterable[CaptionedBox]) -> dict[str, Any]:
         for role, text, box in boxes
         if all(map(math.isfinite, box))
     ]
-    return {"index": view.image_index, "size": size, "url": _url(view, size), "boxes": drawn}
+    url = _url(decode_image(view.picture), size)
+    return {
+        "index": view.image_index,
+        "taken": view.stamp,
+        "size": size,
+        "url": url,
+        "boxes": drawn,
+    }
 
 
-def _url(view: View, size: tuple[int, int]) -> str:
-    """A small copy as a data URL, or nothing if the picture does not decode."""
-    image = decode_image(view.picture)
-    if image is None:
+def crop_data(view: View, box: PixelBox) -> dict[str, Any]:
+    """What is in the box, as a picture of its own."""
+    image, limits = decode_image(view.picture), np.tile(view.camera[:2], 2)
+    left, top, right, bottom = np.nan_to_num(box).clip(0, limits).round().astype(int).tolist()
+    sides = np.maximum((right - left, bottom - top), 1)
+    width, height = np.ceil(sides * CROP_SIDE_PX / sides.max()).astype(int).tolist()
+    url = _url(None if image is None else image[top:bottom, left:right], (width, height))
+    return {"taken": view.stamp, "size": (width, height), "url": url, "boxes": []}
+
+
+def _url(image: Array | None, size: tuple[int, int]) -> str:
+    """A small copy as a data URL, or nothing if the picture did not decode."""
+    if image is None or not image.size:
         return ""
     small = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
     options = [cv2.IMWRITE_JPEG_QUALITY, PICTURE_QUALITY, cv2.IMWRITE_JPEG_OPTIMIZE, 1]

@@ -24,7 +24,9 @@ from sightline.instruction import Constraint
 from sightline.language.labels import label_fits
 from sightline.truth.scene import Box
 
-WIDTH_PX, HEIGHT_PX = 680, 520
+Size = tuple[int, int]
+# In pixels. A phone has a plan of its own, since a wide one's lettering would shrink with it.
+SIZES: dict[str, Size] = {"wide": (680, 520), "narrow": (380, 340)}
 MARGIN_M = 1.9  # room for a ring
 OVERHEAD_M = 1.9  # lamps and beams above this would hide the floor
 MOST_GATES = 12  # any two instances make a gate, and hundreds would hide the plan
@@ -58,7 +60,7 @@ def depth(shape: Shape) -> int:
 class RunPlan:
     """Tags keep their places through all of `scores`, so that a slider does not shake them."""
 
-    def __init__(self, run: Run, scores: list[Score]) -> None:
+    def __init__(self, run: Run, scores: list[Score], size: Size = SIZES["wide"]) -> None:
         self._task = task = run.task
         self._roles, self._rooms = _roles(run, rooms=False), _roles(run, rooms=True)
         paths = [p[:, :2] for p in (run.trajectory.points, task.reference) if p is not None]
@@ -67,7 +69,8 @@ class RunPlan:
         self.view = fit(
             np.vstack(
                 [*paths, *(box.corners for box in self._roles | self._rooms), *mistaken.values()]
-            )
+            ),
+            size,
         )
         self._lettering = Lettering(self.view)
         self._marks: dict[tuple[tuple[bool, Point, str, int], ...], list[Shape]] = {}
@@ -210,11 +213,11 @@ def _roles(run: Run, rooms: bool) -> dict[Box, Role]:
     return roles
 
 
-def fit(points: Array, margin_m: float = MARGIN_M) -> Viewport:
+def fit(points: Array, size: Size, margin_m: float = MARGIN_M) -> Viewport:
     low, high = points.min(axis=0) - margin_m, points.max(axis=0) + margin_m
-    scale = float(min((WIDTH_PX, HEIGHT_PX) / (high - low)))
+    scale = float(min(size / (high - low)))
     x, y = ((low + high) / 2).tolist()
-    return Viewport(x - WIDTH_PX / scale / 2, y + HEIGHT_PX / scale / 2, scale, WIDTH_PX, HEIGHT_PX)
+    return Viewport(x - size[0] / scale / 2, y + size[1] / scale / 2, scale, *size)
 
 
 def path_shapes(points: Array, reference: Array | None, view: Viewport) -> list[Shape]:

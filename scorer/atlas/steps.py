@@ -6,51 +6,90 @@ from typing import Any
 
 import numpy as np
 
-from scorer.atlas.pictures import CaptionedBox, picture_data
+from scorer.atlas.pictures import CaptionedBox, crop_data, picture_data
 from scorer.atlas.shapes import Shape, dot, line, mm
 from sightline.bags.recording import Recording
 from sightline.errors import InputError
-from sightline.events import Answer, Captured
-from sightline.geometry import ahead
+from sightline.events import Answer, Captured, Tick
+from sightline.geometry import Point, ahead
 from sightline.records import Detection, Grounding, GroundingRequest, LegReport, Status, Step, Thing
 from sightline.views import View
 
 VIEW_CONE_M = 1.5
 
 
+class _Reader:
+    """Gives each step the model's calls that belong to it, so that every call is on some step."""
+
+    def __init__(self, pictures: bool) -> None:
+        self.steps: list[dict[str, Any]] = []
+        self.calls: dict[str, dict[str, Any]] = {}
+        self.views: dict[str, list[View]] = {}
+        self.legs: Sequence[LegReport] = ()
+        self.news: list[str] = []  # the looks that were answered since the last step
+        self._requests: dict[str, GroundingRequest] = {}
+        self._pictures = pictures
+        self._robot: Point | None = None
+
+    def take(self, event: object) -> None:
+        if isinstance(event, Tick) and event.pose and np.isfinite(event.pose).all():
+            self._robot = event.pose.xy
+        elif isinstance(event, Captured):
+            for view in event.views:
+                self.views.setdefault(view.look, []).append(view)
+        elif isinstance(event, Status):
+            self.legs = event.legs
+        elif isinstance(event, GroundingRequest) and event.id not in self._requests:
+            self._ask(event)
+        elif isinstance(event, Answer) and (request := self._requests.get(event.reply.request_id)):
+            self._hear(request, event)
+        elif isinstance(event, Step):
+            # A step that judges a leg late has the pose at which the robot arrived.
+            step = _step(event, self._robot or event.pose.xy)
+            newest = [event.request_id] * (event.request_id in self.calls)
+            self.steps.append(step | {"looks": self.news or newest, "asks": []})
+            self.news = []
+
+    def _ask(self, request: GroundingRequest) -> None:
+        """A call may wait its turn, so a crop belongs to the first check that has none yet."""
+        self._requests[request.id] = request
+        if request.asks_for_boxes or not self.steps:
+            return
+        action = "check" if request.crops else "judge"
+        asking = (s for s in self.steps if s["action"] == action and s["leg"] == request.step)
+        next((s for s in asking if not s["asks"]), self.steps[-1])["asks"].append(request.id)
+        self._hear(request, None)
+
+    def _hear(self, request: GroundingRequest, answer: Answer | None) -> None:
+        views = self.views.get(request.look, [])
+        if answer and request.asks_for_boxes:
+            call = _look(request, answer, views, self._pictures)
+            self.news += [request.id] * (request.id not in self.news)
+        else:
+            call = _question(request, answer, views, self._pictures)
+        self.calls[request.id] = call | {"answered": answer and answer.time}
+
+
 def read_steps(bag: Path, pictures: bool) -> dict[str, Any]:
-    """`steps` in order, their `looks`, and the `arrivals`. Damage ends them, with a `note`."""
-    views: dict[str, list[View]] = {}
-    requests: dict[str, GroundingRequest] = {}
-    looks: dict[str, dict[str, Any]] = {}
-    legs: Sequence[LegReport] = ()
-    steps, problems = [], []
+    """`steps` in order, their `calls`, and the `arrivals`. Damage ends them, with a `note`."""
+    read, problems = _Reader(pictures), []
     try:
         recording = Recording(bag)
         problems = recording.problems
         for event in recording.events(depth=False):
-            if isinstance(event, Captured):
-                for view in event.views:
-                    views.setdefault(view.look, []).append(view)
-            elif isinstance(event, Status):
-                legs = event.legs
-            elif isinstance(event, GroundingRequest) and event.asks_for_boxes:
-                requests[event.id] = event
-            elif isinstance(event, Answer) and (request := requests.get(event.reply.request_id)):
-                looks[request.id] = _look(request, event, views.get(request.look, []), pictures)
-            elif isinstance(event, Step):
-                steps.append(_step(event))
+            read.take(event)
     except InputError as error:
         problems = [str(error)]
+    for last in read.steps[-1:]:
+        last["looks"] = [*dict.fromkeys([*last["looks"], *read.news])]
     note = f"The recording is incomplete: {problems[-1]}." if problems else ""
     if not pictures:
         note += " Pictures are left out to keep the page small: make an atlas of this run alone."
-    arrivals = _arrivals(legs, views) if pictures else []
-    return {"steps": steps, "looks": looks, "arrivals": arrivals, "note": note.strip()}
+    arrivals = _arrivals(read.legs, read.views) if pictures else []
+    return {"steps": read.steps, "calls": read.calls, "arrivals": arrivals, "note": note.strip()}
 
 
-def _step(step: Step) -> dict[str, Any]:
-    here = step.pose.xy
+def _step(step: Step, here: Point) -> dict[str, Any]:
     shapes: list[Shape] = [line("believed_zone", z.polygon + z.polygon[:1]) for z in step.zones]
     shapes.append(line("route", [here, *step.route]))
     shapes += [
@@ -63,7 +102,7 @@ def _step(step: Step) -> dict[str, Any]:
     names[1:1] = [("believed keep-out", *max(z.polygon)) for z in step.zones if z.polygon]
     return {
         "names": [(text, mm(x), mm(y)) for text, x, y in names],
-        **step.model_dump(include={"number", "time", "leg", "action", "reason", "request_id"}),
+        **step.model_dump(include={"number", "time", "leg", "action", "reason"}),
         "bound": bound,
         "shapes": shapes,
     }
@@ -80,10 +119,9 @@ def _look(
     grounding = answer.grounding
     shown = [view for view in views if view.image_index < request.pictures]
     return {
-        "asked": request.step_text,
-        "model": answer.reply.model,
-        "here": grounding.here,
-        "remarks": [
+        "said": [
+            f"Asked {answer.reply.model} about \u201c{request.step_text}\u201d.",
+            *[f"Here: {grounding.here}"] * bool(grounding.here),
             *filter(None, [grounding.error or answer.reply.error]),
             *(f"For leg {seen.step}: {seen.what}" for seen in grounding.sightings),
             *grounding.notes,
@@ -91,6 +129,36 @@ def _look(
         "shapes": [_cone(view) for view in shown],
         "pictures": [_picture(view, _detections(grounding)) for view in shown if pictures],
     }
+
+
+def _question(
+    request: GroundingRequest, answer: Answer | None, views: list[View], pictures: bool
+) -> dict[str, Any]:
+    """About crops, or a user's own about a photo."""
+    by_index, query = {view.image_index: view for view in views}, request.query
+    shown = [by_index[n] for n in (query.pictures if query else ()) if n in by_index]
+    drawn = [picture_data(view, ()) for view in shown if pictures]
+    for crop in request.crops:
+        if pictures and (view := by_index.get(crop.image_index)):
+            drawn.append(crop_data(view, crop.box) | {"heading": f"Crop of the {crop.name}"})
+            drawn.append(picture_data(view, [CaptionedBox("candidate", crop.name, crop.box)]))
+    said = [f"Asked: {query.question}"] if query else []
+    said += _verdicts(answer) if answer else ["No answer came."]
+    return {"said": said, "shapes": [*map(_cone, shown)], "pictures": drawn}
+
+
+def _verdicts(answer: Answer) -> list[str]:
+    grounding, model = answer.grounding, answer.reply.model
+    said = [*filter(None, [grounding.error or answer.reply.error]), *grounding.notes]
+    for verdict in grounding.verdicts:
+        what = f", and saw \u201c{verdict.what}\u201d" * bool(verdict.what)
+        said.append(
+            f"{model} {'confirmed' if verdict.fits else 'denied'} the {verdict.name}{what}."
+        )
+    if judged := grounding.judgement:
+        word = {True: "yes", False: "no", None: "that it cannot tell"}[judged.yes]
+        said.append(f"{model} said {word}. {judged.seen}".strip())
+    return said
 
 
 def _detections(grounding: Grounding) -> list[Detection]:

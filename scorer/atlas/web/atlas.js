@@ -7,13 +7,42 @@ const tauIndex = () => $("tau").valueAsNumber;
 const marksOf = (state) => state.marks.map((index) => ATLAS.pool[index]);
 const outOfSix = (score) => (score === null ? "absent" : `${score.toFixed(2)} / 6`);
 
+const PHONE = matchMedia("(max-width: 520px)");
+const planSize = () => (PHONE.matches ? "narrow" : "wide");
+
+// The export, at the slider's tau.
+function exported() {
+  const data = structuredClone(ATLAS.export);
+  for (const [keys, value] of ATLAS.export_changes[tauIndex()]) {
+    keys.slice(0, -1).reduce((part, key) => part[key], data)[keys.at(-1)] = value;
+  }
+  return data;
+}
+
+const fileName = (title) => title.replace(/[^\p{L}\p{N}]+/gu, "_");
+
+// Runs that would share a title, or a file's name, get as much of their paths as tells them apart.
+function titlesOf(runs) {
+  const tail = (path, parts) => path.split("/").slice(-parts).join("/");
+  const plain = runs.map(({ scene, question, pass }) => [scene, question, pass && `pass ${pass}`].filter(Boolean));
+  const titled = (parts) => runs.map(({ path }, n) =>
+    [...plain[n], parts || !plain[n].length ? tail(path, parts || 1) : ""].filter(Boolean).join(" · "));
+  const tries = [0, 1, 2, 3].map((parts) => {
+    const [titles, counts] = [titled(parts), new Map()];
+    for (const name of titles.map(fileName)) counts.set(name, (counts.get(name) ?? 0) + 1);
+    return titles.map((title) => counts.get(fileName(title)) === 1 && title);
+  });
+  const fallback = titled(1);
+  return runs.map((_, n) => tries.map((titles) => titles[n]).find(Boolean) ?? `${fallback[n]} (${n + 1})`);
+}
+
 class Card {
-  constructor(run, index) {
+  constructor(run, index, title) {
     this.run = run;
     this.index = index;
+    this.title = title;
     this.data = ATLAS.export.per_run[index];
-    const { scene, question, pass, path } = this.data;
-    this.title = [scene, question, pass && `pass ${pass}`].filter(Boolean).join(" · ") || path.split("/").pop();
+    this.facts = html("div");
     this.overlay = [];
     this.names = [];
     this.near = false;
@@ -27,13 +56,23 @@ class Card {
     this.words = html("section", {},
       html("h2", {}, this.title),
       html("p", { class: "instruction" }, this.data.instruction),
-      this.scores, this.marks, this.arrivals(), this.facts(), this.exports());
+      this.scores, this.marks, this.arrivals(), this.facts, this.exports());
     this.node = html("article", { id: `run-${index}`, tabindex: -1, "aria-label": this.title },
       this.plan, this.words, this.steps());
   }
 
   state(name = reading()) {
     return this.run.states[tauIndex()][name];
+  }
+
+  // What it says at this tau, beside its marks.
+  told() {
+    const [shares, said, facts] = ATLAS.pool[this.run.told[tauIndex()]];
+    return { shares, said: new Map(said), facts };
+  }
+
+  shapes(size) {
+    return [...ATLAS.pool[this.run.plans[size].ground], ...this.state().shapes[size].map((n) => ATLAS.pool[n])];
   }
 
   // A room question is right or wrong, and is in no mean of 6.
@@ -57,11 +96,6 @@ class Card {
     return pictures.length ? html("div", { class: "pictures arrivals" }, ...pictures) : "";
   }
 
-  facts() {
-    const lines = [this.source(), ...this.run.facts];
-    return html("div", {}, ...[...lines, this.data.path].map((text) => html("p", { class: "fact" }, text)));
-  }
-
   steps() {
     if (!this.run.recorded) return "";
     const summary = html("summary", {}, "Step through the run");
@@ -74,23 +108,27 @@ class Card {
     details.addEventListener("toggle", () => {
       summary.nextSibling?.remove();
       if (details.open) details.append(stepper(this.index, lay));
-      if (details.open) this.node.scrollIntoView();
       else lay([]);
+      if (details.open) this.node.scrollIntoView();
+      else summary.scrollIntoView({ block: "nearest" });
     });
     return details;
   }
 
   exports() {
-    const name = this.title.replace(/[^\p{L}\p{N}]+/gu, "_");
+    const name = fileName(this.title);
     const file = () =>
-      figureFile(this.plan.firstChild, this.run.view, [`${this.title}: ${this.data.instruction}`, ...this.caption()]);
+      figureFile(this.drawn("wide"), this.run.plans.wide.view, [`${this.title}: ${this.data.instruction}`, ...this.caption()]);
     return html("p", { class: "bar" },
       button("Save SVG", () => download(`${name}.svg`, file())),
       button("Save PNG", async () => download(`${name}.png`, await rasterised(file()))));
   }
 
-  update() {
+  update(data) {
+    this.data = data;
     this.report();
+    const facts = [this.source(), ...this.told().facts, data.path];
+    this.facts.replaceChildren(...facts.map((text) => html("p", { class: "fact" }, text)));
     this.chip.setAttribute("aria-label", this.chip.title);
     this.text = null;
     this.stale = true;
@@ -102,10 +140,10 @@ class Card {
   }
 
   report() {
-    const { score } = this.state();
+    const [{ score }, told] = [this.state(), this.told()];
     this.scores.replaceChildren(...Object.entries(NAMES).map(([name, title]) =>
       html("span", { class: name === reading() ? "chosen" : "" }, `${title} `, html("b", {}, this.worded(this.state(name).score)))),
-      ...Object.entries(this.run.shares).map(([title, share]) => html("span", {}, `${title} `, html("b", {}, share))));
+      ...told.shares.map(([title, share]) => html("span", {}, `${title} `, html("b", {}, share))));
     const marks = marksOf(this.state());
     this.marks.replaceChildren(...this.data.constraints.map((constraint, n) => {
       const [ok, text] = marks[n] ?? [null, "Nothing is pinned: switch to any instance."];
@@ -113,7 +151,7 @@ class Card {
       const { object } = constraint;
       const taken = object ? html("small", { class: object.right === false ? "taken wrong" : "taken" }, object.text) : "";
       const belied = constraint.reported && text.startsWith("entered") !== (constraint.reported === "entered");
-      const said = n in this.run.said ? html("small", { class: belied ? "said taken wrong" : "said taken" }, this.run.said[n]) : "";
+      const said = told.said.has(n) ? html("small", { class: belied ? "said taken wrong" : "said taken" }, told.said.get(n)) : "";
       return html("li", { class: kind }, html("b", {}, `${n + 1} ${sign}`),
         html("span", {}, constraint.text, html("small", {}, text), taken, said));
     }));
@@ -122,15 +160,26 @@ class Card {
     this.chip.title = `${this.title}: ${this.worded(score)}`;
   }
 
+  drawn(size) {
+    const { view } = this.run.plans[size];
+    const plan = drawPlan([...this.shapes(size), ...this.overlay], view, `Plan of ${this.title}`);
+    drawNames(plan, this.names, view);
+    return plan;
+  }
+
   draw() {
-    const shapes = [...ATLAS.pool[this.run.ground], ...this.state().shapes.map((n) => ATLAS.pool[n])];
-    this.plan.replaceChildren(drawPlan([...shapes, ...this.overlay], this.run.view, `Plan of ${this.title}`));
-    drawNames(this.plan.firstChild, this.names, this.run.view);
+    this.plan.replaceChildren(this.drawn(planSize()));
     this.stale = false;
   }
 
   matches(terms) {
-    return terms.every((term) => (this.text ??= shownText(this.words)).includes(term));
+    return terms.every((term) => (this.text ??= this.searched()).includes(term));
+  }
+
+  // A plan that is off the screen is not drawn, so its labels are read from its shapes.
+  searched() {
+    const labels = this.shapes("wide").filter((shape) => shape.at(-1) === "label" && !["axis", "plain"].includes(shape[0]));
+    return [shownText(this.words), ...labels.map(([, , , text]) => spelled(text))].join("\n");
   }
 }
 
@@ -195,10 +244,13 @@ const ORDERS = {
   longest: (a, b) => b.data.path_m - a.data.path_m,
 };
 
+const titles = titlesOf(ATLAS.export.per_run);
 const cards = ATLAS.runs.map((run, index) => {
   const marked = ATLAS.export.per_run[index].answer ? AnswerCard : Card;
-  return new (index < ATLAS.export.runs ? marked : UnmarkedCard)(run, index);
+  return new (index < ATLAS.export.runs ? marked : UnmarkedCard)(run, index, titles[index]);
 });
+const ordered = [...cards];
+const byOrder = (a, b) => ORDERS[$("sort").value](a, b) || a.index - b.index;
 
 function redraw() {
   const { mean, low, high, runs, spl } = ATLAS.means[tauIndex()][reading()];
@@ -208,17 +260,9 @@ function redraw() {
   $("mean-detail").textContent = `${NAMES[reading()].toLowerCase()} mean of ${runs} ${runs === 1 ? "run" : "runs"}${interval}${weighted}`;
   $("tau-value").value = `${ATLAS.taus[tauIndex()].toFixed(2)} m`;
   $("tau").setAttribute("aria-valuetext", $("tau-value").value);
-  for (const card of cards) card.update();
-}
-
-function chosenCards() {
-  const terms = searchTerms($("search").value);
-  return cards.filter((card) => FILTERS[$("show").value](card) && card.matches(terms)).sort(ORDERS[$("sort").value]);
-}
-
-function isArranged() {
-  const [chosen, placed] = [chosenCards(), $("runs").children];
-  return chosen.length === placed.length && chosen.every((card, n) => card.node === placed[n]);
+  $("objects").replaceChildren(...ATLAS.shares[tauIndex()].flatMap(([title, share], n) =>
+    [`${n ? " · " : ""}${title}: `, html("b", {}, share)]));
+  exported().per_run.forEach((data, index) => cards[index].update(data));
 }
 
 function keepingInView(...changes) {
@@ -228,20 +272,22 @@ function keepingInView(...changes) {
   if (scrollY > 0 && inView?.isConnected) scrollBy(0, inView.getBoundingClientRect().top - before);
 }
 
-// The export, at the slider's tau.
-function exported() {
-  const data = structuredClone(ATLAS.export);
-  for (const [keys, value] of ATLAS.export_changes[tauIndex()]) {
-    keys.slice(0, -1).reduce((part, key) => part[key], data)[keys.at(-1)] = value;
+// While tau changes, the filters follow it but the order is kept.
+function filter() {
+  const terms = searchTerms($("search").value);
+  const shown = ordered.filter((card) => FILTERS[$("show").value](card) && card.matches(terms));
+  const placed = $("runs").children;
+  if (shown.length !== placed.length || shown.some((card, n) => card.node !== placed[n])) {
+    $("runs").replaceChildren(...shown.map((card) => card.node));
+    $("overview").replaceChildren(...shown.map((card) => card.chip));
   }
-  return data;
+  $("count").textContent = `Showing ${shown.length} of ${cards.length}.`;
+  $("arrange").disabled = [...shown].sort(byOrder).every((card, n) => card === shown[n]);
 }
 
 function arrange() {
-  const shown = chosenCards();
-  $("runs").replaceChildren(...shown.map((card) => card.node));
-  $("overview").replaceChildren(...shown.map((card) => card.chip));
-  $("count").textContent = `Showing ${shown.length} of ${cards.length}.`;
+  ordered.sort(byOrder);
+  filter();
 }
 
 // Only plans near the screen are drawn, which is what lets hundreds of runs open at once.
@@ -258,22 +304,20 @@ $("tau").max = ATLAS.taus.length - 1;
 $("tau").value = ATLAS.taus.indexOf(ATLAS.export.tau);
 $("legend").append(...drawLegend());
 $("controls").addEventListener("submit", (event) => event.preventDefault());
-// While the slider moves, the cards keep their places, so that the reader keeps the same run in view.
 $("controls").addEventListener("input", ({ target }) => {
-  if (target.id === "tau") keepingInView(redraw);
+  if (target.id === "tau") keepingInView(redraw, filter);
   else if (target.name === "reading") keepingInView(redraw, arrange);
   else arrange();
-  $("arrange").disabled = isArranged();
 });
 $("arrange").addEventListener("click", () => {
   arrange();
-  $("arrange").disabled = true;
   $("sort").focus();
 });
 $("export").addEventListener("click", () =>
   download("atlas.json", new Blob([JSON.stringify(exported(), null, 2)], { type: "application/json" })));
 new ResizeObserver(([{ target }]) =>
   document.body.style.setProperty("--header", `${target.offsetHeight}px`)).observe(document.querySelector("header"));
+PHONE.addEventListener("change", redraw);
 addEventListener("beforeprint", () => cards.forEach((card) => card.draw()));
 redraw();
 arrange();

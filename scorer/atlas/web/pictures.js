@@ -22,7 +22,7 @@ function numberPlace([left, top, right, bottom], [width, height], taken) {
     .sort((a, b) => covered(a) - covered(b))[0];
 }
 
-function drawPicture(picture, heading = `Picture ${picture.index}`) {
+function drawPicture(picture, heading) {
   const [width, height] = picture.size;
   const taken = picture.boxes.map(({ box }) => box);
   const frames = [];
@@ -44,8 +44,10 @@ function drawPicture(picture, heading = `Picture ${picture.index}`) {
   });
   const image = picture.url ? [svg("image", { href: picture.url, width, height })] : [];
   const attributes = { viewBox: `0 0 ${width} ${height}`, "font-size": NUMBER_PX - 4, class: "picture" };
-  const zoom = button(svg("svg", attributes, ...image, ...frames, ...numbers), () =>
-    zoom.setAttribute("aria-expanded", node.classList.toggle("large")));
+  const zoom = button(svg("svg", attributes, ...image, ...frames, ...numbers), () => {
+    zoom.setAttribute("aria-expanded", node.classList.toggle("large"));
+    node.scrollIntoView({ block: "nearest" });
+  });
   fill(zoom, { "aria-label": `Enlarge: ${heading}`, "aria-expanded": false }, []);
   const node = html("div", { class: "shot" }, zoom,
     html("small", {}, [heading, captions.join(", ")].filter(Boolean).join(": ")));

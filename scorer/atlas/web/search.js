@@ -1,4 +1,4 @@
-// Matches what is typed against what a card shows: by whole words, and by phrases in quotes.
+// Matches what is typed against what a card shows: by parts of words, and by whole phrases in quotes.
 
 // A number keeps its decimals. A script that is written without spaces counts sign by sign.
 const WORD = /[✓✗\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}]|\d+\.\d+|[\p{L}\p{M}\p{N}]+/gu;
@@ -6,7 +6,11 @@ const WORD = /[✓✗\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}]|\d+\.
 const TERM = /["“”„][^"“”„]*["“”„]?|\bnot\s+[^\s"“”„]+|[^\s"“”„]+/giu;
 
 const spelled = (text) => ` ${(text.normalize("NFKC").toLowerCase().match(WORD) ?? []).join(" ")} `;
-const searchTerms = (typed) => (typed.match(TERM) ?? []).map(spelled).filter((term) => term.trim());
+// The spaces at a term's ends tie it to the ends of words. A part of a number would be another number.
+const isWhole = (term) => /^["“”„]|^not\s|\d/iu.test(term);
+const searchTerms = (typed) => (typed.match(TERM) ?? [])
+  .map((term) => (isWhole(term) ? spelled(term) : spelled(term).trim()))
+  .filter((term) => term.trim());
 
 // One line for each block of text, so that a phrase does not run from one into the next.
 function shownText(node) {

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 from support.pages import order, saved
 from support.recorded import every_event, small_view
-from support.scoring import RIGHT, write_run_folder
+from support.scoring import RIGHT, write_run_folder, write_set
 
 from agent_node.recording.recorder import Recorder
 from scorer.atlas import atlas_data
@@ -58,7 +58,7 @@ def recorded(runs):
     return score_run(runs[0].path)
 
 
-def test_search_is_by_whole_words_and_phrases_of_all_that_a_card_shows(show, tmp_path):
+def test_search_is_by_parts_of_words_and_whole_phrases_of_all_that_a_card_shows(show, tmp_path):
     reasons = ["not crossed, and unsure", "crossed, but it may not be it", "too far", "far too"]
     folders = [
         write_run_folder(tmp_path / f"r{n}", "", RIGHT, None, reason=reason)
@@ -67,7 +67,8 @@ def test_search_is_by_whole_words_and_phrases_of_all_that_a_card_shows(show, tmp
     page = show([], unmarked=sort_runs(folders, Given(), 1.25)[1])
     for typed, expected in {
         "unsure": [0],
-        "sure": [],
+        "unsu": [0],
+        '"sure"': [],
         "not crossed": [0],
         "CROSSED": [0, 1],
         '"too far"': [2],
@@ -78,6 +79,41 @@ def test_search_is_by_whole_words_and_phrases_of_all_that_a_card_shows(show, tmp
     }.items():
         page.fill("#search", typed)
         assert order(page) == expected, typed
+
+
+def test_search_finds_the_labels_of_plans_that_are_not_drawn_yet(show, runs):
+    page = show(runs * 4)
+    for typed in ("rival", '"potted plant 2"', "riva"):
+        page.fill("#search", typed)
+        assert sorted(order(page)) == [n for n in range(16) if n % 4 != 3], typed
+
+
+def test_the_list_and_every_figure_follow_the_slider(show, runs, tmp_path):
+    text = "Go to the sofa, avoiding the potted plants."
+    room = write_set(tmp_path / "barred", texts=(text,))
+    page = show([*runs, score_run(write_run_folder(tmp_path / "run", room, RIGHT, "q2", text))])
+    page.fill("#search", '"too far"')
+    lists, entered, figures = [], [], []
+    for position in ("0", page.get_attribute("#tau", "max")):
+        page.fill("#tau", position)
+        export = json.loads(saved(page, "Export JSON").read_text())
+        lists.append(order(page))
+        entered.append(export["keep_outs"]["entered"])
+        assert f"Keep-outs entered: {entered[-1]} of 1" in page.inner_text("#objects")
+        figures.append(f"nDTW {export['per_run'][1]['ndtw']:.2f}")
+        assert figures[-1] in page.text_content("#run-1")
+    assert 2 in lists[0] and lists[1] == [1]
+    assert entered == [0, 1] and figures[0] != figures[1]
+
+
+def test_plain_trajectories_of_one_scene_are_told_apart(show, runs, tmp_path):
+    paths = [tmp_path / name for name in ("ours.ply", "a/theirs.ply", "b/theirs.ply")]
+    page = show([replace(runs[0], path=path, info=None) for path in paths])
+    tails = ["ours.ply", "a/theirs.ply", "b/theirs.ply"]
+    assert page.locator("h2").all_text_contents() == [f"room \u00b7 q2 \u00b7 {t}" for t in tails]
+    with page.expect_download() as download:
+        page.locator("#run-1").get_by_text("Save SVG").click()
+    assert download.value.suggested_filename == "room_q2_a_theirs_ply.svg"
 
 
 def test_the_stepper_names_what_it_draws_and_covers_no_box(show, recorded):
@@ -136,9 +172,10 @@ def test_the_slider_keeps_the_run_in_view_until_asked_to_sort_again(show, runs):
     card.evaluate("card => card.scrollIntoView()")
     top = card.bounding_box()["y"]
     page.fill("#tau", "0")
-    assert order(page) == before and card.bounding_box()["y"] == pytest.approx(top, abs=2)
+    after = order(page)  # more runs have lost marks now
+    assert after[: len(before)] == before and card.bounding_box()["y"] == pytest.approx(top, abs=2)
     page.click("#arrange")
-    assert order(page) != before
+    assert order(page) != after
 
 
 def test_a_saved_plan_has_a_key_to_what_is_on_it(show, runs):

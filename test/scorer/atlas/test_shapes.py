@@ -5,7 +5,11 @@ import numpy as np
 import pytest
 from matplotlib.colors import to_rgb
 
-from scorer.atlas.shapes import STYLES
+from scorer.atlas.axes import axes
+from scorer.atlas.lettering import Lettering
+from scorer.atlas.shapes import STYLES, Label, Viewport
+
+VIEW = Viewport(0, 10, 40, 680, 520)
 
 
 def linear(colour):
@@ -41,3 +45,16 @@ def test_lettering_has_the_contrast_that_wcag_asks_for(name):
     style = STYLES[name]
     dark, light = sorted(linear(c) @ (0.2126, 0.7152, 0.0722) for c in (style.ink, style.fill))
     assert (light + 0.05) / (dark + 0.05) >= 4.5
+
+
+def test_axes_and_the_scale_are_lettered_on_plates_that_no_wall_shows_through():
+    labels = [shape for shape in axes(VIEW, Lettering(VIEW)) if isinstance(shape, Label)]
+    assert {label.text.split()[0] for label in labels} >= {"x", "y", "1"}
+    plates = {STYLES[label.style] for label in labels}
+    assert all(style.fill != "none" and style.opacity == 1 for style in plates)
+
+
+def test_a_long_label_keeps_all_its_words():
+    text = "1 done: go to the small potted plant that is closest to the window"
+    _, *rows = Lettering(VIEW).place("plain", text, (8, 4))
+    assert len(rows) > 1 and " ".join(row.text for row in rows) == text
