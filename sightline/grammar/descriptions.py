@@ -7,6 +7,7 @@ from sightline.grammar.nouns import is_surely_a_name
 from sightline.grammar.phrases import PhraseReader
 from sightline.grammar.remarks import is_a_hazard
 from sightline.instruction import Constraint, Phrase, Relation
+from sightline.language.read_back import phrase_words
 
 _CHOOSE = (
     r"(pick|single|point|seek|mark) out|select|choose|identify|indicate|highlight|spot|mark|detect"
@@ -16,7 +17,7 @@ _CHOOSE = (
 _SEEK = r"find( me)?|locate|(look|search|hunt) for"
 _THING = r"(one|object|item|thing|target|answer)"
 _POINTS = (
-    r"it('s| is| will be| would be)|(this|that)('s| is)|there('s| is)"
+    r"it('?s| is| will be| would be)|(this|that)('s| is)|there('s| is)"
     r"|(you|i|we)('re|'m| are| am) (after|(looking|searching) for|thinking of)|looking for"
     r"|i (mean|meant)|you want"
     rf"|the ((correct|right|target) {_THING}|{_THING}( that)? {patterns.WANTED}|target|answer) is"
@@ -26,7 +27,8 @@ _FACING = (
     rf"(({_STANDING}) )?((directly )?facing|(?<=you )face|look(ing)?( straight)? (at|toward))"
     r"( the front of)?"
 )
-_IDLE = rf"{patterns.COURTESY}|[,.]"
+_AMONG = r"(out )?of|among(st)?|between|there are|you( will|'ll)? see"
+_IDLE = rf"(?!({_POINTS}|{_AMONG}) )({patterns.COURTESY}|[,.])"
 
 
 def is_chosen(cursor: Cursor) -> bool:
@@ -44,11 +46,17 @@ def read_description(cursor: Cursor) -> Constraint:
     while cursor.take(_IDLE):
         pass
     view = _read_view(cursor, reader)
+    group = _read_group(cursor, reader)
+    view = view or _read_view(cursor, reader if group is None else PhraseReader(cursor))
     start, asked = cursor.at, cursor.take(rf"{_CHOOSE}|{_SEEK}")
-    pointed = asked or cursor.take(_POINTS) or cursor.sees("the|an?|this") or view
+    pointed = asked or cursor.take(_POINTS) or cursor.sees(r"the|an?|this|\w+(er|est) of") or view
     if not (pointed or is_surely_a_name(cursor)):
         raise cursor.stuck()
     phrase = reader.target(joins=True)
+    if group:
+        if phrase.noun != group.noun or phrase.plural:
+            raise cursor.stuck("this is not one of them", start)
+        phrase = _one_of(group, phrase)
     view = view or _read_view(cursor, reader)
     while cursor.take(rf"{_IDLE}|({_CHOOSE}|{_SEEK}) (it|(that|this) one)"):
         pass
@@ -81,6 +89,35 @@ def _read_view(cursor: Cursor, reader: PhraseReader) -> Phrase | None:
     view = reader.target()
     cursor.take(r"(from the front )?[,.]")
     return view
+
+
+def _read_group(cursor: Cursor, reader: PhraseReader) -> Phrase | None:
+    """The lamps of "There are two lamps by the bed. Pick the taller one"."""
+    start = cursor.at
+    cursor.take(_AMONG)
+    if not cursor.sees(rf"(the |these )?({patterns.COUNT}|several) ([^\s,.]+ )+[,.] \w+"):
+        cursor.at = start
+        return None
+    cursor.take("several")
+    group = reader.group()
+    is_ranked = group.picks or group.from_robot or any(r.is_superlative for r in group.relations)
+    if is_ranked or not group.plural or not cursor.take("[,.]"):
+        raise cursor.stuck(start=start)
+    while cursor.take(_IDLE):
+        pass
+    return group
+
+
+def _one_of(group: Phrase, one: Phrase) -> Phrase:
+    """All that was said of the group is true of it too."""
+    merged = {
+        "attributes": tuple(dict.fromkeys([*one.attributes, *group.attributes])),
+        "relations": (*group.relations, *one.relations),
+        "qualifier": f"{group.qualifier} {one.qualifier}".strip(),
+        "room": one.room or group.room,
+    }
+    phrase = one.model_copy(update=merged)
+    return phrase.model_copy(update={"text": phrase_words(phrase)})
 
 
 def _tells_which(phrase: Phrase, first_word: str) -> bool:

@@ -14,7 +14,13 @@ from sightline.language.labels import names_a_thing
 from sightline.language.rooms import ANY_ROOM, room_kind
 
 _WITHIN = r"in|inside( of)?|within"
-_SIDES: dict[str, Side] = {"left": "left", "front": "front", "behind": "back", "back": "back"}
+_SIDES: dict[str, Side] = {
+    "left": "left",
+    "right": "right",
+    "front": "front",
+    "behind": "back",
+    "back": "back",
+}
 _NO_OF = rf"(?! of ){patterns.NO_NOUN}"
 _LOOKS = "|".join(sorted(words.ATTRIBUTES - words.ALARMING - {"next", "far", "open", "closed"}))
 _WARNED_OF = "|".join(sorted(words.HAZARDS | words.ALARMING))
@@ -117,12 +123,12 @@ class Modifiers:
     def _side(self, found: Postmodifiers) -> bool:
         """Geometry can tell that it is near, and which side is likelier. The model judges that."""
         cursor, start = self._cursor, self._cursor.at
-        if not (said := cursor.take(patterns.SIDE + "(?! (you|me) )")):
+        if not (said := cursor.take(rf"({patterns.SIDE}|{patterns.JUST_PAST})(?! (you|me) )")):
             return False
-        side = next((_SIDES[word] for word in re.split("[ -]", said) if word in _SIDES), "right")
-        first = cursor.at
-        self._read.simple()
-        found.qualifiers.append(cursor.said(start).lower())
+        side = next((_SIDES[word] for word in re.split("[ -]", said)[::-1] if word in _SIDES), None)
+        first, is_it, thing = cursor.at, cursor.sees(patterns.PRONOUN), self._read.simple()
+        name = f"the {thing.name}" if is_it else cursor.said(first)  # the model sees no antecedent
+        found.qualifiers.append(f"{cursor.said(start, first)} {name}".lower())
         cursor.at = first
         found.relate("near", self._read.phrase(), side=side)
         return True

@@ -34,6 +34,8 @@ _SIDE = (
     rf"((?<!the left)(?<!the right)(?<!to left)(?<!to right)|{_NO_THING})"
     r"|(anti|counter)[ -]?clockwise|clockwise"
 )
+# One veers on the move, so this is a drive. "Turn left to the sink" only faces it.
+_VEERS_TO = r"(veer|bear)(?= (to (the|your) )?(left|right) (to|toward) the )"
 _AROUND = r"(all the way |right |completely )?(around|round|about)(?! (\d|the |an? ))"
 _AROUND += r"( all the way(?! to ))?"
 _FORWARD = r"(straight )?(forwards?|ahead|onwards?|on)|straight"
@@ -75,11 +77,12 @@ def read_move(cursor: Cursor, any_verb: bool = False) -> list[Constraint]:
 def read_heading(cursor: Cursor) -> list[Constraint]:
     """The turn of "go left", which does not say how far."""
     start = cursor.at
-    if cursor.take(rf"({_GO})( ({patterns.MANNER}|back|slightly))*(?= ({_SIDE}) )"):
-        if cursor.sees("right (to(?! face )|past)"):
+    veers = cursor.take(_VEERS_TO)
+    if veers or cursor.take(rf"({_GO})( ({patterns.MANNER}|back|slightly))*(?= ({_SIDE}) )"):
+        if not veers and cursor.sees("right (to(?! face )|past)"):
             raise cursor.stuck('"right" may be a side, or may mean "straight"', start)
         radians = _sign(cursor.take(_SIDE)) * math.pi / 2
-        radians /= 2 if "slightly" in cursor.words[start : cursor.at] else 1
+        radians /= 2 if veers or "slightly" in cursor.words[start : cursor.at] else 1
         return [Constraint(kind="turn", phrases=(), text=cursor.said(start), radians=radians)]
     return []
 
@@ -175,6 +178,8 @@ def _turn(cursor: Cursor, verb: Callable[[str], str]) -> list[Fields]:
     start = cursor.at
     if cursor.take(rf"(({_MAKE}) an? )?(u[ -]turn|about[ -](turn|face))|({_MAKE}) a 180"):
         return [{"kind": "turn", "radians": math.pi}]
+    if cursor.sees(_VEERS_TO):
+        return []
     made = cursor.take(rf"({_MAKE})( a| an| another)?")
     sequel = cursor.words[start - 1] in ("then", "and") and cursor.sees(_ANOTHER_TURN)
     if not (made or sequel or cursor.sees("(left|right) turn") or verb(_TURN)):

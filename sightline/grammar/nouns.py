@@ -123,7 +123,7 @@ def _read_core(cursor: Cursor) -> Core:
     superlative = _COMPARATIVES.get(superlative, superlative)
     if one_of := _one_of(cursor, superlative):
         return one_of
-    cursor.take("nearby")
+    cursor.take(r"nearby|(?<=the )(correct|only)(?= \w)")
     run = _read_run(cursor, determined or bool(counted))
     if determined and _lacks_a_noun(run, bool(superlative or before)):
         run = [*run, "one"]
@@ -139,7 +139,10 @@ def _read_core(cursor: Cursor) -> Core:
     head = singular(noun[-1])
     if head in words.ABSTRACT and (len(noun) == 1 or head not in ("case", "place", "meter")):
         raise cursor.stuck("this does not name an object", start)
-    if len(noun) == 1 and head in words.ATTRIBUTES - words.ALSO_NOUNS - words.DIRECTIONS:
+    is_a_quality = head in words.ATTRIBUTES - words.ALSO_NOUNS - words.DIRECTIONS
+    # "The racking" is a thing, and "to the right looking at the sink" names none.
+    is_a_gerund = head.endswith("ing") and words.DIRECTIONS.isdisjoint(attributes)
+    if len(noun) == 1 and (is_a_quality or (is_no_noun(noun[0]) and not is_a_gerund)):
         raise cursor.stuck("this does not name an object", start)
     if re.fullmatch(_START, " ".join(run)) and not cursor.sees("of"):
         raise cursor.stuck("the robot goes to objects, and its start is not one", start)

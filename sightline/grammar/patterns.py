@@ -17,8 +17,9 @@ SIDE = (
     rf"{_JUST}(in front of|behind|(in|on|at) (the )?back of"
     r"|((to|on|at) (the )?)?(immediate )?(left|right)( side| hand side|-hand side)? of)"
 )
-CLOSEST = r"(the )?(closest|nearest)( to| from)?|(closer|nearer) to"
-FARTHEST = r"(the )?(f[au]rthe(st|r)|most distant)( away)? (from|to)"
+JUST_PAST = r"just (past|beyond)"
+CLOSEST = r"(the )?(closest|nearest)(( one)? (to|from))?|(closer|nearer) to|nearer"
+FARTHEST = r"(the )?(f[au]rthe(st|r)|most distant)( one)?( away)? (from|to)"
 FAR = r"(very |quite )?(far( away| off)?|a long way( away)?|distant) from"
 APART = r"(well )?away from"  # it may also be a keep-out, so it describes only after "that is"
 _PART = (
@@ -55,7 +56,7 @@ REVERSED: tuple[tuple[RelationKind, str], ...] = (
     ("above", rf"({POSED} )?({BELOW})( ({PRONOUN})|(?! ({DETERMINER}) ))"),
     ("near", rf"({POSED} )?(({NEAR}|{SIDE}|in|inside|around) ({PRONOUN})|nearby)"),
 )
-WITH = r"with|(that|which) (has|have)( got)?|having"
+WITH = r"with|(that|which) (has|have)( got)?|having|containing|(that|which) contains"
 
 # Words between a noun and its clause that add nothing.
 IS = r"is|are|sits|stands|lies|hangs|rests|(will|should|can) be"
@@ -65,8 +66,8 @@ LINK = rf"({RELATIVE})( also)?( {POSED})?|{POSED}"
 WANTED = r"(you|i|we)('re|'m| are| am)? (want|need|mean|seek|after|(looking|searching) for)"
 
 QUALIFYING = (
-    r"in|inside( of)?|opposite( to)?|across from|facing|made (of|from)|full of|of"
-    r"|lead(ing|s) (in)?to|covered (in|with)|filled with"
+    rf"in|inside( of)?|{_JUST}(opposite( to)?|across from)|facing|made (of|from)|full of|of"
+    r"|lead(ing|s) (in)?to|covered (in|with)|filled with|surrounded by"
 )
 
 MANNER = r"quickly|slowly|carefully|gently|safely|directly|straight|immediately"
@@ -284,8 +285,8 @@ _GOES_ON = (
     rf"$|[,.] |and |then |to ({_ONWARD_VERB}|reach|get to) |turn |face |facing |{_ENDS_FACING} "
 )
 SET_OFF = (
-    rf"({_SETS_OFF}( ({_ON}|back|over))* |(?=cross )){_THIS_ROOM}(?= ({_GOES_ON}|(back "
-    rf"|over )?({TO}) ))"
+    rf"({_SETS_OFF}( ({_ON}|back|over|all the way))* |(?=a?cross )){_THIS_ROOM}"
+    rf"(?= ({_GOES_ON}|(back |over )?({TO}|past|{GO}) ))"
     rf"|({_SETS_OFF}|take(?= ({_SOME_WAY}) ))( ({_ON}))*( (back )?over| up| back(?= to ))?"
     rf"(?= ({_GOES_ON}))|({_SETS_OFF}|take)( ({_ON}))* ({_SOME_WAY})( ({_ON}))*(?= ({TO}) )"
 )

@@ -43,6 +43,7 @@ class PhraseReader:
         self._modifiers = Modifiers(cursor, readers)
         self._previous: Phrase | None = None
         self._depth = 0
+        self._head = ""  # the noun whose clauses are being read
         self._open_withs = 0
 
     def target(self, joins: bool = False, things: bool = False) -> Phrase:
@@ -53,6 +54,13 @@ class PhraseReader:
         self._previous = self._ordinary(joins) if things else self._phrase(joins)
         return self._previous
 
+    def group(self) -> Phrase:
+        """The things that a choice is among. What follows a comma is the choice, and no clause."""
+        self._depth += 1
+        self._previous = self._ordinary(joins=False)
+        self._depth -= 1
+        return self._previous
+
     def pair(self) -> tuple[Phrase, Phrase]:
         """What follows "between"."""
         cursor, start = self._cursor, self._cursor.at
@@ -61,9 +69,10 @@ class PhraseReader:
         first = self._phrase()
         if cursor.sees(rf"and(?! ({patterns.CLAUSE_START}|then|finally|to|after|please) )"):
             cursor.take("and")
-            earlier, self._previous = self._previous, first
+            earlier = self._previous, self._head
+            self._previous, self._head = first, ""
             second = self._phrase()
-            self._previous = earlier
+            self._previous, self._head = earlier
             return first, second
         if not first.plural:
             raise cursor.stuck('"between" needs two objects', max(start - 1, 0))
@@ -103,11 +112,11 @@ class PhraseReader:
         return phrase
 
     def _clauses(self, found: Postmodifiers, joins: bool, head: Core) -> bool:
-        start = self._cursor.at
-        self._depth += 1
+        start, outer = self._cursor.at, self._head
+        self._depth, self._head = self._depth + 1, head.noun
         while self._clause(found, joins, head):
             pass
-        self._depth -= 1
+        self._depth, self._head = self._depth - 1, outer
         return self._cursor.at > start
 
     def _ordinary(self, joins: bool) -> Phrase:
@@ -141,6 +150,10 @@ class PhraseReader:
             return core
         if self._previous is None and (named := self._named_next()):
             return core._replace(noun=named)
+        if self._head and core.attributes:  # "the red chair next to the blue one"
+            if self._previous and self._previous.noun != self._head:
+                raise self._cursor.stuck('"one" may stand for either noun', start)
+            return core._replace(noun=self._head)
         if self._previous is None:
             raise self._cursor.stuck('nothing says what "one" is', start)
         if self._previous.is_named:
@@ -169,7 +182,8 @@ class PhraseReader:
     def _clause(self, found: Postmodifiers, joins: bool, head: Core) -> bool:
         """Read one clause after the noun, if there is one."""
         cursor, start = self._cursor, self._cursor.at
-        if self._open_withs and cursor.sees(_REVERSED):
+        has_a_with = self._open_withs or any(q.startswith("with ") for q in found.qualifiers)
+        if has_a_with and cursor.sees(_REVERSED):  # that "it" is the noun before the "with"
             return False
         stated = self._depth == 1 and take_restatement(cursor, head.noun, self._describing)
         if self._depth == 1 and not stated and not cursor.take(_ASIDE) and joins:
@@ -186,7 +200,7 @@ class PhraseReader:
 
     def _with_placed(self, found: Postmodifiers) -> bool:
         """The "a vase and a book on it" that follows "with"."""
-        cursor, depth, withs = self._cursor, self._depth, self._open_withs
+        cursor, state = self._cursor, (self._depth, self._open_withs, self._head)
         if not cursor.sees(rf"([^\s.]+ )+?({_REVERSED})"):
             return False
         self._open_withs += 1
@@ -199,7 +213,7 @@ class PhraseReader:
         except ParseError:
             return False  # that "on it" belongs to a later phrase
         finally:
-            self._depth, self._open_withs = depth, withs
+            self._depth, self._open_withs, self._head = state
         for kind, pattern in patterns.REVERSED:
             if cursor.take(pattern):
                 for thing in things:

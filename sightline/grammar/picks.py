@@ -74,7 +74,7 @@ SPOTS: tuple[tuple[Spot, str], ...] = (
     ("behind", rf"{_JUST}(behind|in back of) you|at your back"),
     ("left", _theirs("left")),
     ("right", _theirs("right")),
-    ("corner", rf"{_JUST}(in(to)?|at|{_CLOSE}) (the|a)( very)? corner( of {_ROOM})?"),
+    ("corner", rf"{_JUST}(in(to)?|at|{_CLOSE}) ((the|a)( very)? )?corner( of {_ROOM})?"),
     ("middle", rf"{_JUST}(in|at|{_CLOSE}) the( very)? (middle|centre|center) of {_ROOM}"),
     ("across", rf"across {_ROOM}|(on|at) the (other|far|opposite) (side|end) of {_ROOM}"),
 )

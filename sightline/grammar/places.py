@@ -104,6 +104,8 @@ class PlaceReader:
         through = route == "through" or (phrase.is_doorway and _goes_in(lead, phrase))
         if route == "through" and phrase.is_thing and not ("through" in lead or bare):
             raise cursor.stuck("only a room can be crossed", start)
+        if route == "through" and re.fullmatch("(the|this) room", phrase.text.lower()):
+            raise cursor.stuck("say how far, or to where", start)  # the robot is in it
         kind = "goto" if route == "to" and not through else "pass_near"
         return Constraint(kind=kind, phrases=(phrase,), text=cursor.said(start), through=through)
 

@@ -67,7 +67,8 @@ FUNCTION_WORDS = _words("""
     underneath beneath below above over atop behind opposite across against along around beyond
     before after afterwards afterward until till finally lastly please thanks thank now again also
     twice thrice backwards backward upstairs downstairs indoors outdoors titled named called
-    labeled labelled another either whichever too up down it's that's you're i'm i'd there's""")
+    labeled labelled another either whichever too up down it's that's you're i'm i'd there's itself
+    themselves better""")
 
 # Words that forbid, except or make conditional. None may be passed over, in a noun or anywhere.
 WARNINGS = (

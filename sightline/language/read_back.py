@@ -56,6 +56,7 @@ _ALONE: dict[Kind, str] = {
     "go_back": "go back to where you started",
     "not_that": "not that one",
 }
+_ASKS = re.compile(r"(.*, then )?(is|are|what|which|where) (?!.*, then )")
 
 
 def read_back(instruction: Instruction) -> str:
@@ -64,7 +65,9 @@ def read_back(instruction: Instruction) -> str:
     legs = [leg for leg, following in pairs if not _is_implied(leg, following)]
     parts = [", then ".join(map(clause_words, legs))]
     parts += map(clause_words, instruction.keep_outs)
-    return " ".join(f"{part[0].upper()}{part[1:]}." for part in parts)
+    return " ".join(
+        f"{part[0].upper()}{part[1:]}{'?' if _ASKS.match(part) else '.'}" for part in parts
+    )
 
 
 def understood_as(instruction: Instruction) -> str:
@@ -98,12 +101,14 @@ def _special(one: Constraint, things: str) -> str:
         return f"which is {'farther' if one.relation == 'farthest' else 'nearer'}, {choices}"
     if one.kind == "judge":
         return _question(one, things)
+    there_is = "there are" if one.phrases and one.phrases[0].plural else "there is"
     bars_all = one.kind == "avoid_near" and one.phrases[0].plural
     rows = (
         (bars_all and not _shows_its_number(one.phrases[0]), f"avoid all of {things}"),
         (one.kind == "contents", f"what is {one.relation} {things}"),
         (one.from_memory, f"where is {things}"),
-        (one.afresh and one.kind == "exists", f"check whether there is {things}"),
+        (one.afresh and one.kind == "exists", f"check whether {there_is} {things}"),
+        (one.kind == "exists" and there_is == "there are", f"are there {things}"),
         (one.afresh and one.kind == "find", f"go and check where {things} is"),
         (one.through, f"go through {things}"),
         (one.all_round, "what is around you"),
