@@ -2,6 +2,7 @@
 
 import contextlib
 import ipaddress
+import json
 import os
 import re
 import secrets
@@ -17,7 +18,7 @@ from agent_node.recording.state_files import state_home
 from sightline.errors import InputError
 
 TOKEN_VARIABLE = "SIGHTLINE_CONSOLE_TOKEN"
-STRONG_LENGTH = 16  # a shorter token will do only while no other computer can try to guess it
+_STRONG_LENGTH = 16  # a shorter token will do only while no other computer can try to guess it
 _TOKEN = re.compile(r"[!-~]{1,200}")
 
 
@@ -35,10 +36,10 @@ class Access:
             raise InputError(f"--url {self.url}: write it as https://NAME or https://NAME:PORT")
         if not _TOKEN.fullmatch(self.token):
             raise InputError("the console's token needs 1 to 200 ASCII characters, with no space")
-        if (self.url or not self.is_loopback) and len(self.token) < STRONG_LENGTH:
+        if (self.url or not self.is_loopback) and len(self.token) < _STRONG_LENGTH:
             raise InputError(
                 f"other computers could guess so short a token: give {TOKEN_VARIABLE} at least "
-                f"{STRONG_LENGTH} characters, or unset it"
+                f"{_STRONG_LENGTH} characters, or unset it"
             )
 
     @property
@@ -62,6 +63,11 @@ class Access:
         scheme, _, given = authorization.partition(" ")
         is_same = secrets.compare_digest(given.strip().encode(), self.token.encode())
         return is_same and scheme.lower() == "bearer"
+
+    def is_given_away(self, body: bytes) -> bool:
+        """As it is, as a link has it, or as JSON does. A short one could be any sentence's word."""
+        forms = (self.token, quote(self.token, safe=""), json.dumps(self.token)[1:-1])
+        return len(self.token) >= _STRONG_LENGTH and any(one.encode() in body for one in forms)
 
     def is_own_host(self, header: str) -> bool:
         """Another site can point a name of its own at this computer, but not an address."""

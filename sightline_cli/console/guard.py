@@ -6,7 +6,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from sightline_cli.console.access import STRONG_LENGTH, Access
+from sightline_cli.console.access import Access
 from sightline_cli.console.limits import BODY_BYTES, Rate, TooManyError
 
 STOP, FRAME, MCP = "/api/stop", "/static/frame.html", "/mcp"
@@ -107,8 +107,7 @@ class Guard:
             body, more = body + message.get("body", b""), message.get("more_body", False)
             if len(body) > BODY_BYTES:
                 raise _RefusedError(413, "too_large", f"a request may have {BODY_BYTES} bytes")
-        token = self._access.token
-        if len(token) >= STRONG_LENGTH and token.encode() in body:  # a link, pasted by mistake
+        if self._access.is_given_away(body):  # a link, pasted by mistake
             raise _RefusedError(422, "bad_input", "that has the token in it, so it is not recorded")
         unread: list[Message] = [{"type": "http.request", "body": body}]
 

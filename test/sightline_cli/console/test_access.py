@@ -1,5 +1,6 @@
 """The token, the link and the address."""
 
+import json
 import os
 
 import pytest
@@ -42,6 +43,13 @@ def test_it_is_on_loopback_unless_told_and_the_link_has_the_token_after_a_hash()
     access = Access("a&b#c")
     assert access.link == "http://127.0.0.1:8420/#token=a%26b%23c"
     assert "a&b" not in repr(access)
+
+
+def test_a_token_is_found_in_a_body_as_a_link_or_json_writes_it():
+    access = Access(f'"{LONG}"')
+    for pasted in (access.link, access.token):
+        assert access.is_given_away(json.dumps({"text": pasted}).encode())
+    assert not Access("sofa").is_given_away(b"Go to the sofa.")
 
 
 @pytest.mark.parametrize(

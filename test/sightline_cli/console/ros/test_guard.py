@@ -2,6 +2,7 @@
 
 import re
 import socket
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -207,6 +208,18 @@ def test_a_stop_that_is_not_confirmed_says_so(console, monkeypatch):
     monkeypatch.setattr(console.robot, "connected", False)
     reply = console.stranger.post("/api/stop", headers=BEARER)
     assert reply.status_code == 503 and "emergency stop" in reply.json()["detail"]
+
+
+def test_a_request_that_is_waiting_when_the_console_ends_is_told_so():
+    with ThreadPoolExecutor(1) as pool, scripted_console() as console:
+        errand = console.api.post("/api/errands", json=ERRAND).json()
+        follow, is_waiting = console.desk.follow, threading.Event()
+        console.desk.follow = lambda *given: is_waiting.set() or follow(*given)
+        lines = f"Host: localhost\r\nAuthorization: Bearer {TOKEN}\r\n\r\n"
+        request = f"GET /api/errands/{errand['id']}?wait_s=60 HTTP/1.1\r\n{lines}"
+        reply = pool.submit(raw, console, request)
+        assert is_waiting.wait(PATIENCE_S)
+    assert reply.result().startswith(b"HTTP/1.1 503")
 
 
 def test_a_connection_that_brings_no_request_is_closed(console, monkeypatch):
