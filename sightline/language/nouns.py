@@ -25,6 +25,13 @@ def is_background(noun: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
+def other_names(noun: str) -> tuple[str, ...]:
+    """Of a canonical noun: "sofa" has "couch"."""
+    lines = (line.split(",") for line in object_names.SYNONYMS.strip().splitlines())
+    return tuple(name.strip() for first, *rest in lines if first == noun for name in rest)
+
+
+@lru_cache(maxsize=4096)
 def canonical_noun(name: str) -> str:
     """In lower case and singular, and the first of its synonyms: `Couches_02` is "sofa"."""
     return _FIRST_NAME.get(name_key(name)) or " ".join(name_words(name))

@@ -7,7 +7,6 @@ from sightline_cli.console.site import Rooms
 _BY_ACTION = {
     "check": "Making sure of what it saw",
     "photograph": "Taking a photo",
-    "stand": "Waiting here",
     "turn": "Turning",
     "arrive": "Finishing",
     "give_up": "Finishing",
@@ -27,8 +26,12 @@ def doing(status: Status, step: Step | None, rooms: Rooms) -> str:
     if step is None or leg is None:
         return "Getting its bearings"
     if leg.kind in TOURS:
-        return f"Exploring: {leg.reason}" if leg.reason else "Exploring"
-    if words := _BY_ACTION.get(step.action) or (step.purpose and _BY_PURPOSE.get(step.purpose)):
+        verb = "Patrolling" if leg.kind == "patrol" else "Exploring"
+        return f"{verb} {the(rooms.at(step.pose))}".strip()
+    why = _BY_PURPOSE.get(step.purpose) if step.purpose else None
+    if step.action == "stand":
+        return why or "Waiting here"
+    if words := _BY_ACTION.get(step.action) or why:
         return words
     if step.action in ("approach", "pass"):
         return _driving(step, rooms)

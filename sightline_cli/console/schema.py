@@ -149,6 +149,7 @@ class Recalled(Part):
 class KnownThing(Part):
     id: str
     noun: str
+    other_names: tuple[str, ...]
     position: Point3
     size: float
     room: str

@@ -15,6 +15,7 @@ from agent_node.reference_resolution.named import shape_of
 from agent_node.rooms.layout import Room
 from sightline.errors import InputError
 from sightline.geometry import Point, Pose
+from sightline.language.nouns import other_names
 from sightline.language.rooms import ANY_ROOM
 from sightline.place import Correction, Name, Place, Remembered
 from sightline_cli.console import schema
@@ -151,6 +152,7 @@ def _thing(thing: Remembered, belief: float, rooms: Rooms, view: PlaceView) -> s
     return schema.KnownThing(
         id=thing.id,
         noun=thing.noun,
+        other_names=other_names(thing.noun),
         position=(x, y, z),
         size=round(thing.size, 2),
         room=rooms.at(thing.front),

@@ -1,7 +1,7 @@
 // Giving an errand, following it, and its result.
 
 import { send } from "./link.js";
-import { action, byId, capital, card, labelled, paint, picture, primary, quiet, sentence, showTab, some, toast, write } from "./parts.js";
+import { action, byId, capital, card, labelled, paint, picture, plain, primary, quiet, sentence, showTab, some, toast, write } from "./parts.js";
 
 const ENDINGS = {
   completed: ["Not sure", "doubt"],
@@ -24,33 +24,57 @@ const DOUBTS = {
   unknown_room: "It does not know that room.",
   search_incomplete: "It has not looked everywhere.",
   low_belief: "It is not sure what it saw.",
+  no_second_look: "It is not sure what it saw.",
+  no_crop: "It is not sure what it saw.",
+  crop_denied: "From close by, it looked like something else.",
+  no_close_look: "It did not get a close look.",
+  poor_view: "It did not get a clear view.",
+  cannot_tell: "It could not tell from its photo.",
+  undecided: "It could not make out everything that it saw.",
   poor_fit: "What it found may not fit the description.",
+  poor_guess: "What it found is probably not what you meant.",
+  false_clause: "It found one, but not where or as you said.",
+  unjudged_word: "It could not check every word of the description.",
+  wall_between: "There may be a wall in between.",
+  cannot_turn: "It cannot turn on the spot.",
+  unknown_start: "It lost track of where it had set out from.",
+  cut_short: "It had to finish early.",
   unseen: "It could not tell whether it kept away from what you said.",
   entered: "It went where it should not have.",
 };
+const REFUSALS = { not_understood: "The robot did not take that.", offline: "That may not have been sent." };
 const RULED_OUT = ["goto", "find", "photograph"]; // the legs that "not that one" can follow
+const TOURS = ["explore", "patrol"]; // what they found is their result
 
-let mine = "", asked = ""; // the ids of this page's last errand, and of its last question
+// The ids of this page's last errand, of the last that it has brought into view, and of its last question.
+let mine = "", followed = "", asked = "";
 
 export async function giveErrand(text) {
   const errand = await send("/api/errands", { text, sender: byId("sender").value.trim(), may_ask: true });
   mine = errand.id;
-  write(byId("refusal"), "");
+  refuse();
   showTab("errands");
-  if (errand.state === "queued") toast("It is in the queue, and will wait its turn.");
 }
 
-export const ending = ({ success, outcome }) => (success ? ["Done", "good"] : ENDINGS[outcome]);
+function refuse(words = "", why = "") {
+  byId("refusal").replaceChildren(...some(words && html("p", { class: "bad" }, words), why && quiet(sentence(why))));
+}
+
+export function ending({ success, outcome, reason = "" }) {
+  if (success) return ["Done", "good"];
+  return reason.startsWith("withdrawn") ? ["Withdrawn", ""] : ENDINGS[outcome];
+}
+
 export const badge = ([words, tone]) => html("span", { class: `badge ${tone}` }, words);
 const from = (errand) => errand.sender && quiet(`From ${errand.sender}`);
-const heading = (errand, tag) => html("div", { class: "heading" }, html("h3", {}, errand.text), badge(tag));
+const heading = (errand, tag) => html("div", { class: "heading" }, html("h3", {}, plain(errand.text)), badge(tag));
 const withdraw = (errand) => () => send(`/api/errands/${encodeURIComponent(errand.id)}`, undefined, { method: "DELETE" });
 const resume = () => send("/api/resume");
 
 function steps(errand) {
   const item = (state, text, waiting) => {
     const [mark, meaning] = MARKS[state] ?? [waiting, state === "active" ? "now" : "to come"];
-    return html("li", { class: state }, labelled(html("span", { class: "mark", role: "img" }, mark), meaning), capital(text));
+    return html("li", { class: state }, labelled(html("span", { class: "mark", role: "img" }, mark), meaning), capital(plain(text)));
   };
   const asked = errand.keep_outs.filter((one) => !one.no_go.length || one.state === "entered");
   const isOver = errand.state === "ended";
@@ -89,7 +113,7 @@ function questionCard({ id, sender, question }) {
     html("span", {}, html("span", { class: "number" }, `${n + 1}`), ` ${capital(one.of)}`),
   ]);
   return html("div", { class: "card attention" }, ...some(
-    html("h3", {}, question.text),
+    html("h3", {}, plain(question.text)),
     quiet(`${sender ? `For ${sender}. ` : ""}Tap the one that you mean. With no answer, it goes on by itself.`),
     html("div", { class: "options" }, ...question.options.map(option)),
     action("Neither", answer(null)),
@@ -103,7 +127,7 @@ function resultCard(errand, isTheLast) {
     ...errand.legs.flatMap((leg) => leg.doubts), ...errand.keep_outs.map((one) => one.state),
   ].map((code) => DOUBTS[code]);
   const [told, reasons] = [answerOf(errand), [errand.reason, ...errand.legs.map((leg) => leg.reason)].filter(Boolean)];
-  const isPlain = errand.outcome === "failed" || !errand.legs.length;
+  const isPlain = errand.outcome === "failed" || errand.legs.every((leg) => TOURS.includes(leg.kind) && leg.state === "done");
   const photo = (one) => html("figure", {}, picture(one.picture, `A photo of ${one.of}`), html("figcaption", {}, capital(one.of)));
   return html("div", { class: "card" }, ...some(
     heading(errand, ending(errand)),
@@ -119,9 +143,39 @@ function resultCard(errand, isTheLast) {
   ));
 }
 
-function heldCard({ state, held }) {
-  const words = state === "paused" ? "The robot is paused." : `The waiting errands are on hold: ${held}.`;
-  return html("div", { class: "card attention" }, html("p", {}, words), primary(action("Carry on", resume)));
+// Whoever lets the robot go on should know where it will go.
+function heldCard({ state, held, waiting: [next] }) {
+  const isPaused = state === "paused";
+  return html("div", { class: "card attention" }, ...some(
+    html("p", {}, isPaused ? "The robot is paused." : `The queue is on hold, because ${held.split(":")[0]}.`),
+    !isPaused && next && quiet(`Next${next.sender ? `, from ${next.sender}` : ""}: ${plain(next.text)}`),
+    primary(action("Carry on", resume)),
+  ));
+}
+
+function showTurn({ running, waiting }) {
+  const turn = waiting.findIndex((one) => one.id === mine);
+  const ahead = turn + Boolean(running);
+  const words = ahead ? `waits behind ${ahead} other${ahead > 1 ? "s" : ""}` : "is next";
+  paint(byId("turn"), turn >= 0 && [mine, words], () => [
+    html("p", { class: "reply" }, `Your errand ${words}.`),
+    labelled(action("Withdraw", withdraw({ id: mine })), "Withdraw your errand"),
+  ]);
+}
+
+// A phone has room for the errand and the map, but not for the box that it was typed in as well.
+function follow(running) {
+  if (running?.id !== mine) return;
+  if (running.question) {
+    if (asked === running.question.id) return;
+    [asked, followed] = [running.question.id, ""];
+    showTab("errands"); // wherever its sender has wandered off to
+    byId("question").scrollIntoView({ block: "nearest" });
+  } else if (followed !== mine && running.legs.length && !byId("sentence").value) {
+    followed = mine;
+    if (document.body.dataset.tab === "errands") byId("map").scrollIntoView({ block: "nearest" });
+    byId("running").scrollIntoView({ block: "nearest" });
+  }
 }
 
 export function showErrands(status) {
@@ -129,24 +183,23 @@ export function showErrands(status) {
   const isQuiet = !running && !waiting.length;
   const featured = isQuiet ? ended[0] : ended.find((one) => one.id === mine);
   const earlier = ended.filter((one) => one !== featured);
-  const words = (errand, more) => html("div", {}, ...some(html("p", {}, errand.text), more && quiet(more), from(errand)));
-  paint(byId("held"), (state === "paused" || held) && [state === "paused", held], () => heldCard(status));
+  const words = (errand, more) => html("div", {}, ...some(html("p", {}, plain(errand.text)), more && quiet(more), from(errand)));
+  paint(byId("held"), (state === "paused" || held) && [state === "paused", held, waiting[0]?.id], () => heldCard(status));
   paint(byId("question"), running?.question, () => questionCard(running));
   showRunning(status);
-  if (running?.id === mine && running.question && running.question.id !== asked) {
-    asked = running.question.id;
-    showTab("errands"); // wherever its sender has wandered off to
-  }
+  showTurn(status);
   paint(byId("result"), featured && [featured, isQuiet], () => resultCard(featured, isQuiet));
   paint(byId("waiting"), waiting.length && waiting, () => card("Waiting their turn", html("ol", { class: "list" },
     ...waiting.map((one) => html("li", {}, words(one), labelled(action("Withdraw", withdraw(one)), `Withdraw: ${one.text}`))))));
   paint(byId("earlier"), earlier.length && earlier, () => card("Earlier", html("ul", { class: "list" },
     ...earlier.map((one) => html("li", {}, words(one, answerOf(one)), badge(ending(one)))))));
-  byId("examples").hidden = Boolean(running || featured);
+  byId("examples").hidden = Boolean(!isQuiet || featured) && !byId("refusal").firstChild;
+  follow(running);
 }
 
 export function showExamples(place) {
-  const [large, other] = [...new Set([...place.things].sort((a, b) => b.size - a.size).map((thing) => thing.noun))];
+  const standing = place.things.filter(({ position: [, , z] }) => z > 0.2 && z < 1.1); // no rug or window
+  const [large, other] = new Set(standing.sort((a, b) => b.size - a.size).map((thing) => thing.noun));
   const examples = other
     ? [`Go to the ${large}`, `Where is the ${other}?`, "What can you see?"]
     : ["What can you see?", "Explore the building"];
@@ -164,15 +217,14 @@ byId("composer").addEventListener("submit", async (event) => {
   const text = byId("sentence").value.trim();
   if (!text || text === sending) return; // other words go at once, since they may be "stop"
   sending = text;
-  write(byId("refusal"), "");
+  refuse();
   write(byId("send"), "…");
   try {
     await giveErrand(text);
     if (byId("sentence").value.trim() === text) byId("sentence").value = "";
     if (matchMedia("(pointer: coarse)").matches) byId("sentence").blur(); // puts the keyboard away
   } catch (error) {
-    const opening = { not_understood: "The robot did not take that", offline: "That may not have been sent" }[error.code];
-    write(byId("refusal"), sentence(opening ? `${opening}: ${error.message}` : error.message));
+    refuse(REFUSALS[error.code] ?? "That was not sent.", error.message);
   }
   sending = "";
   write(byId("send"), "Send");
@@ -192,7 +244,7 @@ if (Recognition && isSecureContext) {
     listening = Object.assign(new Recognition(), {
       lang: navigator.language,
       onresult: ({ results }) => offer(results[0][0].transcript),
-      onerror: () => write(byId("refusal"), "This browser could not listen. Try the microphone key on your keyboard."),
+      onerror: () => refuse("This browser could not listen.", "Try the microphone key on your keyboard."),
       onend() {
         listening = null;
         microphone.setAttribute("aria-pressed", "false");

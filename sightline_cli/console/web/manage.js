@@ -3,7 +3,7 @@
 import { badge, ending, giveErrand } from "./errands.js";
 import { call, request } from "./link.js";
 import * as map from "./map.js";
-import { action, ago, attempt, byId, card, labelled, paint, quiet, sentence, some, toast, write } from "./parts.js";
+import { action, ago, attempt, byId, card, labelled, paint, plain, quiet, sentence, some, toast, write } from "./parts.js";
 import { change } from "./things.js";
 
 // Each has its title, what to mark, what to type, and an example of that.
@@ -89,7 +89,7 @@ export function followRobot(status) {
 
 async function listRuns(start) {
   const row = (run) => html("li", {},
-    html("div", {}, html("p", {}, run.instruction), quiet(ago(run.ended_at))),
+    html("div", {}, html("p", {}, plain(run.instruction)), quiet(ago(run.ended_at))),
     badge(ending(run)),
     labelled(action("Open", () => openAtlas(run)), `Open: ${run.instruction}`));
   const note = (words) => html("li", {}, quiet(words));
@@ -113,7 +113,7 @@ async function openAtlas(run) {
     const atlas = await (await request(`/api/runs/${encodeURIComponent(run.name)}/atlas`, { seconds: 180 })).text();
     const frame = html("iframe", { src: "/static/frame.html", sandbox: "allow-scripts allow-downloads", title: "The run's atlas" });
     frame.addEventListener("load", () => frame.contentWindow.postMessage(atlas, "*"), { once: true });
-    write(byId("atlas-title"), run.instruction);
+    write(byId("atlas-title"), plain(run.instruction));
     showAtlas(frame);
     byId("close-atlas").focus();
     toast("");

@@ -4,7 +4,7 @@ import look from "./look.js";
 import { byId } from "./parts.js";
 
 const { drawPlan, drawNames } = planDrawer(look);
-const MARGIN_M = 0.5, LEAST_SPAN_M = 6, MOST_NAMES = 40, DRAG_PX = 6, KEY_PX = 20, REACH_PX = 22;
+const MARGIN_M = 0.5, LEAST_SPAN_M = 6, MOST_NAMES = 40, DRAG_PX = 6, KEY_PX = 20, REACH_PX = 22, WHEEL_PX = 400;
 const SCALES = [2, 400]; // pixels to the metre
 
 const box = byId("plan");
@@ -92,9 +92,10 @@ function draw() {
   box.classList.toggle("moved", moved !== null);
 }
 
+const within = (scale) => Math.min(Math.max(scale, SCALES[0]), SCALES[1]);
+
 function move(right, down, zoom = 1) {
-  const scale = Math.min(Math.max(view.scale * zoom, SCALES[0]), SCALES[1]);
-  moved = { x: view.x + right / view.scale, y: view.y - down / view.scale, scale };
+  moved = { x: view.x + right / view.scale, y: view.y - down / view.scale, scale: within(view.scale * zoom) };
   draw();
 }
 
@@ -103,22 +104,40 @@ function pick(u, v) {
   onPick([cm(view.left + u / view.scale), cm(view.top - v / view.scale)], REACH_PX / view.scale);
 }
 
-let press = null;
-box.addEventListener("pointerdown", (event) => {
-  press = { x: event.clientX, y: event.clientY, dragged: false };
-  box.setPointerCapture(event.pointerId);
+// What is under the cursor, or between the fingers, stays there.
+function zoomAt(clientX, clientY, zoom) {
+  const { left, top, width, height } = box.getBoundingClientRect();
+  const share = 1 - view.scale / within(view.scale * zoom);
+  move(share * (clientX - left - width / 2), share * (clientY - top - height / 2), zoom);
+}
+
+const pointers = new Map();
+let isTap = false;
+box.addEventListener("pointerdown", ({ pointerId, clientX: x, clientY: y }) => {
+  pointers.set(pointerId, { x, y });
+  isTap = pointers.size === 1;
+  box.setPointerCapture(pointerId);
 });
-box.addEventListener("pointermove", ({ clientX: x, clientY: y, pointerType, isPrimary }) => {
-  if (!press || !isPrimary || (!press.dragged && Math.hypot(x - press.x, y - press.y) < DRAG_PX)) return;
-  if (moved || pointerType === "mouse") move(press.x - x, press.y - y); // or else a finger scrolls
-  press = { x, y, dragged: true };
+box.addEventListener("pointermove", ({ pointerId, pointerType, clientX: x, clientY: y }) => {
+  const last = pointers.get(pointerId);
+  if (!last || (isTap && Math.hypot(x - last.x, y - last.y) < DRAG_PX)) return;
+  const other = [...pointers.values()].find((one) => one !== last);
+  const from = (at) => Math.max(Math.hypot(at.x - other.x, at.y - other.y), 1);
+  if (other) zoomAt(other.x, other.y, from({ x, y }) / from(last));
+  else if (moved || pointerType === "mouse") move(last.x - x, last.y - y); // or else a finger scrolls
+  pointers.set(pointerId, { x, y });
+  isTap = false;
 });
-box.addEventListener("pointerup", ({ clientX, clientY }) => {
+box.addEventListener("pointerup", ({ pointerId, clientX, clientY }) => {
   const { left, top } = box.getBoundingClientRect();
-  if (press && !press.dragged) pick(clientX - left, clientY - top);
-  press = null;
+  if (pointers.delete(pointerId) && isTap) pick(clientX - left, clientY - top);
 });
-box.addEventListener("pointercancel", () => (press = null));
+box.addEventListener("pointercancel", ({ pointerId }) => pointers.delete(pointerId));
+box.addEventListener("wheel", (event) => {
+  if (!event.ctrlKey && getComputedStyle(box).touchAction !== "none") return; // the page scrolls
+  event.preventDefault();
+  zoomAt(event.clientX, event.clientY, Math.exp(-event.deltaY / WHEEL_PX));
+}, { passive: false });
 box.addEventListener("keydown", (event) => {
   const act = {
     ArrowLeft: () => move(-KEY_PX, 0), ArrowRight: () => move(KEY_PX, 0),

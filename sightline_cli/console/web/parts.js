@@ -9,6 +9,8 @@ let toastTimer;
 export const byId = (id) => document.getElementById(id);
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const sentence = (text) => capital(text) + (/[.!?]$/.test(text) ? "" : ".");
+// A thing that is tapped is sent by its coordinates, which mean nothing to a reader.
+export const plain = (text) => text.replace(/ nearest point x-?[\d.]+ y-?[\d.]+/, " that was tapped");
 export const some = (...nodes) => nodes.flat().filter(Boolean);
 export const card = (title, ...nodes) => html("div", { class: "card" }, html("h2", {}, title), ...some(...nodes));
 export const quiet = (text) => html("p", { class: "quiet" }, text);

@@ -24,14 +24,15 @@ export function pickThing([x, y], reach) {
   choose(nearest.id);
 }
 
-// The user's own names come first, and then what the robot is surest of.
+// What is called by those very words comes first; then the user's names, and what the robot is surest of.
 function found() {
   const names = (place?.names ?? []).filter((name) => !name.no_go).map(({ name, position, outline }) => (
     { id: `name ${name}`, noun: name, position, room: "", errand: `Go to ${name}`, sort: outline.length ? "Area" : "Spot" }));
   const words = document.body.dataset.tab === "things" ? byId("search").value.toLowerCase().split(/\s+/) : [];
   const wanted = words.filter((word) => !["the", "a", "in"].includes(word)).map((word) => word.replace(/(?<=..)e?s$/, ""));
-  return [...names, ...(place?.things ?? [])].filter((one) =>
-    wanted.every((word) => `${one.noun} ${one.room}`.toLowerCase().includes(word)));
+  const fits = (...texts) => wanted.every((word) => texts.join(" ").toLowerCase().includes(word));
+  const all = [...names, ...(place?.things ?? [])].filter((one) => fits(one.noun, one.other_names, one.room));
+  return all.sort((a, b) => fits(b.noun) - fits(a.noun));
 }
 
 function choose(id) {

@@ -5,6 +5,7 @@ from support.console import TOKEN, eventually, opened, scripted_console
 
 from sightline.findings import Photo, Question
 from sightline.records import LegReport
+from sightline.runtime.queue_state import Entry, QueueState
 
 MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>"
 
@@ -55,6 +56,20 @@ def test_it_works_by_keyboard_and_escape_stops(console, page):
     page.keyboard.press("Escape")
     page.wait_for_selector("#result :text('Stopped')")
     assert console.robot.calls == ["Go to the sofa", "stop"]
+
+
+def test_a_sender_sees_its_turn_and_where_a_held_robot_will_go(console, page, monkeypatch):
+    page.fill("#sentence", "Go to the bed")
+    page.tap("#send")
+    page.wait_for_selector("#understood h3")
+    mine = console.robot.tasks[-1]
+    ahead = Entry(id="other", text="Go to the sink", sender="Ben")
+    waiting = (ahead, Entry(id=mine.id, text=mine.text))
+    held = QueueState(waiting=waiting, held="the robot was stopped: told to stop")
+    monkeypatch.setattr(console.robot, "queue", lambda: held)
+    mine.state = "queued"
+    page.wait_for_selector("#turn :text('behind 1 other')")
+    assert "from Ben: Go to the sink" in page.inner_text("#held")
 
 
 def test_stop_stays_on_the_screen(page):

@@ -181,11 +181,11 @@ def test_on_a_phone_it_asks_which_one_and_takes_not_that_one(console, browser):
 def test_on_a_desktop_it_goes_to_a_thing_changes_the_place_and_opens_a_run(console, browser):
     with opened(browser, console.address, width=1360) as page:
         page.click("nav :text('Things')")
-        page.fill("#search", "sofas")
+        page.fill("#search", "couches")
         shows_a_picture(page, "#things img")
         page.click("#things button")
         page.click("button:text('Go there')")
-        page.wait_for_selector("#result h3:has-text('sofa')")
+        page.wait_for_selector("#result h3:has-text('sofa that was tapped')")
         assert is_at(status(console)["ended"][0], SOFA)
 
         page.click("nav :text('Manage')")
