@@ -5,6 +5,7 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 PACKAGES = ["sightline", "grounding_node", "agent_node", "scorer", "sightline_sim", "sightline_cli"]
+DATA_KINDS = ("css", "html", "j2", "js", "svg", "glb", "json", "ply", "sdf", "txt", "yaml")
 
 # Community builds of ROS 2 Jazzy, and the tools that build interfaces/ against them.
 ROS_WHEELS = [
@@ -34,6 +35,15 @@ HAS_ROS_WHEELS = (
 )
 
 
+def beside_the_code(package: str) -> list[str]:
+    """Its data files, each by name: `**` does not recurse in Ubuntu 22.04's setuptools."""
+    return [
+        path.relative_to(package).as_posix()
+        for path in sorted(Path(package).rglob("[!.]*"))
+        if path.suffix[1:] in DATA_KINDS
+    ]
+
+
 def shared(*folders: str) -> list[tuple[str, list[str]]]:
     """Every file under the folders, installed at the same place under share/sightline."""
     return [
@@ -51,15 +61,7 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=[name + tail for name in PACKAGES for tail in ("", ".*")]),
-    package_data={
-        "": [
-            f"**/*.{kind}"
-            for kind in (
-                *("css", "html", "j2", "js", "svg"),
-                *("glb", "json", "ply", "sdf", "txt", "yaml"),
-            )
-        ]
-    },
+    package_data={name: beside_the_code(name) for name in PACKAGES},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/sightline"]),
         # With these, `sightline entry` can put the source together again from an installed copy.
