@@ -92,6 +92,7 @@ def measure(scene: Path, place: Path, args: argparse.Namespace, tally: Counter) 
         is_right = leg.state != "missed" and user.is_meant(leg.position)
         tally.update(ambiguous=1, right=is_right, questions=asked)
         tally.update(wrong_and_done=leg.state == "done" and not is_right)
+        tally.update(wrong_unasked=not (is_right or asked))
         print(f"{scene.name}: {text} asked {asked}, {leg.state}, right: {is_right}", flush=True)
     texts = clear(args.set_dir, scene.name) * (not args.silent)
     for text in random.sample(texts, min(args.each, len(texts))):
@@ -115,7 +116,8 @@ def main() -> None:
             measure(scene, Path(place), args, tally)
     print(
         f"Ambiguous: {tally['right']} of {tally['ambiguous']} ended at the right object, after "
-        f"{tally['questions']} questions; {tally['wrong_and_done']} were done at a wrong one.\n"
+        f"{tally['questions']} questions; {tally['wrong_and_done']} were done at a wrong one, "
+        f"and {tally['wrong_unasked']} went wrong with no question.\n"
         f"Clear: {tally['bothered']} of {tally['clear']} drew a question."
     )
 

@@ -77,6 +77,20 @@ def test_the_place_remembers_the_answer_until_it_is_told_otherwise(drive, tmp_pa
     assert not any(one.instead for one in store.read().ruled_out)
 
 
+def test_a_rival_that_was_only_glimpsed_is_asked_about_before_any_drive(drive, tmp_path):
+    drive("Go to a chair.", None)
+    store = Store(tmp_path / "place")
+    glimpsed = {"belief": 0.65, "presence": 0.65, "seen": 1.0, "checked": False}
+    things = tuple(
+        one.model_copy(update=glimpsed) if is_at(one.position, SPOTS[1]) else one
+        for one in store.read().things
+    )
+    store.update(lambda place: place.model_copy(update={"things": things}))
+    info = drive(CHAIR, user := User(SPOTS[1]))
+    assert len(user.asked) == 1 and is_at(info.legs[0].position, SPOTS[1])
+    assert info.path_m < math.hypot(*SPOTS[1])
+
+
 def test_not_that_one_undoes_a_slip_of_the_finger(drive):
     drive(CHAIR, User(SPOTS[1]))
     assert is_at(drive("Not that one.", None).legs[0].position, SPOTS[0])

@@ -19,6 +19,7 @@ from sightline.findings import Photo
 _MOST_QUESTIONS = 4  # in one leg
 _REPLY_S = 10.0  # what a person usually takes
 _CLOSE = 0.25  # of the best one's chance
+_AS_WELL = 0.9  # of how well the best one suits the words
 _UNPROVEN_WORTH = 0.1  # while a look may yet dispose of one, nearly any look comes first
 
 
@@ -32,15 +33,16 @@ class Ask(Action):
 
 def offers(agenda: Agenda) -> Iterator[Offer]:
     now = agenda.now
-    if not (_may_ask(now) and any(need.code == "rival" for need in agenda.needs)):
+    if not (_may_ask(now) and now.best) or now.ctx.pending.up_to(now.ctx.leg_number):
         return
-    if now.ctx.pending.up_to(now.ctx.leg_number) or not (pair := _close_pair(now)):
+    if not (pair := _close_pair(now, any(need.code == "rival" for need in agenda.needs))):
         return
     # An answer settles it if either is meant, and otherwise clears the way for the rest.
     seen = sum(option.confidence for option in now.choice().options if _suits(now, option))
-    is_fair_look = seen > LIKELY and all(_is_proven(now, option) for option in pair)
-    value = seen * (1.0 if is_fair_look else _UNPROVEN_WORTH)
-    yield Offer(_ask(now, pair), value, _REPLY_S)
+    if seen > LIKELY and all(_had_a_fair_look(now, option) for option in pair):
+        yield Offer.free(_ask(now, pair))  # it would have to ask in the end, maybe at the wrong one
+    else:
+        yield Offer(_ask(now, pair), seen * _UNPROVEN_WORTH, _REPLY_S)
 
 
 def _may_ask(now: Assessment) -> bool:
@@ -53,15 +55,20 @@ def _may_ask(now: Assessment) -> bool:
     return has_time and asked < _MOST_QUESTIONS and not now.tried.finished("question")
 
 
-def _close_pair(now: Assessment) -> tuple[Option, Option] | None:
+def _close_pair(now: Assessment, is_in_doubt: bool) -> tuple[Option, Option] | None:
+    """A better view of one thing raises its chance, but says nothing of which the sender means."""
     best, *others = now.choice().options
-    rivals = (
-        other
-        for other in others
-        if _suits(now, other) and other.chance >= _CLOSE * best.chance and _are_two(best, other)
-    )
-    rival = next(rivals, None) if _suits(now, best) else None
-    return (best, rival) if rival else None
+    if not _suits(now, best):
+        return None
+    for other in (one for one in others if _suits(now, one) and _are_two(best, one)):
+        is_close = is_in_doubt and other.chance >= _CLOSE * best.chance
+        if is_close or _fit_if_real(other) >= _AS_WELL * _fit_if_real(best):
+            return best, other
+    return None
+
+
+def _fit_if_real(option: Option) -> float:
+    return option.fit / option.things[0].belief
 
 
 def _suits(now: Assessment, option: Option) -> bool:
@@ -71,9 +78,11 @@ def _suits(now: Assessment, option: Option) -> bool:
     return thing.belief > LIKELY and not (evidence.is_refuted(thing) or thing.evidence.is_denied)
 
 
-def _is_proven(now: Assessment, option: Option) -> bool:
-    """Whether it is more than a lookalike or a box on nothing."""
+def _had_a_fair_look(now: Assessment, option: Option) -> bool:
+    """It is more than a lookalike or a box on nothing; or it is remembered, and a drive away."""
     thing = option.things[0]
+    if all(view.recalled for view in thing.views):
+        return True
     is_believed = thing.belief >= now.ctx.settings.sensor.done_belief
     return is_believed and (thing.is_checked or evidence.is_corroborated(thing))
 
