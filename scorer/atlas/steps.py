@@ -61,7 +61,9 @@ class _Reader:
         self._hear(request, None)
 
     def _hear(self, request: GroundingRequest, answer: Answer | None) -> None:
-        views = self.views.get(request.look, [])
+        looks = {look for look, _ in request.views}
+        held = {(v.look, v.image_index): v for look in looks for v in self.views.get(look, [])}
+        views = [held[one] for one in request.views if one in held]
         if answer and request.asks_for_boxes:
             call = _look(request, answer, views, self._pictures)
             self.news += [request.id] * (request.id not in self.news)
@@ -117,7 +119,6 @@ def _look(
     request: GroundingRequest, answer: Answer, views: list[View], pictures: bool
 ) -> dict[str, Any]:
     grounding = answer.grounding
-    shown = [view for view in views if view.image_index < request.pictures]
     return {
         "said": [
             f"Asked {answer.reply.model} about \u201c{request.step_text}\u201d.",
@@ -126,8 +127,8 @@ def _look(
             *(f"For leg {seen.step}: {seen.what}" for seen in grounding.sightings),
             *grounding.notes,
         ],
-        "shapes": [_cone(view) for view in shown],
-        "pictures": [_picture(view, _detections(grounding)) for view in shown if pictures],
+        "shapes": [_cone(view) for view in views],
+        "pictures": [_picture(view, _detections(grounding)) for view in views if pictures],
     }
 
 
@@ -135,11 +136,11 @@ def _question(
     request: GroundingRequest, answer: Answer | None, views: list[View], pictures: bool
 ) -> dict[str, Any]:
     """About crops, or a user's own about a photo."""
-    by_index, query = {view.image_index: view for view in views}, request.query
-    shown = [by_index[n] for n in (query.pictures if query else ()) if n in by_index]
+    held, query = {(view.look, view.image_index): view for view in views}, request.query
+    shown = [view for view in views if query and view.image_index in query.pictures]
     drawn = [picture_data(view, ()) for view in shown if pictures]
     for crop in request.crops:
-        if pictures and (view := by_index.get(crop.image_index)):
+        if pictures and (view := held.get((crop.look or request.look, crop.image_index))):
             drawn.append(crop_data(view, crop.box) | {"heading": f"Crop of the {crop.name}"})
             drawn.append(picture_data(view, [CaptionedBox("candidate", crop.name, crop.box)]))
     said = [f"Asked: {query.question}"] if query else []

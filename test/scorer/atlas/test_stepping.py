@@ -119,3 +119,13 @@ def test_plan_and_controls_stay_put_on_the_screen_and_an_enlarged_picture_is_who
     lowest.locator("button").click()
     large, frame = lowest.bounding_box(), card.locator(".step").bounding_box()
     assert large["width"] > 1.5 * small and is_within(large, frame) and is_within(large, screen)
+
+
+def test_a_crop_is_drawn_from_its_own_look(tmp_path):
+    earlier = replace(small_view(0, stamp=2.0), look="earlier")
+    crop = Crop(name="chair", noun="chair", image_index=0, box=(2, 2, 10, 6), look="earlier")
+    with Recorder(tmp_path / "bag", Settings()) as recorder:
+        views = events.Captured(2.0, (earlier,))
+        for event in (every_event()[0], views, step(3, "check"), *call("c", 4.0, crops=(crop,))):
+            recorder.write(event)
+    assert len(read_steps(tmp_path / "bag", pictures=True)["calls"]["c"]["pictures"]) == 2
