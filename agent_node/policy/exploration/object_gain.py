@@ -90,7 +90,8 @@ def gain_bound(
     )
     share = chance_of_noticing(pixels, sensor) * framed
     if ViewKind.NEW_SIDE in kind and not close:
-        return np.asarray(share * new_side(track, origins))
+        is_new = ~coverage.repeats(track.name, origins, np.array([track.centre]))[:, 0]
+        return np.asarray(share * new_side(track, origins) * is_new)
     share *= _UNCLEAR_GAIN + (1 - _UNCLEAR_GAIN) * clarity(pixels, sensor)
     share *= np.interp(distance, _RANGES_M, _GAINS)
     clear = pixels > _CLEAR_SIZE_FACTOR * sensor.clear_px
