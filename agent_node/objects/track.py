@@ -255,10 +255,13 @@ class Track:
         verdict = TextVerdict(text=text, holds=holds)
         return [view for view in self.views if view.detection.of_text == verdict]
 
+    def text_lead(self, text: str) -> int:
+        """How much more often the model has confirmed that phrase than denied it."""
+        return len(self.said_of(text, True)) - len(self.said_of(text, False))
+
     def is_said_not(self, text: str) -> bool:
         """Whether the model has denied that phrase at least as often as it has confirmed it."""
-        denials = len(self.said_of(text, False))
-        return denials > 0 and denials >= len(self.said_of(text, True))
+        return bool(self.said_of(text, False)) and self.text_lead(text) <= 0
 
     def suits_text(self, text: str) -> float:
         """`suits`, with the model's word on that whole phrase too."""

@@ -9,9 +9,9 @@ from shapely.geometry.base import BaseGeometry
 from agent_node.belief.budget import Budget, Spent, time_limit_s
 from agent_node.belief.ctx import Ctx
 from agent_node.mapping.grid import distances
-from agent_node.objects.all_in_view import shown_together
+from agent_node.objects.all_in_view import Shown, fullest_picture, shown_together
 from agent_node.objects.distinct import Individual
-from agent_node.objects.track import BELIEVED, Observation, Track
+from agent_node.objects.track import BELIEVED, Track
 from agent_node.planning.costmap import CostMap, away_from, route_length
 from agent_node.planning.fit import standoff_for
 from agent_node.planning.keep_outs import KeepOut
@@ -83,15 +83,21 @@ class Assessment:
     @cached_property
     def counted(self) -> list[Individual]:
         """Only what this mission has boxed. A remembered thing may have gone."""
-        if self.all_in_view:
-            return [Individual(thing, thing.centre) for thing in self.all_in_view]
-        things = self.ctx.memory.distinct(self.ctx.leg.phrases[0].name)
-        return [one for one in things if one.track in self._likely]
+        shown = self.all_in_view or fullest_picture(self._likely)
+        more = len(shown) - len(self._placed)
+        if more > 0 or (more and self.all_in_view):
+            return [Individual(thing, view.lift.position[:2]) for thing, view in shown]
+        return self._placed
 
     @cached_property
-    def all_in_view(self) -> dict[Track, Observation]:
+    def all_in_view(self) -> Shown:
         """The things of a count, if one picture has shown them all."""
-        return shown_together(self.ctx.leg_state.totals, self._likely)
+        return shown_together(self.ctx.leg_state.totals, self._likely, len(self._placed))
+
+    @cached_property
+    def _placed(self) -> list[Individual]:
+        things = self.ctx.memory.distinct(self.ctx.leg.phrases[0].name)
+        return [one for one in things if one.track in self._likely]
 
     @cached_property
     def _likely(self) -> list[Track]:

@@ -33,11 +33,9 @@ def of_option(now: Assessment, option: Option) -> list[Need]:
     if len(option.things) == 1:
         thing = option.things[0]
         needs += _of_thing(now, thing, "close look", option.confidence)
-        needs += (
-            Need("poor_fit", f'the model says that it is not "{phrase.text}"')
-            for phrase in now.ctx.leg.phrases
-            if thing.is_said_not(phrase.text)
-        )
+        for text in (p.text for p in now.ctx.leg.phrases if thing.is_said_not(p.text)):
+            look: Remedy | None = "clear look" if thing.text_lead(text) > -ENOUGH_LEAD else None
+            needs.append(Need("poor_fit", f'the model says that it is not "{text}"', look, thing))
     return needs
 
 

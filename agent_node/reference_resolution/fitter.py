@@ -21,6 +21,7 @@ from sightline.instruction import Order, Phrase, Rank, Relation
 from sightline.settings.sensor import SensorModel
 
 _ODD_SIZE_FACTOR = 0.85  # of two things that a noun fits, a speaker means the more usual
+_CONFIRMED_ODDS = 4.0
 _FAINT_FACTOR = 0.25
 _BETWEEN_ANCHORS = 8  # the most believed of each name that are tried in pairs
 _LOOSELY_BETWEEN = 0.08  # the likelihood of "between" for a thing that is merely near both
@@ -73,9 +74,11 @@ class Fitter:
             self._in_its_room(node, phrase)
         if phrase.another:
             self._rule_out_the_visited(node)
+        by_noun = node.fit.copy()
         for relation in phrase.relations:
             if not (relation.is_superlative or relation.kind == "facing"):
                 self._apply(node, relation, presupposed)
+        _lift_the_confirmed(node, phrase.text, by_noun)
         pose = self._view_of(node, phrase)
         for spot in phrase.spots:
             in_a_row = bool(phrase.rank or phrase.from_robot) and spot.endswith(("left", "right"))
@@ -221,6 +224,16 @@ def _by_height(node: PhraseFit, relation: Relation) -> None:
     unseen = np.full(len(node.fit) - len(heights), heights.mean() if len(heights) else 0.0)
     highest = (relation.kind == "farthest") != (relation.anchors[0].noun == "ceiling")
     node.rank(wins(node.fit[:, None], np.concatenate([heights, unseen])[:, None], highest)[:, 0])
+
+
+def _lift_the_confirmed(node: PhraseFit, text: str, by_noun: Array) -> None:
+    """The model's word on a whole phrase raises the odds of its clauses, which depth may blur."""
+    for i, track in enumerate(node.sites.tracks):
+        if track.text_lead(text) > 0:
+            clauses = node.fit[i] / max(by_noun[i], TINY)
+            factor = _CONFIRMED_ODDS / (1 + (_CONFIRMED_ODDS - 1) * clauses)
+            node.fit[i] *= factor
+            node.holds[i] *= factor
 
 
 def _faintness(tracks: list[Track], sensor: SensorModel) -> Array:

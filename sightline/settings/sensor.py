@@ -80,6 +80,12 @@ class SensorModel(Group):
         ge=1,
         description="A box that the model is sure of counts like one this many times as large.",
     )
+    total_witnesses: int = Field(
+        default=3,
+        ge=1,
+        description="How many must agree before the model's `total` ends a count. Each side that "
+        "it gave that total from is one, and the robot's own count is another.",
+    )
     correlation: float = Field(
         default=0.5,
         ge=0,

@@ -80,13 +80,13 @@ class Tally:
     @cached_property
     def _lacks(self) -> dict[Track, list[Need]]:
         """For each thing that may be in the count, what an arrival at it would still need."""
-        if shown := self.now.all_in_view:
+        if shown := dict(self.now.all_in_view):
             return {
                 thing: []
-                if evidence.is_vouched_for(thing, shown[thing])
+                if thing in shown and evidence.is_vouched_for(thing, shown[thing])
                 else evidence.of_option(self.now, option)
                 for option in self.now.choice().instances
-                if (thing := option.things[0]) in shown
+                if (thing := option.things[0]) in self.things
             }
         return {
             option.things[0]: evidence.of_option(self.now, option)

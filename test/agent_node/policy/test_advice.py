@@ -6,6 +6,7 @@ from support.beliefs import assess, context, floor_seen, next_action, request, s
 from support.looks import wall_view
 
 from agent_node.belief.requests import about_crops
+from agent_node.objects.all_in_view import AllInView
 from agent_node.policy.needs import needs_of
 from sightline.geometry import Pose
 from sightline.model_records import TextVerdict, Total
@@ -73,31 +74,82 @@ def test_it_asks_only_what_one_picture_can_settle(text, has_clause, total):
     assert (asked.candidates[0].has_clause, asked.total) == (has_clause, total)
 
 
-def at_a_table(said):
-    ctx = context("How many chairs are near the table?")
-    chairs = [seen("chair", x, y, size=0.8, sure=True) for x, y in CHAIRS]
-    table = seen("table", 2.0, 0, size=0.8, role="anchor", sure=True)
-    show(ctx, *chairs, table, total=said and Total(image_index=0, count=said))
+def at_a_table(said, *origins, **settings):
+    ctx = context("How many chairs are near the table?", **settings)
+    for origin in origins or [(0.0, 0.0)]:
+        chairs = [seen("chair", x, y, size=0.8, sure=True, origin=origin) for x, y in CHAIRS]
+        table = seen("table", 2.0, 0, size=0.8, role="anchor", sure=True, origin=origin)
+        show(ctx, *chairs, table)
+        look = f"look-{len(ctx.visited) - 1}"
+        ctx.leg_state.totals += [AllInView(look, origin, said)] if said else []
     return ctx
 
 
-def test_a_total_that_geometry_bears_out_ends_the_search_and_bounds_the_count():
-    ctx = at_a_table(4)
+def test_a_total_from_two_sides_ends_the_search_and_bounds_the_count():
+    ctx = at_a_table(4, (0.0, 0.0), (2.0, 2.5))
     assert not codes(ctx, "chair") and "search" not in {n.remedy for n in needs_of(assess(ctx))}
-    show(ctx, seen("chair", 3.3, 0, size=0.8, origin=(3.0, 2.0)))
-    assert len(assess(ctx).counted) == 4
+    assert len(assess(ctx).all_in_view) == 4
+
+
+@pytest.mark.parametrize("origins", [[(0.0, 0.0)], [(0.0, 0.0), (-1.0, 0.0)]])
+def test_a_total_from_one_side_is_enough_only_for_a_model_that_is_trusted(origins):
+    assert not assess(at_a_table(4, *origins)).all_in_view
+    assert assess(at_a_table(4, *origins, **{"sensor.total_witnesses": 2})).all_in_view
+
+
+@pytest.mark.parametrize(("witnesses", "count"), [(2, 4), (3, 5)])
+def test_enough_totals_overrule_a_thing_that_was_placed_twice(monkeypatch, witnesses, count):
+    ctx = at_a_table(4, (0.0, 0.0), (2.0, 2.5), **{"sensor.total_witnesses": witnesses})
+    placed = ctx.memory.distinct("chair")
+    monkeypatch.setattr(ctx.memory, "distinct", lambda name: [*placed, placed[0]])
+    assert len(assess(ctx).counted) == count
+
+
+def test_the_models_total_is_noted_with_its_picture():
+    ctx = context("How many chairs are near the table?")
+    show(ctx, total=Total(image_index=0, count=4))
+    assert [(total.look, total.things) for total in ctx.leg_state.totals] == [("look-0", 4)]
 
 
 @pytest.mark.parametrize("said", [None, 3, 5])
 def test_any_other_total_changes_nothing(said):
-    ctx = at_a_table(said)
+    ctx = at_a_table(said, **{"sensor.total_witnesses": 1})
     assert not assess(ctx).all_in_view and "no_second_look" in codes(ctx, "chair")
 
 
 def test_a_picture_with_more_undoes_a_total():
-    ctx = at_a_table(4)
+    ctx = at_a_table(4, **{"sensor.total_witnesses": 1})
+    assert assess(ctx).all_in_view
     show(ctx, *(seen("chair", x, y, size=0.8, origin=(0, 1)) for x, y in [*CHAIRS, (3.3, 0)]))
     assert not assess(ctx).all_in_view
+
+
+@pytest.mark.parametrize(("origins", "count"), [([(0, 0)], 3), ([(0, 0), (0, 1)], 4)])
+def test_no_count_is_under_what_one_picture_shows_of_things_seen_twice(monkeypatch, origins, count):
+    ctx = at_a_table(None, *origins)
+    three = ctx.memory.distinct("chair")[:3]
+    monkeypatch.setattr(ctx.memory, "distinct", lambda name: three)
+    assert len(assess(ctx).counted) == count
+
+
+def test_a_confirmed_phrase_makes_up_for_a_clause_that_depth_leaves_in_doubt():
+    def fit(holds, y):
+        ctx = searched(context(f"Go to {VASE}."))
+        verdict = holds and TextVerdict(text=VASE, holds=True)
+        vase = seen("vase", 2, y, size=0.3, bottom=0.8, of_text=verdict)
+        show(ctx, vase, seen("desk", 2, 0, size=0.8, role="anchor"))
+        return assess(ctx).best.fit
+
+    assert fit(True, 0.9) > 1.5 * fit(None, 0.9)
+    assert fit(True, 3.5) < 0.1
+
+
+def test_one_denial_earns_another_look_and_two_do_not():
+    ctx, remedies = searched(context(f"Go to {VASE}.")), []
+    for _ in range(2):
+        desk_with_a_vase(ctx, holds=False)
+        remedies += [n.remedy for n in needs_of(assess(ctx)) if "model says" in n.text]
+    assert remedies == ["clear look", None]
 
 
 @pytest.mark.parametrize("spot", [(3.5, 3.0), (-3.5, -3.0)])
