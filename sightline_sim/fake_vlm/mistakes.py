@@ -74,6 +74,15 @@ class Mistakes:
         """It doubts a box as often as it misses a thing, whether the box is right or wrong."""
         return self._draw("doubt", patch, vantage) >= self._miss_chance(patch, vantage)
 
+    def misjudged(self, patch: Patch, vantage: Vantage) -> bool:
+        """Whether its word on a clause about the thing is wrong, which is as often again."""
+        return self._draw("clause", patch, vantage) < self._miss_chance(patch, vantage)
+
+    def overlooks(self, landmark: Patch, vantage: Vantage) -> bool:
+        """Whether it takes a picture that hides some for complete, at its worst error's rate."""
+        chance = noise.LOOKALIKE_FAR if self._noise.missed else 0.0
+        return self._draw("overlook", landmark, vantage) < chance
+
     def _miss_chance(self, patch: Patch, vantage: Vantage) -> float:
         small = patch.longer_side < noise.SMALL_PX * vantage.scale
         return self._noise.missed * (2 if small else 1)

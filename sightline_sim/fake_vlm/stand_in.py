@@ -1,11 +1,12 @@
 """The stand-in model: it boxes things by noun, and judges crops, with the error model's errors.
 
-It is told which object each pixel shows, and what the objects are called. It never judges a clause
-or an attribute. The true pose and the objects' places and heights only decide its errors.
+It is told which object each pixel shows, and what the objects are called. It never judges an
+attribute. The objects' places serve only its word on a clause, and with the true pose, its errors.
 """
 
 import math
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from sightline.geometry import Array
 from sightline.pixel_boxes import overlap
 from sightline.records import LaterStep, PixelBox, Wanted
 from sightline.settings.sim import SimSettings
+from sightline_sim.fake_vlm.clause_reading import ClauseReader
 from sightline_sim.fake_vlm.mistakes import Mistakes, Vantage
 from sightline_sim.fake_vlm.picture_reading import Patch, find_patches, find_way
 from sightline_sim.fake_vlm.untidy_boxes import UntidyBoxes
@@ -80,6 +82,7 @@ class StandIn:
         self._noise, self._field_of_view = noise.LEVELS[settings.noise], field_of_view
         self._random = noise.stream(settings.seed, "boxes")
         self._mistakes = Mistakes(world, settings)
+        self._objects = world.boxes
         self._untidy = UntidyBoxes(self._noise, settings.seed)
         self._labels = self._mistakes.labels
         self._is_thing = np.array([label not in STRUCTURE for label in self._labels] + [False] * 2)
@@ -92,15 +95,24 @@ class StandIn:
         groups = [task.candidates, task.anchors, *(later.wanted for later in task.later)]
         phantoms = self._phantoms(groups, seen)
         candidates = self._find(task.candidates, seen, phantoms[0])
-        boxed = [entry | {"matches_text": None} for entry in self._list(candidates)]
+        boxed = self._list(candidates)
         anchors = self._find(task.anchors, seen, phantoms[1])
+        readers = {one: ClauseReader(one, self._objects, self._mistakes) for one in task.candidates}
+        named = {picture: _by_name([*candidates, *anchors], picture) for picture in seen}
+        for entry, (wanted, picture, patch) in zip(boxed, candidates, strict=True):
+            entry["matches_text"] = readers[wanted].verdict(patch, named[picture], picture.vantage)
+        totals = (
+            {"image_index": picture.number, "count": count}
+            for reader, picture in product(readers.values(), seen)
+            if (count := reader.total(named[picture], picture.patches, picture.vantage))
+        )
         reply = {
             "here": [self._here(seen)],
             "candidates": boxed,
             "anchors": (landmarks := self._list(anchors)),
             "way": self._way(seen),
             "closer": None if candidates else _far_landmark(anchors, landmarks),
-            "total": None,  # which things a count means is a matter of its clauses
+            "total": next(totals, None),
             "sightings": [
                 self._sighting(later.step, found)
                 for later, own in zip(task.later, phantoms[2:], strict=True)
@@ -259,6 +271,13 @@ class StandIn:
             return None
         (_, box), picture = max(ways, key=lambda found: found[0][0])
         return self._box(picture, box)
+
+
+def _by_name(found: list[_Found], picture: _CodedPicture) -> dict[str, list[Patch]]:
+    named: dict[str, list[Patch]] = {}
+    for wanted, _, patch in (one for one in found if one[1] is picture):
+        named.setdefault(wanted.name, []).append(patch)
+    return named
 
 
 def _far_landmark(anchors: list[_Found], boxes: list[Json]) -> Json | None:

@@ -69,12 +69,12 @@ def test_it_doubts_as_often_as_it_misses_and_a_lookalike_no_more(side, share):
         assert np.mean([not box["sure"] for box in boxes]) == pytest.approx(share, abs=0.05)
 
 
-def test_it_points_at_a_far_landmark_whether_or_not_a_thing_is_there_and_gives_no_total():
+def test_it_points_at_a_far_landmark_whether_or_not_a_thing_is_there():
     asker, task = Asker(), TaskLine(candidates=wanted("cup"), anchors=wanted("cabinet"))
     asker.places.note((0.0, 0.0))
     far, near = (asker.model.answer(task, [squares({CABINET: side})]) for side in (40, 85))
     assert far["closer"]["box_2d"] == far["anchors"][0]["box_2d"]
-    assert near["closer"] is far["total"] is None
+    assert near["closer"] is None
 
 
 def test_it_lists_the_eight_largest_in_random_order():
