@@ -5,7 +5,7 @@ A claim rests on things: those that it is about, and the landmarks that make its
 
 from collections.abc import Iterable, Iterator
 
-from agent_node.objects.evidence import ENOUGH_LEAD
+from agent_node.objects.evidence import ENOUGH_LEAD, Evidence
 from agent_node.objects.track import Observation, Track
 from agent_node.policy.assessment import Assessment
 from agent_node.policy.need import Need, Remedy
@@ -40,14 +40,19 @@ def of_option(now: Assessment, option: Option) -> list[Need]:
 
 
 def of_landmarks(now: Assessment) -> list[Need]:
-    """One needs no looks of its own if the model confirmed the whole phrase in a picture of it."""
+    """One needs no looks of its own if the model confirmed the whole phrase in pictures of it."""
     confirmed = _pictures_of_the_whole_phrase(now)
-    doubted = (
-        thing
-        for thing in landmarks(now)
-        if not any(v.picture in confirmed and is_vouched_for(thing, v) for v in thing.views)
-    )
+    doubted = (thing for thing in landmarks(now) if not _is_confirmed(thing, confirmed))
     return [need for thing in doubted for need in _of_thing(now, thing, "clear look")]
+
+
+def _is_confirmed(landmark: Track, pictures: set[tuple[str, int]]) -> bool:
+    """In one where it is clear. A small lookalike often passes once, so that takes two spots."""
+    views = (v for v in landmark.views if v.picture in pictures and is_vouched_for(landmark, v))
+    evidence = Evidence(landmark.best.sensor)
+    for view in views:
+        evidence.add(view.vote, landmark.centre)
+    return evidence.clear_looks(boxed=True) > 0 or len(evidence.looks) > 1
 
 
 def is_vouched_for(thing: Track, view: Observation) -> bool:

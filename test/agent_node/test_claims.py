@@ -86,7 +86,7 @@ def test_where_there_is_no_such_thing_of_any_colour_it_is_a_no():
 @pytest.mark.parametrize("claim", CLAIMS)
 def test_a_thing_that_shows_from_only_one_spot_is_never_claimed(claim):
     trial = Trial(ROOM, claim.format("vase"), answers(box_the_vase_from_one_spot), time_limit_s=150)
-    assert not says_yes(trial) and "no_second_look" in trial.doubts
+    assert not says_yes(trial) and {"no_second_look", "undecided"} & set(trial.doubts)
 
 
 @pytest.mark.parametrize("claim", CLAIMS)

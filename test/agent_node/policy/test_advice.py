@@ -44,6 +44,16 @@ def test_a_confirmed_phrase_spares_its_landmark_more_looks(holds, sure, is_enoug
     assert "no_second_look" in codes(ctx, "vase")
 
 
+def test_a_small_landmark_must_be_confirmed_from_two_spots():
+    text, lacks = "the desk with a vase on it", []
+    ctx, yes = searched(context(f"Go to {text}.")), TextVerdict(text=text, holds=True)
+    for origin in [(0.0, 0.0), (0.0, 1.0)]:
+        vase = seen("vase", 2, 0, size=0.2, bottom=0.8, role="anchor", sure=True, origin=origin)
+        show(ctx, vase, seen("desk", 2, 0, size=0.8, sure=True, of_text=yes, origin=origin))
+        lacks.append(bool(codes(ctx, "vase")))
+    assert lacks == [True, False]
+
+
 def test_a_denied_phrase_is_a_doubt_and_loses_to_a_rival():
     ctx = searched(context(f"Go to {VASE}."))
     desk_with_a_vase(ctx, holds=False)
