@@ -1,10 +1,13 @@
 """The loop: assess, decide, act, and log what came of it. Nothing else writes the log."""
 
+from functools import partial
+
 from agent_node.belief.budget import Spent
 from agent_node.belief.ctx import Ctx
 from agent_node.challenge_base.base import ChallengeBase
 from agent_node.execution.actuator import ActionResult, Actuator
 from agent_node.execution.base import Nav2Base
+from agent_node.execution.bearings import await_search, find_bearings
 from agent_node.execution.calls import Calls
 from agent_node.execution.guard import Guard
 from agent_node.execution.model_queries import Asker
@@ -76,6 +79,7 @@ class Executive:
         ctx = self._ctx
         yield from self._set_out()
         while not ctx.is_finished:
+            yield from self._place_itself()
             now = self._assess()
             action = decide(now, self._base.thing_goal) if now else self._first_look()
             if now and self._changes_leg(now, action):
@@ -100,6 +104,14 @@ class Executive:
             yield from robot.picture()  # for the camera's geometry, and for the obstacles ahead
         robot.new_look()
         self.reporter.news, self._last_news = [], ""
+
+    def _place_itself(self) -> Activity[None]:
+        robot, ctx = self._robot, self._ctx
+        if len(ctx.track) == 1:  # it sets off only once a doubtful fit has been looked into
+            yield from await_search(robot, ctx)
+        if ctx.in_need_of_the_place:
+            announce = partial(self._record, None)
+            yield from find_bearings(robot, ctx, announce, self._actuator.carry_out)
 
     def _first_look(self) -> Look:
         if not self._asker.calls_left:

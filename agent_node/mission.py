@@ -5,6 +5,7 @@ This is the part that can always stop the robot. The steps themselves are in `ex
 
 import logging
 import math
+from collections.abc import Callable
 
 from agent_node.belief.budget import time_limit_s
 from agent_node.belief.ctx import Ctx
@@ -17,8 +18,8 @@ from agent_node.execution.understanding import understand
 from agent_node.executive import Executive
 from agent_node.localisation import PoseCheck
 from agent_node.odom_link import OdomLink
-from agent_node.place.fit import Sensed
 from agent_node.place.names import mark_names
+from agent_node.place.readings import Sensed
 from agent_node.place.recall import Learnt, Recall
 from sightline import events
 from sightline.appearance import Like
@@ -37,6 +38,7 @@ _CLOCK_JITTER_S = 0.5  # and so is an input older than the last by more than thi
 _STOP_EARLY_S, _STOP_EARLY_SHARE = 1.0, 0.01  # before the time limit: whichever is less
 _FIRST_SWEEP_S = 1.0  # the longest wait for one, to tell whether the remembered map fits
 _NO_POSE = "there is no fresh pose"
+_NO_FIT = "the remembered map turned out not to fit"
 
 
 class Mission:
@@ -83,6 +85,7 @@ class Mission:
             done,
             self._calls.count,
             self._robot.question,
+            self._recall.known_frame,
         )
         if shown != self._shown:
             self._shown = shown
@@ -108,6 +111,7 @@ class Mission:
             age_s=ended.age_s if ended else None,
             photos=ended.photos if ended else (),
             question=self._robot.question,
+            place_frame=self._recall.known_frame,
             outcome=outcome,
             reason=reason,
             model_calls=self._calls.count,
@@ -206,6 +210,7 @@ class Mission:
         robot = self._robot
         if isinstance(event, events.Tick):
             self._locate(event)
+            self._recognise(self._recall.work)
         elif isinstance(event, events.Start):
             robot.mission, self._text, self._started = event.mission, event.text, True
             self._like, self._may_ask = event.like, event.may_ask
@@ -261,10 +266,24 @@ class Mission:
     def _weigh(self, sensed: Sensed) -> None:
         if self._ctx and self._link.is_known:
             self._ctx.floor.recency.note(sensed, len(self._ctx.track) - 1)
-        if self._ctx and not self._ctx.recognise(sensed):
-            self._interrupt("the remembered map turned out not to fit")
-            self._ctx.avoid = [zone for zone in self._ctx.avoid if zone.firm]
-            self._ctx.lose_bearings(self._robot.pose.xy)
+        self._recognise(lambda: self._recall.weigh(sensed))
+
+    def _recognise(self, learn: Callable[[], None]) -> None:
+        """Act on whatever `learn` changes of which place is in use, and of where that lies."""
+        if not (ctx := self._ctx):
+            return
+        recall = self._recall
+        before, lay, was_lost = recall.place, (recall.frame, recall.rival), recall.is_lost
+        learn()
+        if (recall.frame, recall.rival) != lay:
+            self._interrupt("the remembered place was found to lie elsewhere")
+            ctx.realign()
+        if not was_lost and ctx.in_need_of_the_place:
+            self._interrupt(_NO_FIT)
+        if not ctx.recognise(before):
+            self._interrupt(_NO_FIT)
+            ctx.avoid = [zone for zone in ctx.avoid if zone.firm]
+            ctx.lose_bearings(self._robot.pose.xy, Rigid())
             self._sense_early()
 
     def _control(self, event: events.Control) -> None:
@@ -310,7 +329,7 @@ class Mission:
         self._recall.start_again()
         if ctx := self._ctx:
             ctx.carry_keep_outs(last, self._robot.pose)
-            ctx.lose_bearings(self._robot.pose.xy)
+            ctx.lose_bearings(self._robot.pose.xy, Rigid.between(last, self._robot.pose))
             self._sense_early()
 
     def _sense_early(self) -> None:
@@ -319,7 +338,6 @@ class Mission:
             self._sense(event)
 
     def _act(self, event: Input) -> None:
-        self._recall.check_zones()
         limits = self._settings.mission
         early = min(_STOP_EARLY_S, _STOP_EARLY_SHARE * limits.time_limit_s)
         if self._robot.seconds >= self.time_limit_s - early:
@@ -371,7 +389,7 @@ class Mission:
     def _finish(self, outcome: Outcome, reason: str) -> None:
         ctx = self._ctx
         cut_off = [ctx.account, ctx.place.gone_note(ctx.leg)] if ctx and not ctx.is_finished else []
-        notes = [*cut_off, self._recall.doubt(ended=True), *self._poses.notes]
+        notes = [*cut_off, self._recall.note, *self._poses.notes]
         notes += self._link.notes
         notes = [note for note in notes if note not in reason]
         self._activity = None

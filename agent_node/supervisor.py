@@ -39,7 +39,7 @@ from sightline.grammar.interjections import interjection_in
 from sightline.grammar.stop_words import may_mean_stop
 from sightline.instruction import Instruction
 from sightline.place import Name
-from sightline.records import ParseRequest, Status
+from sightline.records import MissionState, ParseRequest, Status
 from sightline.runtime.following import Command
 from sightline.runtime.queue_state import QueueState
 from sightline.runtime.receipt import Fate, Receipt
@@ -82,7 +82,7 @@ class Supervisor:
     ) -> None:
         """With no `keeper`, each mission starts from nothing. `state_files` outlive the process."""
         self._state_files = state_files or StateFiles(None)
-        self.status = self._no_mission()
+        self.status = self._no_mission(None)
         # While there are any, the robot is held.
         self.problems: tuple[str, ...] = ("the mission node is starting",)
         self._settings, self._host, self._missions = settings, host, missions
@@ -214,7 +214,7 @@ class Supervisor:
             return True, f"the mission is {self.status.headline or self.status.state}{held}"
         if not (paused or self.paused):
             return False, "no mission is running"
-        self._report(self._no_mission())
+        self._report(self._no_mission(self.status.place_frame))
         if self.paused:
             return True, "the robot is held until resume"
         return True, "the queue goes on" if self._queue and not held else f"the robot is idle{held}"
@@ -327,7 +327,8 @@ class Supervisor:
         may_tell = at_home and is_for_memory(instruction) and not sentence.command.like
         if may_tell and self._keeper and self._pose:
             self._acknowledge(sentence, "reading")
-            self._asides.ask(sentence.name, instruction, self._keeper.place, self._pose)
+            place, frame = self._keeper.place, self.status.place_frame
+            self._asides.ask(sentence.name, instruction, place, self._pose, frame)
         else:
             self._acknowledge(sentence, "queued")
 
@@ -452,7 +453,7 @@ class Supervisor:
         if status.outcome and self._mission:
             self._close(self._mission, status)
         if status.outcome and self.paused:
-            self._report(self._no_mission())
+            self._report(self._no_mission(self.status.place_frame))
 
     def _close(self, ended: Mission, status: Status) -> None:
         self._mission, self._current, self._was_at_home = None, None, ended.is_at_home
@@ -465,8 +466,9 @@ class Supervisor:
             self._host.obey(HaltAny(status.reason))  # it took its own model call to read
             self._state_files.held |= kind == "pause"
 
-    def _no_mission(self) -> Status:
-        return Status(mission="", instruction="", state="paused" if self.paused else "idle")
+    def _no_mission(self, place_frame: Pose | None) -> Status:
+        state: MissionState = "paused" if self.paused else "idle"
+        return Status(mission="", instruction="", state=state, place_frame=place_frame)
 
 
 def _addressed(read: Parsed, request_id: str) -> Parsed:

@@ -44,6 +44,9 @@ class Recalled:
     wall_time: float  # seconds since 1970, by which memories fade
     # The lasting place; then, if its map did not fit, what has been learnt since.
     places: tuple[Place, ...]
+    frame: Pose | None = (
+        None  # the lasting place's in the map frame, if it was last found to differ
+    )
 
 
 @dataclass(frozen=True)

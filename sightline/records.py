@@ -219,6 +219,7 @@ class Status(Report):
     model_pictures: int = 0  # shown to the model, crops included
     cost_usd: float | None = None  # of the tokens, where the settings have prices
     question: Question | None = None  # while it is `asking`
+    place_frame: Pose | None = None  # the stored place's own in the map frame, while its map fits
 
     @property
     def all_done(self) -> bool:

@@ -16,7 +16,7 @@ from agent_node.mapping.correction import PoseCorrection
 from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.objects.all_in_view import AllInView
 from agent_node.objects.track import Track
-from agent_node.place.fit import Sensed
+from agent_node.place.names import find_name
 from agent_node.place.recall import Recall
 from agent_node.planning.approach import distance_from
 from agent_node.planning.keep_outs import KeepOut
@@ -26,11 +26,12 @@ from agent_node.reference_resolution.choice import Option, is_fair
 from agent_node.reference_resolution.moves import Course
 from agent_node.reference_resolution.room_words import to_box
 from agent_node.reference_resolution.unseen import BOX_HINT_STRENGTH, Hint, Way
+from agent_node.rooms.layout import Surveyor
 from sightline.appearance import Like
 from sightline.findings import Photo, filed
 from sightline.geometry import Point, Point3, Pose
 from sightline.instruction import TOLD, TOURS, Constraint, Instruction
-from sightline.place import Arrival
+from sightline.place import Arrival, Place
 from sightline.records import (
     Finding,
     Grounding,
@@ -40,6 +41,7 @@ from sightline.records import (
     Sighting,
 )
 from sightline.settings import Settings
+from sightline.spatial.rigid import Rigid
 from sightline.views import View
 
 _TRAIL_SPACING_M = 0.07
@@ -73,6 +75,7 @@ class Ctx(WorldModel):
         self.heed_zones()
         self.passed_unseen: dict[Constraint, float] = {}  # as of the last leg to close
         self.pending = PendingQueries()
+        self.drives_for_bearings = 0
         self._views = deque[tuple[int, View]](maxlen=settings.sensor.most_pictures)  # with its leg
         self._arrival: Arrival | None = None
         self._course: Course | None = None  # the latest, which outlives a jump in localisation
@@ -128,6 +131,17 @@ class Ctx(WorldModel):
             return False
         has_words = self.leg.kind not in TOLD or any(p.is_thing for p in self.leg.walk())
         return not self.place.knows_the_floor(self.needs_glossary and has_words)
+
+    @property
+    def in_need_of_the_place(self) -> str:
+        """What is left of the mission that cannot be done until the place is found, in words."""
+        if not self.recall.is_lost:
+            return ""
+        if self.recall.zones:
+            return "the no-go zones"
+        left = (*self.instruction.legs[len(self.done) :], *self.instruction.keep_outs)
+        named = (phrase for one in left for phrase in one.walk() if phrase.is_named)
+        return next((f'"{find_name(self.recall.names, phrase).name}"' for phrase in named), "")
 
     @property
     def views_of_this_leg(self) -> list[View]:
@@ -195,6 +209,8 @@ class Ctx(WorldModel):
     def heed_zones(self) -> bool:
         """Hold the place's no-go zones as they now are. Returns whether they have changed."""
         changed = self.no_go.hold(self.recall.zones, self.track)
+        if rival := self.recall.rival:
+            self.no_go.suspect(rival.after(self.recall.frame.inverse))
         others = (zone for zone in self.avoid if not zone.standing)
         self.avoid = [*others, *self.no_go.keep_outs(self.floor, self.track[-1])]
         return changed
@@ -222,18 +238,22 @@ class Ctx(WorldModel):
         self.avoid = [zone.carried(old, to) for zone in firm for to in (old, new)]
         self.no_go.carry(old, new)
 
-    def lose_bearings(self, xy: Point) -> None:
+    def lose_bearings(self, xy: Point, jump: Rigid) -> None:
         """Start again with nothing placed, as after a jump in localisation. Time runs on."""
-        self.no_go.end_track(self.track)
+        self.no_go.end_track(self.track, jump)
         self._begin_at(xy)
         self.heed_zones()
         self.guess, self.account, self._arrival = None, "", None
         self._take_up_leg(LegState([xy], spent_before=self.leg_state.spent_before))
 
-    def recognise(self, sensed: Sensed) -> bool:
-        """Take up a remembered place once it fits. False if one in use turns out not to."""
-        before = self.recall.place
-        self.recall.weigh(sensed)
+    def realign(self) -> None:
+        """The lasting place has been found to lie elsewhere, or it may do."""
+        self.no_go.realign(self.recall.zones)
+        self._surveyor, self._rough = Surveyor(self.recall.names), None
+        self.heed_zones()
+
+    def recognise(self, before: Place | None) -> bool:
+        """Take up a remembered place once it fits. False if the one used `before` does not."""
         if self.recall.is_confirmed and self.no_go.confirm():
             self.heed_zones()
         if before is None and self.recall.place:

@@ -40,7 +40,8 @@ def learnt(ctx: Ctx, start: Pose, end: Pose) -> Learnt:
         ctx.memory.things.recall((t, fading.share_left(t, now)) for t in before.things)
         changes["things"], crops = worth_keeping(ctx.memory, now)
         changes["crops"] = (*before.crops, *crops)
-        changes["searches"] = with_searches(before.searches, ctx.coverage, ctx.asked, now)
+        frame = ctx.recall.frame_in_use
+        changes["searches"] = with_searches(before.searches, ctx.coverage, ctx.asked, now, frame)
     return ctx.recall.learnt(within_limits(before.model_copy(update=changes)))
 
 

@@ -44,7 +44,8 @@ class PlaceSync:
         if place := self._with_things:
             self.memory.things.heed(place.corrections)
             crowded = self.match_things(robot)
-            restore_searches(self.coverage, place.searches, self.asked, self.recall.now)
+            now, frame = self.recall.now, self.recall.frame_in_use
+            restore_searches(self.coverage, place.searches, self.asked, now, frame)
             living = [name for name, phrase in self.asked.items() if moves_by_itself(phrase.noun)]
             self.coverage.forget([*sorted(self._barred & self.asked.keys()), *crowded, *living])
 

@@ -59,7 +59,6 @@ class WorldModel:
         self.asked = {p.name: p for c in instruction.constraints for p in to_box(c)}  # to box
         pictured = (p.noun for name, p in self.asked.items() if IN_THE_PHOTO in name)
         self._like = like and like.model_copy(update={"noun": next(pictured, "")})
-        self._surveyor = Surveyor(recall.names)
         self._has_surveyed = False
         self._begin_at(start)
 
@@ -106,7 +105,7 @@ class WorldModel:
         self.refusals: list[Point] = []  # where the base would not follow a route
         self.crossed: list[tuple[Point, Point]] = []
         self._depthless: list[Bearing] = []
-        self._rough = None
+        self._surveyor, self._rough = Surveyor(self.recall.names), None
         self.place = PlaceSync(
             self.recall, self.instruction, asked, floor, memory, self.coverage, uses.memory
         )

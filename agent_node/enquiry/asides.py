@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from agent_node.enquiry.enquirer import Enquirer
+from agent_node.place.moving import moved_place
 from agent_node.policy.telling.questions import may_be_told
 from sightline.errors import InputError
 from sightline.geometry import Pose
@@ -12,6 +13,7 @@ from sightline.instruction import Instruction
 from sightline.place import Place
 from sightline.records import Status
 from sightline.settings import Settings
+from sightline.spatial.rigid import Rigid
 
 
 class Asides:
@@ -22,8 +24,14 @@ class Asides:
         self._worker = ThreadPoolExecutor(1, "memory")
         self._asked: dict[str, Future[Status | None]] = {}
 
-    def ask(self, name: str, instruction: Instruction, place: Place, robot: Pose) -> None:
-        self._asked[name] = self._worker.submit(self._answer, name, instruction.text, place, robot)
+    def ask(
+        self, name: str, instruction: Instruction, place: Place, robot: Pose, frame: Pose | None
+    ) -> None:
+        """`frame` is the place's, in the robot's map frame."""
+        move = Rigid(*frame) if frame else Rigid()
+        self._asked[name] = self._worker.submit(
+            lambda: self._answer(name, instruction.text, moved_place(place, move), robot)
+        )
 
     def drop(self, name: str) -> None:
         if asked := self._asked.pop(name, None):

@@ -66,7 +66,7 @@ def recollect(
     if known.is_whole:
         ctx.coverage = AllSearched(ctx.coverage)
     else:
-        restore_searches(ctx.coverage, place.searches, ctx.asked, known.now)
+        restore_searches(ctx.coverage, place.searches, ctx.asked, known.now, recall.frame)
     return ctx
 
 

@@ -57,6 +57,12 @@ class Layers:
         return np.asarray(self.occupied & ~grown((self._scanned > 0) | (self._mapped > 0), CELL))
 
     @property
+    def scan_surfaces(self) -> Array:
+        """Where a scan would end: where one has, and on any obstacle that none has come near."""
+        occupied, unswept = self.occupied, ~grown(self._scanned != 0, CELL)
+        return np.asarray((self._scanned > 0) | (occupied & grown(~occupied, CELL) & unswept))
+
+    @property
     def trodden(self) -> Array:
         return self.grid.layer("trodden", False)
 

@@ -11,6 +11,7 @@ from agent_node.place.store import Store
 from sightline.errors import InputError, SightlineError
 from sightline.events import Recalled
 from sightline.formats.text_files import version
+from sightline.geometry import Pose
 from sightline.place import Name, Picture, Place
 
 _POLL_S, _REREAD_S, _RETRY_S = 0.2, 1.0, 5.0
@@ -29,6 +30,7 @@ class Keeper:
         self._place = self._on_disk = self._store.read() if self._store else Place()
         # Where the robot is, while the lasting place's map does not fit. It is never stored.
         self._elsewhere: Place | None = None
+        self._frame: Pose | None = None  # the lasting place's in the map frame, if it has differed
         self._lock, self._closing = threading.Lock(), threading.Event()
         self._trouble, self._retry_at = "", 0.0
         # While the file cannot be read, it may have a no-go zone that the robot does not know.
@@ -57,9 +59,8 @@ class Keeper:
     def recall(self) -> Recalled:
         """The input that a mission starts from. It is recorded, so it leaves the crops out."""
         places = filter(None, (self._place, self._elsewhere))
-        return Recalled(
-            0.0, self._clock(), tuple(p.model_copy(update={"crops": ()}) for p in places)
-        )
+        without_crops = tuple(place.model_copy(update={"crops": ()}) for place in places)
+        return Recalled(0.0, self._clock(), without_crops, self._frame)
 
     def keep(self, sum_up: Callable[[], Learnt | None]) -> None:
         """Add what an ended mission learnt."""
@@ -73,6 +74,7 @@ class Keeper:
         if learnt.lasting:
             with self._lock:
                 self._place = merge(learnt.before, learnt.after, self._place)
+            self._frame = learnt.frame
         else:
             self._elsewhere = learnt.after
 

@@ -1,21 +1,30 @@
 """Which remembered place a mission is in, if any, and what its sentence may refer to there."""
 
+import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from agent_node.place import fading
-from agent_node.place.fit import MapFit, Sensed
+from agent_node.place.fit import MapFit
+from agent_node.place.moving import moved_names, moved_place, taken_back
 from agent_node.place.names import find_name
+from agent_node.place.placing import Placing
+from agent_node.place.readings import Sensed
 from sightline.errors import SightlineError
 from sightline.events import Recalled
-from sightline.geometry import Point3
+from sightline.geometry import Point3, Pose
 from sightline.grammar.recall import with_its_looks
 from sightline.grammar.spelling import as_written
 from sightline.instruction import Constraint, Instruction, Phrase
 from sightline.place import Errand, Name, Place, RuledOut
+from sightline.spatial.rigid import Rigid
 
 NOTHING_TO_RULE_OUT = "there is nothing to rule out: the robot has not just gone to a thing"
 NOTHING_TO_CHECK = "there is nothing to check: the robot has not just answered a question"
+_NOT_ALIGNED = {  # by the search's verdict
+    "ambiguous": ", and could be aligned to it in more than one way",
+    "too_little": ", and too little has been seen to align it",
+}
 
 
 class Learnt(NamedTuple):
@@ -24,31 +33,84 @@ class Learnt(NamedTuple):
     before: Place
     after: Place
     lasting: bool  # `before` is the first place that it was offered, which is the one on disk
+    frame: Pose | None = None  # that place's in the map frame. Both are given in its own.
 
 
 class Recall:
-    """A place is used only once its map has been seen to fit, and only for as long as it does."""
+    """A place is used only once its map has been seen to fit, and only for as long as it does.
+
+    All that it gives is in the robot's map frame, wherever the lasting place's own frame lies.
+    """
 
     def __init__(self, recalled: Recalled | None = None, may_ask: bool = False) -> None:
         self.may_ask = may_ask  # the user is there to say which thing is meant
         self.is_kept = recalled is not None  # a later mission will profit from this one
         self.now = recalled.wall_time if recalled else 0.0
-        self._places = recalled.places if recalled else ()
+        self._places = [*recalled.places] if recalled else []
+        self._stored = self._places[0] if self._places else Place()  # in its own frame
+        self._stored_zones = self._stored.zones  # they may change as it runs
         self._ruled_out: tuple[RuledOut, ...] = ()
-        self.zones = self._places[0].zones if self._places else ()  # they may change as it runs
+        self._rules_out_arrival = False
+        self.frame = Rigid()  # the lasting place's
+        if recalled and recalled.frame and self._stored.floor:
+            self._lay_at(Rigid(*recalled.frame))
         self.start_again()
 
     def start_again(self) -> None:
         """Test each map afresh, as after a jump in localisation."""
-        self._fits = [MapFit(place.floor) if place.floor else None for place in self._places]
+        self._placing = Placing(self._stored.floor, self.frame) if self._stored.floor else None
+        self._other_fits = [MapFit(p.floor) if p.floor else None for p in self._places[1:]]
         self._disowned: set[int] = set()
         self._chosen = self._first_that_fits()
 
     def test_again(self) -> None:
         """After a correction to the pose. The place in use stays so until it is seen not to fit."""
-        for fit in filter(None, self._fits):
+        if self._placing:
+            self._placing.start_again()
+        for fit in filter(None, self._other_fits):
             fit.start_again()
         self._disowned.clear()
+
+    @property
+    def zones(self) -> tuple[Name, ...]:
+        return moved_names(self._stored_zones, self.frame)
+
+    @zones.setter
+    def zones(self, stored: tuple[Name, ...]) -> None:
+        self._stored_zones = stored
+
+    @property
+    def rival(self) -> Rigid | None:
+        """Where else the lasting place may lie, if it has zones for that to matter to."""
+        return self._placing.rival if self._placing and self._stored_zones else None
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether the lasting place is known not to lie where it is taken to."""
+        return bool(self._placing and self._placing.fit.holds is not None and not self.is_at_home)
+
+    @property
+    def is_searching(self) -> bool:
+        return bool(self._placing and self._placing.aligner.is_searching)
+
+    @property
+    def may_be_found(self) -> bool:
+        """Whether seeing more could show where the lasting place lies."""
+        return self._verdict != "misfit"
+
+    @property
+    def sees_all_round(self) -> bool:
+        return bool(self._placing and self._placing.aligner.reader.sees_all_round)
+
+    @property
+    def known_frame(self) -> Pose | None:
+        """The lasting place's, while its map fits."""
+        return Pose(*self.frame) if self._placing and self.is_at_home else None
+
+    @property
+    def frame_in_use(self) -> Rigid:
+        """That of the searches of `place`, which are too many to move before they are needed."""
+        return self.frame if self.is_at_home else Rigid()
 
     @property
     def is_confirmed(self) -> bool:
@@ -79,44 +141,69 @@ class Recall:
     @property
     def ruled_out(self) -> tuple[RuledOut, ...]:
         """The user's latest word on some words undoes an earlier choice for them."""
-        said = {one.words for one in self._ruled_out}
+        mine = self._ruled_out
+        if self._rules_out_arrival and self._errand and (arrival := self._errand.arrival):
+            words = _words(arrival.instruction.legs[0])  # now, as the place may have been aligned
+            mine = (RuledOut(words=words, position=arrival.position, at=self.now), *mine)
+        said = {one.words for one in mine}
         earlier = self.place.ruled_out if self.place else ()
         every = [one for one in earlier if not (one.instead and one.words in said)]
-        every += self._ruled_out
+        every += mine
         return tuple(one for one in every if fading.is_worth_keeping(one, self.now))
 
     def weigh(self, sensed: Sensed) -> None:
-        """`place` may change: from None to one that fits, or back."""
-        for index, fit in enumerate(self._fits):
+        """`place` and `frame` may change."""
+        if self._placing:
+            self._placing.weigh(sensed)
+        for index, fit in enumerate(self._other_fits, start=1):
             if fit and self._chosen in (None, index) and index not in self._disowned:
                 fit.weigh(sensed)
-        if self._chosen is None:
-            self._chosen = self._first_that_fits()
-        elif (fit := self._fits[self._chosen]) and not fit.holds:
-            self._disowned.add(self._chosen)
-            self._chosen = None
+        self._choose()
+
+    def search(self) -> None:
+        """Begin a search for where the lasting place lies, if there is anything new to go by."""
+        if self._placing:
+            self._placing.search()
+
+    def work(self) -> None:
+        """Do a share of any search. `place` and `frame` may change."""
+        if self._placing and self._placing.work():
+            self._disowned.discard(0)
+            self._choose()
 
     def doubt(self, ended: bool) -> str:
         """Why the lasting place is not in use, if it is not."""
-        fit = self._fits[0] if self._fits and self._chosen != 0 else None
-        if fit and fit.holds is False:
+        fit = self._placing.fit if self._placing and self._chosen != 0 else None
+        if fit and self.is_lost:
             why = f"does not fit what the robot sees ({fit.share:.0%} of it agrees)"
+            why += _NOT_ALIGNED.get(self._verdict, "")
         elif fit and fit.tried and ended:
             why = "has nothing in common with what the robot saw"
         else:
             return ""
         return f"the remembered map {why}, so that place is neither used nor changed"
 
+    @property
+    def note(self) -> str:
+        """For the mission's final reason."""
+        if self.frame == Rigid() or not self.is_at_home:
+            return self.doubt(ended=True)
+        x, y, yaw = self.frame
+        where = f"({x:.1f}, {y:.1f}), turned by {math.degrees(yaw):.0f} degrees"
+        return f"the remembered place was aligned, with its origin at {where}"
+
+    def unplaced(self, what: str) -> SightlineError:
+        cure = "if that map is wrong, `sightline place DIR forget --map` drops it alone"
+        if self.may_be_found:
+            cure = "localise the robot, or move it to where it sees more; " + cure
+        return SightlineError(f"{what} cannot be placed: {self.doubt(ended=False)}; {cure}")
+
     def named(self, phrase: Phrase) -> Name:
         """Of a phrase that `is_named`. On a map that does not fit, the mission cannot go on."""
         name = find_name(self.names, phrase)
-        self._check_placed(f'"{name.name}"')
+        if self.is_lost:
+            raise self.unplaced(f'"{name.name}"')
         return name
-
-    def check_zones(self) -> None:
-        """No mission goes on if it cannot tell where the no-go zones are."""
-        if self.zones:
-            self._check_placed("the no-go zones")
 
     def not_meant_by(self, constraint: Constraint) -> list[Point3]:
         barred = (one for one in self.ruled_out if fading.still_holds(one, self.now))
@@ -141,7 +228,7 @@ class Recall:
         arrival = self._errand.arrival if self._errand else None
         if arrival is None:
             raise SightlineError(NOTHING_TO_RULE_OUT)
-        self.rule_out(arrival.instruction.legs[0], [arrival.position])
+        self._rules_out_arrival = True
         said = ", then ".join(constraint.text for constraint in arrival.instruction.legs)
         said += ", but not the one at ({:.1f}, {:.1f})".format(*arrival.position)
         said += "".join(f"; {keep_out.text}" for keep_out in arrival.instruction.keep_outs)
@@ -160,12 +247,37 @@ class Recall:
         return asked.model_copy(update={"text": said, "legs": legs})
 
     def learnt(self, after: Place) -> Learnt:
-        return Learnt(self.place or Place(), after, lasting=self.is_at_home)
+        if not self.is_at_home:
+            return Learnt(self.place or Place(), after, lasting=False)
+        if self.frame == Rigid():
+            return Learnt(self._stored, after, lasting=True)
+        after = taken_back(self._stored, self._places[0], after, self.frame)
+        return Learnt(self._stored, after, lasting=True, frame=Pose(*self.frame))
 
-    def _check_placed(self, what: str) -> None:
-        if doubt := self.doubt(ended=False):
-            cure = "if that map is wrong, `sightline place DIR forget --map` drops it alone"
-            raise SightlineError(f"{what} cannot be placed: {doubt}; {cure}")
+    def _choose(self) -> None:
+        if self._placing and (frame := self._placing.fit.frame) != self.frame:
+            self._lay_at(frame)
+            self._disowned.discard(0)
+            self._chosen = None
+        if self._chosen is not None and (fit := self._fits[self._chosen]) and not fit.holds:
+            self._disowned.add(self._chosen)
+            self._chosen = None  # and no other until the next reading
+        else:
+            self._chosen = self._first_that_fits()
+
+    def _lay_at(self, frame: Rigid) -> None:
+        self.frame, self._places[0] = frame, moved_place(self._stored, frame)
+
+    @property
+    def _fits(self) -> list[MapFit | None]:
+        """Of each place that has a map."""
+        lasting = self._placing.fit if self._placing else None
+        return [lasting, *self._other_fits] if self._places else []
+
+    @property
+    def _verdict(self) -> str:
+        match = self._placing and self._placing.aligner.match
+        return match.verdict if match else ""
 
     @property
     def _errand(self) -> Errand | None:
@@ -174,7 +286,7 @@ class Recall:
 
     def _first_that_fits(self) -> int | None:
         fitting = (index for index, fit in enumerate(self._fits) if fit is None or fit.holds)
-        return next(fitting, None)
+        return next((index for index in fitting if index not in self._disowned), None)
 
 
 def _words(constraint: Constraint) -> str:

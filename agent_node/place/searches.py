@@ -7,11 +7,13 @@ import numpy as np
 from agent_node.mapping.saved import Saved
 from agent_node.objects.coverage import IN_PASSING, Coverage
 from agent_node.place import fading
+from agent_node.place.moving import moved_cells
 from agent_node.place.packing import overlay, pack, unpack
 from sightline.appearance import IN_THE_PHOTO
 from sightline.instruction import Phrase
 from sightline.language.nouns import canonical_noun
 from sightline.place import Search
+from sightline.spatial.rigid import Rigid
 
 # An earlier search never rules a spot out, since things get moved. In 255ths, as it is saved.
 _MOST_SEARCHED = 240
@@ -20,12 +22,16 @@ _LEAST_WORTH = 0.05
 
 
 def restore_searches(
-    coverage: Coverage, searches: Collection[Search], asked: Mapping[str, Phrase], now: float
+    coverage: Coverage,
+    searches: Collection[Search],
+    asked: Mapping[str, Phrase],
+    now: float,
+    frame: Rigid,  # theirs, in the coverage's
 ) -> None:
     by_key, parts = {search.name: search for search in searches}, []
     for name, key in _keys(asked).items():
         if search := by_key.get(key):
-            saved, worth = unpack(search.cells), fading.worth_of(search, now)
+            saved, worth = moved_cells(unpack(search.cells), frame), fading.worth_of(search, now)
             arrays = {
                 f"{level} {name}": (np.minimum(steps, _MOST_SEARCHED) * worth).astype(np.uint8)
                 for level, steps in saved.arrays.items()
@@ -35,7 +41,11 @@ def restore_searches(
 
 
 def with_searches(
-    searches: Collection[Search], coverage: Coverage, asked: Mapping[str, Phrase], now: float
+    searches: Collection[Search],
+    coverage: Coverage,
+    asked: Mapping[str, Phrase],
+    now: float,
+    frame: Rigid,
 ) -> tuple[Search, ...]:
     """The searches, with this mission's in place of those that it started from."""
     saved, by_key = coverage.save(), {search.name: search for search in searches}
@@ -45,7 +55,7 @@ def with_searches(
         old = by_key.pop(key, None)
         # Only whole hours have been faded. The rest still counts, or a busy robot's never would.
         at = min(old.at, now) + fading.hours(old.at, now) * fading.HOUR_S if old else now
-        if cells := pack(Saved(saved.corner, arrays)):
+        if cells := pack(moved_cells(Saved(saved.corner, arrays), frame.inverse)):
             by_key[key] = Search(name=key, cells=cells, at=at)
     useful = [search for search in by_key.values() if fading.worth_of(search, now) > _LEAST_WORTH]
     return tuple(useful[-_MOST_NAMES:])

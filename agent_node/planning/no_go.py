@@ -1,7 +1,7 @@
 """A place's standing no-go zones, as one mission holds them. The whole body stays out of each."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import shapely
@@ -31,6 +31,7 @@ class _HeldZone:
     entry: str = ""  # how it was entered, on an earlier track
     lifted: bool = False
     was_at: KeepOut | None = None  # where it was from the robot, before a correction in doubt
+    behind: list[Point] = field(default_factory=list)  # the earlier tracks
 
 
 class NoGoZones:
@@ -49,9 +50,18 @@ class NoGoZones:
         self._held += (_HeldZone(z, [self._keep_out(z)], len(track) - 1) for z in wanted.values())
         return changed or bool(wanted)
 
-    def end_track(self, track: Sequence[Point]) -> None:
+    def end_track(self, track: Sequence[Point], jump: Rigid) -> None:
         for held in self._in_force:
+            held.behind = [*map(jump.point, (*held.behind, *track[held.since :]))]
             held.entry, held.since = self._entry(held, track), 0
+
+    def realign(self, zones: Iterable[Name]) -> None:
+        """The stored map has turned out to lie elsewhere. The robot may have been in them there."""
+        by_name = {zone.name: zone for zone in zones}
+        for held in self._in_force:
+            held.zone, held.was_at = by_name[held.zone.name], None
+            held.shapes[0] = self._keep_out(held.zone)
+            held.entry = held.entry or self._entry_on(held, held.behind)
 
     def carry(self, old: Pose, new: Pose) -> None:
         """Either pose may be the wrong one, so each also holds where it was from the robot."""
@@ -64,6 +74,11 @@ class NoGoZones:
         for held in self._in_force:
             held.was_at = (held.was_at or held.shapes[0]).moved(correction)
             held.shapes[1:] = [shape.moved(correction) for shape in held.shapes[1:]]
+
+    def suspect(self, move: Rigid) -> None:
+        """The stored map may lie that far from where it is taken to, so each also holds there."""
+        for held in self._in_force:
+            held.was_at = held.shapes[0].moved(move)
 
     def confirm(self) -> bool:
         """The stored map has borne the corrections out. Returns whether any floor is freed."""
@@ -119,7 +134,11 @@ class NoGoZones:
     def _entry(self, held: _HeldZone, track: Sequence[Point]) -> str:
         if held.entry or held.lifted:
             return held.entry
-        driven = track[held.since :]
+        return self._entry_on(held, track[held.since :])
+
+    def _entry_on(self, held: _HeldZone, driven: Sequence[Point]) -> str:
+        if not driven:
+            return ""
         apart = np.asarray(shapely.distance(held.shapes[0].core, shapely.points(driven)))
         if not len(inside := np.flatnonzero(apart < self._robot.radius_m)):
             return ""

@@ -18,6 +18,7 @@ from sightline.findings import Pick
 from sightline.geometry import Pose
 from sightline.records import Status, Step
 from sightline.ros.convert import planar_pose
+from sightline.ros.link import listen
 from sightline.ros.mission_link import GONE_S, MissionLink
 from sightline.runtime import nodes
 from sightline.runtime.following import Followed
@@ -25,6 +26,7 @@ from sightline.runtime.queue_state import QueueState
 from sightline.runtime.receipt import Receipt
 
 ANSWER_S = 20.0
+_STATUS_S, _BACKLOG_S = 2.0, 0.3
 
 
 class Client:
@@ -74,6 +76,15 @@ def robot_pose(client: Client, limit_s: float = GONE_S) -> Pose:
             "or use --at or --last"
         )
     return planar_pose(heard[-1].pose)
+
+
+def place_frame(client: Client, limit_s: float = _STATUS_S) -> Pose | None:
+    """Where the last mission found its place's frame to lie in the map frame, if it did."""
+    heard: list[Status] = []
+    listen(client.node, (topics.STATUS,), heard.append)
+    if client.wait(lambda: heard, limit_s):
+        client.wait(lambda: False, _BACKLOG_S)  # the older statuses come first
+    return heard[-1].place_frame if heard else None
 
 
 class Operator:

@@ -20,6 +20,7 @@ from agent_node.place_editor import PlaceEditor, circle, describe_thing
 from sightline.errors import InputError
 from sightline.geometry import Point, Pose
 from sightline.place import Place, Remembered
+from sightline.spatial.rigid import Rigid
 from sightline_cli import place_changes as changes
 from sightline_cli.drawing.place import PlaceView, describe
 from sightline_cli.options.live import Namespace, require_ros
@@ -141,7 +142,7 @@ class _PlaceCall:
             name = named_at("that spot", self.at)
             return (*(name.position or ()), *([] if name.yaw is None else [name.yaw]))
         if "--last" not in self.used:
-            return _live_pose(self.namespace)
+            return _live_pose(self.namespace, self.stored)
         if not self.stored.errand:
             raise InputError("no mission has been run in this place")
         return self.stored.errand.end
@@ -295,9 +296,16 @@ def _redraw(store: Store) -> None:
         PlaceView(place).draw(drawing)
 
 
-def _live_pose(namespace: str) -> Pose:
+def _live_pose(namespace: str, place: Place) -> Pose:
+    """In the place's own frame."""
     require_ros()
-    from sightline.ros.operator import joined, robot_pose
+    from sightline.ros.operator import joined, place_frame, robot_pose
 
     with joined("sightline_place", namespace) as client:
-        return robot_pose(client)
+        pose, frame = robot_pose(client), place_frame(client) if place.floor else Pose(0, 0, 0)
+    if frame is None:
+        say(
+            "Warning: the robot has not yet recognised this place's map, so its own map frame is "
+            "taken for the place's. If SLAM has started again, run a mission, and do this again"
+        )
+    return Rigid(*frame).inverse.pose(pose) if frame else pose

@@ -46,6 +46,10 @@ class SimulatedBody:
     def true_goal(self, goal: Pose) -> Pose:
         return self._drift.true_goal(self.pose, goal) if self._drift else goal
 
+    def put_at(self, pose: Pose) -> None:
+        self.pose = pose
+        self.drive(0.0, 0.0, 0.0)  # which brings the told pose up to date
+
     def drive(self, forward: float, turn: float, seconds: float) -> None:
         """Move at a velocity, within the robot's limits. A collision stops it where it is."""
         before = self.pose

@@ -17,6 +17,7 @@ from sightline.appearance import Like
 from sightline.bags.run_folder import RunInfo, create_run_folder
 from sightline.events import Input, Output
 from sightline.findings import Pick, Question
+from sightline.geometry import Pose
 from sightline.records import GroundingRequest, ParseRequest, Status
 from sightline.runtime.following import Command
 from sightline.runtime.receipt import Receipt
@@ -49,14 +50,18 @@ def run_mission(
     *,
     like: Like | None = None,
     user: User | None = None,
+    start: Pose | None = None,
 ) -> SimulatedRun:
     """Drive an instruction to its outcome. `out` gets a run folder; None records nothing.
 
-    With a `user` and a place, the robot may ask which of two things is meant.
+    With a `user` and a place, the robot may ask which of two things is meant. `start` is where
+    in the world its body is put, if not at the origin.
     """
     world = load_world(scene_dir)
     settings = with_picture_format(world, settings)
     robot, stand_in = build(world, settings)
+    if start:
+        robot.body.put_at(start)
     with ExitStack() as stack:
         keeper = None
         if folder := settings.graph.place_dir:

@@ -113,7 +113,7 @@ def stray_share(place, world=HOME):
 def test_the_place_stays_where_it_is_and_takes_no_harm(tmp_path):
     bowl = Name(name="the bowl", region=((0, -2), (1, -2), (1, -1), (0, -1)), no_go=True)
     Store(known_home(tmp_path)).update(lambda place: with_names(place, [bowl]))
-    astray = localiser((1.0, (0.15, -0.18, 0.0)), (2.0, (0, 0, 0)))
+    astray = localiser((1.0, (0.5, -0.6, 0.0)), (2.0, (0, 0, 0)))
     trial = errand(tmp_path, "Go to the sofa.", meddle=astray, **LINKED)
     assert trial.status.success and first_looks(trial) == 0
     assert "corrected twice" in trial.status.reason

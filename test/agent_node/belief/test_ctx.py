@@ -6,6 +6,7 @@ from agent_node.policy.actions import Look
 from agent_node.policy.attempts import Attempt, AttemptLog
 from grounding_node.vlm.prompt import SIGHTINGS_BLOCK, VISITED_BLOCK, question
 from sightline.records import LegReport
+from sightline.spatial.rigid import Rigid
 
 THREE_LEGS = (
     "Go to the nightstand with a clock on it, then pass by the sofa, "
@@ -91,5 +92,5 @@ def test_a_jump_in_localisation_drops_what_the_leg_had_tried_and_not_its_time():
     ctx.adopt([], None, Spent(seconds=12.0))
     log.add(ctx.leg_state, Attempt(Look.all_round(""), 12.0, (0.0, 0.0)))
     assert log.of(ctx.leg_state).attempts
-    ctx.lose_bearings((2.0, 0.0))
+    ctx.lose_bearings((2.0, 0.0), Rigid())
     assert not log.of(ctx.leg_state).attempts and ctx.leg_state.spent_before.seconds == 12

@@ -6,6 +6,7 @@ from support.beliefs import assess, context
 from support.floor_plans import drawn_map
 
 from sightline.settings.graph import COSTMAP_LETHAL
+from sightline.spatial.rigid import Rigid
 
 WALLS = [(x, side * 0.5, x, side * 3) for x in (-2, 2) for side in (-1, 1)]
 LONG = [(4, y, 6, y) for y in np.arange(-0.4, 0.41, 0.05)]  # in the room to the east
@@ -14,7 +15,7 @@ SMALL = [(-5.2, y, -4.9, y) for y in np.arange(-0.15, 0.16, 0.05)]  # and to the
 
 def mapped(noun, furniture=LONG + SMALL):
     ctx = context(f"Go to the {noun}.")
-    ctx.lose_bearings((0.0, 0.0))  # and with them the scanned room
+    ctx.lose_bearings((0.0, 0.0), Rigid())  # and with them the scanned room
     ctx.floor.add_map(drawn_map(WALLS + furniture, (-8, -3, 8, 3)), (0.0, 0.0), COSTMAP_LETHAL)
     return ctx
 

@@ -1,0 +1,62 @@
+"""Where the lasting place's own frame lies in the robot's map frame."""
+
+from agent_node.place.aligner import Aligner
+from agent_node.place.fit import MapFit
+from agent_node.place.readings import Sensed
+from sightline.geometry import Point
+from sightline.place import PackedCells
+from sightline.spatial.rigid import Rigid
+
+_SNUG = 0.95  # where less of a reading agrees, another frame may fit better
+_SAME_FRAME_M = 0.2  # two frames that differ by less, round the robot, are one
+
+
+class Placing:
+    """The two are taken to be one frame, or as they last were, until a search shows otherwise."""
+
+    def __init__(self, cells: PackedCells, last: Rigid) -> None:
+        self._own = MapFit(cells)  # always tested, as the robot may be localised again at any time
+        self.fit = self._own if last == Rigid() else self._own.in_frame(last)
+        self.aligner = Aligner(cells)
+        # A frame that fits, while the robot is on floor that says nothing of the one in use.
+        self.rival: Rigid | None = None
+
+    def start_again(self) -> None:
+        """After the pose has changed. The last word stands until enough has been seen afresh."""
+        for test in (self._own, self.fit, self.aligner):
+            test.start_again()
+
+    def weigh(self, sensed: Sensed) -> None:
+        held, own = self.fit.holds, self._own
+        self.fit.weigh(sensed)
+        if own is not self.fit:
+            own.weigh(sensed)
+            if own.holds_well and not (self.fit.holds and (held or self.fit.share >= own.share)):
+                self.fit = own
+        if self.fit.holds is not None:
+            self.rival = None
+        self.aligner.add(sensed)
+        is_snug = self.fit is own and own.holds and own.latest_share >= _SNUG
+        if not is_snug:  # a frame that was found by a search is kept true by more of them
+            self.search(at_once=bool(held and not self.fit.holds))
+
+    def search(self, at_once: bool = True) -> None:
+        self.aligner.search(self.fit.frame, at_once)
+
+    def work(self) -> bool:
+        """Do a share of any search. Returns whether that has just ended in a sure match."""
+        if (match := self.aligner.work()) is None or match.frame is None:
+            return False
+        self._heed(match.frame, match.robot)
+        return True
+
+    def _heed(self, found: Rigid, robot: Point) -> None:
+        def differs(frame: Rigid | None, by_m: float = _SAME_FRAME_M) -> bool:
+            return frame is None or found.after(frame.inverse).size_at(robot) > by_m
+
+        if self.fit.holds is None:  # it may well be in an unmapped room that is like a mapped one
+            self.rival = found if differs(self.rival) else self.rival
+        elif differs(self.fit.frame) or not self.fit.holds:
+            is_own = not differs(Rigid(), _SAME_FRAME_M / 2)
+            self._own = self._own.in_frame(Rigid(), holds=is_own)
+            self.fit = self._own if is_own else self._own.in_frame(found, holds=True)
