@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from agent_node.objects.memory import is_at
+from agent_node.objects.track import Track
 from agent_node.policy import evidence
 from agent_node.policy.actions import Action
 from agent_node.policy.agenda import Agenda
@@ -75,13 +76,20 @@ def _suits(now: Assessment, option: Option) -> bool:
     if len(option.things) != 1 or option.fit < SUITS or option.is_false:
         return False
     thing = option.things[0]
-    return thing.belief > LIKELY and not (evidence.is_refuted(thing) or thing.evidence.is_denied)
+    if evidence.is_refuted(thing) or thing.evidence.is_denied:
+        return False
+    return thing.belief > LIKELY or _is_only_remembered(thing)
+
+
+def _is_only_remembered(thing: Track) -> bool:
+    """A look at it would take a drive, so the sender can judge its picture sooner."""
+    return all(view.recalled for view in thing.views)
 
 
 def _had_a_fair_look(now: Assessment, option: Option) -> bool:
-    """It is more than a lookalike or a box on nothing; or it is remembered, and a drive away."""
+    """It is more than a lookalike or a box on nothing, or no look at it is to be had here."""
     thing = option.things[0]
-    if all(view.recalled for view in thing.views):
+    if _is_only_remembered(thing):
         return True
     is_believed = thing.belief >= now.ctx.settings.sensor.done_belief
     return is_believed and (thing.is_checked or evidence.is_corroborated(thing))
