@@ -60,7 +60,7 @@ class Desk:
             confirmed = False
         if not confirmed:
             raise SightlineError(_UNCONFIRMED)
-        return "The robot has stopped."
+        return "The robot is stopping."  # the mission node has said so, and not yet the base
 
     async def pause(self) -> str:
         if not await self._call(self._robot.pause):

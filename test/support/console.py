@@ -63,7 +63,7 @@ class ScriptedRobot:
     """Stands in for the Commander, and notes what it is asked to do."""
 
     def __init__(self):
-        self.tasks, self.calls, self.connected = [], [], True
+        self.tasks, self.calls, self.connected, self.problems = [], [], True, ()
 
     def start(self, text, sender, **_):
         self.calls.append(text)
@@ -102,7 +102,7 @@ def scripted_console(folders=None, url=""):
     lookout.take(Pose(0.0, 0.0, 0.0))
 
     def beat():
-        lookout.take(Heartbeat(process=1))
+        lookout.take(Heartbeat(process=1, problems=robot.problems))
         return ending.is_set()
 
     beat()

@@ -66,6 +66,7 @@ export function ending({ success, outcome, reason = "" }) {
 }
 
 export const badge = ([words, tone]) => html("span", { class: `badge ${tone}` }, words);
+const gist = (reason) => reason.split(":")[0]; // what follows is for whoever mends it
 const from = (errand) => errand.sender && quiet(`From ${errand.sender}`);
 const heading = (errand, tag) => html("div", { class: "heading" }, html("h3", {}, plain(errand.text)), badge(tag));
 const withdraw = (errand) => () => send(`/api/errands/${encodeURIComponent(errand.id)}`, undefined, { method: "DELETE" });
@@ -99,7 +100,7 @@ function showRunning({ state, doing, problems, running: errand }) {
     errand.understood && quiet(`Understood as: ${errand.understood}`),
     errand.legs.length && steps(errand),
   ]);
-  write(byId("doing"), sentence(state === "waiting" && problems.length ? `${doing}: ${problems.join("; ")}` : doing));
+  write(byId("doing"), sentence(state === "waiting" && problems.length ? `${doing}: ${gist(problems[0])}` : doing));
   paint(byId("controls"), errand && [errand.id, isPaused], () => [
     !isPaused && action("Pause", () => send("/api/pause")),
     labelled(action("Cancel", withdraw(errand)), "Cancel this errand"),
@@ -147,7 +148,7 @@ function resultCard(errand, isTheLast) {
 function heldCard({ state, held, waiting: [next] }) {
   const isPaused = state === "paused";
   return html("div", { class: "card attention" }, ...some(
-    html("p", {}, isPaused ? "The robot is paused." : `The queue is on hold, because ${held.split(":")[0]}.`),
+    html("p", {}, isPaused ? "The robot is paused." : `The queue is on hold, because ${gist(held)}.`),
     !isPaused && next && quiet(`Next${next.sender ? `, from ${next.sender}` : ""}: ${plain(next.text)}`),
     primary(action("Carry on", resume)),
   ));

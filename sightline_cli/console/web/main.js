@@ -12,6 +12,7 @@ const BUSY_MS = 400, IDLE_MS = 1000, PATIENCE_S = 4, STOP_TRIES = 3;
 const ALARMS = {
   offline: "This page has lost the robot, and keeps trying. Stop will not work from here until it is back.",
   lost: "The robot is not answering. If it is moving, use its own emergency stop.",
+  unready: "The robot cannot drive just now. Whoever looks after it can see why, under Manage.",
   stop: "The robot has not confirmed that it stopped. Use its own emergency stop.",
 };
 
@@ -51,8 +52,9 @@ function tell(state, standing, alarm) {
 function showStatus(status) {
   const { state, doing, problems, room, pose, simulated, running } = status;
   if (state === "idle") stopFailed = false;
-  const trouble = problems.length && !running ? `The robot cannot drive: ${sentence(problems.join("; "))}` : "";
-  tell(trouble ? "waiting" : state, trouble ? "Not ready" : doing, state === "lost" ? ALARMS.lost : trouble);
+  const isUnready = problems.length > 0 && !running;
+  if (isUnready) tell("waiting", "Not ready", ALARMS.unready);
+  else tell(state, doing, state === "lost" ? ALARMS.lost : "");
   const who = simulated ? "The simulated robot" : "The robot";
   const where = `${who} ${state === "lost" ? "was last" : "is"} ${room ? `in ${room}` : "at the orange dot"}.`;
   write(byId("whereabouts"), pose ? where : "It is not known where the robot is.");

@@ -82,6 +82,8 @@ export function showNames({ trouble, names, corrections }) {
 
 export function followRobot(status) {
   pose = status.state === "lost" ? null : status.pose;
+  paint(byId("problems"), status.problems.length && status.problems, () =>
+    card("Why the robot cannot drive", status.problems.map((one) => html("p", {}, sentence(one)))));
   const key = `${status.ended[0]?.id} ${status.versions.place}`;
   if (isOpen() && key !== runsKey) listRuns(0);
   runsKey = key;

@@ -90,6 +90,13 @@ def test_it_says_when_it_has_lost_the_robot_and_reconnects(console, page, monkey
     page.wait_for_selector("#alarm:text('not answering')")
 
 
+def test_a_fault_is_told_plainly_and_its_cause_is_under_manage(console, page, monkeypatch):
+    monkeypatch.setattr(console.robot, "problems", ("Nav2 is not running: nothing serves it",))
+    assert "Nav2" not in page.wait_for_selector("#alarm:text('cannot drive')").inner_text()
+    page.tap("nav :text('Manage')")
+    assert "nothing serves it" in page.inner_text("#problems")
+
+
 def test_what_is_dictated_is_offered_and_not_sent(console, page):
     page.add_init_script("""window.SpeechRecognition = class {
         start() { this.onresult({ results: [[{ transcript: "go to the bed" }]] }); this.onend(); }

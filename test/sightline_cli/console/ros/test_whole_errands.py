@@ -145,7 +145,7 @@ async def as_an_agent(address):
         assert (await call("ask_place", question="Is there a sofa?"))["answer"] == {"yes": True}
         assert (await call("get_picture")).data
         assert (await agent.call_tool("get_picture", {"picture": "/openapi.json"})).is_error
-        assert "stopped" in (await call("stop"))["message"]
+        assert "stopping" in (await call("stop"))["message"]
         assert (await call("get_status"))["state"] == "idle"
 
 
