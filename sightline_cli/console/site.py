@@ -1,6 +1,6 @@
 """The place as the console shows it, asks it and changes it. These run in a worker process."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -85,12 +85,21 @@ def ask(folder: Path, text: str, start: Pose | None) -> schema.Recalled:
 
 
 def change(folder: Path, wanted: schema.Change) -> str:
-    """Returns what was done, and any name that it has put out of reach."""
+    """Returns what was done, and what may not have been meant."""
     editor = PlaceEditor(folder)
-    before = shut_in(editor.read())
-    told = _apply(editor, wanted)
-    shut = [name for name, zone in shut_in(editor.read()) if (name, zone) not in before]
-    return told + "".join(f' The robot cannot go to "{n}", for a no-go zone.' for n in shut)
+    before = editor.read()
+    return " ".join([_apply(editor, wanted), *_warnings(before, editor.read())])
+
+
+def _warnings(before: Place, after: Place) -> Iterator[str]:
+    for name in [name for name in after.names if name not in before.names]:
+        if stored_name(before, name.name):
+            yield "That name has moved from where it was."
+        if off := PlaceView(after).off_the_map(name):
+            yield f"It is {off:.1f} m from any floor that the robot knows."
+    for shut, zone in shut_in(after):
+        if (shut, zone) not in shut_in(before):
+            yield f'The robot cannot go to "{shut}", for the no-go zone "{zone}".'
 
 
 def _apply(editor: PlaceEditor, wanted: schema.Change) -> str:
@@ -105,6 +114,8 @@ def _apply(editor: PlaceEditor, wanted: schema.Change) -> str:
         case schema.AtSpot(name=noun, at=at):
             return f"Added the {editor.add(noun, at).noun}."
         case schema.Bar(name=name, corners=corners):
+            if taken := stored_name(editor.read(), name):  # a second "stairs" would free the first
+                raise InputError(f'the name "{taken.name}" is taken: give this zone another')
             return f'The robot will keep out of "{editor.bar(name, corners).name}".'
         case schema.OfName(change="unbar", name=name):
             return f'The robot may enter "{editor.unbar(name).name}" again.'

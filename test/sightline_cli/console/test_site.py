@@ -69,5 +69,9 @@ def test_a_zone_over_a_name_says_so_and_can_be_lifted(home):
     change(home, "name_spot", name="the dock", at=(-1.0, -1.0))
     told = change(home, "bar", name="wet floor", corners=[(-2, -2), (0, -2), (0, 0), (-2, 0)])
     assert "cannot go to" in told and "dock" in told
+    with pytest.raises(InputError, match="is taken"):
+        change(home, "bar", name="Wet floor", corners=[(0, 0), (1, 0), (1, 1)])
+    moved = change(home, "name_spot", name="the dock", at=(30.0, 0.0))
+    assert "has moved" in moved and "from any floor" in moved
     change(home, "unbar", name="wet floor")
     assert not [name for name in shown(home)["names"] if name["no_go"]]
