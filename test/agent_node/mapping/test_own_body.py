@@ -5,12 +5,16 @@ import dataclasses
 import numpy as np
 import pytest
 from support.depth_scenes import shoot, wall_at
+from support.sim_worlds import block, room, write_world
 
 from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.mapping.floor_reading import FloorReading, Footing
 from agent_node.mapping.occupancy import Occupancy
 from sightline.geometry import Pose
+from sightline.settings.load import load_settings
 from sightline.settings.mission import RobotSettings
+from sightline_sim.bodies.rgbd_robot import RgbdRobot
+from sightline_sim.running.inprocess import run_mission
 
 ROBOT, BASE = RobotSettings(radius_m=0.4), Pose(0.3, 0, 0)  # the camera is on a mast at the back
 DECK, POST = (0.0, 0.6, -0.25, 0.25, 0.1, 0.4), (0.5, 0.54, 0.1, 0.14, 0.4, 1.3)
@@ -41,3 +45,18 @@ def test_the_floor_that_it_hides_is_not_taken_to_give_no_depth():
         Footing.PRESUMED,
         Footing.FLOOR,
     ]
+
+
+def test_a_robot_with_a_post_and_a_tray_in_every_picture_drives_to_its_goal(tmp_path, monkeypatch):
+    render = RgbdRobot.frame
+
+    def frame(robot):
+        seen = render(robot)
+        seen.depth_m[:, 100:140], seen.depth_m[-30:] = 0.31, 0.31
+        return seen
+
+    monkeypatch.setattr(RgbdRobot, "frame", frame)
+    scene = write_world(tmp_path, room(block("chair", 2.4, 0.6, (0.5, 0.5, 0.9)), half=3.0))
+    settings = load_settings((), {"camera.picture_format": "png", "robot.radius_m": 0.45})
+    info = run_mission(scene, "Go to the chair.", settings, None).info
+    assert info.success and info.path_m > 1 and not info.collisions
