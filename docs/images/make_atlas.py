@@ -19,13 +19,14 @@ with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
     ):
         subprocess.run([*SIGHTLINE, *command], cwd=scratch, check=True)
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    page = browser.new_page(viewport={"width": 1360, "height": 1400})
+    page = browser.new_page(viewport={"width": 1360, "height": 1500})
     page.goto(Path(scratch, "atlas.html").as_uri())
     card = page.locator("article").first
     card.locator("summary").click()
     card.locator(".reason").wait_for()
-    for step in range(int(card.get_by_label("Step").get_attribute("max"))):
-        card.get_by_label("Step").fill(str(step))
+    slider = card.get_by_label("Step", exact=True)
+    for step in range(int(slider.get_attribute("max"))):
+        slider.fill(str(step))
         if card.locator(".steps .candidate").count():
             break
     page.evaluate("scrollTo(0, 0)")

@@ -1,5 +1,7 @@
 // Steps through a recording: the pictures, the model's boxes and answers, and the robot's reason.
 
+const sentence = (text) => (/[.?!]$/.test(text) ? text : `${text}.`);
+
 // `clock` words a time of the recording.
 function describeCall(call, step, clock) {
   const when = call.answered === null ? "" : call.answered > step.time
@@ -7,7 +9,7 @@ function describeCall(call, step, clock) {
   const pictures = call.pictures.map((picture) =>
     drawPicture(picture, `${picture.heading ?? `Picture ${picture.index}`}, at ${clock(picture.taken)}`));
   return html("div", { class: "call" },
-    html("p", { class: "fact" }, [...call.said, when].join(" ")),
+    html("p", { class: "fact" }, [...call.said.map(sentence), when].join(" ")),
     html("div", { class: "pictures" }, ...pictures));
 }
 
