@@ -37,10 +37,10 @@ faces).
 and "quotes": all the words that it came from, copied exactly.
 - With one thing: goto, pass_near, pass_through (a doorway or room), visit_each, face, \
 avoid_near. With two, or one plural: pass_between, stop_between, avoid_between.
-- With an amount and a unit (m, cm, ft, steps, s, min, h, degrees), as said: turn_left, \
+- With an "amount" and a "unit" (m, cm, ft, steps, s, min, h, degrees), as said: turn_left, \
 turn_right, forward, backward, wait. To turn round is turn_left by 180 degrees.
 - go_back (to the start), go_back_one (to where the last leg began), leave_room
-- photograph (a thing, or none for the view), explore, patrol (a room, or none for the building)
+- photograph (a thing, or none for the view); explore, patrol (a room, or none for the building)
 - At most one question: find (search, and go there); where_is (a thing, or none for the robot); \
 count; exists; judge (whether a thing is in a "state", such as "open"); which_nearer, \
 which_farther; what_in (a room), what_on, what_near, what_under, what_above; what_in_view, \

@@ -45,7 +45,7 @@ _HARMLESS = r"""
   | (head|go|set|nip|pop|run|trot|toddle|scoot|trundle|roll|drive|wander|step|get|move|clear|start
     |finish|kick|be|take\ yourself)\w*\ (off|out)(?=\ (to|toward|into|at|by|with|and)|\W*$)
   | (head|go|get|step|come|drive|roll|clear|back|yourself)\ (out|outside)\ of
-  | off\ you\ go|^\W*off\ to|off\ to\ (the|your)\ (left|right)
+  | off\ you\ go|(^\W*|then\ )off\ to|set\ (off|out)\ from|off\ to\ (the|your)\ (left|right)
   | (right|straight|far|f[au]rthe(r|st)|how\ far)\ (away|off)|(is|that's|one)\ far\ from
   | keep(ing)?\ (going|on|moving|driving|walking|an\ eye|watch|me|still)|(i|we)\ keep
 """

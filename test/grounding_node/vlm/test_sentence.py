@@ -1,6 +1,7 @@
 """Asking a model to read a sentence. What a reading must bear out is in `test_reading.py`."""
 
 import json
+from pathlib import Path
 
 import pytest
 from support.forms import STEERING, STEERING_FORM, TO_THE_SOFA, form
@@ -85,3 +86,13 @@ def test_the_prompt_names_every_choice_that_the_form_has():
 def test_a_reply_of_an_earlier_release_is_told_from_a_form():
     assert holds_a_form(reply(STEERING_FORM))
     assert not holds_a_form(reply({"english": "Go to the sofa.", "problem": ""}))
+
+
+# What a large model replied, through a relay. The reading is null where it must be refused.
+REAL = Path(__file__).with_name("real_readings.jsonl").read_text(encoding="utf-8").splitlines()
+
+
+@pytest.mark.parametrize("real", [*map(json.loads, REAL)], ids=lambda real: real["sentence"][:30])
+def test_a_large_models_own_replies(real):
+    result = read_parse(asked(real["sentence"]), reply(real["reply"]))
+    assert (result.instruction and result.instruction.text) == real["reading"]
