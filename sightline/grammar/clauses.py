@@ -27,7 +27,7 @@ _VERBS: tuple[tuple[Verb, str], ...] = (
 # What a verb means with no preposition.
 _DIRECT: dict[Verb, Route] = {"pass": "past", "visit": "to", "avoid": "past", "touch": "past"}
 _THERE = r"(stop|halt|park|wait|stay) (right )?there"
-_TURNS_TO = rf"(, )?facing|toward|to(?= the (?!({'|'.join(sorted(ROOMS))}|\w+ room) ))"
+_TURNS_TO = rf"(, )?facing|(again )?toward|to(?= the (?!({'|'.join(sorted(ROOMS))}|\w+ room) ))"
 _ACTS = rf"{patterns.TAKE}|{patterns.VISIT}|{patterns.TOUCH}"
 
 
@@ -121,7 +121,7 @@ class _ClauseReader:
         clause = Clause(joints, "move", negated, is_participle(cursor.word), [])
         if not negated and self._needs_no_route(clause, start):
             return
-        if cursor.sees("(start|begin)(n?ing)?"):
+        if cursor.sees(rf"(?!{patterns.MOVE} )(start|begin)(n?ing)?"):
             joints.add("first")
         verb = self._verb(negated)
         if verb is None:

@@ -153,7 +153,8 @@ def _clean(text: str) -> str:
     text = re.sub(r"\b([Tt])\.([Vv])\b\.?", r"\1\2", text)
     text = re.sub(r"(?i)\b(left|right|top|bottom|upper)[ -](?=most\b)", r"\1", text)
     text = re.sub(r"(?i)\b(second|third|fourth|fifth)-(?=\w+(est|most)\b)", r"\1 ", text)
-    text = re.sub(r"(?i)\bthe (?=the\b)", "", text)
+    text = re.sub(r"(?i)\b(the|to) (?=\1\b)", "", text)
+    text = re.sub(r"(?i)^(turn)(around)\b", r"\1 \2", text)
     text = re.sub(r"(?i)(?<=\w )no\. ?(?=\d)", "number ", text)
     return "".join(c for c in text if c.isspace() or not unicodedata.category(c).startswith("C"))
 

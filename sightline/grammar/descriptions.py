@@ -15,11 +15,12 @@ _CHOOSE = (
     r"|pick(?!( \S+)* up )"
 )
 _SEEK = r"find( me)?|locate|(look|search|hunt) for"
+_CHOOSE_IT = rf"({_CHOOSE}|{_SEEK}) (it|(that|this) one)"
 _THING = r"(one|object|item|thing|target|answer)"
 _POINTS = (
     r"it('?s| is| will be| would be)|(this|that)('s| is)|there('s| is)"
     r"|(you|i|we)('re|'m| are| am) (after|(looking|searching) for|thinking of)|looking for"
-    r"|i (mean|meant)|you want"
+    r"|i (mean|meant)|you want|(i|we) (need|want)(?= the )"
     rf"|the ((correct|right|target) {_THING}|{_THING}( that)? {patterns.WANTED}|target|answer) is"
 )
 _STANDING = r"(when|while|if|as)( you('re| are)?)?( stand(ing)?( and)?)?|standing( and)?"
@@ -57,9 +58,9 @@ def read_description(cursor: Cursor) -> Constraint:
         if phrase.noun != group.noun or phrase.plural:
             raise cursor.stuck("this is not one of them", start)
         phrase = _one_of(group, phrase)
-    view = view or _read_view(cursor, reader)
-    while cursor.take(rf"{_IDLE}|({_CHOOSE}|{_SEEK}) (it|(that|this) one)"):
-        pass
+    view, again = view or _read_view(cursor, reader), ""
+    while cursor.take(_IDLE) or (again := cursor.take(_CHOOSE_IT)):
+        asked = asked or again
     if not cursor.at_end:
         raise cursor.stuck()
     if not (asked or _tells_which(phrase, cursor.words[start])):

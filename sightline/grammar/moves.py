@@ -15,15 +15,18 @@ MAX_METRES = 100.0
 _A_LITTLE_M = 0.5
 _SLIGHT_RAD = math.pi / 4
 
-_TURN = r"(turn|pivot|spinn?|veer|bear)(ing|ed)?|(rotat|fac)(e|ing)"
+_TURN = r"(turn|pivot|spinn?|veer|bear)(ing|ed)?|(rotat|fac)(e|ing)|look(?= (left|right) to face )"
 _MAKE = r"(tak|mak)(e|ing)|do|hang"
 _GO = rf"{patterns.GO}|step(ping)?|(take|taking)(?= (\S+ ){{1,3}}(step|pace)s? )"
 _REVERSE = r"back(ing)?( up| off| away)?|revers(e|ing)|retreat"
 _WAIT = r"(wait|stay|stand|remain|halt|hold)(ing)?|paus(e|ing)|stop(ping)?"
 
-_SLIGHTLY = r"slight(ly)?|a (little( bit)?|bit)"
+_SLIGHTLY = r"slight(ly)?|a (small|short|little) step|a (little( bit)?|bit)"
 _HOW = rf"{patterns.MANNER}|sharp(ly)?|hard|immediate|quick|back|on the spot|in place|completely"
-_ANOTHER_TURN = rf"(left|right)( again)?({patterns.CLAUSE_END}|(?= (to face|toward|facing) ))"
+_ANOTHER_TURN = (
+    rf"(left|right)( again)?({patterns.CLAUSE_END}|(?= (toward|facing) ))"
+    r"|((to )?the )?(left|right)( again)?(?= to (face|go|stand|find) )"
+)
 _NO_THING = (  # "the left sink" is no way to turn
     rf"(?= (\d\S*|{NUMBER}|turn|face|facing|side(?! of )|slightly|{patterns.GO}) )"
     rf"|{patterns.NO_NOUN}"
@@ -37,7 +40,7 @@ _SIDE = (
 # One veers on the move, so this is a drive. "Turn left to the sink" only faces it.
 _VEERS_TO = r"(veer|bear)(?= (to (the|your) )?(left|right) (to|toward) the )"
 _AROUND = r"(all the way |right |completely )?(around|round|about)(?! (\d|the |an? ))"
-_AROUND += r"( all the way(?! to ))?"
+_AROUND += r"( all the way(?! to ))?|(a?round )?(in |to )?the (opposite|other) (direction|way)"
 _FORWARD = r"(straight )?(forwards?|ahead|onwards?|on)|straight"
 _BACKWARD = r"(straight )?(backwards?|back)|in reverse"
 _HERE = r"(right )?(there|here|where you are)|put|still"
@@ -78,7 +81,7 @@ def read_heading(cursor: Cursor) -> list[Constraint]:
     """The turn of "go left", which does not say how far."""
     start = cursor.at
     veers = cursor.take(_VEERS_TO)
-    if veers or cursor.take(rf"({_GO})( ({patterns.MANNER}|back|slightly))*(?= ({_SIDE}) )"):
+    if veers or cursor.take(rf"({_GO})( ({patterns.MANNER}|back|over|slightly))*(?= ({_SIDE}) )"):
         if not veers and cursor.sees("right (to(?! face )|past)"):
             raise cursor.stuck('"right" may be a side, or may mean "straight"', start)
         radians = _sign(cursor.take(_SIDE)) * math.pi / 2
@@ -215,7 +218,11 @@ def _turn(cursor: Cursor, verb: Callable[[str], str]) -> list[Fields]:
         raise cursor.stuck("say whether to the left or the right", start)
     if not 0 < size <= math.tau + 1e-9:
         raise cursor.stuck("a turn must be over 0 and at most 360 degrees", start)
-    return [{"kind": "turn", "radians": _sign(side) * size}]
+    turn, end = {"kind": "turn", "radians": _sign(side) * size}, cursor.at
+    if cursor.take("for") and 0 < (metres := read_amount(cursor, METRES) or 0.0) <= MAX_METRES:
+        return [turn, {"kind": "move", "metres": metres}]  # "turn left for two steps"
+    cursor.at = end
+    return [turn]
 
 
 def _sign(side: str) -> int:

@@ -18,7 +18,7 @@ SIDE = (
     r"|((to|on|at) (the )?)?(immediate )?(left|right)( side| hand side|-hand side)? of)"
 )
 JUST_PAST = r"just (past|beyond)"
-CLOSEST = r"(the )?(closest|nearest)(( one)? (to|from))?|(closer|nearer) to|nearer"
+CLOSEST = r"(the )?(closest|nearest)(( one)? (to|from))?|(closer|nearer) to|nearer|most near( to)?"
 FARTHEST = r"(the )?(f[au]rthe(st|r)|most distant)( one)?( away)? (from|to)"
 FAR = r"(very |quite )?(far( away| off)?|a long way( away)?|distant) from"
 APART = r"(well )?away from"  # it may also be a keep-out, so it describes only after "that is"
@@ -73,7 +73,7 @@ QUALIFYING = (
 MANNER = r"quickly|slowly|carefully|gently|safely|directly|straight|immediately"
 _ADVERBS = (
     rf"( ({MANNER}|back|ahead|forwards?|onwards?|all the way|first|next(?! to )"
-    r"|right(?= (up|over|back|on) )|(over|up|on|down|across|in|a?round)"
+    r"|just(?= past )|right(?= (up|over|back|on) )|(over|up|on|down|across|in|a?round)"
     r"(?= (to|toward|near|past|by|between|through|into|next|over) )))*"
 )
 _LEAD = (
@@ -90,13 +90,13 @@ GO = (
     r"|driven|(make|making|find|work) (your|its) way|(take|bring|lead|guide|get) (me|us|yourself))"
 )
 _KEEPS_ON = r"(continue|keep|begin|start) (walking|going|moving|driving)"
-MOVE = rf"({_KEEPS_ON}|{GO}|step(?= (in|up |over )?to )){_ADVERBS}"
+MOVE = rf"({_KEEPS_ON}|{GO}|step(?= ((in|up |over |closer )?to|toward) )){_ADVERBS}"
 COME_TO_REST = r"com(e|ing) to (a stop|a halt|rest)"
 STOP = (
     rf"({COME_TO_REST}|(end|finish)(ing)? (your|the) (trip|route|journey|run)"
     r"|(end|wind)(ing)? up|stop(ping|ped)?( off)?|(end|finish|park|wait"
     r"|stand|halt|start|begin)(ing)?( yourself)?|(arriv|paus|terminat)(e|ing|ed)|dock"
-    r"|meet me|be|(?<=you )are|(stay|remain)(?= (at|by) \S+ (\S+ ){0,3}for ))"
+    r"|position yourself|meet me|be|(?<=you )are|(stay|remain)(?= (at|by) \S+ (\S+ ){0,3}for ))"
 )
 PASS = (
     r"(pass(ing|ed)?|swing(ing)?|enter(ing)?(?= through )|cross(ing)?(?= (between|through) ))"
@@ -105,7 +105,7 @@ PASS = (
 TAKE = r"take|taking|taken|use|using|follow(ing)?|cross(ing)?"
 VISIT = (
     r"enter(ing|ed)? into|(visit|approach|reach|enter)(ing|ed)?(?! through )|(go|return|head|drive)"
-    r"( back)?(?= home )|goto|find(?! (your|its) way )|locate|look for"
+    r"( back)?(?= home )|goto|find(?! (your|its) way )|locate|look for|go(?= the )"
     r"|(head|make|aim) for|(your|the) (final |first |next |last )?(destination|goal|target|stop) is"
 )
 AVOID = (
@@ -138,7 +138,8 @@ INSPECT = (
 )
 FACE = (
     r"((turn|rotate|pivot|spin|swivel)( yourself| back)? (to|and) )?"
-    r"(face( toward)?|look( back)?( up| down| over)? (at|toward))"
+    r"((look (up|down) to )?face( toward| to(?= the ))?|(?<=to )view"
+    r"|look( back)?( up| down| over)? (at|toward|(in)?to(?= the (?!(left|right) ))))"
     r"|(stand )?((?<=, )|(?<=stand )|(?<=are )|(?<=you're )|(?<=end up )"
     r"|(?<=to be )|(?<=left )|(?<=right )|(?<=it )|(?<=forward ))facing( toward)?"
     rf"|(turn|rotate|pivot|swivel|point)( yourself| back)? (toward|to(?= ({DETERMINER}) ))"
@@ -151,10 +152,13 @@ FIND_OUT = (
 )
 _ERRAND = rf"{PHOTO}|{INSPECT}|{FIND_OUT}|count (the|all|how)|look at"
 
-UNTIL = r"(until|till) you( reach| hit| get to| come to| arrive at|( are|'re) (at|in|next to|near))"
+UNTIL = (
+    r"(until|till) you( reach| hit| get to| come to| arrive at"
+    rf"|( are|'re)( standing)? ({NEAR}|{_JUST}in front of|at|in))"
+)
 _INSIDE = r"inside( of)?(?= the )"
 TO = (
-    rf"({NEAR}|{SIDE})(?<!by)(?<!alongside)|to in front of|to|toward|into|{_INSIDE}"
+    rf"({NEAR}|{SIDE})(?<!by)(?<!alongside)|to in front of|(to|toward)( and face)?|into|{_INSIDE}"
     rf"|closer to|{UNTIL}"
 )
 AT = rf"{NEAR}|{SIDE}|at|in|{_INSIDE}|(when|once) you (reach|get to)"
@@ -189,7 +193,8 @@ _THERE = (
 )
 ON_THE_WAY = r"(on|along) (the|your) way|en route"
 _ONWARD_VERB = (
-    r"face|go|walk|head|move|return|approach|find|stand|end up|get back|be (at|in front|facing)"
+    r"face|view|go|walk|head|move|return|approach|find|stand|end up|get back"
+    r"|be (at|in front|facing)"
 )
 _ENDS_FACING = r"(so( that)?|until) you(('re| are| end up)(?= facing )|(?= face ))"
 CARE = r"(be|being) careful|tak(e|ing) care|remember"
@@ -249,6 +254,7 @@ COURTESY = (
     r"|(make|making|be|being) sure( to| that)?"
     rf"|({CARE})( to| that|(?= (you|{NOT}|{AVOID}) ))"
     r"|(don'?t|do not) forget to|try(ing)?( to)?|go ahead and|your (task|job|mission) is( to)?"
+    r"|return to(?= stand )"
     rf"|(go|come)( and)?(?= ({STOP}|{VISIT}) )|(back|on|over|up)(?= to )|{IN_ORDER}|{SHORTEST}"
     rf"|go( and| to)?(?= ({_ERRAND}) )|((let (me|us) know|tell (me|us)|report back"
     r"|send (it|them) to (me|us)|send me the (photo|picture)s?)(?= ($|[,.] |please )))"
@@ -278,7 +284,7 @@ _SOME_WAY = (
 _ON = rf"straight|forwards?|ahead|on|{_SOME_WAY}"
 _SETS_OFF = rf"(?!return|come|coming)({_KEEPS_ON}|{GO}|step)"
 _THIS_ROOM = (
-    r"((across|through|cross) the( \w+ of the)? room"
+    r"((half ?way )?(across|through|cross) the( \w+ of the)? room"
     r"|(across |over )?to the (other|opposite|far) (side|end) of the room)"
 )
 _GOES_ON = (
@@ -287,14 +293,16 @@ _GOES_ON = (
 SET_OFF = (
     rf"({_SETS_OFF}( ({_ON}|back|over|all the way))* |(?=a?cross )){_THIS_ROOM}"
     rf"(?= ({_GOES_ON}|(back |over )?({TO}|past|{GO}) ))"
+    r"|back up(?= (,|and|then) (turn|go|walk|move) )"
     rf"|({_SETS_OFF}|take(?= ({_SOME_WAY}) ))( ({_ON}))*( (back )?over| up| back(?= to ))?"
     rf"(?= ({_GOES_ON}))|({_SETS_OFF}|take)( ({_ON}))* ({_SOME_WAY})( ({_ON}))*(?= ({TO}) )"
 )
 TURN_SOMEHOW = (
-    rf"turn(?= (and|,|then|to) ({GO}) )|({_SETS_OFF}|take) ({_SOME_WAY}|step)"
+    rf"turn(?= (and|,|then|to) ({GO}|cross) )|({_SETS_OFF}|take) ({_SOME_WAY}|step)"
     rf" (to (the|your) )?(left|right)(?= ({_GOES_ON}))"
-    rf"|{_SETS_OFF}(( ({_ON}))+ and( slightly)?|( very)? slightly| diagonally)( to (the|your))?"
-    r" (left|right)(?= (to|toward) the )"
+    rf"|{_SETS_OFF}(( ({_ON}))+ and( then)?( slightly)?|( very)? slightly| diagonally)"
+    rf"( to (the|your))? (left|right)(?= ((to|toward) the|to ({_ONWARD_VERB})) )"
+    rf"|{_SETS_OFF} right(?= to the )"  # a side, or "straight": either way it leads to the place
 )
 JOINT_WORDS = r"[,.]|and|then|but|before|after|afterwards?|please|thanks|now|first|when"
 CLAUSE_END = rf"(?= ($|({JOINT_WORDS}) ))"
@@ -339,7 +347,10 @@ CLAUSE_START = (
 )
 
 # Places that only a model can judge. "On the left" is one, and "on the left shelf" is not.
-_SPOT = r"(far |back |top |bottom )?(left|right|middle|centre|center|corner|back|front|end|side)"
+_SPOT = (
+    r"(far |back |top |bottom |opposite )?"
+    r"(left|right|middle|centre|center|corner|back|front|end|side)"
+)
 NO_NOUN = rf"(?= ($|[,.] |({'|'.join(sorted(FUNCTION_WORDS))}|{CLAUSE_START}) ))"
 WHEREABOUTS = (
     r"(on|to(?! the (corner|end|middle|cent|(front|back|side) of))|at|in)"

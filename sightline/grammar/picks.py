@@ -36,7 +36,7 @@ _SIDES: dict[str, Spot] = {
 
 _ROOM = r"(the|this) room"
 _HAND = r"( hand|-hand)?( side)?"
-_JUST = r"((right|straight|directly|just|immediately|all the way|over) )?"
+_JUST = r"((right|straight|directly|just|immediately|all the way|over|off) )?"
 _CLOSE = rf"{patterns.CLOSEST}|{patterns.NEAR}|toward"
 
 
@@ -71,6 +71,7 @@ SPOTS: tuple[tuple[Spot, str], ...] = (
     ("your_left", _yours("left")),
     ("your_right", _yours("right")),
     ("ahead", rf"{_JUST}((up )?ahead( of you)?|in front( of you)?|before you(?= ($|[,.] )))"),
+    ("across", rf"{_JUST}(across from|opposite) you"),
     ("behind", rf"{_JUST}(behind|in back of) you|at your back"),
     ("left", _theirs("left")),
     ("right", _theirs("right")),

@@ -85,6 +85,8 @@ class PlaceReader:
             return Constraint(kind="stop_between", phrases=pair, text=cursor.said(start))
         every = route == "to" and bool(cursor.take(patterns.EVERY))
         cursor.take(patterns.BESIDE)
+        if route == "to" and (there := self._where_it_is()):
+            return Constraint(kind="goto", phrases=(there,), text=cursor.said(start))
         part = route == "to" and not sees_name(cursor) and cursor.take(patterns.ANY_SIDE)
         indefinite = not cursor.sees(patterns.DETERMINER)
         phrase = self.phrases.target(
@@ -104,7 +106,7 @@ class PlaceReader:
         through = route == "through" or (phrase.is_doorway and _goes_in(lead, phrase))
         if route == "through" and phrase.is_thing and not ("through" in lead or bare):
             raise cursor.stuck("only a room can be crossed", start)
-        if route == "through" and re.fullmatch("(the|this) room", phrase.text.lower()):
+        if route == "through" and re.fullmatch("((the|this) )?room", phrase.text.lower()):
             raise cursor.stuck("say how far, or to where", start)  # the robot is in it
         kind = "goto" if route == "to" and not through else "pass_near"
         return Constraint(kind=kind, phrases=(phrase,), text=cursor.said(start), through=through)
@@ -125,6 +127,15 @@ class PlaceReader:
         if named and named[0].is_thing:
             raise cursor.stuck("only a room can be left", start)
         return Constraint(kind="leave_room", phrases=named, text=text)
+
+    def _where_it_is(self) -> Phrase | None:
+        """The kettle of "go to where the kettle is"."""
+        cursor = self._cursor
+        if not cursor.take(r"where(ver)?(?= the (\w+ ){1,3}(is|are) )"):
+            return None
+        phrase = PhraseReader(cursor, describing=True).target()
+        cursor.take(rf"(is|are)( {patterns.POSED})?")
+        return phrase
 
     def _refuse_if_loose(self, phrase: Phrase, lead: str, is_a_part: bool, start: int) -> None:
         cursor = self._cursor

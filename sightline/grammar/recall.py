@@ -34,7 +34,10 @@ _X, _Y = r"(?P<x>.+?)", r"(?P<y>.+?)"
 _YOU = r"(you|u|the robot)"
 _SOMEONE = r"(i|we|you|they|he|she|one|people|some(one|body)|any(one|body))"
 _PUT = r"(last )?(leave|left|put|see|seen|saw|spot|spotted|keep|kept|park|parked|store|stored)"
-_KEPT = r"( (last )?(kept|stored|located|situated|parked|seen|left|hiding|at|gone|got to|again))*"
+_KEPT = (
+    r"( (last )?(kept|stored|located|situated|parked|seen|left|hiding|at|gone|got to|again"
+    r"|(?<!wall )hanging|standing|sitting|lying))*"
+)
 _MIGHT = r"(can|could|do|would|will|might|may|should)"
 _WHICH_ROOM = r"(which|what) (room|part of the \w+)"
 _STUFF = (
@@ -162,7 +165,9 @@ def _question(kind: str, said: dict[str, str | None], text: str, read: Reader) -
 
 
 def _contents(words: str, link: str, text: str, read: Reader) -> Constraint:
-    relation = next(kind for kind, pattern in _LINKS if re.fullmatch(pattern, link))
+    # Some links look ahead, as "on the edge of" does to "the desk".
+    said, rest = f"{link} {words} ", re.escape(f" {words} ")
+    relation = next(kind for kind, pattern in _LINKS if re.fullmatch(f"({pattern}){rest}", said))
     phrase = _THIS_ROOM if words in ("here", "there", "the room") else read(words)
     if relation == "in" and phrase.is_thing:
         raise UnsupportedError(

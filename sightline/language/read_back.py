@@ -38,7 +38,6 @@ _CLAUSES: dict[Kind, str] = {
     "leave_room": "leave {}",
     "find": "find {}",
     "count": "count {}",
-    "exists": "is there {}",
     "where": "where is {}",
     "photograph": "take a photo of {}",
     "face": "face {}",
@@ -56,7 +55,7 @@ _ALONE: dict[Kind, str] = {
     "go_back": "go back to where you started",
     "not_that": "not that one",
 }
-_ASKS = re.compile(r"(.*, then )?(is|are|what|which|where) (?!.*, then )")
+_ASKS = re.compile(r"(.*, then )?(is|are|does|do|what|which|where) (?!.*, then )")
 
 
 def read_back(instruction: Instruction) -> str:
@@ -101,14 +100,14 @@ def _special(one: Constraint, things: str) -> str:
         return f"which is {'farther' if one.relation == 'farthest' else 'nearer'}, {choices}"
     if one.kind == "judge":
         return _question(one, things)
-    there_is = "there are" if one.phrases and one.phrases[0].plural else "there is"
+    is_or_are = "are" if one.phrases and one.phrases[0].plural else "is"
     bars_all = one.kind == "avoid_near" and one.phrases[0].plural
     rows = (
         (bars_all and not _shows_its_number(one.phrases[0]), f"avoid all of {things}"),
         (one.kind == "contents", f"what is {one.relation} {things}"),
-        (one.from_memory, f"where is {things}"),
-        (one.afresh and one.kind == "exists", f"check whether {there_is} {things}"),
-        (one.kind == "exists" and there_is == "there are", f"are there {things}"),
+        (one.from_memory, f"where {is_or_are} {things}"),
+        (one.afresh and one.kind == "exists", f"check whether there {is_or_are} {things}"),
+        (one.kind == "exists", f"{is_or_are} there {things}"),
         (one.afresh and one.kind == "find", f"go and check where {things} is"),
         (one.through, f"go through {things}"),
         (one.all_round, "what is around you"),
