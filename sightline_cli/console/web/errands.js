@@ -166,16 +166,19 @@ function showTurn({ running, waiting }) {
 
 // A phone has room for the errand and the map, but not for the box that it was typed in as well.
 function follow(running) {
-  if (running?.id !== mine) return;
-  if (running.question) {
+  const [main, isOpen] = [document.querySelector("main"), document.body.dataset.tab === "errands"];
+  if (running?.id !== mine) {
+    if (followed && isOpen) main.scrollTop = 0; // to its result
+    followed = "";
+  } else if (running.question) {
     if (asked === running.question.id) return;
     [asked, followed] = [running.question.id, ""];
     showTab("errands"); // wherever its sender has wandered off to
     byId("question").scrollIntoView({ block: "nearest" });
   } else if (followed !== mine && running.legs.length && !byId("sentence").value) {
     followed = mine;
-    if (document.body.dataset.tab === "errands") byId("map").scrollIntoView({ block: "nearest" });
-    byId("running").scrollIntoView({ block: "nearest" });
+    const isCut = byId("plan").getBoundingClientRect().bottom > main.getBoundingClientRect().bottom;
+    if (isOpen && isCut) byId("running").scrollIntoView();
   }
 }
 
