@@ -32,13 +32,15 @@ function corners() {
 
 const isMarked = () => marks.length >= (tool === "bar" ? 2 : 1);
 
+// A mark changes the size of nothing, or the map would move between one corner and the next.
 function drawTool() {
   const [, help, label, example] = TOOLS[tool];
-  write(byId("tool-help"), isMarked() ? "It is marked on the map." : help);
+  write(byId("tool-help"), help);
+  write(byId("tool-marked"), isMarked() ? "It is marked on the map." : "Nothing is marked yet.");
   write(byId("tool-label"), label);
   byId("tool-name").placeholder = example;
   byId("tool-here").hidden = tool === "bar";
-  byId("tool-clear").hidden = !marks.length;
+  byId("tool-clear").disabled = !marks.length;
   map.show({ marks: isOpen() ? corners().map(([x, y]) => [x, y]) : [], closed: tool === "bar" });
 }
 

@@ -3,13 +3,16 @@
 import { giveErrand } from "./errands.js";
 import { send } from "./link.js";
 import * as map from "./map.js";
-import { action, ago, attempt, byId, capital, labelled, paint, picture, primary, quiet, sentence, showTab, some, write } from "./parts.js";
+import { action, ago, attempt, byId, capital, labelled, paint, picture, primary, quiet, sentence, showTab, some, toast, write } from "./parts.js";
 
 const PAGE = 24, SURE = 0.6;
 
 let place = null, chosen = "", most = PAGE;
 
-export const change = (wanted) => send("/api/place/changes", wanted);
+export function change(wanted) {
+  toast("Saving…");
+  return send("/api/place/changes", wanted);
+}
 
 export function showThings(latest) {
   place = latest;

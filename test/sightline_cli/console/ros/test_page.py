@@ -72,6 +72,16 @@ def test_a_sender_sees_its_turn_and_where_a_held_robot_will_go(console, page, mo
     assert "from Ben: Go to the sink" in page.inner_text("#held")
 
 
+def test_the_map_stays_put_while_a_zone_is_drawn(page):
+    page.tap("nav :text('Manage')")
+    page.check("#tools :text('No-go zone')")
+    before = page.locator("#plan").bounding_box()
+    for right, down in ((60, 20), (120, 60)):
+        page.touchscreen.tap(before["x"] + right, before["y"] + down)
+        assert page.locator("#plan").bounding_box() == before
+    page.wait_for_selector("#plan .draft")
+
+
 def test_stop_stays_on_the_screen(page):
     page.tap("nav :text('Manage')")
     page.locator("#runs").scroll_into_view_if_needed()
