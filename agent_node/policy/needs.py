@@ -65,8 +65,14 @@ def _at_stake(now: Assessment) -> Iterator[Track]:
         own = () if best.is_gap else best.things  # that has a need of its own
         for track, stake in now.choice().stakes.items():
             is_doubted = best.confidence < SURE or len(track.pictures) == 1
-            if track not in own and stake > 1 - SURE and is_doubted and not track.is_checked:
+            if track not in own and stake > 1 - SURE and is_doubted and not _is_plain(track):
                 yield track
+
+
+def _is_plain(thing: Track) -> bool:
+    """A crop of a large box that the model was sure of would ask it the same again."""
+    sure = (view for view in thing.views if view.detection.sure)
+    return thing.is_checked or any(view.pixels >= view.sensor.clear_px for view in sure)
 
 
 def _doubted_keep_outs(now: Assessment) -> Iterator[Track]:
