@@ -61,6 +61,7 @@ class GroundingRequest(Record):
     done: tuple[str, ...] = ()  # the legs behind us
     visited: tuple[str, ...] = ()  # `here` of the places searched for this step
     leads: tuple[str, ...] = ()  # `what` of earlier sightings for this step
+    left_out: tuple[int, ...] = ()  # the `image_index` of each picture that shows nothing new
     crops: tuple[Crop, ...] = ()  # if there are any, the model is asked about these alone
     survey: bool = False  # also ask what else is in view, and what kind of room this is
     way: bool = True  # also ask where to go and look, which is of no use once the thing is known
@@ -77,14 +78,14 @@ class GroundingRequest(Record):
         """The look and the `image_index` of each view that it needs."""
         if self.crops:
             return [*dict.fromkeys((one.look or self.look, one.image_index) for one in self.crops)]
-        return [(self.look, index) for index in range(self.pictures)]
+        return [(self.look, index) for index in range(self.pictures) if index not in self.left_out]
 
     @property
     def pictures_sent(self) -> int:
         """A crop is one, and so is the whole view that it was cut from."""
         if self.crops:
             return len(self.crops) + len(self.views)
-        return len(self.query.pictures) if self.query else self.pictures
+        return len(self.query.pictures) if self.query else len(self.views)
 
 
 class ParseRequest(Record):

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from sightline.instruction import QUESTIONS, Instruction
-from sightline.settings.mission import MissionSettings
+from sightline.instruction import QUESTIONS, TOURS, Instruction
+from sightline.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -20,13 +20,16 @@ class Mechanisms:
     crops: bool  # a doubted thing is asked about directly before its leg is done
     overlap: bool  # the robot goes on while the model answers
     every_picture: bool  # any picture that may show something is worth its turn
+    spares_calls: bool  # only pictures that show something new are sent, in few calls
 
     @classmethod
-    def of(cls, settings: MissionSettings, instruction: Instruction) -> "Mechanisms":
-        """A count and a keep-out both suffer from fewer pictures."""
+    def of(cls, settings: Settings, instruction: Instruction) -> "Mechanisms":
+        """A keep-out, a tour and a local detector, which misses much, need repeated pictures."""
+        mission, is_local = settings.mission, settings.model.backend == "local"
         asks = any(leg.kind in QUESTIONS and leg.kind != "judge" for leg in instruction.legs)
-        uses, in_turn = settings.uses, settings.dry_run or asks
-        overlap = settings.ask_while_driving and uses("economy") and uses("memory") and not in_turn
+        tours = any(leg.kind in TOURS for leg in instruction.legs)
+        uses, in_turn = mission.uses, mission.dry_run or asks
+        overlap = mission.ask_while_driving and uses("economy") and uses("memory") and not in_turn
         return cls(
             sightings=uses("sightings"),
             class_prior=uses("class_prior"),
@@ -38,4 +41,5 @@ class Mechanisms:
             crops=uses("memory"),
             overlap=overlap,
             every_picture=not overlap or bool(instruction.keep_outs),
+            spares_calls=uses("economy") and not (instruction.keep_outs or tours or is_local),
         )

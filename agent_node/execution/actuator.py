@@ -15,6 +15,7 @@ from agent_node.execution.turn import turn
 from agent_node.execution.wait import wait_for_way
 from agent_node.planning.costmap import route_length
 from agent_node.policy.actions import Action, Await, Check, Look, Stand, Travel, Turn, Wait
+from agent_node.policy.exploration.novelty import worth_sending
 from agent_node.policy.photograph import Photograph, Snapshot
 from agent_node.policy.proposers.asking import Ask
 
@@ -79,10 +80,14 @@ class Actuator:
                 asker.for_boxes()
             return not is_outdated()
 
+        snaps = list(robot.frames)
         yield from take_pictures(robot, look, goes_on)
         result = ActionResult(turn_news(robot), is_outdated())
         if not result.interrupted:
-            asker.for_boxes(sought=look.things if look.purpose == "last_look" else ())
+            frames = robot.frames
+            if look.watch and uses.spares_calls:
+                frames = worth_sending(look.watch, snaps, frames[len(snaps) :])
+            asker.for_boxes(frames, look.things if look.purpose == "last_look" else ())
         return result
 
     def _travel(self, travel: Travel) -> Activity[ActionResult]:

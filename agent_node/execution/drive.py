@@ -17,12 +17,13 @@ from agent_node.execution.look import gain_facing
 from agent_node.execution.model_queries import Asker
 from agent_node.execution.robot_interface import Activity, Breach, RobotInterface
 from agent_node.execution.stillness import Stillness
+from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.planning.reach import Reach
 from agent_node.planning.way_points import Aim, WayPoints
 from agent_node.policy.actions import Travel
+from agent_node.policy.exploration.novelty import worth_sending
 from agent_node.policy.exploration.object_gain import NEW_SPOT_MARGIN_M
 from sightline.geometry import Pose, ahead, bearing, wrap
-from sightline.views import View
 
 # Sending way points.
 _STEER_EVERY_M = 0.2
@@ -43,9 +44,10 @@ _SHORTEST_REACH_M = 0.6  # a way point that led the base astray is halved, down 
 
 # Pictures on the move.
 _WORTH_A_SNAP = 0.015  # of the answer
+_SAME_VIEW_M = 1.2  # a picture from this near shows much the same floor
 _CONSIDER_EVERY_M = 0.4
 _WORTH_A_CALL = 0.3  # such a picture is sent at once,
-_WORTH_A_CALL_NEAR_END, _NEAR_END_M = 0.12, 3.5  # and such a one, near the end of the last leg
+_WORTH_A_CALL_NEAR_END, _NEAR_END_M = 0.12, 2.2  # and such a one, near the end of the last leg
 _FINISH_FIRST_M = 1.5  # with less left, it drives on though the call is full
 
 _NO_WAY_POINT = "no way point could be found"
@@ -71,7 +73,7 @@ class Drive:
         self._steered_at = self._considered_at = self._snapped_at = robot.pose.xy
         self._resend_until = -math.inf
         self._snaps = 0
-        self._sent_views: list[View] = []
+        self._sent_frames: list[DepthFrame] = []
         self._send_at = math.inf  # as soon as this many pictures are in hand
         self._last_progress = (robot.seconds, 0.0)
         self._stillness = Stillness(robot)
@@ -243,10 +245,16 @@ class Drive:
             return Pose(*aim.xy, bearing(self._robot.pose.xy, aim.xy))
         return Pose(*aim.xy, wrap(facing - camera.offset))
 
-    def _is_arriving(self) -> bool:
-        """At the end of the last leg, where the robot will have to stand for the answer."""
-        is_last = self._travel.name != "explore" and not self._ctx.later_legs
-        return is_last and self._ways.remaining < _NEAR_END_M
+    def _worth_a_call(self) -> float:
+        """The gain at which a picture is sent at once. On the way to a goal, they go together.
+
+        Only at the end of the last leg will the robot have to stand for the answer.
+        """
+        if self._travel.name == "explore":
+            return _WORTH_A_CALL
+        if not self._ctx.later_legs and self._ways.remaining < _NEAR_END_M:
+            return _WORTH_A_CALL_NEAR_END
+        return math.inf if self._ctx.uses.spares_calls else _WORTH_A_CALL
 
     def _call_is_full(self) -> bool:
         """One picture is kept for the look at the end of the drive."""
@@ -260,9 +268,12 @@ class Drive:
             and asker.calls_left
             and not asker.is_behind
         ):
-            self._sent_views += [frame.view for frame in robot.frames]
+            frames, watch = robot.frames, self._travel.watch
+            if watch and self._ctx.uses.spares_calls:
+                frames = worth_sending(watch.after(self._sent_frames), frames)
+            self._sent_frames += frames
             self._send_at = math.inf
-            asker.for_boxes()
+            asker.for_boxes(frames)
 
     def _snap(self) -> None:
         """Take a picture on the move, where it would settle something."""
@@ -274,10 +285,11 @@ class Drive:
         due = math.dist(xy, self._considered_at) > _CONSIDER_EVERY_M
         if new_spot and due and not self._call_is_full():
             self._considered_at = xy
-            gains = watch.by_bearing(xy, self._sent_views + [frame.view for frame in robot.frames])
+            taken = [frame.view for frame in self._sent_frames + robot.frames]
+            gains = watch.by_bearing(xy, taken, _SAME_VIEW_M * self._ctx.uses.spares_calls)
             facing = np.array([robot.pose.yaw + robot.camera.offset])
             gain = gain_facing(gains, facing, robot.camera.field)[0]
-            if gain > (_WORTH_A_CALL_NEAR_END if self._is_arriving() else _WORTH_A_CALL):
+            if gain > self._worth_a_call():
                 self._send_at = len(robot.frames) + 1
             if gain > _WORTH_A_SNAP:
                 self._snapped_at, self._snaps = xy, self._snaps + 1

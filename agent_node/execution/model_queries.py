@@ -1,10 +1,13 @@
 """Model calls that go on in the background, while the robot turns and drives."""
 
+from collections.abc import Sequence
+
 from agent_node.belief import requests
 from agent_node.belief.ctx import Ctx
 from agent_node.belief.pending_queries import Asked
 from agent_node.execution.calls import Calls
 from agent_node.execution.robot_interface import Activity, RobotInterface
+from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.objects.track import Track
 from agent_node.policy.attempts import AttemptLog
 from sightline.errors import SightlineError
@@ -35,12 +38,18 @@ class Asker:
         """Whether a question is waiting for its turn, so that one more would only go stale."""
         return len(self._ctx.pending.asked) > self._calls.at_once
 
-    def for_boxes(self, sought: tuple[Track, ...] = ()) -> None:
-        """Ask about the pictures in hand."""
-        robot, ctx, call_id = self._robot, self._ctx, self._calls.new_id()
-        survey = self._log.of(ctx.leg_state).recovering  # to say what was found instead
-        request = requests.about_a_look(ctx, call_id, robot.look, len(robot.frames), survey)
-        self._add(Asked(request, ctx.leg_number, robot.frames, sought=sought))
+    def for_boxes(
+        self, frames: Sequence[DepthFrame] | None = None, sought: tuple[Track, ...] = ()
+    ) -> None:
+        """Ask about those of the pictures in hand, or about all. With none, there is no call."""
+        robot, ctx = self._robot, self._ctx
+        if frames := robot.frames if frames is None else frames:
+            call_id = self._calls.new_id()
+            survey = self._log.of(ctx.leg_state).recovering  # to say what was found instead
+            request = requests.about_a_look(ctx, call_id, robot.look, len(robot.frames), survey)
+            left_out = tuple(one.view.image_index for one in robot.frames if one not in frames)
+            request = request.model_copy(update={"left_out": left_out})
+            self._add(Asked(request, ctx.leg_number, frames, sought=sought))
         robot.new_look()
 
     def about_crops(self, things: tuple[Track, ...]) -> None:

@@ -37,6 +37,7 @@ class Look(Action):
     least_gain: float = WORTH_A_PICTURE  # for one more picture
     gain_per_rad: float = 0.0  # and on top of that, for the turn to it
     whole: bool = False  # it goes on, whatever is learnt meanwhile
+    watch: GainField | None = None  # what makes a picture that is already in hand worth sending
 
     @classmethod
     def all_round(cls, reason: str, purpose: Purpose = "search") -> "Look":

@@ -10,13 +10,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from agent_node.policy import completeness
-from agent_node.policy.actions import Action
+from agent_node.policy.actions import Action, Travel
 from agent_node.policy.assessment import Assessment
 from agent_node.policy.exploration.information_gain import LEAST_GAIN
 from agent_node.policy.need import codes_of
 from agent_node.reference_resolution.choice import is_fair
 
 _PRICE = 0.0015
+_RIVAL_MARKUP = 2.0
 AMPLE_S = 60.0  # with less left of the leg's budget, the price rises
 _WELL_SEARCHED = 0.85
 STICKINESS = 1.3
@@ -56,6 +57,14 @@ def pick(now: Assessment, offers: Iterable[Offer]) -> Action | None:
         if not offer.seconds:
             return offer.action
         goes_on = under_way is not None and under_way.name == offer.action.name
-        if (rate := offer.value / offer.seconds * (STICKINESS if goes_on else 1.0)) > best_rate:
+        rate = offer.value / offer.seconds * (STICKINESS if goes_on else 1.0)
+        if rate > max(best_rate, price * _markup(now, offer.action)):
             best, best_rate = offer.action, rate
     return best
+
+
+def _markup(now: Assessment, action: Action) -> float:
+    """The last corners of a search for a rival take a call each, and seldom change the answer."""
+    is_a_search = isinstance(action, Travel) and action.purpose == "search"
+    is_in_haste = now.ctx.uses.overlap and now.ctx.uses.spares_calls
+    return _RIVAL_MARKUP if is_a_search and is_in_haste and is_fair(now.best) else 1.0

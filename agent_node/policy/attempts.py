@@ -125,7 +125,9 @@ class AttemptLog:
         self._entries: list[tuple[LegState, Attempt]] = []
 
     def add(self, leg: LegState, attempt: Attempt) -> None:
-        if isinstance(attempt.action, Travel):  # its gain field would keep a whole costmap alive
+        if isinstance(
+            attempt.action, Travel | Look
+        ):  # its gain field would keep a whole costmap alive
             attempt = replace(attempt, action=replace(attempt.action, watch=None))
         self._entries.append((leg, attempt))
 

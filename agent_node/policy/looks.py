@@ -101,10 +101,12 @@ def look_at(now: Assessment, reason: str, *fields: GainField) -> Look:
         return Look.all_round(reason)
     gains = np.sum([field.by_bearing(now.pose.xy, now.in_hand) for field in fields], axis=0)
     if is_thorough(now):
-        return Look(reason, gains, purpose="search")
+        return Look(
+            reason, gains, watch=None if now.tried.recovering else fields[-1], purpose="search"
+        )
     scale = min(float(gains.sum()) / _LARGE_GAIN, 1.0)  # or a small look would take many calls
     least = max(scale * _PICTURE_GAIN, LEAST_GAIN)
-    return Look(reason, gains, least, scale * _RADIAN_GAIN, purpose="search")
+    return Look(reason, gains, least, scale * _RADIAN_GAIN, watch=fields[-1], purpose="search")
 
 
 def _add_later_legs(field: GainField, now: Assessment, weight: float) -> None:

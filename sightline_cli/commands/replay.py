@@ -96,7 +96,7 @@ def _tell(output: events.Output) -> str:
         case GroundingRequest():
             names = ", ".join(wanted.name for wanted in (*output.candidates, *output.anchors))
             hints = f"{len(output.leads)} leads, {len(output.later)} later steps"
-            return f"ask about {output.pictures} pictures: {names} ({hints})"
+            return f"ask about {output.pictures_sent} pictures: {names} ({hints})"
         case ParseRequest():
             return "ask the model to read the instruction"
         case events.KeepOuts():

@@ -9,6 +9,7 @@ In a large building each room holds little of the answer. So only the most promi
 sampled, and until there is a fair answer, the stakes are shares of what lies on that floor.
 """
 
+import copy
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -17,6 +18,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from agent_node.belief.pending_queries import Asked
+from agent_node.mapping.depth_frame import DepthFrame
 from agent_node.objects.track import Track
 from agent_node.policy.camera_geometry import CameraGeometry
 from agent_node.policy.exploration import object_gain
@@ -62,10 +64,12 @@ class GainField:
         self, unseen: Unseen, camera: CameraGeometry, awaited: Sequence[Asked], leg_number: int
     ) -> None:
         """What the `awaited` looks should settle is no reason for another."""
-        self._awaited = [(one.request, frame) for one in awaited for frame in one.frames]
-        self._leg_number = leg_number
+        # Each picture, after whether it was taken for this leg.
+        self._awaited = [
+            (one.request.step == leg_number, frame) for one in awaited for frame in one.frames
+        ]
         self._unseen, self._costmap, self._camera = unseen, unseen.costmap, camera
-        self._sensor = unseen.coverage.sensor
+        self.sensor = unseen.coverage.sensor
         self._vertices: list[tuple[str, Array]] = []
         self._tracks: dict[Track, ViewKind] = {}
         self._weights: list[Array] = []
@@ -78,6 +82,10 @@ class GainField:
     def xy(self) -> Array:
         floor = [self._costmap.xy[vertices] for _, vertices in self._vertices]
         return np.vstack([np.empty((0, 2)), *floor, *(t.centre for t in self._tracks)])
+
+    @property
+    def is_floor(self) -> Array:
+        return np.arange(len(self._all_stakes)) < sum(map(len, self._weights))
 
     @property
     def weights(self) -> Array:
@@ -139,6 +147,13 @@ class GainField:
         self._stakes[track] = max(self._stakes.get(track, 0.0), stake)
         self._used[track] = used
 
+    def after(self, frames: Iterable[DepthFrame]) -> "GainField":
+        """As it would be with those pictures on their way to the model too."""
+        field = copy.copy(self)
+        field._awaited = [*self._awaited, *((True, frame) for frame in frames)]
+        field._left = np.empty(0)
+        return field
+
     def shown_from(self, origin: Point) -> list[Track]:
         """The wanted things that a look from there would show."""
         shares = (self._visible_from(origin) * self.weights)[
@@ -154,9 +169,9 @@ class GainField:
         for name, vertices in self._vertices:
             points = self._costmap.xy[vertices]
             distance = np.maximum(cdist(origins, points), NEAREST_M)
-            pixels = apparent_size(coverage.detectability[name].size, distance, self._sensor)
-            noticed = chance_of_noticing(pixels, self._sensor)
-            reach = self._sensor.search_range_m
+            pixels = apparent_size(coverage.detectability[name].size, distance, self.sensor)
+            noticed = chance_of_noticing(pixels, self.sensor)
+            reach = self.sensor.search_range_m
             ranges = (*_FLOOR_NEAR_M, _FULL_RANGE_SHARE * reach, reach)
             noticed *= np.interp(distance, ranges, (_FLOOR_NEAR_GAIN, 1.0, 1.0, 0.0))
             noticed = np.minimum(noticed, coverage.most_settled(name, origins, points))
@@ -207,16 +222,22 @@ class GainField:
             columns.append(close * self._unseen.frontier[vertices] * is_new)
         return np.hstack([*columns, np.zeros((len(origins), len(self._tracks)))])
 
-    def by_bearing(self, origin: Point, taken: Iterable[View] = ()) -> Array:
-        """The gain in each direction of `BEARINGS`, less what pictures in hand already show."""
+    def by_bearing(
+        self, origin: Point, taken: Iterable[View] = (), same_view_m: float = 0.0
+    ) -> Array:
+        """The gain in each direction of `BEARINGS`, less what pictures in hand already show.
+
+        One from within `same_view_m` leaves nothing of the floor that it faced, seen or hidden.
+        """
         xy = self.xy
         gain = self.fresh_gain(np.array([origin]), self._visible_from(origin)[None])[0]
         gain *= self.weights
         for view in taken:
             inside = _frames(view, xy)
-            if math.dist(view.origin, origin) < self._sensor.same_spot_m:
+            if (apart := math.dist(view.origin, origin)) < self.sensor.same_spot_m:
                 gain[inside] = 0.0
             else:
+                gain[inside & self.is_floor & (apart < same_view_m)] = 0.0
                 gain *= 1 - _IN_HAND_SHARE * inside * self._visible_from(view.origin)
         sectors = np.round(np.arctan2(*(xy - origin).T[::-1]) / BEARINGS[1]).astype(int)
         return np.bincount(sectors % len(BEARINGS), gain, len(BEARINGS))
@@ -228,13 +249,20 @@ class GainField:
             left *= 1 - _frames(view, self.xy) * self._visible_from(view.origin)
         return float(self.weights @ (1 - left))
 
+    def settled_by(self, frame: DepthFrame) -> Array:
+        """The share of each point's stake that a picture should settle, going by its own depth."""
+        view, coverage, xy = frame.view, self._unseen.coverage, self._costmap.xy
+        floor = [coverage.settled_by(name, frame, xy[where]) for name, where in self._vertices]
+        things = (self._visible_from(view.origin) * _frames(view, self.xy))[~self.is_floor]
+        return np.concatenate([*floor, things])
+
     def fresh_gain(self, origins: Array, shares: Array) -> Array:
         """Those shares, less the ones that would repeat an awaited or a blank picture."""
         xy = self.xy
         shares = shares * ~self._unseen.coverage.was_blank(origins, xy)
-        for request, frame in self._awaited:
-            same = np.linalg.norm(origins - frame.view.origin, axis=1) < self._sensor.same_spot_m
-            if request.step == self._leg_number:
+        for is_own, frame in self._awaited:
+            same = np.linalg.norm(origins - frame.view.origin, axis=1) < self.sensor.same_spot_m
+            if is_own:
                 shares[np.ix_(same, _frames(frame.view, xy))] = 0.0
         return shares
 
@@ -244,14 +272,10 @@ class GainField:
         if len(self._left) == len(left):
             return self._left
         shown_from: list[tuple[Point, Array]] = []
-        for request, frame in self._awaited:
-            settled = [
-                self._unseen.coverage.settled_by(name, frame, self._costmap.xy[vertices])
-                for name, vertices in self._vertices
-            ]
-            left[:floor] *= 1 - np.concatenate([[], *settled])
-            if request.step == self._leg_number:  # or else it confirms nothing
-                shown = self._visible_from(frame.view.origin) * _frames(frame.view, self.xy)
+        for is_own, frame in self._awaited:
+            shown = self.settled_by(frame)
+            left[:floor] *= 1 - shown[:floor]
+            if is_own:  # or else it confirms nothing
                 left[floor:] *= shown[floor:] < _AWAITED_SHARE
                 shown_from.append((frame.view.origin, shown))
         for index, (track, kind) in enumerate(self._tracks.items(), start=floor):

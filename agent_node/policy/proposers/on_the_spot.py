@@ -57,6 +57,8 @@ def _crop_check(agenda: Agenda) -> Iterator[Offer]:
     things = [
         n.thing for n in wanted if n.thing and (_is_worth_it_early(now, n) or agenda.is_there)
     ]
+    if now.ctx.uses.spares_calls and now.ctx.pending.asked and not agenda.is_there:
+        return  # an answer may bring a better crop, or more things to ask about in the same call
     # Each crop may need a whole view of its own.
     if chosen := tuple(dict.fromkeys(things))[: now.ctx.settings.sensor.most_pictures // 2]:
         names = " and the ".join(dict.fromkeys(thing.name for thing in chosen))
