@@ -74,11 +74,9 @@ class Fitter:
             self._in_its_room(node, phrase)
         if phrase.another:
             self._rule_out_the_visited(node)
-        by_noun = node.fit.copy()
         for relation in phrase.relations:
             if not (relation.is_superlative or relation.kind == "facing"):
-                self._apply(node, relation, presupposed)
-        _lift_the_confirmed(node, phrase.text, by_noun)
+                self._apply(node, relation, presupposed, phrase.text)
         pose = self._view_of(node, phrase)
         for spot in phrase.spots:
             in_a_row = bool(phrase.rank or phrase.from_robot) and spot.endswith(("left", "right"))
@@ -135,7 +133,9 @@ class Fitter:
         node.multiply(inside, inside)
         node.grounded = node.grounded * np.minimum(inside / NAMED, 1.0)
 
-    def _apply(self, node: PhraseFit, relation: Relation, presupposed: bool) -> None:
+    def _apply(
+        self, node: PhraseFit, relation: Relation, presupposed: bool, text: str = ""
+    ) -> None:
         if _is_about_height(relation):
             return _by_height(node, relation)
         if not all(anchor.is_thing for anchor in relation.anchors):
@@ -155,6 +155,7 @@ class Fitter:
             if relation.side:
                 ends, robot = (node.sites, anchors[0].sites), self._standpoint.pose.xy
                 likelihood = likelihood * spots.on_side(relation.side, *ends, robot, self._plan())
+            _lift_the_confirmed(likelihood, node.sites.tracks, anchors[0].sites.tracks, text)
             support = likelihood * anchors[0].fit
             node.multiply(noisy_or(support), anchors[0].seen_support(likelihood))
             node.add_anchor(anchors[0], support)
@@ -226,14 +227,19 @@ def _by_height(node: PhraseFit, relation: Relation) -> None:
     node.rank(wins(node.fit[:, None], np.concatenate([heights, unseen])[:, None], highest)[:, 0])
 
 
-def _lift_the_confirmed(node: PhraseFit, text: str, by_noun: Array) -> None:
-    """The model's word on a whole phrase raises the odds of its clauses, which depth may blur."""
-    for i, track in enumerate(node.sites.tracks):
-        if track.text_lead(text) > 0:
-            clauses = node.fit[i] / max(by_noun[i], TINY)
-            factor = _CONFIRMED_ODDS / (1 + (_CONFIRMED_ODDS - 1) * clauses)
-            node.fit[i] *= factor
-            node.holds[i] *= factor
+def _lift_the_confirmed(
+    likelihood: Array, things: list[Track], anchors: list[Track], text: str
+) -> None:
+    """Raise the odds of a relation, which depth may blur, where the model saw the phrase hold.
+
+    That says no more of what the anchor is than its box did.
+    """
+    for i, thing in enumerate(things):
+        if thing.text_lead(text) > 0:
+            pictures = {view.picture for view in thing.said_of(text, True)}
+            shown = [j for j, anchor in enumerate(anchors) if anchor.pictures & pictures]
+            before = likelihood[i, shown]
+            likelihood[i, shown] = _CONFIRMED_ODDS * before / (1 + (_CONFIRMED_ODDS - 1) * before)
 
 
 def _faintness(tracks: list[Track], sensor: SensorModel) -> Array:
