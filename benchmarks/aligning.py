@@ -9,6 +9,7 @@ when the robot sets off for the dock, by how far the frame that it goes by mispl
     known    the place is the whole tour's
     barred   it also has a no-go zone, so the robot may not drive until it is aligned
     partly   the place is from a tour that was cut short, so most starts are off its map
+    settled  as that, but the robot is rightly localised, so the place must stay where it is
     SCENE    the robot is in another building, where any alignment is wrong
 """
 
@@ -40,7 +41,7 @@ from sightline_sim.worlds.loading import load_world
 ALIGNED_M = 0.2
 ROOM_M = 0.45  # round a start
 SHORT_TOUR_S = 60
-CASES = ("known", "barred", "partly", "elsewhere")
+CASES = ("known", "barred", "partly", "settled", "elsewhere")
 
 
 class SetOffError(Exception):
@@ -50,6 +51,7 @@ class SetOffError(Exception):
 @dataclass
 class Start:
     pose: Pose
+    true_frame: Rigid
     status: Status | None = None
     step: Step | None = None  # the first towards the dock
     driven: bool = False
@@ -72,7 +74,7 @@ class Start:
     def errors(self, points: Array) -> Array:
         """How far each of the world's points is misplaced."""
         assert self.frame is not None
-        found, true = Rigid(*self.frame), Rigid(*self.pose).inverse
+        found, true = Rigid(*self.frame), self.true_frame
         return np.linalg.norm(found.points(points) - true.points(points), axis=1)
 
 
@@ -100,9 +102,11 @@ def random_poses(scene: Path, points: Array, count: int, seed: int) -> list[Pose
     return poses
 
 
-def try_start(scene: Path, settings: Settings, place: Path, pose: Pose) -> Start:
-    start, began = Start(pose), time.process_time()
-    told = ",".join(f"{value:.6f}" for value in Rigid(*pose).inverse.pose(Pose(0, 0, 0)))
+def try_start(
+    scene: Path, settings: Settings, place: Path, pose: Pose, is_new: bool = True
+) -> Start:
+    start, began = Start(pose, Rigid(*pose).inverse if is_new else Rigid()), time.process_time()
+    told = ",".join(f"{value:.6f}" for value in start.true_frame)
     with tempfile.TemporaryDirectory() as scratch:
         values = {"graph.place_dir": shutil.copytree(place, f"{scratch}/place")}
         settings = load_settings((), values | {"sim.start_in_map": told}, settings)
@@ -148,11 +152,13 @@ def measure(given: argparse.Namespace, settings: Settings, folder: Path) -> None
             )
             PlaceEditor(cases["barred"]).bar("the spill", circle((100, 100), 0.5))
             part = folder / f"{scene.name}-partly"
-            if "partly" in given.cases:
-                cases["partly"] = toured(scene, settings, part, tour_limit_s=SHORT_TOUR_S)
+            for case in (one for one in ("partly", "settled") if one in given.cases):
+                cases[case] = toured(scene, settings, part, tour_limit_s=SHORT_TOUR_S)
         for case, place in cases.items():
             if case in given.cases:
-                starts = [try_start(scene, settings, place, pose) for pose in poses]
+                starts = [
+                    try_start(scene, settings, place, pose, case != "settled") for pose in poses
+                ]
                 report(f"{scene.name}, {case}", starts, floor_points(place))
         for other in given.scenes if "elsewhere" in given.cases else ():
             if other != scene:
