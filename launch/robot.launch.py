@@ -11,12 +11,8 @@ from sightline.runtime.nodes import ROBOT_NODES
 
 
 def start(context):
-    sim_time = launching.is_true(context, "use_sim_time")
-    nodes = launching.nodes(context, ROBOT_NODES, launching.given_settings(context), sim_time)
-    return nodes + launching.console(context) + launching.rviz(context, sim_time)
+    return launching.on_a_robot(context, ROBOT_NODES)
 
 
 def generate_launch_description():
-    clock = launching.argument("use_sim_time", "false", "Follow /clock.")
-    arguments = [*launching.declare("camera"), clock, *launching.declare_console()]
-    return LaunchDescription([*arguments, OpaqueFunction(function=start)])
+    return LaunchDescription([*launching.declare_for_a_robot(), OpaqueFunction(function=start)])

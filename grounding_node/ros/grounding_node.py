@@ -6,20 +6,24 @@ import traceback
 from collections import deque
 from typing import TypeAlias
 
+from rclpy.exceptions import NameValidationException
 from rclpy.node import Node
+from rclpy.validate_namespace import validate_namespace
 from sensor_msgs.msg import Image
 
 from grounding_node.annotate import annotate
-from grounding_node.detectors import open_detector
+from grounding_node.detectors import Detector, open_detector
 from grounding_node.grounder import detect, ground
 from grounding_node.request_queue import Request, RequestQueue, failed
 from grounding_node.vlm.sentence import read_parse
 from sightline import topics
+from sightline.errors import InputError
 from sightline.events import Answer, Parsed
 from sightline.records import Grounding, ParseRequest
 from sightline.ros.convert import header, image
 from sightline.ros.heartbeat import Heart
 from sightline.ros.link import Sender, listen
+from sightline.ros.parameters import text_parameter
 from sightline.ros.process import NodeComponent, every, run_node
 from sightline.ros.qos import latched
 from sightline.runtime import nodes
@@ -30,9 +34,51 @@ Result: TypeAlias = Answer | Parsed | Image  # what a call's thread makes
 
 
 class GroundingNode(NodeComponent):
+    """One detector, for the node's own namespace or for each of those in `robots`."""
+
     def __init__(self, node: Node, settings: Settings) -> None:
-        self._settings, self._log = settings, node.get_logger()
-        self._detector = open_detector(settings.model, waits=False)
+        served = [_node_in(namespace, node) for namespace in _namespaces(node)]
+        self.other_nodes = [one for one in served if one is not node]
+        detector = open_detector(settings.model, waits=False)
+        if detector.problem:
+            node.get_logger().warning(f"Every mission will fail: {detector.problem}")
+        self._robots = [_ServedRobot(one, settings, detector) for one in served]
+
+    def close(self) -> None:
+        for robot in self._robots:
+            robot.close()
+
+
+def _namespaces(node: Node) -> list[str]:
+    given = text_parameter(node, nodes.ROBOTS) or node.get_namespace()
+    names = ["/" + name.strip().strip("/") for name in given.split(",") if name.strip()]
+    if not names:
+        raise InputError(f"{nodes.ROBOTS} names no namespace: write it as r1,r2")
+    return list(dict.fromkeys(names))
+
+
+def _node_in(namespace: str, node: Node) -> Node:
+    if namespace == node.get_namespace():
+        return node
+    try:
+        validate_namespace(namespace)
+    except NameValidationException as error:
+        cause = str(error).splitlines()[0]
+        raise InputError(f"{nodes.ROBOTS} cannot hold {namespace!r}: {cause}") from None
+    return Node(
+        node.get_name(),
+        context=node.context,
+        namespace=namespace,
+        use_global_arguments=False,  # which would put it in the first node's namespace
+        start_parameter_services=False,
+    )
+
+
+class _ServedRobot:
+    """One robot's views, requests and answers."""
+
+    def __init__(self, node: Node, settings: Settings, detector: Detector) -> None:
+        self._settings, self._log, self._detector = settings, node.get_logger(), detector
         self._sender = Sender(node, (topics.ANSWER, topics.PARSED))
         self._pictures = node.create_publisher(Image, nodes.ANNOTATED, latched())
         self._heart = Heart(node, nodes.GROUNDING)
@@ -41,8 +87,6 @@ class GroundingNode(NodeComponent):
         self._wake = node.create_guard_condition(self._send_finished)
         self._open, self._closing = True, threading.Lock()
         self._summary = self._detector.problem or "no call yet"
-        if self._detector.problem:
-            self._log.warning(f"Every mission will fail: {self._detector.problem}")
         listen(node, topics.VIEW_PARTS, lambda captured: self._queue.add_views(captured.views))
         listen(node, (topics.REQUEST, topics.PARSE_REQUEST), self._queue.add_request)
         every(node, 0.2, self._beat)
@@ -110,7 +154,7 @@ class GroundingNode(NodeComponent):
 
 
 def main() -> int:
-    return run_node(nodes.GROUNDING, GroundingNode)
+    return run_node(nodes.GROUNDING, GroundingNode, own=(nodes.ROBOTS,))
 
 
 if __name__ == "__main__":

@@ -1,16 +1,17 @@
 """What the launch files share. It needs none of the nodes' libraries."""
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ament_index_python.packages import get_package_share_directory
-from launch.actions import DeclareLaunchArgument, ExecuteProcess, Shutdown
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, SetEnvironmentVariable, Shutdown
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 from launch_ros.substitutions import ExecutableInPackage
 
 from sightline.errors import InputError
-from sightline.runtime.nodes import PACKAGE, NodeSpec
+from sightline.runtime.nodes import DDS_PROFILE_VARIABLES, PACKAGE, WIFI_PROFILE, NodeSpec
 
 # Each launch argument, the parameter that it sets, and its description.
 SHORTHANDS = {
@@ -41,12 +42,22 @@ def config_file(name: str) -> str:
 
 
 def declare(*shorthands: str) -> list[Any]:
-    """These arguments and the common ones. One that is left empty leaves its setting alone."""
+    """These arguments and the common ones."""
     return [
-        *(argument(name, "", SHORTHANDS[name][1]) for name in (*shorthands, *COMMON)),
+        *declare_only(*shorthands, *COMMON),
         argument("namespace", "", "The robot's namespace."),
         argument("rviz", "false", "Open RViz with Sightline's layout."),
     ]
+
+
+def declare_only(*shorthands: str) -> list[Any]:
+    """One that is left empty leaves its setting alone."""
+    return [argument(name, "", SHORTHANDS[name][1]) for name in shorthands]
+
+
+def declare_for_a_robot() -> list[Any]:
+    clock = argument("use_sim_time", "false", "Follow /clock.")
+    return [*declare("camera"), clock, *declare_console()]
 
 
 def declare_console() -> list[Any]:
@@ -89,6 +100,19 @@ def nodes(
         )
         for spec in specs
     ]
+
+
+def on_a_robot(context: Any, specs: Sequence[NodeSpec]) -> list[Any]:
+    sim_time = is_true(context, "use_sim_time")
+    own = nodes(context, specs, given_settings(context), sim_time)
+    return own + console(context) + rviz(context, sim_time)
+
+
+def for_a_lossy_link() -> list[Any]:
+    """Put this before the nodes. A profile of the user's own is left in force."""
+    if any(map(os.environ.get, DDS_PROFILE_VARIABLES)):
+        return []
+    return [SetEnvironmentVariable(DDS_PROFILE_VARIABLES[0], config_file(WIFI_PROFILE))]
 
 
 def console(context: Any) -> list[Any]:

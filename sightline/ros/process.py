@@ -4,7 +4,7 @@ import gc
 import signal
 import sys
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import rclpy
@@ -25,6 +25,8 @@ LAST_WORD_S = 3.0  # the time allowed for shutting down; `ros2 launch` sends SIG
 
 class NodeComponent:
     """What a node does. It makes its subscriptions and timers when it is built."""
+
+    other_nodes: Sequence[Node] = ()  # of its own making, which are spun with the process's
 
     def begin_closing(self) -> None:
         """The process is about to exit. ROS still works."""
@@ -66,7 +68,8 @@ def every(node: Node, period_s: float, callback: Callable[[], object]) -> Any:
 
 def _spin(node: Node, part: NodeComponent, interrupted: Callable[[], bool]) -> None:
     executor = SingleThreadedExecutor()
-    executor.add_node(node)
+    for one in (node, *part.other_nodes):
+        executor.add_node(one)
     try:
         while not interrupted():
             executor.spin_once(timeout_sec=0.1)

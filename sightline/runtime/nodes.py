@@ -48,6 +48,11 @@ SIMULATOR = NodeSpec("simulator_node", "sightline_sim.ros.simulator_node")
 GAZEBO = NodeSpec("gazebo_node", "sightline_sim.ros.gazebo_node")
 
 ROBOT_NODES = (CAMERA, GROUNDING, MISSION, WATCHDOG)
+ONBOARD_NODES = (CAMERA, MISSION, WATCHDOG)  # where a workstation runs the grounding node
+ROBOTS = "robots"  # that node's parameter: the namespaces that it serves
+
+WIFI_PROFILE = "fastdds_wifi.xml"
+DDS_PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 
 SIMULATED_STALE_S = 5.0  # a simulator shares its machine with the nodes, and may be held up
 
