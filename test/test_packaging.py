@@ -28,6 +28,14 @@ profile = ["--set", "camera.profile=zed", "--set", "time_limit_s=15", "--no-requ
 assert main(["run", flat, "Go to the vase.", "--out", "run", *profile]) == 0
 assert main(["atlas", "run", "--out", "atlas.html"]) == 0
 """
+LOAD = """
+import runpy, sys, unittest.mock
+for name in '''ament_index_python.packages launch launch.actions launch_ros.actions
+        launch_ros.parameter_descriptions launch_ros.substitutions'''.split():
+    sys.modules[name] = unittest.mock.MagicMock()
+for file in sys.argv[1:]:
+    runpy.run_path(file)["generate_launch_description"]()
+"""
 
 
 @pytest.fixture(scope="module")
@@ -81,3 +89,11 @@ def test_package_xml_names_each_ros_package_that_is_imported_or_always_launched(
     imported = re.findall(r"^from (\w+_(?:msgs|srvs|interfaces|python|ros))\b", code, re.MULTILINE)
     declared = re.findall(r"<exec_depend>(\w+)<", (CHECKOUT / "package.xml").read_text())
     assert {*imported, "rviz2", "tf2_ros"} - {*declared} == {"sightline_msgs"}  # it is optional
+
+
+def test_the_launch_files_need_none_of_the_nodes_libraries():
+    """`ros2 launch` runs on the system's Python, which cannot see the virtual environment."""
+    files = map(str, CHECKOUT.glob("launch/*.py"))
+    command = [sys.executable, "-S", "-c", LOAD, *files]
+    done = subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

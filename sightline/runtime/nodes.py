@@ -6,7 +6,7 @@ Only the standard library is imported: `ros2 launch` may not run on the nodes' P
 import socket
 from typing import NamedTuple
 
-from sightline.settings.model import STAND_IN
+from sightline import STAND_IN
 
 PACKAGE = "sightline"
 

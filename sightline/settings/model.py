@@ -5,10 +5,9 @@ from typing import Literal
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
+from sightline import STAND_IN
 from sightline.settings.group import Group
 from sightline.settings.keys import variable_for, without_keys
-
-STAND_IN = "stand-in"  # the name of the simulator's fake model
 
 _URL = re.compile(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?(/[!-~]*)?", re.ASCII)
 

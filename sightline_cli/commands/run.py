@@ -11,6 +11,7 @@ from agent_node.place.names import parse_with_names
 from agent_node.place.store import Store
 from scorer.reporting.run_report import run_text
 from scorer.runs import score_run
+from sightline import STAND_IN
 from sightline.appearance import Like
 from sightline.bags.run_folder import write_run
 from sightline.errors import InputError, SightlineError
@@ -18,7 +19,7 @@ from sightline.grammar import ParseError, UnsupportedError
 from sightline.instruction import Instruction
 from sightline.settings import Settings
 from sightline.settings.load import load_settings
-from sightline.settings.model import STAND_IN, ModelSettings
+from sightline.settings.model import ModelSettings
 from sightline.truth.questions import SceneQuestion, read_questions
 from sightline.truth.scene import find_file
 from sightline_cli.main import INTERRUPTED

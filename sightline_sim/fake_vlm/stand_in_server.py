@@ -11,10 +11,11 @@ from typing import Any
 import cv2
 import numpy as np
 
+from sightline import STAND_IN
 from sightline.errors import InputError
 from sightline.geometry import Array
 from sightline.settings import Settings
-from sightline.settings.model import STAND_IN, ModelSettings
+from sightline.settings.model import ModelSettings
 from sightline.settings.sim import SimSettings
 from sightline_sim.fake_vlm.card_reading import answer_cards, is_card, judge_cards
 from sightline_sim.fake_vlm.stand_in import CropTask, Json, StandIn, TaskLine
