@@ -74,7 +74,8 @@ def like_of(bgr: Array, finder: "Finder", model: ModelSettings) -> Like:
         if one.embedding is not None
         if next(iter(words.names(one.embedding, np.empty(0)))) not in words.not_things
     ]
-    box, by_detector = (0.0, 0.0, float(bgr.shape[1]), float(bgr.shape[0])), np.empty(0)
+    box = (0.0, 0.0, float(bgr.shape[1]), float(bgr.shape[0]))
+    by_detector: Array = np.empty(0)
     if (subject := _subject(boxes, bgr)) and subject.embedding is not None:
         box, by_detector = subject.box, subject.embedding
     crop = finder.verifier.embed(bgr, box)

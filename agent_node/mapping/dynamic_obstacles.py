@@ -18,7 +18,7 @@ class DynamicObstacles:
 
     def __init__(self, grid: Grid, robot_radius_m: float, marks: Marks) -> None:
         self._grid, self._room_m, self._marks = grid, robot_radius_m + CELL, marks
-        self._points = np.empty((0, 2))  # those that sweeps have met
+        self._points: Array = np.empty((0, 2))  # those that sweeps have met
 
     def sweep(
         self, time: float, origin: Point, part: Grid, swept: Array, hit: Array, bodies: Array

@@ -150,7 +150,7 @@ def _read_returns(run: Array, height: Array, step_m: float) -> Array:
     """Each return is compared with the last floor before it, so a ramp or a tilt is no drop."""
     states = np.zeros(run.shape, np.int8)
     floor_run, floor_height, last_height = np.zeros((3, _SECTORS))
-    in_hole = np.zeros(_SECTORS, bool)
+    in_hole: Array = np.zeros(_SECTORS, bool)
     for ring in np.flatnonzero(np.isfinite(run).any(axis=1)):
         r, h, met = run[ring], height[ring], np.isfinite(run[ring])
         tilt = _MOST_TILT * abs(r - floor_run)

@@ -62,7 +62,7 @@ class _Explanation:
                 for i, track in enumerate(tracks)
             ]
         )
-        self._kept = np.ones(len(tracks), bool)
+        self._kept: Array = np.ones(len(tracks), bool)
 
     def prune(self) -> None:
         while True:

@@ -54,7 +54,7 @@ class Things:
         self._sensor, self._keeps_crops = sensor, keeps_crops
         self._things: list[MappedThing] = []
         self._rows: dict[MappedThing, int] = {}
-        self._hulls = np.empty((0, hull.WIDTH))
+        self._hulls: Array = np.empty((0, hull.WIDTH))
         self._wholes: dict[MappedThing, MappedThing | None] = {}  # since the last change
         self._recalled: set[str] = set()
         self._denials = Denials()

@@ -47,7 +47,7 @@ def find_openings(costmap: CostMap, near: Point) -> dict[Pose, bool]:
     def at_wall(points: Array) -> Array:
         return np.asarray(cells[index(points)] * CELL < _AT_WALL_M)
 
-    rows, columns = nearest[(slice(None), *index(xy))]
+    rows, columns = (axis[index(xy)] for axis in nearest)
     to_jamb = grid.centres(rows + top, columns + left) - xy
     half = np.linalg.norm(to_jamb, axis=1)
     chord = (half > _HALF_WIDTHS_M[0]) & (half < _HALF_WIDTHS_M[1]) & at_wall(xy - to_jamb)

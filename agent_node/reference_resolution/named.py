@@ -64,8 +64,8 @@ def out_of_reach(region: BaseGeometry, unseen: Unseen) -> float:
     """The share of it that is far from all the known floor that the robot can get to."""
     left, bottom, right, top = region.bounds
     xs, ys = np.linspace((left, bottom), (right, top), _SAMPLES_A_SIDE).T
-    points = shapely.points(*(axis.ravel() for axis in np.meshgrid(xs, ys)))
-    points = [region.representative_point(), *points[shapely.contains(region, points)]]
+    grid = np.asarray(shapely.points(*(axis.ravel() for axis in np.meshgrid(xs, ys))))
+    points = [region.representative_point(), *grid[shapely.contains(region, grid)]]
     costmap = unseen.costmap
     floor = costmap.xy[costmap.at(costmap.known) & shapely.contains_xy(region, *costmap.xy.T)]
     return float(1 - np.mean(shapely.dwithin(shapely.multipoints(floor), points, _IN_REACH_M)))

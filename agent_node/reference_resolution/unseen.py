@@ -113,7 +113,7 @@ class Unseen:
 
     def by_vertex(self, name: str) -> Array:
         if name not in self._expected:
-            boost = np.ones(len(self.patch_xy))
+            boost: Array = np.ones(len(self.patch_xy))
             for hint in self._hints:
                 if hint.name in (None, "", name):
                     boost = np.maximum(boost, self._boost(hint))

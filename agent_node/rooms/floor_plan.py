@@ -121,7 +121,8 @@ class FloorPlan:
         rows = np.vstack(crossings)
         pairs, which, counts = np.unique(rows[:, 0], return_inverse=True, return_counts=True)
         points = np.column_stack([np.bincount(which, along) / counts for along in rows[:, 1:].T])
-        return *np.divmod(pairs.astype(int), len(self.areas)), points
+        ones, others = np.divmod(pairs.astype(int), len(self.areas))
+        return ones, others, points
 
     @cached_property
     def _boxes(self) -> list[grid.Window]:

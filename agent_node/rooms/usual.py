@@ -117,7 +117,9 @@ PRIOR /= PRIOR.sum()
 
 
 def _by_noun() -> dict[str, Array]:
-    rows = {name_key(noun): np.full(len(KINDS), _COMMON_CHANCE) for noun in _COMMON.split(", ")}
+    rows: dict[str, Array] = {
+        name_key(noun): np.full(len(KINDS), _COMMON_CHANCE) for noun in _COMMON.split(", ")
+    }
     for column, (_, tiers) in enumerate(_KINDS.values()):
         for chance, nouns in zip(_CHANCES, tiers, strict=True):
             for noun in nouns:

@@ -29,7 +29,7 @@ class PointStore:
     def __init__(self) -> None:
         self._points = np.zeros((SLOTS, 3), np.float32)
         self._used = np.zeros(SLOTS, bool)
-        self._newest = np.zeros((0, 3), np.float32)
+        self._newest: Array = np.zeros((0, 3), np.float32)
 
     def add(self, points: Array) -> None:
         points = points[(np.abs(points) < 1e6).all(axis=1)].astype(np.float32)
@@ -65,7 +65,8 @@ def draw_depth(stored: Array, newest: Array, rotation: Array, camera: Pinhole) -
     inverse = _settle(_close_surfaces(_nearest(cells, readings, shape)), cells, readings)
     millimetres = np.divide(1000, inverse, out=np.zeros_like(inverse), where=inverse > 0)
     size = (camera.width, camera.height)
-    return cv2.resize(np.rint(millimetres).astype(np.uint16), size, interpolation=cv2.INTER_NEAREST)
+    whole = np.rint(millimetres).astype(np.uint16)
+    return np.asarray(cv2.resize(whole, size, interpolation=cv2.INTER_NEAREST))
 
 
 def _project(offsets: Array, rotation: Array, camera: Pinhole) -> tuple[Array, Array]:

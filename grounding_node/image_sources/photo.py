@@ -3,6 +3,7 @@
 import warnings
 from pathlib import Path
 from tokenize import TokenError
+from typing import Any
 
 import cv2
 import numpy as np
@@ -88,7 +89,8 @@ def _as_rgb(photo: Image.Image) -> Array:
 def _depth_values(path: Path) -> Array:
     """The size that the header claims is judged before any memory is spent on it."""
     if path.suffix.lower() == ".npy":
-        mapped = np.lib.format.open_memmap(path, "r")  # it refuses a file that is too short
+        open_memmap: Any = np.lib.format.open_memmap  # NumPy 2.2 gives it no types
+        mapped = open_memmap(path, "r")  # it refuses a file that is too short
         if mapped.size > MAX_PIXELS:
             raise Image.DecompressionBombError
         return np.asarray(mapped).squeeze()

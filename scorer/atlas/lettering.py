@@ -21,7 +21,7 @@ class Lettering:
 
     def __init__(self, view: Viewport) -> None:
         self._view = view
-        self._taken = np.empty((0, 5))  # the centre, the half size, and the cost of covering it
+        self._taken: Array = np.empty((0, 5))  # the centre, the half size, and the cost to cover
 
     def fork(self) -> "Lettering":
         return copy.copy(self)

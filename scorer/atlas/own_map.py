@@ -77,7 +77,8 @@ def _what_it_took(leg: LegReport) -> str:
 
 def _read(bag: Path) -> tuple[Array, list[Zone]]:
     """Solid points (n, 2), and the last keep-out zones. A damaged bag gives what comes first."""
-    found, mapped, zones = [], np.empty((0, 2)), list[Zone]()
+    found, zones = [], list[Zone]()
+    mapped: Array = np.empty((0, 2))
     try:
         recording = Recording(bag)
         for event in recording.events():

@@ -54,7 +54,8 @@ def _means_all(constraint: Constraint) -> bool:
 
 def _closest_in_order(legs: list[list[Alternative]], judge: Judge) -> list[Ids]:
     """The targets, and times in order, with the least sum of distances."""
-    totals, choices, so_far = [], [], np.zeros(len(judge.path))
+    totals, choices = [], []
+    so_far: Array = np.zeros(len(judge.path))
     for options in legs:
         costs = np.array([_cost(option, judge.path) for option in options])
         totals.append(so_far + costs.min(axis=0))

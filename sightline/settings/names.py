@@ -114,5 +114,6 @@ def _as_meant(name: str, value: object) -> object:
 @functools.cache
 def _adapter(name: str) -> TypeAdapter[Any]:
     field = FIELDS[name]
-    kind: Any = Annotated[(field.annotation, *field.metadata, name)]
+    parts = (field.annotation, *field.metadata, name)
+    kind: Any = Annotated[parts]
     return TypeAdapter(kind, config={"allow_inf_nan": False})

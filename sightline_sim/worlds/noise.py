@@ -132,7 +132,7 @@ class SensorNoise:
     def __init__(self, noise: Noise, seed: int) -> None:
         self._noise = noise
         self._random = stream(seed, "sensors")
-        self._table = np.empty(0, np.float32)
+        self._table: Array = np.empty(0, np.float32)
 
     def pose(self, pose: Pose) -> Pose:
         """Where the robot believes it was."""

@@ -57,7 +57,7 @@ def _wish(label: str) -> tuple[float, ...]:
 
 def _choose(wishes: list[tuple[float, ...]]) -> Array:
     """The free lattice point nearest to each wish."""
-    points = np.indices((256 // _STEP,) * 3).reshape(3, -1)
+    points: Array = np.indices((256 // _STEP,) * 3).reshape(3, -1)
     # Along each grey diagonal, points go in sixes: two boxes' three shades, interleaved.
     darkest = points.min(axis=0)
     points = points[:, (darkest % 6 < 2) & (darkest >= 6)]

@@ -31,7 +31,7 @@ class Surfaces:
         self._colours = np.concatenate([part.colours for part in parts])
         self._colours[:, :3] += _DARKEST * (1 - self._colours[:, :3])
         self._uv = np.concatenate([part.uv for part in parts])
-        textures = {id(None): np.full((1, 1, 4), 255, np.uint8)}
+        textures: dict[int, Array] = {id(None): np.full((1, 1, 4), 255, np.uint8)}
         textures |= {id(part.texture): part.texture for part in parts if part.texture is not None}
         tiles = {key: tile for tile, key in enumerate(textures)}
         counts = [len(part.faces) for part in parts]

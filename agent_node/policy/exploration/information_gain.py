@@ -165,7 +165,8 @@ class GainField:
 
     def gain_bound(self, origins: Array) -> Array:
         """(origins, points): the share of each point's stake that an open view would settle."""
-        columns, coverage = [np.empty((len(origins), 0))], self._unseen.coverage
+        coverage = self._unseen.coverage
+        columns: list[Array] = [np.empty((len(origins), 0))]
         for name, vertices in self._vertices:
             points = self._costmap.xy[vertices]
             distance = np.maximum(cdist(origins, points), NEAREST_M)
