@@ -58,24 +58,24 @@ def errand_routes(desk: Desk) -> APIRouter:
     routes = APIRouter(prefix="/errands", tags=["errands"])
 
     @routes.post("")
-    async def start_errand(wanted: schema.NewErrand) -> schema.Errand:
+    async def start_errand(wanted: schema.NewErrand) -> schema.ErrandReport:
         """It waits its turn. A sentence that is not understood is refused, with the reason."""
         return await desk.start(wanted)
 
     @routes.get("/{id}")
     async def get_errand(
         id: str, wait_s: Annotated[float, Query(ge=0, le=LONGEST_WAIT_S)] = 0.0
-    ) -> schema.Errand:
+    ) -> schema.ErrandReport:
         """With `wait_s`, the reply waits up to that long for it to end or to ask."""
         return await desk.follow(id, wait_s)
 
     @routes.delete("/{id}")
-    async def withdraw_errand(id: str) -> schema.Errand:
+    async def withdraw_errand(id: str) -> schema.ErrandReport:
         """Take it out of the queue, or cancel it if it is running."""
         return await desk.withdraw(id)
 
     @routes.post("/{id}/answer")
-    async def answer_question(id: str, given: schema.Choice) -> schema.Errand:
+    async def answer_question(id: str, given: schema.WhichOneAnswer) -> schema.ErrandReport:
         """Say which of the two is meant, while its state is `asking`."""
         return await desk.answer(id, given)
 
@@ -96,7 +96,7 @@ def place_routes(desk: Desk) -> APIRouter:
         return _json(archive.survey.json)
 
     @routes.post("/place/ask")
-    async def ask_place(asked: schema.Sentence) -> schema.Recalled:
+    async def ask_place(asked: schema.Utterance) -> schema.Recollection:
         """Answer from what the place holds, as `sightline ask` does. The robot does not move."""
         return await desk.ask(asked.text)
 

@@ -24,7 +24,7 @@ from sightline.ros.commander import RefusedError
 from sightline_cli.console import api
 from sightline_cli.console.access import Access
 from sightline_cli.console.desk import Desk
-from sightline_cli.console.guard import MCP, Guard, refusal
+from sightline_cli.console.guard import MCP, AccessGuard, refusal
 from sightline_cli.console.limits import ConflictError, NotFoundError, TooManyError
 from sightline_cli.console.schema import Refusal
 from sightline_cli.console.tools import tool_server
@@ -93,7 +93,7 @@ def application(desk: Desk, access: Access) -> ASGIApp:
     _add_page(app)
     for kind in (SightlineError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _refuse)
-    return Guard(app, access, desk.rates.requests)
+    return AccessGuard(app, access, desk.rates.requests)
 
 
 async def _keep_up(desk: Desk) -> None:

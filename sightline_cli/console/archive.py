@@ -46,7 +46,7 @@ class Archive:
             except (SightlineError, OSError) as error:
                 self.survey = site.Survey.of_nothing(str(error))
 
-    async def ask(self, text: str, start: Pose | None) -> schema.Recalled:
+    async def ask(self, text: str, start: Pose | None) -> schema.Recollection:
         self._rate.take()
         return await self._workers.run(site.ask, self._place(), text, start)
 

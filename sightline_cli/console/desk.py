@@ -25,7 +25,7 @@ from sightline_cli.console.limits import (
     Rates,
     TooManyError,
 )
-from sightline_cli.console.lookout import Lookout, Snapshot
+from sightline_cli.console.lookout import BoxedPicture, RobotLookout
 
 T = TypeVar("T")
 
@@ -39,13 +39,13 @@ _STANDING: dict[schema.RobotState, str] = {
     "paused": "Paused",
     "waiting": "Held up",
 }
-_jpeg = lru_cache(maxsize=16)(Snapshot.jpeg)  # every open page asks for the same ones
+_jpeg = lru_cache(maxsize=16)(BoxedPicture.jpeg)  # every open page asks for the same ones
 
 
 class Desk:
     """Its methods belong to one event loop, and none blocks that."""
 
-    def __init__(self, robot: Commander, lookout: Lookout, simulated: bool = False) -> None:
+    def __init__(self, robot: Commander, lookout: RobotLookout, simulated: bool = False) -> None:
         self.rates = Rates()
         self.archive = Archive(lookout.folders, self.rates.jobs)
         self._robot, self._lookout, self._simulated = robot, lookout, simulated
@@ -72,7 +72,7 @@ class Desk:
         freed = await self._call(self._robot.resume)
         return "The robot carries on." if freed else "The robot was not held."
 
-    async def start(self, wanted: schema.NewErrand) -> schema.Errand:
+    async def start(self, wanted: schema.NewErrand) -> schema.ErrandReport:
         """It waits its turn. A sentence that says to stop or to pause meets no limit."""
         said = interjection_in(wanted.text[:MAX_CHARACTERS])
         if said and said.kind in ("stop", "pause"):
@@ -86,21 +86,21 @@ class Desk:
             raise TooManyError("the robot is still reading other sentences: try again in a moment")
         return await self._send(wanted)
 
-    def errand(self, identity: str) -> schema.Errand:
+    def errand(self, identity: str) -> schema.ErrandReport:
         return self._ledger.page(identity).errand
 
     def file_errands(self) -> None:
         """Call it often: an errand that has ended keeps its pictures only once it is filed."""
         self._ledger.errands(0)
 
-    async def follow(self, identity: str, wait_s: float) -> schema.Errand:
+    async def follow(self, identity: str, wait_s: float) -> schema.ErrandReport:
         """As it stands once it has ended or asks, or when the time is up."""
         deadline = time.monotonic() + wait_s
         while self.errand(identity).state in ("queued", "running") and time.monotonic() < deadline:
             await asyncio.sleep(_FOLLOW_S)
         return self.errand(identity)
 
-    async def withdraw(self, identity: str) -> schema.Errand:
+    async def withdraw(self, identity: str) -> schema.ErrandReport:
         if self.errand(identity).state == "ended":
             raise ConflictError("that errand has already ended")
         self._check_reachable()
@@ -108,14 +108,14 @@ class Desk:
             raise ConflictError("that errand was not withdrawn: if it is running, use Stop")
         return self.errand(identity)
 
-    async def answer(self, identity: str, given: schema.Choice) -> schema.Errand:
+    async def answer(self, identity: str, given: schema.WhichOneAnswer) -> schema.ErrandReport:
         self.errand(identity)
         task = self._ledger.task(identity)
         if task is None or not await self._call(partial(task.answer, given.choice, given.question)):
             raise ConflictError("that question is no longer open")
         return self.errand(identity)
 
-    async def ask(self, text: str) -> schema.Recalled:
+    async def ask(self, text: str) -> schema.Recollection:
         return await self.archive.ask(text, None if self._lookout.is_lost else self._lookout.pose)
 
     def overview(self) -> schema.Overview:
@@ -159,7 +159,7 @@ class Desk:
     async def latest_picture(self) -> bytes:
         if not (views := self._lookout.views):
             raise NotFoundError("the robot has taken no picture yet")
-        return await to_thread.run_sync(_jpeg, Snapshot(next(reversed(views.values()))))
+        return await to_thread.run_sync(_jpeg, BoxedPicture(next(reversed(views.values()))))
 
     async def errand_picture(self, identity: str, key: str) -> bytes:
         if (snapshot := self._ledger.page(identity).pictures.get(key)) is None:
@@ -172,7 +172,7 @@ class Desk:
             self._changes, self._sketched_at = self._lookout.sketch.changes, time.monotonic()
         return self._changes
 
-    def _state(self, running: schema.Errand | None) -> schema.RobotState:
+    def _state(self, running: schema.ErrandReport | None) -> schema.RobotState:
         status = self._robot.status()
         if self._lookout.is_lost or not self._robot.is_connected():
             return "lost"
@@ -184,8 +184,8 @@ class Desk:
         if self._lookout.is_lost:
             raise SightlineError(_LOST)
 
-    async def _send(self, wanted: schema.NewErrand) -> schema.Errand:
-        def send() -> schema.Errand:
+    async def _send(self, wanted: schema.NewErrand) -> schema.ErrandReport:
+        def send() -> schema.ErrandReport:
             task = self._robot.start(
                 wanted.text, queue=True, sender=wanted.sender, may_ask=wanted.may_ask
             )

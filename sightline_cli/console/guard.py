@@ -33,7 +33,7 @@ _HEADERS = {
 }
 
 
-class _RefusedError(Exception):
+class _TurnedAwayError(Exception):
     """Its arguments are those of `refusal`."""
 
 
@@ -43,7 +43,7 @@ def refusal(status: int, code: str, detail: str) -> JSONResponse:
     return JSONResponse({"code": code, "detail": detail}, status, hints.get(status))
 
 
-class Guard:
+class AccessGuard:
     def __init__(self, app: ASGIApp, access: Access, rate: Rate) -> None:
         self._app, self._access, self._rate = app, access, rate
 
@@ -73,7 +73,7 @@ class Guard:
             if not is_public and path != STOP:  # a stop's body is never even read
                 receive = await self._within_limits(scope, receive)
             await self._app(scope, receive, send_guarded)
-        except _RefusedError as refused:
+        except _TurnedAwayError as refused:
             await refusal(*refused.args)(scope, receive, send_guarded)
         except asyncio.CancelledError:  # the server is ending, and this request was still waiting
             if not has_replied:
@@ -82,33 +82,35 @@ class Guard:
     def _check_sender(self, headers: Headers, is_public: bool) -> None:
         host = headers.get("host", "")
         if not self._access.is_own_host(host):
-            raise _RefusedError(403, "host", "the console is not known by this name: see --url")
+            raise _TurnedAwayError(403, "host", "the console is not known by this name: see --url")
         if is_public:
             return
         if not self._access.admits(headers.get("authorization", "")):
-            raise _RefusedError(401, "token", "give the token, as `Authorization: Bearer TOKEN`")
+            raise _TurnedAwayError(401, "token", "give the token, as `Authorization: Bearer TOKEN`")
         if "origin" in headers and not self._access.is_own_origin(headers["origin"], host):
-            raise _RefusedError(403, "origin", "another site may not use the console")
+            raise _TurnedAwayError(403, "origin", "another site may not use the console")
 
     async def _within_limits(self, scope: Scope, receive: Receive) -> Receive:
         """Reads the body, and returns the means to receive it again."""
         if scope["path"] == MCP and scope["method"] != "POST":  # it has no stream to hold open
-            raise _RefusedError(405, "method", "the MCP tools take only POST")
+            raise _TurnedAwayError(405, "method", "the MCP tools take only POST")
         try:
             if not (scope["method"] == "POST" and scope["path"] in _MAY_STOP):
                 self._rate.take()
         except TooManyError as error:
-            raise _RefusedError(429, "too_many", str(error)) from None
+            raise _TurnedAwayError(429, "too_many", str(error)) from None
         body, more = b"", True
         while more:
             message = await receive()
             if message["type"] == "http.disconnect":
-                raise _RefusedError(400, "bad_input", "the request was cut short")
+                raise _TurnedAwayError(400, "bad_input", "the request was cut short")
             body, more = body + message.get("body", b""), message.get("more_body", False)
             if len(body) > BODY_BYTES:
-                raise _RefusedError(413, "too_large", f"a request may have {BODY_BYTES} bytes")
+                raise _TurnedAwayError(413, "too_large", f"a request may have {BODY_BYTES} bytes")
         if self._access.is_given_away(body):  # a link, pasted by mistake
-            raise _RefusedError(422, "bad_input", "that has the token in it, so it is not recorded")
+            raise _TurnedAwayError(
+                422, "bad_input", "that has the token in it, so it is not recorded"
+            )
         unread: list[Message] = [{"type": "http.request", "body": body}]
 
         async def again() -> Message:

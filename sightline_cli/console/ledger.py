@@ -10,30 +10,30 @@ from sightline.records import Photo, Status
 from sightline.ros.commander import Commander, Task
 from sightline.runtime.queue_state import Entry
 from sightline_cli.console.limits import ERRANDS_KEPT, NotFoundError
-from sightline_cli.console.lookout import Lookout, Snapshot, newest
-from sightline_cli.console.schema import Asked, Errand, ErrandState, Shown
+from sightline_cli.console.lookout import BoxedPicture, RobotLookout, newest
+from sightline_cli.console.schema import ErrandReport, ErrandState, Shown, WhichOne
 
 _GONE = "the robot was lost before this ended: make sure that it has stopped"
 _TOLD = ("outcome", "reason", "answer", "reply", "understood", "legs", "keep_outs")
-_Seen = tuple[str, Snapshot, Point3 | None]  # what it is of, and where that is
+_Seen = tuple[str, BoxedPicture, Point3 | None]  # what it is of, and where that is
 
 
 class Page(NamedTuple):
     """An errand, and the pictures that its paths lead to."""
 
-    errand: Errand
-    pictures: dict[str, Snapshot]
+    errand: ErrandReport
+    pictures: dict[str, BoxedPicture]
 
 
 class Ledger:
-    def __init__(self, robot: Commander, lookout: Lookout) -> None:
+    def __init__(self, robot: Commander, lookout: RobotLookout) -> None:
         self._robot, self._lookout, self._lock = robot, lookout, threading.RLock()
         self._tasks: dict[str, Task] = {}  # ours, until they end
         self._others: dict[str, Entry] = {}  # the same, but they came by another way
         self._ended: dict[str, Page] = {}
         self._missed_at: dict[str, float] = {}
 
-    def add(self, task: Task) -> Errand:
+    def add(self, task: Task) -> ErrandReport:
         with self._lock:
             self._others.pop(task.id, None)  # the queue may have told of it first
             self._tasks[task.id] = task
@@ -48,7 +48,9 @@ class Ledger:
                 return page
         raise NotFoundError("the console knows no such errand")
 
-    def errands(self, most_ended: int) -> tuple[Errand | None, list[Errand], list[Errand]]:
+    def errands(
+        self, most_ended: int
+    ) -> tuple[ErrandReport | None, list[ErrandReport], list[ErrandReport]]:
         """The one that runs, those that wait in their order, and the latest that have ended."""
         with self._lock:
             live = [page.errand for page in self._open().values()]
@@ -95,9 +97,9 @@ class Ledger:
         return self._page(entry, "running" if entry.mission else "queued", status)
 
     def _page(self, entry: Entry, state: ErrandState, status: Status | None) -> Page:
-        pictures: dict[str, Snapshot] = {}
+        pictures: dict[str, BoxedPicture] = {}
 
-        def shown(key: str, of: str, snapshot: Snapshot, at: Point3 | None) -> Shown:
+        def shown(key: str, of: str, snapshot: BoxedPicture, at: Point3 | None) -> Shown:
             pictures[key] = snapshot
             path = f"/api/errands/{entry.id}/pictures/{key}" if snapshot.picture else ""
             return Shown(of=of, picture=path, position=at)
@@ -111,9 +113,9 @@ class Ledger:
             tag = f"{abs(hash(asked.id)):x}"  # so that a new question's pictures have new paths
             options = enumerate(asked.options, start=1)
             both = tuple(shown(f"{tag}-{n}", *_of_photo(one)) for n, one in options)
-            told["question"] = Asked(id=asked.id, text=asked.text, options=both)
+            told["question"] = WhichOne(id=asked.id, text=asked.text, options=both)
         said = {"id": entry.id, "text": entry.text, "sender": entry.sender, "run": entry.mission}
-        return Page(Errand.model_validate({**said, "state": state, **told}), pictures)
+        return Page(ErrandReport.model_validate({**said, "state": state, **told}), pictures)
 
     def _photos(self, status: Status) -> list[_Seen]:
         """Those that it was asked for; or else the clearest of each thing that it went to."""
@@ -129,7 +131,7 @@ class Ledger:
 
 
 def _of_photo(photo: Photo) -> _Seen:
-    return photo.of, Snapshot(photo.data), photo.position
+    return photo.of, BoxedPicture(photo.data), photo.position
 
 
 def _cut_short(entry: Entry, last: Status | None, reason: str) -> Status:

@@ -16,7 +16,7 @@ from sightline.records import Pictured, PixelBox, Status
 from sightline.runtime.liveness import Heartbeat
 from sightline_cli.console.archive import Folders
 from sightline_cli.console.limits import ERRANDS_KEPT, VIEWS_KEPT, NotFoundError
-from sightline_cli.console.sketch import Sketch
+from sightline_cli.console.sketch import MissionSketch
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -29,7 +29,7 @@ def newest(kept: dict[K, V], most: int) -> dict[K, V]:
     return dict(list(kept.items())[-most:])
 
 
-class Snapshot(NamedTuple):
+class BoxedPicture(NamedTuple):
     """A picture as the camera gave it, and perhaps a thing's box in it."""
 
     picture: bytes
@@ -46,7 +46,7 @@ class Snapshot(NamedTuple):
         return np.asarray(cv2.imencode(".jpg", pixels, (cv2.IMWRITE_JPEG_QUALITY, 85))[1]).tobytes()
 
 
-class Lookout:
+class RobotLookout:
     """One thread tells it. Others may read it, as each field is replaced whole."""
 
     def __init__(self, given: Folders) -> None:
@@ -54,7 +54,7 @@ class Lookout:
         self._given, self._heard_at = given, -math.inf
         self.beat: Heartbeat | None = None
         self.pose: Pose | None = None
-        self.sketch = Sketch()
+        self.sketch = MissionSketch()
         self.missions: dict[str, Status] = {}  # each one's newest, in the order that they began
         self.views: dict[tuple[str, int], bytes] = {}  # by look, and number in it
         self.mission = ""
@@ -74,9 +74,9 @@ class Lookout:
         own = (Path(folder) if folder else None for folder in (beat.place_dir, beat.runs_dir))
         return Folders(*(given or one for given, one in zip(self._given, own, strict=True)))
 
-    def snapshot(self, pictured: Pictured) -> Snapshot | None:
+    def snapshot(self, pictured: Pictured) -> BoxedPicture | None:
         picture = self.views.get((pictured.look, pictured.image_index))
-        return Snapshot(picture, pictured.box) if picture else None
+        return BoxedPicture(picture, pictured.box) if picture else None
 
     def take(self, news: object) -> None:
         match news:
@@ -93,7 +93,7 @@ class Lookout:
                 self.views = newest(self.views | seen, VIEWS_KEPT)
             case Status() if news.mission:
                 if news.mission != self.mission:
-                    self.mission, self.sketch = news.mission, Sketch()
+                    self.mission, self.sketch = news.mission, MissionSketch()
                 self.missions = newest(self.missions | {news.mission: news}, ERRANDS_KEPT)
 
     @property

@@ -2,7 +2,7 @@
 
 from sightline.instruction import TOURS
 from sightline.records import Purpose, Status, Step
-from sightline_cli.console.site import Rooms
+from sightline_cli.console.site import RoomNames
 
 _BY_ACTION = {
     "check": "Making sure of what it saw",
@@ -20,7 +20,7 @@ _BY_PURPOSE: dict[Purpose, str] = {
 }
 
 
-def doing(status: Status, step: Step | None, rooms: Rooms) -> str:
+def doing(status: Status, step: Step | None, rooms: RoomNames) -> str:
     """Of a mission that is running."""
     leg = next((one for one in status.legs if one.state == "active"), None)
     if step is None or leg is None:
@@ -45,7 +45,7 @@ def the(room: str) -> str:
     return f"the {room}" if room.islower() and not room.startswith("the ") else room
 
 
-def _driving(step: Step, rooms: Rooms) -> str:
+def _driving(step: Step, rooms: RoomNames) -> str:
     chosen = next((thing for thing in step.things if thing.role == "binding"), None)
     room = the(rooms.at(step.route[-1])) if step.route else ""
     if chosen is None:

@@ -16,16 +16,16 @@ class Request(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
-class Sentence(Request):
+class Utterance(Request):
     text: str = Field(min_length=1, description="In plain words, up to 2,000 characters.")
 
 
-class NewErrand(Sentence):
+class NewErrand(Utterance):
     sender: str = Field("", description="Whose errand it is, for others to see. Only a label.")
     may_ask: bool = Field(False, description="Whether the sender will answer a question.")
 
 
-class Choice(Request):
+class WhichOneAnswer(Request):
     choice: Literal[1, 2] | None = Field(description="The option that is meant; null for neither.")
     question: Words | None = Field(None, description="Its id, so that no later one is answered.")
 
@@ -85,13 +85,13 @@ class Shown(Part):
     position: Point3 | None = None
 
 
-class Asked(Part):
+class WhichOne(Part):
     id: str
     text: str
     options: tuple[Shown, ...]
 
 
-class Errand(Part):
+class ErrandReport(Part):
     id: str
     text: str
     sender: str = ""
@@ -105,7 +105,7 @@ class Errand(Part):
     legs: tuple[LegReport, ...] = ()
     keep_outs: tuple[KeepOutReport, ...] = ()
     photos: tuple[Shown, ...] = ()
-    question: Asked | None = None
+    question: WhichOne | None = None
     run: str = Field("", description="The name of its run folder.")
 
 
@@ -126,15 +126,15 @@ class Overview(Part):
     route: tuple[Point, ...] = ()
     target: Point3 | None = None
     keep_outs: tuple[tuple[Point, ...], ...] = ()
-    running: Errand | None = None
-    waiting: tuple[Errand, ...] = ()
+    running: ErrandReport | None = None
+    waiting: tuple[ErrandReport, ...] = ()
     held: str = Field("", description="Why the waiting errands do not start, until a resume.")
-    ended: tuple[Errand, ...] = Field((), description="The latest few, the newest first.")
+    ended: tuple[ErrandReport, ...] = Field((), description="The latest few, the newest first.")
     simulated: bool = False
     versions: Versions
 
 
-class Recalled(Part):
+class Recollection(Part):
     """An answer from what the place holds."""
 
     known: bool

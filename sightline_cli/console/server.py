@@ -20,7 +20,7 @@ from sightline_cli.console.app import application
 from sightline_cli.console.archive import Folders
 from sightline_cli.console.desk import Desk
 from sightline_cli.console.limits import SILENT_CONNECTION_S
-from sightline_cli.console.lookout import Lookout
+from sightline_cli.console.lookout import RobotLookout
 from sightline_cli.ros.watching import watch
 
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ def serve(
     on_ready: Callable[[], None],
 ) -> None:
     _allow_more_files()
-    domain, lookout, troubles = simulated and simulated.domain, Lookout(folders), list[str]()
+    domain, lookout, troubles = simulated and simulated.domain, RobotLookout(folders), list[str]()
     with contextlib.closing(Commander(namespace, domain, _CALL_WAIT_S)) as robot:
         watch(robot.node, lookout.take)
 

@@ -27,7 +27,7 @@ from sightline_cli.sources import open_source
 _BY_A_ROOM_M = 0.5
 
 
-class Rooms:
+class RoomNames:
     """What people call the floor at a spot: by their own name for it, or else by its kind."""
 
     def __init__(self, regions: Sequence[schema.Region] = ()) -> None:
@@ -42,13 +42,13 @@ class Rooms:
 class Survey(NamedTuple):
     version: str
     json: bytes  # of a `Site`
-    rooms: Rooms
+    rooms: RoomNames
     pictures: dict[str, str]  # by a thing's id, in base 64
 
     @classmethod
     def of_nothing(cls, trouble: str) -> "Survey":
         site = schema.Site(version=trouble, trouble=trouble)
-        return cls(trouble, site.model_dump_json().encode(), Rooms(), {})
+        return cls(trouble, site.model_dump_json().encode(), RoomNames(), {})
 
 
 def survey(folder: Path, version: str) -> Survey:
@@ -61,7 +61,7 @@ def survey(folder: Path, version: str) -> Survey:
         if name.outline and not name.no_go
     ]
     inferred = [_region(room) for room in view.rooms if room.kind != ANY_ROOM]
-    rooms, renamed = Rooms([*own, *inferred]), Rooms(own)
+    rooms, renamed = RoomNames([*own, *inferred]), RoomNames(own)
     site = schema.Site(
         version=version,
         **_plan(place),
@@ -73,7 +73,7 @@ def survey(folder: Path, version: str) -> Survey:
     return Survey(version, site.model_dump_json().encode(), rooms, view.pictures)
 
 
-def ask(folder: Path, text: str, start: Pose | None) -> schema.Recalled:
+def ask(folder: Path, text: str, start: Pose | None) -> schema.Recollection:
     if PlaceEditor(folder).read() == Place():
         raise InputError("the place holds nothing yet: send the robot to explore it")
     reply = open_source(folder, start=start).ask(text)
@@ -81,7 +81,7 @@ def ask(folder: Path, text: str, start: Pose | None) -> schema.Recalled:
         schema.Shown(of=one.of, picture=_picture_path(one.thing), position=one.position)
         for one in reply.photos
     ]
-    return schema.Recalled.model_validate(dict(reply) | {"photos": photos})
+    return schema.Recollection.model_validate(dict(reply) | {"photos": photos})
 
 
 def change(folder: Path, wanted: schema.Change) -> str:
@@ -158,7 +158,9 @@ def _inside(shape: shapely.Geometry) -> Point:
     return round(point.x, 2), round(point.y, 2)
 
 
-def _thing(thing: Remembered, belief: float, rooms: Rooms, view: PlaceView) -> schema.KnownThing:
+def _thing(
+    thing: Remembered, belief: float, rooms: RoomNames, view: PlaceView
+) -> schema.KnownThing:
     x, y, z = (round(value, 2) for value in thing.position)
     return schema.KnownThing(
         id=thing.id,

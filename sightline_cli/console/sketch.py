@@ -29,7 +29,7 @@ def rings(mask: Array, first: Point, cell_m: float) -> list[list[Point]]:
     return [_listed(corner + (ring + 0.5) * cell_m / _FINE) for ring in simple if len(ring) > 2]
 
 
-class Sketch:
+class MissionSketch:
     """One thread may add to it while another reads it."""
 
     def __init__(self) -> None:

@@ -47,7 +47,7 @@ def tool_server(desk: Desk) -> MCPServer[None]:
     @server.tool()
     async def start_errand(
         text: Text, sender: str = "an agent", may_ask: bool = True
-    ) -> schema.Errand:
+    ) -> schema.ErrandReport:
         """Give the robot an errand, which moves it. It waits its turn behind other people's.
 
         Such as "Go to the printer in the office", "Take a photo of the whiteboard", "How many
@@ -60,7 +60,7 @@ def tool_server(desk: Desk) -> MCPServer[None]:
     @server.tool(annotations=_READS)
     async def follow_errand(
         id: str, wait_s: Annotated[float, Field(ge=0, le=LONGEST_WAIT_S)] = 20.0
-    ) -> schema.Errand:
+    ) -> schema.ErrandReport:
         """Wait up to wait_s for an errand to end or to ask a question, and say how it stands."""
         with _told(rate):
             return await desk.follow(id, wait_s)
@@ -68,16 +68,16 @@ def tool_server(desk: Desk) -> MCPServer[None]:
     @server.tool()
     async def answer_question(
         id: str, choice: Literal[1, 2] | None, question: schema.Words | None = None
-    ) -> schema.Errand:
+    ) -> schema.ErrandReport:
         """Tell an errand that is `asking` which option is meant, or null for neither.
 
         `question` is the question's own id. get_picture shows each option.
         """
         with _told(rate):
-            return await desk.answer(id, schema.Choice(choice=choice, question=question))
+            return await desk.answer(id, schema.WhichOneAnswer(choice=choice, question=question))
 
     @server.tool()
-    async def withdraw_errand(id: str) -> schema.Errand:
+    async def withdraw_errand(id: str) -> schema.ErrandReport:
         """Take an errand out of the queue, or cancel it if it is running."""
         with _told(rate):
             return await desk.withdraw(id)
@@ -95,7 +95,7 @@ def tool_server(desk: Desk) -> MCPServer[None]:
             return desk.overview()
 
     @server.tool(annotations=_READS)
-    async def ask_place(question: Text) -> schema.Recalled:
+    async def ask_place(question: Text) -> schema.Recollection:
         """Answer from the robot's memory, with no driving. Trust the answer only if `known`.
 
         Such as "Where is the printer?", "What is in the kitchen?" or "How many chairs are there?"

@@ -25,7 +25,7 @@ _RESTING_M = (0.15, 0.8)  # between a thing's bottom and the top of what it is o
 Named = Mapping[str, Iterable[int]]  # for each name, the indices of objects
 
 
-class ClauseReader:
+class ClauseJudge:
     """For one candidate's phrase. `boxed` has a picture's boxes by their names."""
 
     def __init__(self, wanted: Wanted, objects: Sequence[Box], mistakes: Mistakes) -> None:

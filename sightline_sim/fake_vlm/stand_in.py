@@ -17,7 +17,7 @@ from sightline.geometry import Array
 from sightline.pixel_boxes import overlap
 from sightline.records import LaterStep, PixelBox, Wanted
 from sightline.settings.sim import SimSettings
-from sightline_sim.fake_vlm.clause_reading import ClauseReader
+from sightline_sim.fake_vlm.clause_reading import ClauseJudge
 from sightline_sim.fake_vlm.mistakes import Mistakes, Vantage
 from sightline_sim.fake_vlm.picture_reading import Patch, find_patches, find_way
 from sightline_sim.fake_vlm.untidy_boxes import UntidyBoxes
@@ -97,7 +97,7 @@ class StandIn:
         candidates = self._find(task.candidates, seen, phantoms[0])
         boxed = self._list(candidates)
         anchors = self._find(task.anchors, seen, phantoms[1])
-        readers = {one: ClauseReader(one, self._objects, self._mistakes) for one in task.candidates}
+        readers = {one: ClauseJudge(one, self._objects, self._mistakes) for one in task.candidates}
         named = {picture: _by_name([*candidates, *anchors], picture) for picture in seen}
         for entry, (wanted, picture, patch) in zip(boxed, candidates, strict=True):
             entry["matches_text"] = readers[wanted].verdict(patch, named[picture], picture.vantage)

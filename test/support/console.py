@@ -22,7 +22,7 @@ from sightline_cli.console.access import TOKEN_VARIABLE, Access
 from sightline_cli.console.app import application
 from sightline_cli.console.archive import Folders
 from sightline_cli.console.desk import Desk
-from sightline_cli.console.lookout import Lookout
+from sightline_cli.console.lookout import RobotLookout
 from sightline_cli.console.server import HttpServer, bound
 from sightline_sim.processes import LOOPBACK
 
@@ -97,7 +97,7 @@ class ScriptedRobot:
 @contextlib.contextmanager
 def scripted_console(folders=None, url=""):
     """The real server, in a thread."""
-    robot, lookout = ScriptedRobot(), Lookout(folders or Folders())
+    robot, lookout = ScriptedRobot(), RobotLookout(folders or Folders())
     desk, ready, ending = Desk(robot, lookout), threading.Event(), threading.Event()
     lookout.take(Pose(0.0, 0.0, 0.0))
 

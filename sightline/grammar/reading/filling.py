@@ -10,7 +10,7 @@ from sightline.grammar.moves import MAX_METRES
 from sightline.grammar.nouns import Core
 from sightline.grammar.phrases import MAX_NESTING
 from sightline.grammar.picks import NTH, Postmodifiers, described
-from sightline.grammar.reading.form import Form, FormClause, FormThing, Placing, Verb
+from sightline.grammar.reading.form import Form, FormClause, FormLink, FormThing, Verb
 from sightline.instruction import SIGHTS, Constraint, Kind, Phrase, RelationKind, Side
 from sightline.language.plurals import ALWAYS_PLURAL, is_unnumbered, singular
 from sightline.language.read_back import ORDINALS, SIDE_WORDS, clause_words, phrase_words
@@ -251,7 +251,7 @@ def _bare(thing: FormThing) -> Phrase:
     )
 
 
-def _place(found: Postmodifiers, placing: Placing, anchors: list[Phrase]) -> None:
+def _place(found: Postmodifiers, placing: FormLink, anchors: list[Phrase]) -> None:
     link = placing.link
     if link == "between" and len(anchors) == 1:
         anchors = [_reworded(anchors[0], plural=True)] * 2

@@ -25,7 +25,7 @@ class _Strict(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class Placing(_Strict):
+class FormLink(_Strict):
     link: Link
     of: list[int]  # the ids of things
 
@@ -41,7 +41,7 @@ class FormThing(_Strict):
     rank: Order | None = None
     nth: int | None = None  # of its rank, or of its "closest" or "farthest"
     spots: list[Spot] = []
-    placed: list[Placing] = []
+    placed: list[FormLink] = []
 
 
 class FormClause(_Strict):

@@ -6,9 +6,9 @@ from sightline.geometry import Pose
 from sightline.records import LegReport, Status, Step, Thing
 from sightline_cli.console.narration import doing
 from sightline_cli.console.schema import Region
-from sightline_cli.console.site import Rooms
+from sightline_cli.console.site import RoomNames
 
-ROOMS = Rooms(
+ROOMS = RoomNames(
     [
         Region(name=name, outline=((x, 0), (x + 4, 0), (x + 4, 4), (x, 4)), label_at=(x + 2, 2))
         for name, x in (("kitchen", 0), ("Room 204", 4))

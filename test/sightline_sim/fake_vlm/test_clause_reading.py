@@ -5,7 +5,7 @@ import pytest
 from support.sim_worlds import block, room, sim_settings
 
 from sightline.records import Wanted
-from sightline_sim.fake_vlm.clause_reading import ClauseReader
+from sightline_sim.fake_vlm.clause_reading import ClauseJudge
 from sightline_sim.fake_vlm.mistakes import Mistakes, Vantage
 from sightline_sim.fake_vlm.picture_reading import Patch
 
@@ -16,7 +16,7 @@ SPOTS = [Vantage((cell / 2, 0.0), 1.0) for cell in range(400)]
 
 def reader(text="the chairs near the table", name="chair", **sim):
     wanted = Wanted(name=name, noun="chair", text=text)
-    return ClauseReader(wanted, WORLD.boxes, Mistakes(WORLD, sim_settings(**sim).sim))
+    return ClauseJudge(wanted, WORLD.boxes, Mistakes(WORLD, sim_settings(**sim).sim))
 
 
 def test_it_judges_only_what_is_plain_among_its_own_boxes():
