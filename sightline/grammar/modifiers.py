@@ -25,10 +25,8 @@ _NO_OF = rf"(?! of ){patterns.NO_NOUN}"
 _LOOKS = "|".join(sorted(words.ATTRIBUTES - words.ALARMING - {"next", "far", "open", "closed"}))
 _WARNED_OF = "|".join(sorted(words.HAZARDS | words.ALARMING))
 _GOES_ON = "|".join(["[,.]", *sorted(words.FUNCTION_WORDS), patterns.NEAR, patterns.SIDE, "far"])
-_NO_QUALIFIER = (
-    rf"{patterns.BETWEEN}|in the end(?! of )|{patterns.WHEN}|({patterns.ON}"
-    rf"|{patterns.AT_A_PART})(?<= of)"
-)
+_NO_QUALIFIER = rf"{patterns.BETWEEN}|in the end(?! of )|{patterns.WHEN}"
+_AT_A_PART_OF = rf"({patterns.ON}|{patterns.AT_A_PART})(?<= of)"
 _NO_DESCRIPTION = r"with (care|caution|(\S+ ){1,3}in (your )?hands?)"
 # "The table that the lamp is on" supports the lamp.
 _TURNED_ROUND: tuple[tuple[RelationKind, str], ...] = (
@@ -96,6 +94,7 @@ class Modifiers:
         """It is `stated` after such words as "that is", which show that it describes."""
         return (
             self._amid(found)
+            or self._in_a_corner(found)
             or self._side(found)
             or self._qualifier(found)
             or self._with(found)
@@ -116,6 +115,19 @@ class Modifiers:
             if thing.is_room and thing.noun != ANY_ROOM:
                 found.spots.append("middle")
                 found.room = room_kind(thing.noun) or ""
+                return True
+        cursor.at = start
+        return False
+
+    def _in_a_corner(self, found: Postmodifiers) -> bool:
+        """Of a kind of room."""
+        cursor, start = self._cursor, self._cursor.at
+        if cursor.take("in (the|a) corner of") and not found.room:
+            room = self._read.simple()
+            kind = room_kind(room.noun) if room.is_room and not room.is_named else None
+            if kind and kind != ANY_ROOM and not _says_which(room):
+                found.spots.append("corner")
+                found.room, found.any_room = kind, room.indefinite
                 return True
         cursor.at = start
         return False
@@ -215,7 +227,7 @@ class Modifiers:
             cursor.take(_WITHIN)
             found.relate("in", self._read.simple())
             return True
-        if sees_name(cursor, after="at|on") or cursor.sees(_NO_QUALIFIER):
+        if sees_name(cursor, after="at|on") or cursor.sees(_NO_QUALIFIER) or self._sees_a_part():
             return False
         if not cursor.take(patterns.WHEREABOUTS):
             if not (link := cursor.take(patterns.QUALIFYING)):
@@ -224,6 +236,14 @@ class Modifiers:
                 return True
         found.qualifiers.append(cursor.said(start).lower())
         return True
+
+    def _sees_a_part(self) -> bool:
+        """Of a thing. What is in the corner of a desk is on it, but not so of a room."""
+        cursor, start = self._cursor, self._cursor.at
+        if not (link := cursor.take(_AT_A_PART_OF)):
+            return False
+        whole, cursor.at = self._read.simple(), start
+        return not (whole.is_room or (whole.is_named and link.startswith("in ")))
 
     def _is_mapped(self, found: Postmodifiers, link: str) -> bool:
         """Read a qualifier's phrase. True if that leaves nothing for the model."""

@@ -25,7 +25,7 @@ APART = r"(well )?away from"  # it may also be a keep-out, so it describes only 
 _PART = (
     r"the ((far|left|right|front|back) )*(edge|end|corner|side|foot|head|base|middle|cent(re|er))"
 )
-_OF_A_THING = rf"{_PART} of(?= the (?!(\w+ ?)?room |kitchen |office |hall(way)? ))"
+_OF_A_THING = rf"{_PART} of(?= the )"
 ON = rf"{_JUST}(on top of|on the top of|atop|upon|supported by|(on|in) {_OF_A_THING}|on)"
 AT_A_PART = rf"({NEAR}|at) {_OF_A_THING}"
 ABOVE = rf"{_JUST}(above|over)"
