@@ -10,3 +10,10 @@ max_tokens: 8192  # its thinking counts too
 temperature: null  # Google has deprecated it
 reasoning_effort: low
 count_pictures: false  # it refuses what it cannot take, and drops nothing
+
+# A large model sees better than the defaults assume. These stay below what one did in rendered
+# homes (docs/benchmarks.md), since this model was not that one, and real pictures are harder.
+sensor:
+  small_recall: 0.8
+  recall: 0.88
+  sure_px_factor: 2.0

@@ -1,10 +1,14 @@
 """What a large model may add to its boxes. A reply needs none of it."""
 
+import json
+from pathlib import Path
+
 import pytest
-from support.looks import boxed, grounded, request
+from support.looks import boxed, grounded, request, wall_view, wanted
 
 from grounding_node.vlm.parts import ReplyPart, joined
 from sightline.model_records import TextVerdict, Total, Wanted
+from sightline.settings.load import load_settings
 
 TEXT = "the chair near the window"
 CHAIR = Wanted(name="chair", noun="chair", text=TEXT, has_clause=True)
@@ -49,3 +53,25 @@ def test_a_look_in_parts_keeps_each_room_and_numbers_each_picture():
     fields = joined([ReplyPart({"here": "a hall"}, [0], 0), ReplyPart(last, [1], 0)])
     assert fields["here"] == ["a hall", "a den"]
     assert fields["closer"][0]["image_index"] == fields["total"][0]["image_index"] == 1
+
+
+def as_really_said(name, pictures, candidate, anchor, **asked):
+    """What a large model replied through a relay, under the `claude` profile."""
+    said = json.loads(Path(__file__).with_name("real_looks.json").read_text())[name]
+    thing = Wanted(name=candidate, noun=candidate, text=f"the {candidate}", has_clause=True)
+    look = request(pictures=pictures, candidates=(thing,), anchors=(wanted(anchor),), **asked)
+    views = [wall_view(index, yaw=index) for index in range(pictures)]
+    return grounded(said, views, look, load_settings((), {"model.profile": "claude"}))
+
+
+def test_a_large_models_own_search():
+    answer = as_really_said("search", 3, "chair", "cabinet")
+    assert [(one.box, one.sure) for one in answer.candidates] == [((215, 240, 233, 266), True)]
+    assert [one.sure for one in answer.anchors] == [False] * 3
+    assert (answer.way.box, answer.closer.box) == ((180, 100, 270, 302), (210, 238, 270, 270))
+
+
+def test_a_large_models_own_count():
+    answer = as_really_said("count", 6, "vase", "dining table", total=True)
+    assert answer.total == Total(image_index=3, count=3) and len(answer.rooms_here) == 2
+    assert [one.of_text.holds for one in answer.candidates if one.image_index == 3] == [True] * 3
