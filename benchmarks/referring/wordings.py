@@ -54,8 +54,8 @@ _CLAUSES = {
     " | over on your right || immediately to your right | on the right of you",
     "ahead": "ahead of you | in front of you | straight ahead | directly in front of you"
     " | up ahead || right in front of you | dead ahead",
-    "behind": "behind you | right behind you | directly behind you | at your back"
-    " || just behind you | back behind you",
+    "behind": "behind you | right behind you | directly behind you | at your back | back behind you"
+    " || just behind you",
     "nearest you": "~nearest | ~closest | closest to you | nearest you | nearest to you"
     " || closer to you | the nearest one to you",
     "leftmost": "~leftmost | furthest to the left | on the far left | ~left-most"
@@ -72,7 +72,8 @@ _CLAUSES = {
 }
 # {p} is the whole phrase with no "the", and {c} is its clause alone.
 _FRAMES = (
-    "Find the {p}. | Select the {p} | Choose the {t} that is {c} | Pick out the {t} that is {c}."
+    "Which {t} is {c}?"
+    " | Find the {p}. | Select the {p} | Choose the {t} that is {c} | Pick out the {t} that is {c}."
     " | pick the {t} which is {c} | the {p} | The {t} that's {c}. | Find the {t}. It is {c}."
     " | The {t} is {c}. | Go to the {p}. | It's the {p}. | I'm looking for the {p}"
     " | Go to the sofa, actually no, the {p} | Look for the {t}, it's {c}."
@@ -82,7 +83,7 @@ _FRAMES = (
     " | Drive to the piano, sorry, I meant the {p}. | There is a {t} {c}. Select it."
     " || Please choose the {p}. | Can you find the {t} that is {c}?"
     " | We are looking for the {p}. | Select the {t}. This one is {c}. | Take me to the {p}"
-    " | The correct {t} is {c}. | Which {t} is {c}? | Point to the {p} | My {t} is {c}. Find it."
+    " | The correct {t} is {c}. | Point to the {p} | My {t} is {c}. Find it."
     " | Find the sofa. No wait, the {p}. | ok so the {p}"
 )
 

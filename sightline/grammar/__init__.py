@@ -7,7 +7,7 @@ no keep-out is dropped in silence.
 from sightline.grammar.aliases import aliases_for, spelt_out
 from sightline.grammar.clauses import read_clauses
 from sightline.grammar.cursor import Cursor
-from sightline.grammar.descriptions import as_a_description, is_chosen, read_description
+from sightline.grammar.descriptions import as_a_description, asks_which, is_chosen, read_description
 from sightline.grammar.errors import ParseError, UnsupportedError
 from sightline.grammar.interjections import interjection_in, says_to_keep_out
 from sightline.grammar.names import Names
@@ -44,7 +44,8 @@ def parse(text: str, names: Names | None = None) -> Instruction:
         return _read_order(text, cursor).model_copy(update={"is_abridged": cursor.passed_over})
     except ParseError as error:
         refuse_a_time(cursor)
-        if not isinstance(error, UnsupportedError) and (found := as_a_description(cursor)):
+        may_describe = asks_which(cursor) or not isinstance(error, UnsupportedError)
+        if may_describe and (found := as_a_description(cursor)):
             return assemble(text, [found], [])
         raise
 

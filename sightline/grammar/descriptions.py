@@ -12,9 +12,10 @@ from sightline.language.read_back import phrase_words
 _CHOOSE = (
     r"(pick|single|point|seek|mark) out|select|choose|identify|indicate|highlight|spot|mark|detect"
     r"|(click|zoom in|focus|settle|decide) on|click|opt for|go (with|for)|point (to|at)"
-    r"|pick(?!( \S+)* up )"
+    r"|pick(?!( \S+)*(?<!higher)(?<!highest) up )"
 )
-_SEEK = r"find( me)?|locate|(look|search|hunt) for"
+_WHICH = r"which(?! (one|of|room|way|direction) )(?= (\S+ ){1,4}is )"
+_SEEK = rf"find( me)?|locate|(look|search|hunt) for|{_WHICH}"
 _CHOOSE_IT = rf"({_CHOOSE}|{_SEEK}) (it|(that|this) one)"
 _THING = r"(one|object|item|thing|target|answer)"
 _POINTS = (
@@ -39,6 +40,12 @@ def is_chosen(cursor: Cursor) -> bool:
         pass
     chosen, cursor.at = cursor.sees(_CHOOSE), start
     return chosen
+
+
+def asks_which(cursor: Cursor) -> bool:
+    """As "Which chair is nearest the door?" does."""
+    cursor.at = 0
+    return cursor.sees(_WHICH)
 
 
 def read_description(cursor: Cursor) -> Constraint:

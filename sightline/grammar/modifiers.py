@@ -159,7 +159,8 @@ class Modifiers:
         rows = [*patterns.RELATIONS]
         rows += [("far", patterns.APART * stated), ("closest", "from" * (nth > 1))]
         for kind, pattern in rows:
-            if pattern and cursor.take(pattern):
+            if pattern and (said := cursor.take(pattern)):
+                cursor.passed_over |= bool(re.search(patterns.PART, said))  # "on the end of"
                 anchor = self._read.phrase()
                 if kind == "far" and not stated and anchor.noun in words.HAZARDS:
                     raise cursor.stuck('say "avoid", or "that is far from"', start)

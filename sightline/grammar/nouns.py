@@ -35,7 +35,7 @@ _CLAUSE = (
     rf"|{patterns.BELOW}|{patterns.BETWEEN}|{patterns.WITH}|holding|supporting|topped"
     rf"|{patterns.FAR}|({ORDINAL}) (from|{_SUPERLATIVES})|(sits|stands|lies|hangs|rests|touching)"
     rf" ({patterns.DETERMINER}|{patterns.NEAR}|{patterns.SIDE}|on|in|above|under|between|against)"
-    r"|(higher|highest) up|(lower|lowest) down|(straight|directly) (ahead|behind)"
+    r"|(higher|highest) up|(lower|lowest) down|(straight|directly|back) (ahead|behind)"
     rf"|({patterns.LINK}) ({patterns.NEAR}|{patterns.SIDE}|{patterns.ON}|{patterns.ABOVE}"
     rf"|{patterns.BELOW}|{patterns.BETWEEN}|{_SUPERLATIVES}|in|at|against|opposite|to)"
 )

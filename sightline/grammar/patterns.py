@@ -22,10 +22,10 @@ CLOSEST = r"(the )?(closest|nearest)(( one)? (to|from))?|(closer|nearer) to|near
 FARTHEST = r"(the )?(f[au]rthe(st|r)|most distant)( one)?( away)? (from|to)"
 FAR = r"(very |quite )?(far( away| off)?|a long way( away)?|distant) from"
 APART = r"(well )?away from"  # it may also be a keep-out, so it describes only after "that is"
-_PART = (
+PART = (
     r"the ((far|left|right|front|back) )*(edge|end|corner|side|foot|head|base|middle|cent(re|er))"
 )
-_OF_A_THING = rf"{_PART} of(?= the )"
+_OF_A_THING = rf"{PART} of(?= the )"
 ON = rf"{_JUST}(on top of|on the top of|atop|upon|supported by|(on|in) {_OF_A_THING}|on)"
 AT_A_PART = rf"({NEAR}|at) {_OF_A_THING}"
 ABOVE = rf"{_JUST}(above|over)"

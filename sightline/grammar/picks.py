@@ -72,7 +72,7 @@ SPOTS: tuple[tuple[Spot, str], ...] = (
     ("your_right", _yours("right")),
     ("ahead", rf"{_JUST}((up )?ahead( of you)?|in front( of you)?|before you(?= ($|[,.] )))"),
     ("across", rf"{_JUST}(across from|opposite) you"),
-    ("behind", rf"{_JUST}(behind|in back of) you|at your back"),
+    ("behind", rf"{_JUST}((back )?behind|in back of) you|at your back"),
     ("left", _theirs("left")),
     ("right", _theirs("right")),
     ("corner", rf"{_JUST}(in(to)?|at|{_CLOSE}) ((the|a)( very)? )?corner( of {_ROOM})?"),

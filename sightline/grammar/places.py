@@ -88,6 +88,7 @@ class PlaceReader:
         if route == "to" and (there := self._where_it_is()):
             return Constraint(kind="goto", phrases=(there,), text=cursor.said(start))
         part = route == "to" and not sees_name(cursor) and cursor.take(patterns.ANY_SIDE)
+        cursor.passed_over |= bool(part)
         indefinite = not cursor.sees(patterns.DETERMINER)
         phrase = self.phrases.target(
             route == "to" and not re.search(rf"\b({patterns.NEAR})$", lead), things=every

@@ -94,6 +94,8 @@ def test_a_reading_in_plain_english_is_read_as_the_same():
     [
         ("go to the sofa, actually no, the printer", "Go to the printer."),
         ("walk forward, turn left, and face the sink", "Go to the sink."),
+        ("go to the kettle on the end of the counter", "Go to the kettle on the counter."),
+        ("walk to the side of the bed", "Go to the bed."),
         ("pop over to the sink", "pop over to the sink"),
     ],
 )
