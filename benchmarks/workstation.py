@@ -40,6 +40,13 @@ ROBOT, DOMAIN = "r1", 42
 CUT_AFTER_M, IDLE_S, LIMIT_S = 1.5, 5.0, 900.0
 
 
+def drivers_profile(folder: Path) -> str:
+    """Stock datagrams, but enough shared memory for the simulator's pictures not to be dropped."""
+    path = folder / "driver.xml"
+    path.write_text(PROFILE.read_text("utf-8").replace(">1400<", ">65500<"), "utf-8")
+    return str(path)
+
+
 def show(output: Output) -> None:
     if isinstance(output, Step):
         print(f"  {output.time:.1f} s: {output.action}: {output.reason}", flush=True)
@@ -78,15 +85,20 @@ def drive(question: SceneQuestion, given: argparse.Namespace, far: FarSide, link
         stack.enter_context(patch.dict(LOOPBACK, clear=True))  # the namespaces keep them private
         stack.enter_context(patch.dict(os.environ, ROS_LOG_DIR=str(folder)))
         client = stack.enter_context(joined("bench", ROBOT, DOMAIN))
-        workstation = stack.enter_context(contextlib.closing(Processes(folder, DOMAIN)))
+        # Only Sightline's own nodes have the profile. A driver, Nav2 and a sender do not.
+        with patch.dict(os.environ, {nodes.DDS_PROFILE_VARIABLES[0]: drivers_profile(folder)}):
+            body = stack.enter_context(contextlib.closing(Processes(folder, DOMAIN)))
+        profile = {} if given.stock else {nodes.DDS_PROFILE_VARIABLES[0]: str(PROFILE)}
+        with patch.dict(os.environ, profile):
+            onboard, workstation = Processes(folder, DOMAIN), Processes(folder, DOMAIN)
+        stack.callback(workstation.close)
         values = as_parameters(settings) | {nodes.ROBOTS: f"{ROBOT},r2"}
         far.run(lambda: workstation.start(nodes.GROUNDING, values))
         own: dict[nodes.NodeSpec, dict[str, object]] = {spec: {} for spec in nodes.ONBOARD_NODES}
         own[nodes.MISSION] = {"run_dir": str(folder / "run")}
-        own[nodes.SIMULATOR] = {"scene": str(question.scene_dir.absolute()), "drive": "real_time"}
-        live = LiveGraph(
-            client, Processes(folder, DOMAIN), settings, own, show if given.steps else None
-        )
+        scene = {"scene": str(question.scene_dir.absolute()), "drive": "real_time"}
+        body.start(nodes.SIMULATOR, as_parameters(settings) | scene, ROBOT)
+        live = LiveGraph(client, onboard, settings, own, show if given.steps else None)
         stack.callback(live.close)
         live.start(*own)
         live.wait_until_ready()
@@ -130,8 +142,6 @@ def main() -> None:
     if not given.isolated:
         unshare = ["unshare", "--map-root-user", "--net"]
         os.execvp(unshare[0], [*unshare, sys.executable, *sys.argv, "--isolated"])
-    if not given.stock:
-        os.environ[nodes.DDS_PROFILE_VARIABLES[0]] = str(PROFILE)
     far = FarSide()
     link = Link(far, given.delay_ms / 1000, given.loss, given.seed)
     for question in pick_questions(given.set_dir, given.only):

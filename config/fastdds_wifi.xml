@@ -2,11 +2,9 @@
 <!-- Fast DDS on a link that loses packets. onboard.launch.py and workstation.launch.py use it. -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
-    <!-- One packet to a datagram. A stock one is 44 packets, and is lost if any of them is. -->
     <transport_descriptor>
-      <transport_id>one_packet</transport_id>
+      <transport_id>udp</transport_id>
       <type>UDPv4</type>
-      <maxMessageSize>1400</maxMessageSize>
     </transport_descriptor>
     <!-- Within a computer. A picture now comes in hundreds of pieces, so there is room for them. -->
     <transport_descriptor>
@@ -20,9 +18,19 @@
     <rtps>
       <userTransports>
         <transport_id>shared_memory</transport_id>
-        <transport_id>one_packet</transport_id>
+        <transport_id>udp</transport_id>
       </userTransports>
       <useBuiltinTransports>false</useBuiltinTransports>
+      <!-- One packet to a datagram. A stock one is 44 packets, and is lost if any of them is.
+           The transport's own maxMessageSize would also cut short what other programs send. -->
+      <propertiesPolicy>
+        <properties>
+          <property>
+            <name>fastdds.max_message_size</name>
+            <value>1400</value>
+          </property>
+        </properties>
+      </propertiesPolicy>
     </rtps>
   </participant>
   <!-- A reader asks for a lost piece after the writer's next heartbeat, which is 3 s off in stock. -->
