@@ -111,9 +111,7 @@ from pathlib import Path
 from sightline.settings.sim import SimSettings
 from sightline_sim.gazebo.sdf import scene_sdf
 from sightline_sim.gazebo.server import GazeboServer
-from sightline_sim.worlds.world import load_world
-
-pytestmark = pytest.mark.slow
+from sightline_sim.worlds.loading import load_world
 
 server = GazeboServer(scene_sdf(load_world(Path(sys.argv[1]))), SimSettings())
 while True:
