@@ -24,10 +24,10 @@ class Mechanisms:
 
     @classmethod
     def of(cls, settings: Settings, instruction: Instruction) -> "Mechanisms":
-        """A keep-out, a tour and a local detector, which misses much, need repeated pictures."""
+        """A keep-out, a tour, the box of a find and a local detector gain from repeated views."""
         mission, is_local = settings.mission, settings.model.backend == "local"
         asks = any(leg.kind in QUESTIONS and leg.kind != "judge" for leg in instruction.legs)
-        tours = any(leg.kind in TOURS for leg in instruction.legs)
+        surveys = any(leg.kind in (*TOURS, "find") for leg in instruction.legs)
         uses, in_turn = mission.uses, mission.dry_run or asks
         overlap = mission.ask_while_driving and uses("economy") and uses("memory") and not in_turn
         return cls(
@@ -41,5 +41,5 @@ class Mechanisms:
             crops=uses("memory"),
             overlap=overlap,
             every_picture=not overlap or bool(instruction.keep_outs),
-            spares_calls=uses("economy") and not (instruction.keep_outs or tours or is_local),
+            spares_calls=uses("economy") and not (instruction.keep_outs or surveys or is_local),
         )

@@ -48,6 +48,7 @@ def test_a_thing_in_doubt_is_worth_each_new_spot():
     [
         ("How many chairs are there?", {}, True),
         ("Go to the chair, avoiding the rug.", {}, False),
+        ("Find the chair.", {}, False),
         ("Explore the building.", {}, False),
         ("Go to the chair.", {"model.backend": "local"}, False),
     ],
