@@ -18,6 +18,13 @@ class Denials:
     def __init__(self, corrections: Iterable[Correction] = ()) -> None:
         self._corrections = [one for one in corrections if one.is_not]
         self._hulls = np.array([hull.of_lift(one.thing.lift) for one in self._corrections])
+        self._seen_since: dict[tuple[int, str], Array] = {}  # hulls, by correction and thing
+
+    def follow(self, identity: str, noun: str, shape: Array) -> bool:
+        """Whether it is a corrected thing. If it shows more of itself, that is denied too."""
+        rows = [r for r in self._at(identity, shape) if is_among(noun, self._corrections[r].is_not)]
+        self._seen_since |= {(row, identity): shape for row in rows}
+        return bool(rows)
 
     def of_records(self, things: Sequence[Remembered]) -> dict[str, tuple[str, ...]]:
         """By id, for those that are near enough to have any. A place may hold thousands."""
@@ -31,10 +38,18 @@ class Denials:
 
     def of(self, identity: str, shape: Array) -> tuple[str, ...]:
         """The nouns that a thing with that hull is not."""
-        if not self._corrections:
-            return ()
-        here = (self._corrections[row] for row in np.flatnonzero(same_spot(shape, self._hulls)))
-        return tuple(sorted({n for one in here if identity not in one.spared for n in one.is_not}))
+        rows = self._at(identity, shape) + [
+            row
+            for (row, _), whole in self._seen_since.items()
+            if identity not in self._corrections[row].spared
+            and hull.overlap(shape, whole, _SLACK_M)[1] > _INSIDE
+        ]
+        return tuple(sorted({noun for row in rows for noun in self._corrections[row].is_not}))
+
+    def _at(self, identity: str, shape: Array) -> list[int]:
+        """The corrections that were made at its spot, and do not spare it."""
+        rows = np.flatnonzero(same_spot(shape, self._hulls)).tolist() if self._corrections else []
+        return [row for row in rows if identity not in self._corrections[row].spared]
 
 
 def same_spot(one: Array, others: Array) -> Array:

@@ -5,6 +5,7 @@ should have shown it did. Missions, places and footage all use this, with any de
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from agent_node.objects import hull
 from agent_node.objects.association import assign, guessed_at, same_things, twins
 from agent_node.objects.boxes import Boxed, gather
 from agent_node.objects.crops import keep_crops
-from agent_node.objects.denials import Denials
+from agent_node.objects.denials import Denials, same_spot
 from agent_node.objects.naming import Words, if_asked, share_of
 from agent_node.objects.thing import MappedThing
 from agent_node.objects.visibility import in_plain_view
@@ -158,7 +159,11 @@ class Things:
             self._set(kept, np.delete(self._hulls, list(rows), axis=0))
 
     def _deny(self, things: Iterable[MappedThing]) -> None:
-        for thing in things:
+        seen, parts = [*things], list[MappedThing]()
+        for thing in seen:
+            if thing.changed and self._denials.follow(thing.id, thing.noun, thing.hull):
+                parts += compress(self._things, same_spot(thing.hull, self._hulls))
+        for thing in (*seen, *parts):
             if not thing.by_user:
                 thing.is_not = self._denials.of(thing.id, thing.hull)
 
