@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 
 from agent_node.mapping.layers import Layers
-from agent_node.planning.keep_outs import LYING_ERROR_M, KeepOut, bars_all, missing_radius
+from agent_node.planning.keep_outs import KeepOut, bars_all, missing_radius
 from agent_node.planning.thing_outline import likely_outline, on_its_side
 from sightline.geometry import Array, Point
 from sightline.instruction import Constraint
@@ -25,7 +25,7 @@ _LEAST_LEAD = 0.5  # a thing with less may well be a lookalike, and raises no al
 _SURE = 0.9  # with less, the one that was meant may be another, never seen
 _WORTH_SAYING = 0.05  # the chance of having passed an unseen one of a plural
 _RIM_M = 0.05  # the track may graze a zone by this much
-_OUTLINE_ERROR_M = 0.05
+_OUTLINE_ERROR_M, _LYING_ERROR_M = 0.05, 0.2  # the map does not show where a rug ends
 _ON_THE_LINE_M = 0.1  # of a gap
 
 
@@ -60,15 +60,17 @@ class KeepOutAudit:
         return tuple(_with_doubt(r, passed_unseen.get(c, 0.0)) for c, r in self._reports.items())
 
     def _entry(self, zone: KeepOut, track: Array, floor: Layers) -> _Incursion | None:
-        inside = np.flatnonzero(shapely.contains_xy(zone.region.buffer(-_RIM_M), *track.T))
+        # A zone that allowed for a rug's error would shut corridors, so the audit looks wider.
+        wider = _LYING_ERROR_M * (len(zone.things) == 1 and zone.things[0].is_lying)
+        inside = np.flatnonzero(shapely.contains_xy(zone.region.buffer(wider - _RIM_M), *track.T))
         if not len(inside):
             return None
         core, limit = zone.core, self._settings.mission.keep_out_m - _RIM_M
         too_large = too_small = 0.0  # by how much the outline may be
         if len(zone.things) == 1:
             core = likely_outline(zone.things[0], floor)
-            too_large = LYING_ERROR_M if zone.things[0].is_lying else _OUTLINE_ERROR_M
-            too_small = _OUTLINE_ERROR_M + missing_radius(zone.things[0])
+            too_large = max(wider, _OUTLINE_ERROR_M)
+            too_small = max(wider, _OUTLINE_ERROR_M + missing_radius(zone.things[0]))
             inside = inside[on_its_side(zone.things[0], track[inside], floor)]
         elif zone.way_out:  # a room or a region, which no part of the body may be in
             limit = self._settings.robot.radius_m

@@ -26,7 +26,6 @@ _GATE_MARGIN_M = 0.15  # beyond the robot's radius
 _USUAL_DEPTH_SHARE, _MOST_HIDDEN_M = 0.5, 0.7  # of its length; and what that may add
 _SQUARE_UP_TO_M = 1.1
 _MOST_MISSING_M = 0.3  # is added to the radius of a thing that has only been glimpsed
-LYING_ERROR_M = 0.2  # the map does not show where a rug ends, so its outline may be out by this
 _LYING_SIZE_M = 1.5  # the usual size of a flat thing whose noun has no prior
 ROOM_MARGIN_M = 0.15  # beyond the robot's radius, so that none of its body is in the room
 _WAY_OUT_M = 0.8  # to each side of the track that led into a room
@@ -165,7 +164,7 @@ def missing_radius(thing: Track) -> float:
     usual = thing.prior.size if thing.prior else _LYING_SIZE_M * thing.is_lying
     if thing.best.close and not thing.is_lying:
         return 0.0
-    return float(np.clip(usual / 2 - thing.radius, LYING_ERROR_M * thing.is_lying, _MOST_MISSING_M))
+    return float(np.clip(usual / 2 - thing.radius, 0.0, _MOST_MISSING_M))
 
 
 def _with_unseen_side(thing: Track, floor: Layers) -> BaseGeometry:

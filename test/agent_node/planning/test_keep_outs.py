@@ -203,14 +203,14 @@ def test_a_rug_may_reach_further_than_it_was_seen_to(y, state):
     assert audited(ctx, (0.0, y), (4.0, y)) == state
 
 
-def test_even_a_rug_that_looks_whole_is_given_room_for_an_edge_that_did_not_show():
+def test_to_pass_just_outside_a_rugs_zone_is_not_known_to_have_kept_it():
     ctx = context("Go to the sofa, avoiding the rug.")
     for origin in [(0, 0), (0, -1)]:
         show(ctx, rug(2, 0, 2.0, origin))
     (zone,) = assess(searched(ctx)).keep_outs
-    just_clear = zone.core.bounds[3] + ctx.settings.mission.keep_out_m + 0.1
-    assert zone.region.contains(shapely.Point(2, just_clear))
+    just_clear = zone.region.bounds[3] + 0.02
     assert audited(ctx, (0.0, just_clear), (4.0, just_clear)) == "unseen"
+    assert audited(ctx, (0.0, just_clear + 0.3), (4.0, just_clear + 0.3)) == "kept"
 
 
 def audited(ctx, *track):
