@@ -15,19 +15,20 @@ def worth_sending(
 ) -> list[DepthFrame]:
     """Those that were `aimed`, and the `snaps` from the move that their depth shows to add to them.
 
-    A wanted thing gains from each new spot. Floor that one picture shows is no news in another.
+    Floor that one picture shows is no news in another. But a picture of a wanted thing is always
+    sent, as the robot would otherwise have to drive aside for its second or its close look.
     """
     frames, weights = [*snaps, *aimed], field.weights
     if not snaps:
         return frames
     shares = np.array([field.settled_by(frame) for frame in frames])
-    recall = np.where(field.is_floor, field.sensor.recall, 1.0)
-    left, kept = 1 - np.minimum(shares / recall, 1.0), list(range(len(frames)))
+    left, kept = 1 - np.minimum(shares / field.sensor.recall, 1.0), list(range(len(frames)))
+    of_floor = np.flatnonzero(~shares[: len(snaps), ~field.is_floor].any(axis=1)).tolist()
 
     def adds(index: int) -> float:
         others = [other for other in kept if other != index]
         return float(weights @ (shares[index] * left[others].prod(axis=0)))
 
-    while spare := [index for index in kept if index < len(snaps) and adds(index) < _WORTH_SENDING]:
+    while spare := [index for index in kept if index in of_floor and adds(index) < _WORTH_SENDING]:
         kept.remove(min(spare, key=adds))
     return [frames[index] for index in kept]
