@@ -157,7 +157,7 @@ def test_a_second_errand_replays_from_its_bag_alone(tmp_path, capsys):
     scene = write_world(tmp_path / "scene", room(block("piano", -2.5, 1, (1, 1, 1)), half=3.5))
     for out in ("one", "two"):
         flags = "--place", str(tmp_path / "place"), "--out", str(tmp_path / out)
-        assert main(["run", str(scene), "Go to the piano.", *flags]) == 0
+        assert main(["run", str(scene), "Go to the piano.", "--noise", "none", *flags]) == 0
     assert capsys.readouterr().out.count("a first look all round") == 1
     shutil.rmtree(tmp_path / "place")
     assert main(["replay", str(tmp_path / "two"), "--json"]) == 0
