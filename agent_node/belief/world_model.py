@@ -55,6 +55,7 @@ class WorldModel:
         like: Like | None,
     ) -> None:
         self.instruction, self.settings, self.recall = instruction, settings, recall
+        recall.heed_points(instruction.text)
         self.uses = Mechanisms.of(settings, instruction)
         self.asked = {p.name: p for c in instruction.constraints for p in to_box(c)}  # to box
         pictured = (p.noun for name, p in self.asked.items() if IN_THE_PHOTO in name)

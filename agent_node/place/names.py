@@ -86,14 +86,14 @@ def _names(names: Sequence[Name]) -> Names:
     return Names([*(name.name for name in names), *nouns], aliases)
 
 
-def _points_in(text: str) -> list[Name]:
+def points_in(text: str) -> list[Name]:
     found = _POINT.finditer(text[:MAX_CHARACTERS])
     return [Name(name=one[0].lower(), position=(float(one[1]), float(one[2]))) for one in found]
 
 
 def find_name(names: Iterable[Name], phrase: Phrase) -> Name:
     """Of a phrase that `is_named`."""
-    every = (*names, *_points_in(phrase.noun))
+    every = (*names, *points_in(phrase.noun))
     if name := next((name for name in every if as_written(name.name) == phrase.noun), None):
         return name
     raise InputError(f'the place no longer has the name "{phrase.noun}"')
@@ -101,12 +101,12 @@ def find_name(names: Iterable[Name], phrase: Phrase) -> Name:
 
 def parse_with_names(text: str, names: Iterable[Name]) -> Instruction:
     """As `parse`, but a name is one place, whatever its words, and none is guessed at."""
-    return parse(text, _names([*names, *_points_in(text)]))
+    return parse(text, _names([*names, *points_in(text)]))
 
 
 def mark_names(instruction: Instruction, names: Sequence[Name]) -> Instruction:
     """With the names that its reader, a model, did not know; and with each that it may bar."""
-    known = _names([*names, *_points_in(instruction.text)])
+    known = _names([*names, *points_in(instruction.text)])
 
     def marked(constraint: Constraint) -> Constraint:
         if constraint.is_about_all:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from agent_node.place import fading
 from agent_node.place.fit import MapFit
 from agent_node.place.moving import moved_names, moved_place, taken_back
-from agent_node.place.names import find_name
+from agent_node.place.names import find_name, points_in
 from agent_node.place.placing import Placing
 from agent_node.place.readings import Sensed
 from sightline.errors import SightlineError
@@ -51,6 +51,7 @@ class Recall:
         self._stored_zones = self._stored.zones  # they may change as it runs
         self._ruled_out: tuple[RuledOut, ...] = ()
         self._rules_out_arrival = False
+        self._points: tuple[Name, ...] = ()  # that the sentence gives by their coordinates
         self.frame = Rigid()  # the lasting place's
         if recalled and recalled.frame and self._stored.floor:
             self._lay_at(Rigid(*recalled.frame))
@@ -136,7 +137,14 @@ class Recall:
 
     @property
     def names(self) -> tuple[Name, ...]:
-        return self._places[0].names if self._places else ()
+        stored = self._places[0].names if self._places else ()
+        if self.frame == Rigid():
+            return stored
+        return (*stored, *moved_names(self._points, self.frame))
+
+    def heed_points(self, text: str) -> None:
+        """People read coordinates off the place's own map, so they move with its names."""
+        self._points = tuple(points_in(text))
 
     @property
     def ruled_out(self) -> tuple[RuledOut, ...]:

@@ -123,6 +123,7 @@ class Desk:
         running, waiting, ended = self._ledger.errands(_ENDED_SHOWN)
         state, status = self._state(running), self._robot.status()
         step = self._robot.feedback() if running else None
+        step = step and lookout.on_the_map(step)
         chosen = (
             (thing.position for thing in step.things if thing.role == "binding") if step else ()
         )
@@ -153,7 +154,8 @@ class Desk:
         """As JSON."""
         sketch = self._lookout.sketch
         if self._sketch[0] != (version := f"{id(sketch)}/{self._sketch_version()}"):
-            self._sketch = version, sketch.drawn().model_dump_json().encode()
+            drawn = sketch.drawn(self._lookout.to_place)
+            self._sketch = version, drawn.model_dump_json().encode()
         return self._sketch[1]
 
     async def latest_picture(self) -> bytes:

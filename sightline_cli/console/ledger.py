@@ -102,7 +102,7 @@ class Ledger:
         def shown(key: str, of: str, snapshot: BoxedPicture, at: Point3 | None) -> Shown:
             pictures[key] = snapshot
             path = f"/api/errands/{entry.id}/pictures/{key}" if snapshot.picture else ""
-            return Shown(of=of, picture=path, position=at)
+            return Shown(of=of, picture=path, position=at and self._lookout.to_place.point3(at))
 
         told = {name: getattr(status, name) for name in _TOLD} if status else {}
         if status and state == "ended":

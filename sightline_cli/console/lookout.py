@@ -12,8 +12,9 @@ import numpy as np
 from sightline.events import Captured, Scan
 from sightline.formats.images import decode_image
 from sightline.geometry import Pose
-from sightline.records import Pictured, PixelBox, Status
+from sightline.records import Pictured, PixelBox, Status, Step
 from sightline.runtime.liveness import Heartbeat
+from sightline.spatial.rigid import Rigid
 from sightline_cli.console.archive import Folders
 from sightline_cli.console.limits import ERRANDS_KEPT, VIEWS_KEPT, NotFoundError
 from sightline_cli.console.sketch import MissionSketch
@@ -53,7 +54,8 @@ class RobotLookout:
         """A folder that is not `given` is the mission node's own, if that is on this computer."""
         self._given, self._heard_at = given, -math.inf
         self.beat: Heartbeat | None = None
-        self.pose: Pose | None = None
+        self.to_place = Rigid()  # from the live map frame to the place's, in which all is shown
+        self._live_pose: Pose | None = None
         self.sketch = MissionSketch()
         self.missions: dict[str, Status] = {}  # each one's newest, in the order that they began
         self.views: dict[tuple[str, int], bytes] = {}  # by look, and number in it
@@ -62,6 +64,10 @@ class RobotLookout:
     @property
     def is_lost(self) -> bool:
         return time.monotonic() - self._heard_at > _LOST_S
+
+    @property
+    def pose(self) -> Pose | None:
+        return self._live_pose and self.to_place.pose(self._live_pose)
 
     @property
     def latest_view(self) -> tuple[str, int] | None:
@@ -78,12 +84,24 @@ class RobotLookout:
         picture = self.views.get((pictured.look, pictured.image_index))
         return BoxedPicture(picture, pictured.box) if picture else None
 
+    def on_the_map(self, step: Step) -> Step:
+        """With what the console shows of it in the place's frame."""
+        move = self.to_place
+        things = (t.model_copy(update={"position": move.point3(t.position)}) for t in step.things)
+        zones = (
+            z.model_copy(update={"polygon": (*map(move.point, z.polygon),)}) for z in step.zones
+        )
+        moved = {"pose": move.pose(step.pose), "route": (*map(move.point, step.route),)}
+        return step.model_copy(update=moved | {"things": (*things,), "zones": (*zones,)})
+
     def take(self, news: object) -> None:
+        if isinstance(news, Status) and news.place_frame:  # a mission begins with none
+            self.to_place = Rigid(*news.place_frame).inverse
         match news:
             case Heartbeat():
                 self.beat, self._heard_at = news, time.monotonic()
             case Pose() if all(map(math.isfinite, news)):
-                self.pose = news
+                self._live_pose = news
                 if self._is_on_a_mission:
                     self.sketch.move(news.xy)
             case Scan() if self._is_on_a_mission or not self.sketch.changes:

@@ -8,6 +8,7 @@ import numpy as np
 
 from sightline.events import Scan
 from sightline.geometry import Array, Point
+from sightline.spatial.rigid import Rigid
 from sightline_cli.console.schema import Sketched
 
 _CELL_M, _CELLS = 0.1, 1200  # a square round where the mission began
@@ -61,13 +62,16 @@ class MissionSketch:
                 self._path = [*self._path[-_MOST_STEPS:], (round(xy[0], 2), round(xy[1], 2))]
                 self.changes += 1
 
-    def drawn(self) -> Sketched:
+    def drawn(self, move: Rigid) -> Sketched:
+        def moved(line: list[Point]) -> list[Point]:
+            return _listed(move.points(np.reshape(line, (-1, 2))))
+
         with self._lock:
             if self._first is None:
-                return Sketched(floor=[], solid=[], path=self._path)
+                return Sketched(floor=[], solid=[], path=moved(self._path))
             cells, (x, y), path = self._cells.copy(), self._first, self._path
         floor, solid = (rings(mask, (x, y), _CELL_M) for mask in (cells > 0, cells == 2))
-        return Sketched(floor=floor, solid=solid, path=path)
+        return Sketched(floor=[*map(moved, floor)], solid=[*map(moved, solid)], path=moved(path))
 
 
 def _listed(points: Array) -> list[Point]:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import shapely
 from support.missions import Trial
-from support.places import HOME, errand, first_errand, known_home
+from support.places import CHAIRS, HOME, errand, first_errand, known_home
 from support.sim_worlds import block, room, wall
 
 from agent_node.place.keeper import Keeper
@@ -57,6 +57,13 @@ def test_names_and_zones_are_where_they_were_in_the_world(tmp_path, frame, meddl
     (zone,) = trial.sent(KeepOuts)[-2].zones
     assert shapely.Polygon(zone.polygon).covers(frame.shape(WET))
     assert Store(tmp_path).read().names == names
+
+
+def test_a_point_in_a_sentence_is_on_the_places_own_map(tmp_path):
+    far = CHAIRS[1].center[:2]
+    text = "Go to the chair nearest point x{:.1f} y{:.1f}".format(*far)
+    trial = errand(known_home(tmp_path), text, **told(NEW_RUN))
+    assert "was aligned" in trial.status.reason and math.dist(trial.path[-1], far) < 1.3
 
 
 def test_its_things_are_used_and_what_is_learnt_is_stored_in_its_own_frame(tmp_path):
