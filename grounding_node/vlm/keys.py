@@ -10,7 +10,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from sightline.formats.text_files import read_text
-from sightline.settings.keys import HIDDEN, is_exposed
+from sightline.settings.keys import HIDDEN, is_a_vendors, is_exposed, origin
 from sightline.settings.model import ModelSettings
 
 _SHORTEST = 8  # a shorter key is most often a placeholder, and a part of ordinary words
@@ -40,6 +40,8 @@ def read_key(settings: ModelSettings) -> ApiKey:
     problem = ""
     if not (key.isascii() and key.isprintable()):
         problem = f"{source} holds characters that no key has"
+    elif not key and is_a_vendors(settings.base_url):
+        problem = f"{origin(settings.base_url)[1]} needs a key: {advice}"
     elif key and is_exposed(settings.base_url):
         problem = (
             f"the key in {source} would go to {settings.base_url} unencrypted: use https://, "

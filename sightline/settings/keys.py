@@ -34,6 +34,11 @@ def variable_for(base_url: str) -> str:
     return next(owners, OWN_VARIABLE) if scheme == "https" else OWN_VARIABLE
 
 
+def is_a_vendors(base_url: str) -> bool:
+    """Whether it is a vendor's own server, which answers nobody who has no key."""
+    return variable_for(base_url) != OWN_VARIABLE
+
+
 def origin(base_url: str) -> tuple[str, str, int]:
     """The scheme, host and port, which together say who receives a request."""
     try:

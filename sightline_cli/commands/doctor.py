@@ -73,8 +73,9 @@ def _check_model(settings: Settings, views: list[View]) -> Iterator[Finding]:
     chat = settings.model.backend == "chat"
     with contextlib.closing(open_detector(settings.model)) as detector:
         if detector.problem:
-            fix = "give --model-profile, or --base-url and --model"
-            yield Finding("model", False, detector.problem, fix if chat else "")
+            unnamed = chat and not (settings.model.base_url and settings.model.name)
+            fix = "give --model-profile, or --base-url and --model" if unnamed else ""
+            yield Finding("model", False, detector.problem, fix)  # the others name their own
             return
         if not chat:
             device = choose_device(settings.model.device)

@@ -56,6 +56,16 @@ def test_a_vendors_key_goes_where_the_user_names_it(monkeypatch):
     assert server.keys == [KEY]
 
 
+@pytest.mark.parametrize("profile", ["openai", "gemini", "claude"])
+def test_no_picture_goes_to_a_vendor_without_its_key(profile, monkeypatch):
+    model = load_settings((), {"model.profile": profile}).model
+    monkeypatch.delenv(model.key_variable, raising=False)
+    assert read_key(model).problem.endswith(f"needs a key: set {model.key_variable}")
+    assert ModelClient(model).transport is None
+    monkeypatch.setenv(model.key_variable, KEY)
+    assert not read_key(model).problem
+
+
 def test_openai_alone_keeps_its_headers():
     for host, kept in (("api.openai.com", True), ("api.anthropic.com", False)):
         headers = {"OpenAI-Project": "p", "Host": host}
