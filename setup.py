@@ -135,13 +135,13 @@ setup(
     },
     entry_points={
         "console_scripts": [
-            "sightline = sightline_cli.main:main",
-            "camera_node = grounding_node.ros.camera_node:main",
-            "grounding_node = grounding_node.ros.grounding_node:main",
-            "mission_node = agent_node.ros.mission_node:main",
-            "watchdog_node = agent_node.ros.watchdog_node:main",
-            "simulator_node = sightline_sim.ros.simulator_node:main",
-            "gazebo_node = sightline_sim.ros.gazebo_node:main",
+            "sightline = sightline_cli.executables:sightline",
+            "camera_node = sightline_cli.executables:camera_node",
+            "grounding_node = sightline_cli.executables:grounding_node",
+            "mission_node = sightline_cli.executables:mission_node",
+            "watchdog_node = sightline_cli.executables:watchdog_node",
+            "simulator_node = sightline_cli.executables:simulator_node",
+            "gazebo_node = sightline_cli.executables:gazebo_node",
         ]
     },
 )

@@ -2,7 +2,7 @@
 
 import sys
 
-from sightline_cli.main import main
+from sightline_cli.executables import sightline
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(sightline())

@@ -79,7 +79,7 @@ def test_each_node_has_the_executable_that_the_launch_files_name(prefix):
     entries = configparser.ConfigParser()
     entries.read(file)
     for spec in (*nodes.ROBOT_NODES, nodes.SIMULATOR, nodes.GAZEBO):
-        assert entries["console_scripts"][spec.name] == f"{spec.module}:main"
+        assert entries["console_scripts"][spec.name] == f"sightline_cli.executables:{spec.name}"
     assert f"<version>{__version__}</version>" in (CHECKOUT / "package.xml").read_text()
 
 

@@ -1,1 +1,1 @@
-"""The graph's nodes, their liveness, and signals."""
+"""The graph's nodes, their liveness, signals, and what is installed."""

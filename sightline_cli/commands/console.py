@@ -5,13 +5,13 @@ import dataclasses
 import os
 import sys
 import tempfile
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sightline.errors import InputError, SightlineError
+from sightline.errors import InputError
+from sightline.runtime.installed import require_extra
 from sightline.runtime.signals import caught_signals
 from sightline.settings import Settings
 from sightline.settings.load import load_settings
@@ -64,8 +64,7 @@ def console(
     The token is SIGHTLINE_CONSOLE_TOKEN, or else one that is made and kept. Settings, a model and
     the simulator's options go with --scene: a live robot has its own.
     """
-    if missing := [name for name in _EXTRA if find_spec(name) is None]:
-        raise SightlineError(f"the console needs {missing[0]}: pip install 'sightline[console]'")
+    require_extra("console", "the console", _EXTRA)
     from sightline_cli.console.access import Access, find_token
 
     simulation = SimulationOptions(robot=robot, noise=noise, graph="ros", seed=seed)

@@ -41,5 +41,6 @@ class CameraOptions:
 def usable_detector(model: ModelSettings) -> Iterator[Detector]:
     with closing(open_detector(model)) as detector:
         if detector.problem:
-            raise InputError(f"{detector.problem}. Try --model-profile local.")
+            other = ". Or try --model-profile local." if model.backend == "chat" else ""
+            raise InputError(detector.problem + other)
         yield detector

@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from sightline.errors import SightlineError
+from sightline.runtime.installed import why_missing
 
 Namespace = Annotated[str, typer.Option(metavar="NAME", help="The robot's ROS namespace.")]
 
 
 def require_ros() -> None:
     if find_spec("rclpy") is None:
-        raise SightlineError("this command needs ROS 2: source its setup.bash first")
+        raise SightlineError(why_missing("rclpy"))

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from grounding_node.detectors.local import open_finder
+from grounding_node.detectors.local import check_installed, open_finder
 from sightline.settings import Settings
 from sightline_cli.options.settings import SettingsOptions
 from sightline_cli.progress import note
@@ -50,6 +50,7 @@ class SimulationOptions:
         }
         settings = for_simulation(options.load(flags))
         if settings.model.backend == "local":  # now, so that no node times out while it is fetched
+            check_installed()
             note("Loading the detector. The first time takes a few minutes.")
             open_finder(settings.model)
         return settings

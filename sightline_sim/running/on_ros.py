@@ -14,6 +14,7 @@ from sightline.grammar import ParseError, parse
 from sightline.instruction import Constraint
 from sightline.records import Status
 from sightline.runtime import nodes
+from sightline.runtime.installed import why_missing
 from sightline.runtime.nodes import NodeSpec
 from sightline.runtime.signals import caught_signals
 from sightline.settings import Settings
@@ -34,10 +35,7 @@ def missing_ros() -> str:
         try:
             importlib.import_module(module)
         except ImportError:
-            return (
-                f"{module.partition('.')[0]} is not installed. Source a ROS 2 with Nav2, or run "
-                "`make demo` on x86-64 Linux, the only platform that has ROS wheels"
-            )
+            return why_missing(module)
     return ""
 
 

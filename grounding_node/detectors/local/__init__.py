@@ -1,14 +1,14 @@
-"""An open-vocabulary detector that runs on this computer. It needs `sightline[local]`.
+"""An open-vocabulary detector that runs on this computer. It needs the `local` extra.
 
 Read `finder` first. Only the models' files are ever fetched: no picture leaves the computer.
 """
 
 import os
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from grounding_node.detectors.local.device import choose_device
 from sightline.errors import InputError
+from sightline.runtime.installed import require_extra
 from sightline.settings.model import ModelSettings
 
 if TYPE_CHECKING:
@@ -19,11 +19,7 @@ _MOST_THREADS = 8  # more gain little, and the robot has other work
 
 
 def check_installed() -> None:
-    if missing := [library for library in _LIBRARIES if find_spec(library) is None]:
-        raise InputError(
-            f"the local detector needs {missing[0]}: run `make local`, or pip install "
-            "'.[local]' in Sightline's folder"
-        )
+    require_extra("local", "the local detector", _LIBRARIES)
 
 
 def open_finder(settings: ModelSettings) -> "Finder":

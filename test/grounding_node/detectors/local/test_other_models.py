@@ -128,5 +128,5 @@ def test_a_model_that_is_no_detector_fails_every_call_with_the_cause(tmp_path):
 
 
 def test_a_missing_library_names_the_extra(monkeypatch):
-    monkeypatch.setattr("grounding_node.detectors.local.find_spec", lambda name: None)
-    assert "[local]" in opened(name="any")[0].problem
+    monkeypatch.setattr("sightline.runtime.installed.find_spec", lambda name: None)
+    assert "needs the local extra" in opened(name="any")[0].problem
