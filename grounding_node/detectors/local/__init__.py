@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 _LIBRARIES = ("torch", "transformers", "onnx", "onnxruntime", "platformdirs", "sentencepiece")
 _MOST_THREADS = 8  # more gain little, and the robot has other work
 
+# Unless this is set before ONNX Runtime loads, it keeps a device id and reports to Microsoft.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
 
 def check_installed() -> None:
     require_extra("local", "the local detector", _LIBRARIES)
