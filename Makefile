@@ -54,9 +54,10 @@ figures: .venv/.installed $(if $(ROWS),$(if $(filter local,$(ROWS)),.venv/.local
 gazebo: .venv/.installed
 	@$(BIN)/python -m sightline_sim.gazebo.install
 
+# Without python3-venv, Debian and Ubuntu leave a .venv that has Python and no pip.
 .venv/.installed: setup.py constraints.txt
 	@echo "Installing Sightline into .venv ..."
-	@test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	@$(INSTALL) -e ".[ros-wheels]"
 	@touch $@
 

@@ -83,6 +83,16 @@ def test_each_node_has_the_executable_that_the_launch_files_name(prefix):
     assert f"<version>{__version__}</version>" in (CHECKOUT / "package.xml").read_text()
 
 
+@pytest.mark.skipif(not shutil.which("make"), reason="make is not installed")
+def test_make_finishes_a_virtual_environment_that_was_left_without_pip(tmp_path):
+    (tmp_path / ".venv/bin").mkdir(parents=True)
+    (tmp_path / ".venv/bin/python").symlink_to(shutil.which("true"))
+    for name in ("Makefile", "setup.py", "constraints.txt"):
+        shutil.copy(CHECKOUT / name, tmp_path)
+    command = ["make", ".venv/.installed", "PYTHON=echo"]
+    assert "-m venv .venv" in subprocess.check_output(command, cwd=tmp_path, text=True)
+
+
 def test_package_xml_names_each_ros_package_that_is_imported_or_always_launched():
     sources = [*CHECKOUT.glob("*/ros/*.py"), *CHECKOUT.glob("launch/*.py")]
     code = "\n".join(path.read_text() for path in sources)
