@@ -11,6 +11,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from agent_node.belief.ctx import Ctx
+from agent_node.challenge_base.tight_spots import is_tight, step_clear
 from agent_node.challenge_base.way_points import far_way_point
 from agent_node.execution.robot_interface import Activity, RobotInterface
 from agent_node.planning.reach import Reach
@@ -46,13 +47,20 @@ class EdgeUp:
         return Pose(*aim, bearing(xy, aim))
 
     def run(self) -> Activity[str]:
-        robot, began = self._robot, self._robot.seconds
+        robot = self._robot
+        if is_tight(robot):
+            yield from step_clear(robot, self._ctx)
+            if robot.breach:
+                return robot.breach.reason
+        began = robot.seconds
         near_enough, first = Reach.of(robot.settings.robot).at, self._distance()
         nearest, last, sent_from, sent_at = first, first, robot.pose.xy, -math.inf
         while near_enough < (distance := self._distance()) < first + _STRAYED_M:
             spent, nearest = robot.seconds - began, min(nearest, distance)
             at_its_nearest = last <= distance < nearest + _AS_NEAR_M
             if (spent > _TRYING_S and at_its_nearest) or spent > _MOST_S or self._nears_a_zone():
+                break
+            if is_tight(robot):  # any further in, it could not turn round
                 break
             if (
                 math.dist(robot.pose.xy, sent_from) > _SWERVE_M

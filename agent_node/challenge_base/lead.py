@@ -5,6 +5,7 @@ import math
 from agent_node.belief.ctx import Ctx
 from agent_node.challenge_base.back_out import back_out
 from agent_node.challenge_base.model import UNMOVED_FROM_M, is_pressed
+from agent_node.challenge_base.tight_spots import SETS_OFF_RAD, is_tight, step_clear
 from agent_node.challenge_base.way_points import Leader
 from agent_node.execution.drive import UNDERMINED
 from agent_node.execution.footing import find_floor
@@ -12,7 +13,7 @@ from agent_node.execution.robot_interface import Activity, RobotInterface
 from agent_node.execution.stillness import STILL_M, Stillness
 from agent_node.planning.fit import room_needed
 from agent_node.policy.actions import Travel
-from sightline.geometry import Point, Pose, bearing
+from sightline.geometry import Point, Pose, bearing, wrap
 
 _AIM_EVERY_S = 0.25
 _SAME_AIM_M = 0.15
@@ -25,6 +26,7 @@ _LOSING_M = 0.04
 _STRAYED_M = 0.7
 _STALL_S, _PROGRESS_M = 6.0, 0.2
 _STILL_S = 0.8
+_ONWARD_M = 0.5
 _BUMP_AHEAD_M = 0.3  # past the robot's rim
 
 _BLOCKED = "the route turned out to be blocked"
@@ -36,11 +38,13 @@ class Lead:
     def __init__(self, robot: RobotInterface, ctx: Ctx, travel: Travel) -> None:
         self._robot, self._ctx, self._travel = robot, ctx, travel
         self._end = travel.end
+        self._ends_in_a_nook = is_pressed(travel.end, ctx.floor, robot.settings.robot)
         self._ways = Leader(travel.route, ctx.floor, ctx.avoid, robot.settings)
         self._revision = ctx.floor.revision
         self._sent: Point | None = None
         self._sent_from = (-math.inf, robot.pose.xy)
-        self._aimed_at, self._nearest_m = -math.inf, math.inf
+        self._aimed_at = self._stepped_at = -math.inf
+        self._nearest_m = math.inf
         self._stillness = Stillness(robot)
         self._last_progress = (robot.seconds, 0.0)
 
@@ -50,9 +54,15 @@ class Lead:
         return Pose(*aim, bearing(robot.pose.xy, aim)) if aim else None
 
     def run(self) -> Activity[str]:
-        while (problem := self._follow()) is None:
-            yield
         robot = self._robot
+        if self._must_step_clear():
+            yield from self._step_clear()
+            self._last_progress = (robot.seconds, 0.0)
+        while (problem := self._follow()) is None:
+            if self._must_step_clear():
+                yield from self._step_clear()
+            else:
+                yield
         if self._sent and robot.breach:
             yield from robot.come_to_rest()
             if robot.breach.unseen:
@@ -86,6 +96,21 @@ class Lead:
         is_due = robot.seconds - self._aimed_at >= _AIM_EVERY_S
         return self._aim() if is_due and not self._must_keep_on() else None
 
+    def _must_step_clear(self) -> bool:
+        robot = self._robot
+        if robot.seconds < self._stepped_at + _AIM_EVERY_S or not is_tight(robot):
+            return False
+        onward = bearing(robot.pose.xy, self._ways.point_at(_ONWARD_M))
+        is_ending = self._sent is not None and self._ways.remaining < _ONWARD_M
+        return not is_ending and abs(wrap(onward - robot.pose.yaw)) > 2 * SETS_OFF_RAD
+
+    def _step_clear(self) -> Activity[None]:
+        robot = self._robot
+        if (yield from step_clear(robot, self._ctx)):
+            self._sent, self._sent_from = robot.pose.xy, (-math.inf, robot.pose.xy)
+            self._stillness = Stillness(robot)
+        self._stepped_at = robot.seconds
+
     def _aim(self) -> str | None:
         robot = self._robot
         self._aimed_at = robot.seconds
@@ -110,6 +135,8 @@ class Lead:
     def _must_keep_on(self) -> bool:
         """Each change of mind beside an obstacle takes the base nearer to it, until it touches."""
         robot, (since, xy) = self._robot, self._sent_from
+        if self._sent and is_tight(robot) and self._stillness.seconds() < _AIM_EVERY_S:
+            return True
         if math.dist(xy, robot.pose.xy) > _KEEP_ON_M or robot.seconds - since > _KEEP_ON_S:
             return False
         return self._is_pressed()
@@ -133,6 +160,8 @@ class Lead:
             return False
         left = math.dist(self._robot.pose.xy, self._end)
         self._nearest_m = min(self._nearest_m, left)
+        if self._sent and self._ends_in_a_nook and is_tight(self._robot):
+            return True  # any further in, it could not turn round
         no_nearer = left > self._nearest_m + _LOSING_M or self._is_still()
         return left < max(_AT_END_M, self._travel.halt_within) or (
             self._nearest_m < _NEAR_END_M and no_nearer

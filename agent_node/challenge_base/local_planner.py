@@ -10,6 +10,7 @@ import math
 import numpy as np
 from scipy.spatial import KDTree
 
+from agent_node.challenge_base.model import obstacles_of
 from sightline.events import Terrain
 from sightline.geometry import Array, Point
 
@@ -31,18 +32,13 @@ _STRAIGHT_WEIGHT = 0.1  # of two bearings that do as well, the plainer is surer
 
 def bearing_for(wanted: float, robot: Point, terrain: Terrain) -> float:
     """The bearing of a far way point that sets the base off most nearly along `wanted`."""
-    free_m = _free_lengths(robot, _obstacles(terrain))
+    free_m = _free_lengths(robot, obstacles_of(terrain))
     longest = np.where(_IN_FAN, free_m, 0.0).max(axis=1, keepdims=True)
     ends = _ANGLES[np.arange(len(_ANGLES)), np.searchsorted(_RADII, free_m - _STEP_M / 2)]
     offered = _IN_FAN & (free_m == longest)
     taken = np.where(offered, np.cos(ends - _BEARINGS[:, None]), -np.inf).argmax(axis=1)
     off = np.where(longest[:, 0] > 0, _apart(_STARTS[taken], wanted), math.pi)
     return float(_BEARINGS[np.argmin(off + _STRAIGHT_WEIGHT * _apart(_BEARINGS, wanted))])
-
-
-def _obstacles(terrain: Terrain) -> Array:
-    cells = np.argwhere(terrain.cells == 100)[:, ::-1] + 0.5
-    return np.asarray(cells * terrain.resolution + terrain.origin.xy)
 
 
 def _free_lengths(robot: Point, obstacles: Array) -> Array:

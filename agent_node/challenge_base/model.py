@@ -1,5 +1,7 @@
 """The challenge's base, which moves every way point away from obstacles before driving to it."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -19,6 +21,13 @@ _PRESSED_M = 0.15  # from the robot's rim to an obstacle on the map
 def is_pressed(xy: Point, floor: Occupancy, robot: RobotSettings) -> bool:
     """Whether it is so near an obstacle that it may touch as it sets off, still turning."""
     return bool(floor.clearance_at(np.array([xy]))[0] - room_needed(robot) < _PRESSED_M)
+
+
+@lru_cache(maxsize=1)
+def obstacles_of(terrain: Terrain) -> Array:
+    """As points (n, 2)."""
+    cells = np.argwhere(terrain.cells == 100)[:, ::-1] + 0.5
+    return np.asarray(cells * terrain.resolution + terrain.origin.xy)
 
 
 def roomy_floor(terrain: Terrain) -> Array:

@@ -253,7 +253,9 @@ class Occupancy(Layers):
         if not len(xy):
             return
         self.grid.hold(xy)
-        cells, solid = self.grid.cells(xy), terrain.cells[rows, columns] > 0
+        cells, blocked = self.grid.cells(xy), np.zeros(self._raised.shape, bool)
+        blocked[self.grid.cells(xy[terrain.cells[rows, columns] > 0])] = True
+        solid = blocked[cells]  # its cells may be finer than these
         before = self._raised[cells]
         self._raised[cells] = np.where(before > 0, before, _TERRAIN_OBSTACLE_M) * solid
         self._floor[cells], self._vouched[cells] = True, ~solid

@@ -21,6 +21,7 @@ MAX_CLOUD_POINTS = 20_000
 TRANSFORM_SLACK_S = 0.02  # a degree, for a robot that turns at 1 rad/s
 _PLAN_SPACING_M = 0.1
 _TERRAIN_REACH_M, _TERRAIN_OBSTACLE_M = 5.0, 0.05
+_TERRAIN_CELL_M = 0.05  # as fine as the gaps that its base drives through
 _FIELD_TYPES = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 8: "f8"}
 
 
@@ -108,16 +109,16 @@ def map_event(message: Any, transforms: TransformBuffer, map_frame: str, time: f
 
 def terrain_event(points: Array, robot: Point, time: float) -> Terrain:
     """From a terrain map's x, y and intensity (n, 3), which is the height above the floor."""
-    corner = np.floor(np.subtract(robot, _TERRAIN_REACH_M) / CLOUD_VOXEL_M)
-    side = round(2 * _TERRAIN_REACH_M / CLOUD_VOXEL_M)
-    at = np.floor(points[:, :2] / CLOUD_VOXEL_M) - corner
+    corner = np.floor(np.subtract(robot, _TERRAIN_REACH_M) / _TERRAIN_CELL_M)
+    side = round(2 * _TERRAIN_REACH_M / _TERRAIN_CELL_M)
+    at = np.floor(points[:, :2] / _TERRAIN_CELL_M) - corner
     inside = ((at >= 0) & (at < side)).all(axis=1)
     columns, rows = at[inside].astype(int).T
     cells, solid = np.full((side, side), -1, np.int8), points[inside, 2] >= _TERRAIN_OBSTACLE_M
     cells[rows, columns] = 0
     cells[rows[solid], columns[solid]] = 100
-    x, y = (corner * CLOUD_VOXEL_M).tolist()
-    return Terrain(time, Pose(x, y, 0.0), CLOUD_VOXEL_M, cells)
+    x, y = (corner * _TERRAIN_CELL_M).tolist()
+    return Terrain(time, Pose(x, y, 0.0), _TERRAIN_CELL_M, cells)
 
 
 def plan_event(points: Array, time: float) -> BasePlan:

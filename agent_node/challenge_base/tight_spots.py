@@ -1,0 +1,79 @@
+"""Lead the challenge's base out of a tight spot before it is asked to turn.
+
+It sets off before it has quite turned onto its arc, and so lurches to one side. Beside furniture,
+each change of course takes it a little nearer, until it touches.
+"""
+
+import math
+
+import numpy as np
+import shapely
+from scipy.spatial import KDTree
+
+from agent_node.belief.ctx import Ctx
+from agent_node.challenge_base.model import obstacles_of, roomy_floor
+from agent_node.execution.robot_interface import Activity, RobotInterface
+from agent_node.execution.stillness import Stillness
+from sightline.geometry import Array, Point, Pose, bearing
+
+_TIGHT_M, _CLEAR_M = 0.15, 0.22  # from the robot's rim to an obstacle
+SETS_OFF_RAD = 0.35  # off its arc
+_LURCH_M = 0.13  # that it drives before it has turned the rest
+_WAY_OUT_M = np.linspace(0.0, 0.6, 7)  # after the lurch
+_NEAREST_M, _FURTHEST_M = 0.5, 3.0  # of roomy floor to send it to
+_STILL_S, _MOST_S = 0.8, 6.0
+
+
+def is_tight(robot: RobotInterface) -> bool:
+    return _gap(robot) < _TIGHT_M
+
+
+def step_clear(robot: RobotInterface, ctx: Ctx) -> Activity[bool]:
+    """Returns whether there was a way out. The base is left driving, for the next way point."""
+    if (spot := _way_out(robot, ctx)) is None:
+        return False
+    robot.goto(Pose(*spot, bearing(robot.pose.xy, spot)))
+    still = Stillness(robot)
+    yield from robot.until(
+        lambda: robot.breach or _gap(robot) > _CLEAR_M or still.seconds() > _STILL_S, _MOST_S
+    )
+    return True
+
+
+def _gap(robot: RobotInterface) -> float:
+    obstacles = obstacles_of(robot.terrain) if robot.terrain else np.empty((0, 2))
+    nearest = np.hypot(*(obstacles - robot.pose.xy).T).min(initial=math.inf)
+    return float(nearest - robot.settings.robot.radius_m)
+
+
+def _way_out(robot: RobotInterface, ctx: Ctx) -> Point | None:
+    """The roomy floor that it can set off for with most to spare. The base keeps such a goal."""
+    if robot.terrain is None:
+        return None
+    xy, spots = np.array(robot.pose.xy), roomy_floor(robot.terrain)
+    away = np.hypot(*(spots - xy).T)
+    spots = spots[(away > _NEAREST_M) & (away < min(_FURTHEST_M, robot.settings.mission.way_max_m))]
+    lines = shapely.linestrings(np.stack(np.broadcast_arrays(xy, spots), axis=1))
+    allowed = np.ones(len(spots), bool)
+    for zone in ctx.avoid:
+        allowed &= ~(zone.firm & shapely.intersects(zone.barred(robot.pose.xy), lines))
+    obstacles = KDTree(obstacles_of(robot.terrain))
+    # Only to a spot that a straight line reaches can the base be relied on to drive straight.
+    further = xy + np.linspace(0.0, 1.0, 20)[1:, None, None] * (spots - xy)
+    least = robot.settings.robot.radius_m + min(_gap(robot), _TIGHT_M) / 2
+    spots = spots[allowed & (obstacles.query(further)[0].min(axis=0, initial=math.inf) > least)]
+    if not len(spots):
+        return None
+    room = obstacles.query(_set_offs(robot.pose, spots))[0]
+    x, y = spots[np.argmax(room.min(axis=0) + room.mean(axis=0))].tolist()
+    return x, y
+
+
+def _set_offs(pose: Pose, spots: Array) -> Array:
+    """The points (step, spot, 2) that the base passes first on its way to each spot."""
+    wanted = np.arctan2(*(spots - pose.xy).T[::-1])
+    turn = (pose.yaw - wanted + math.pi) % math.tau - math.pi
+    first = wanted + np.clip(turn, -SETS_OFF_RAD, SETS_OFF_RAD)
+    lurched = pose.xy + _LURCH_M * np.column_stack([np.cos(first), np.sin(first)])
+    onward = np.column_stack([np.cos(wanted), np.sin(wanted)])
+    return np.asarray(lurched + _WAY_OUT_M[:, None, None] * onward)

@@ -1,0 +1,85 @@
+import math
+
+import numpy as np
+import pytest
+import shapely
+from support.beliefs import context, floor_seen
+
+from agent_node.challenge_base.edge_up import EdgeUp, Edging
+from agent_node.challenge_base.lead import Lead
+from agent_node.execution.robot_interface import RobotInterface
+from agent_node.mapping.occupancy import Occupancy
+from agent_node.policy.actions import Travel
+from sightline.events import Goto, Halt
+from sightline.geometry import Pose
+from sightline.settings.mission import RobotSettings
+from sightline.spatial.sensor_events import terrain_event
+
+NOOK = shapely.box(2, 0.37, 4, 1) | shapely.box(2, -1, 4, -0.37)
+
+
+def among(furniture):
+    """The challenge's robot at the origin, with a terrain map of that furniture."""
+    settings = {"robot.kind": "panorama", "robot.radius_m": 0.25, "way_max_m": 6}
+    ctx = floor_seen(context("Go to the sofa.", **settings))
+    robot = RobotInterface(ctx.settings)
+    x, y = np.mgrid[-4.975:5:0.05, -4.975:5:0.05].reshape(2, -1)
+    points = np.column_stack([x, y, shapely.contains_xy(furniture, x, y)])
+    robot.terrain = terrain_event(points, (0, 0), 0.0)
+    ctx.floor.add_terrain(robot.terrain)
+    return robot, ctx
+
+
+def way_points(robot):
+    return [output.pose for output in robot.outbox if isinstance(output, Goto)]
+
+
+def roll(robot, activity):
+    """Straight along x, until it is halted."""
+    for _ in activity:
+        robot.seconds += 0.1
+        robot.pose = Pose(robot.pose.x + 0.05, 0.0, 0.0)
+    assert isinstance(robot.outbox[-1], Halt)
+
+
+def test_beside_furniture_the_base_is_led_out_to_open_floor_before_it_turns_back():
+    robot, ctx = among(shapely.box(-4, 0.3, 4, 1))
+    drive = Lead(robot, ctx, Travel("", np.linspace((0, 0), (-3, -0.1), 31))).run()
+    next(drive)
+    (out,) = way_points(robot)
+    assert out.y < -0.4 and abs(out.x) < abs(out.y)
+    robot.seconds, robot.pose = 2.0, Pose(0.0, -0.2, -math.pi / 2)
+    next(drive)
+    assert way_points(robot)[-1].x < -1
+
+
+@pytest.mark.parametrize(("edge_y", "end_x"), [(0.3, 3), (0.6, -3)])
+def test_it_sets_off_at_once_if_it_need_not_turn_or_has_room_to(edge_y, end_x):
+    robot, ctx = among(shapely.box(-4, edge_y, 4, 1))
+    next(Lead(robot, ctx, Travel("", np.linspace((0, 0), (end_x, -0.1), 31))).run())
+    assert way_points(robot)[0].x / end_x > 0.5
+
+
+def test_a_drive_ends_before_a_nook_that_the_base_could_not_turn_round_in():
+    robot, ctx = among(NOOK)
+    roll(robot, Lead(robot, ctx, Travel("", np.linspace((0, 0), (2.8, 0), 29))).run())
+    assert 1.7 < robot.pose.x < 2.1
+
+
+def test_so_does_edging_up_to_a_thing():
+    robot, ctx = among(NOOK)
+    edging = Edging("", np.array([(0, 0), (3, 0)]), footprint=shapely.box(4, -1, 5, 1))
+    roll(robot, EdgeUp(robot, ctx, edging).run())
+    assert 1.7 < robot.pose.x < 2.1
+
+
+def test_a_narrow_way_that_opens_out_again_is_driven_through():
+    robot, ctx = among(NOOK & shapely.box(2, -1, 2.2, 1))
+    roll(robot, Lead(robot, ctx, Travel("", np.linspace((0, 0), (3, 0), 31))).run())
+    assert robot.pose.x > 2.8
+
+
+def test_an_obstacle_outweighs_the_floor_that_shares_its_cell_of_the_map():
+    floor = Occupancy(RobotSettings(kind="panorama"), (0.0, 0.0))
+    floor.add_terrain(terrain_event(np.array([(1.02, 1.02, 0.5), (1.08, 1.08, 0)]), (0, 0), 0))
+    assert floor.clearance_at(np.array([(1.05, 1.05)]))[0] == 0
