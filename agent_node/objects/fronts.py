@@ -1,4 +1,4 @@
-"""Which side of a flat thing, such as a picture, is its front."""
+"""A thing's front: a point in the air on its side of any wall."""
 
 import math
 from collections.abc import Iterable
@@ -14,6 +14,13 @@ FRONT_M = 0.4  # from a thing to the point in the air that stands for its side o
 _FLAT_LENGTH_M = 0.4  # at least
 _FLAT_DEPTH_M = 0.3  # at most
 _FLAT_ASPECT = 0.25  # depth over length, at most
+
+
+def front_of_solid(middle: Point, outline: BaseGeometry, seen_from: Point) -> Point:
+    """From its face, as the middle of a large thing is behind what the map takes for a wall."""
+    sight = shapely.LineString([middle, seen_from])
+    inside = (sight & outline).length
+    return ahead(middle, bearing(middle, seen_from), min(inside + FRONT_M, sight.length))
 
 
 def normal_if_flat(envelope: BaseGeometry) -> float | None:

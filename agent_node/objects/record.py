@@ -6,11 +6,11 @@ import numpy as np
 import shapely
 
 from agent_node.objects import hull
-from agent_node.objects.fronts import FRONT_M, front_of_flat
+from agent_node.objects.fronts import front_of_flat, front_of_solid
 from agent_node.objects.naming import share_of
 from agent_node.objects.thing import MappedThing
 from sightline.appearance import Appearance, pack
-from sightline.geometry import Point, ahead, bearing
+from sightline.geometry import Point
 from sightline.place import Remembered
 
 _OUTLINE_SLACK_M = 0.02
@@ -66,10 +66,8 @@ def _front(thing: MappedThing) -> Point:
     box = hull.oriented_box(thing.hull)
     middle, (length, depth, _) = box.centre[:2], box.size
     if min(length, depth) > _FLAT_ASPECT * max(length, depth):
-        # From its face, as the middle of a large thing is behind what the map takes for a wall.
-        sight = shapely.LineString([middle, thing.seen_from])
-        inside = (sight & shapely.MultiPoint(hull.outline(thing.hull)).convex_hull).length
-        return ahead(middle, bearing(middle, thing.seen_from), min(inside + FRONT_M, sight.length))
+        outline = shapely.MultiPoint(hull.outline(thing.hull)).convex_hull
+        return front_of_solid(middle, outline, thing.seen_from)
     normal = box.heading + math.pi / 2 * (depth < length)
     return front_of_flat(middle, normal, (view.detection.origin for view in thing.views))
 

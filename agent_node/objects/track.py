@@ -13,12 +13,12 @@ from agent_node.mapping.correction import PoseCorrection
 from agent_node.mapping.occupancy import Occupancy
 from agent_node.objects import hull
 from agent_node.objects.evidence import Evidence, Vote
-from agent_node.objects.fronts import FRONT_M, front_of_flat, normal_if_flat
+from agent_node.objects.fronts import front_of_flat, front_of_solid, normal_if_flat
 from agent_node.objects.lying import LYING_M
 from agent_node.objects.priors import Prior, size_factor
 from agent_node.objects.thing import MappedThing
 from agent_node.sensor_model import DEFAULT_SENSOR, hit_log_odds, hit_worth, position_sigma
-from sightline.geometry import Point, Point3, ahead, bearing
+from sightline.geometry import Point, Point3
 from sightline.model_records import TextVerdict
 from sightline.place import Remembered
 from sightline.records import Detection, Lift
@@ -78,11 +78,10 @@ class Observation:
     def footprint(self) -> BaseGeometry:
         return shapely.multipoints([*self.lift.outline, self.lift.position[:2]]).convex_hull
 
-    @property
+    @cached_property
     def front(self) -> Point:
         """A point in the air between the thing and the camera."""
-        origin, seen = self.detection.origin, self.lift.position[:2]
-        return ahead(seen, bearing(seen, origin), min(FRONT_M, self.lift.range))
+        return front_of_solid(self.lift.position[:2], self.footprint, self.detection.origin)
 
     @property
     def aspect(self) -> float:

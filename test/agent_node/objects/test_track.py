@@ -65,3 +65,10 @@ def test_the_span_takes_in_an_end_that_two_far_views_showed():
     show(ctx, seen("table", 2, -0.2, size=0.6, origin=(2, -1.2)))
     (table,) = ctx.memory.of("table")
     assert table.footprint.bounds[3] < 0.5 and table.span.bounds[3] == pytest.approx(1.5)
+
+
+def test_a_deep_things_front_is_before_its_own_face_which_a_scan_takes_for_a_wall():
+    ctx = context("Go to the wardrobe.")
+    show(ctx, seen("wardrobe", 3, 0, size=1.2))
+    (track,) = ctx.memory.of("wardrobe")
+    assert 1.9 < track.front[0] < 3 - 0.6 - 0.1
