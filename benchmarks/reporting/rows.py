@@ -187,6 +187,13 @@ ROWS = (
         _missions,
         Bench("panorama", (*_INSTRUCTIONS, *_THRICE, *_PANORAMA), "challenge"),
     ),
+    _benched(
+        "panorama-practice",
+        "The stand-in, on generated instructions and the challenge's robot",
+        _MISSIONS,
+        _missions,
+        Bench("panorama-practice", (*_INSTRUCTIONS, *_THRICE, *_PANORAMA), "practice"),
+    ),
     _after_a_tour(
         "office-tour",
         "Exploring the twelve-room office five times, and errands after that",
