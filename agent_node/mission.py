@@ -37,6 +37,7 @@ _CLOCK_LEAP_S = 60.0  # a longer gap between inputs is a new clock, and not time
 _CLOCK_JITTER_S = 0.5  # and so is an input older than the last by more than this
 _STOP_EARLY_S, _STOP_EARLY_SHARE = 1.0, 0.01  # before the time limit: whichever is less
 _FIRST_SWEEP_S = 1.0  # the longest wait for one, to tell whether the remembered map fits
+_NEWER_MAP_S = 9.0  # slam_toolbox redraws its map every 5 s, and the node may hold that for 3
 _NO_POSE = "there is no fresh pose"
 _NO_FIT = "the remembered map turned out not to fit"
 
@@ -56,6 +57,7 @@ class Mission:
         self._executive: Executive | None = None
         self._activity: Activity[tuple[Outcome, str]] | None = None
         self._early: dict[type, Input] = {}  # the latched map, and what came before the first pose
+        self._map_in_doubt: tuple[float, Input] | None = None  # from before a jump, and until when
         self._problems: tuple[str, ...] = ()
         self._started = self._paused = self._located = self._may_ask = False
         self._poses, self._link = PoseCheck(settings.sensor), OdomLink(settings.sensor)
@@ -210,6 +212,7 @@ class Mission:
         robot = self._robot
         if isinstance(event, events.Tick):
             self._locate(event)
+            self._trust_the_map_if_due()
             self._recognise(self._recall.work)
         elif isinstance(event, events.Start):
             robot.mission, self._text, self._started = event.mission, event.text, True
@@ -245,6 +248,8 @@ class Mission:
         is_unsure = self._poses.is_in_doubt or self._link.is_settling
         if is_unsure and not isinstance(event, events.Map):
             return  # it was placed by that pose
+        if isinstance(event, events.Map):
+            self._map_in_doubt = None
         if isinstance(event, events.Map) or not self._ctx:
             self._early[type(event)] = event
         if not self._ctx:
@@ -327,10 +332,21 @@ class Mission:
     def _relocate(self, last: Pose) -> None:
         """After a jump, either the old pose or the new one is wrong, and so is the map's fit."""
         self._recall.start_again()
+        self._doubt_the_map()
         if ctx := self._ctx:
             ctx.carry_keep_outs(last, self._robot.pose)
             ctx.lose_bearings(self._robot.pose.xy, Rigid.between(last, self._robot.pose))
             self._sense_early()
+
+    def _doubt_the_map(self) -> None:
+        """SLAM is about to redraw the robot's own map. If nothing does, that is a saved one."""
+        held = self._map_in_doubt[1] if self._map_in_doubt else None
+        if old := self._early.pop(events.Map, held):
+            self._map_in_doubt = self._robot.seconds + _NEWER_MAP_S, old
+
+    def _trust_the_map_if_due(self) -> None:
+        if self._map_in_doubt and self._robot.seconds >= self._map_in_doubt[0]:
+            self._sense(self._map_in_doubt[1])
 
     def _sense_early(self) -> None:
         early, self._early = self._early, {}
