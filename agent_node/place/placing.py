@@ -60,3 +60,19 @@ class Placing:
             is_own = not differs(Rigid(), _SAME_FRAME_M / 2)
             self._own = self._own.in_frame(Rigid(), holds=is_own)
             self.fit = self._own if is_own else self._own.in_frame(found, holds=True)
+
+
+def frame_by_sight(cells: PackedCells, last: Rigid | None, sweep: Sensed | None) -> Rigid | None:
+    """Where the place lies, by one sweep and no mission. None if that cannot be told.
+
+    `last` is where a mission found it to lie, which stands unless the sweep speaks against it.
+    """
+    if sweep is None:
+        return last
+    placing = Placing(cells, last or Rigid())
+    placing.weigh(sweep)
+    while placing.aligner.is_searching:
+        placing.work()
+    if placing.fit.holds is None:
+        return None if placing.rival else last
+    return placing.fit.frame if placing.fit.holds else None

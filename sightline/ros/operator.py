@@ -14,11 +14,12 @@ from std_srvs.srv import Trigger
 
 from sightline import topics
 from sightline.errors import InputError, SightlineError
+from sightline.events import Cloud, Scan
 from sightline.findings import Pick
 from sightline.geometry import Pose
 from sightline.records import Status, Step
 from sightline.ros.convert import planar_pose
-from sightline.ros.link import listen
+from sightline.ros.link import RANGING, listen
 from sightline.ros.mission_link import GONE_S, MissionLink
 from sightline.runtime import nodes
 from sightline.runtime.following import Followed
@@ -85,6 +86,18 @@ def place_frame(client: Client, limit_s: float = _STATUS_S) -> Pose | None:
     if client.wait(lambda: heard, limit_s):
         client.wait(lambda: False, _BACKLOG_S)  # the older statuses come first
     return heard[-1].place_frame if heard else None
+
+
+def latest_sweep(client: Client, limit_s: float = _STATUS_S) -> Scan | Cloud | None:
+    """What the robot's scanner or lidar shows, if it has one."""
+    heard: list[Scan | Cloud] = []
+
+    def hear(event: object) -> None:
+        if isinstance(event, Scan | Cloud):
+            heard.append(event)
+
+    listen(client.node, RANGING, hear)
+    return heard[-1] if client.wait(lambda: heard, limit_s) else None
 
 
 class Operator:

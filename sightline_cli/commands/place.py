@@ -13,11 +13,12 @@ import typer
 from agent_node.place.editing import stored_name
 from agent_node.place.names import checked_name
 from agent_node.place.names_file import named_at
+from agent_node.place.placing import frame_by_sight
 from agent_node.place.poses import read_numbers
 from agent_node.place.rooms import room_at
 from agent_node.place.store import FILE, Store
 from agent_node.place_editor import PlaceEditor, circle, describe_thing
-from sightline.errors import InputError
+from sightline.errors import InputError, SightlineError
 from sightline.geometry import Point, Pose
 from sightline.place import Place, Remembered
 from sightline.spatial.rigid import Rigid
@@ -299,13 +300,18 @@ def _redraw(store: Store) -> None:
 def _live_pose(namespace: str, place: Place) -> Pose:
     """In the place's own frame."""
     require_ros()
-    from sightline.ros.operator import joined, place_frame, robot_pose
+    from sightline.ros.operator import joined, latest_sweep, place_frame, robot_pose
 
     with joined("sightline_place", namespace) as client:
-        pose, frame = robot_pose(client), place_frame(client) if place.floor else Pose(0, 0, 0)
+        pose = robot_pose(client)
+        if not place.floor:
+            return pose
+        last, sweep = place_frame(client), latest_sweep(client)
+    frame = frame_by_sight(place.floor, Rigid(*last) if last else None, sweep)
     if frame is None:
-        say(
-            "Warning: the robot has not yet recognised this place's map, so its own map frame is "
-            "taken for the place's. If SLAM has started again, run a mission, and do this again"
+        raise SightlineError(
+            "the robot cannot tell where it is on this place's map, so nothing was changed. "
+            "Run a mission that finds the place and do this again, or give --at. If the map frame "
+            f"is still the place's own, the robot is at {pose.x:.2f},{pose.y:.2f},{pose.yaw:.2f}"
         )
-    return Rigid(*frame).inverse.pose(pose) if frame else pose
+    return frame.inverse.pose(pose)
