@@ -91,7 +91,7 @@ class Drive:
             yield
             if robot.breach:
                 end = (yield from self._mend(robot.breach)) or (yield from self._start())
-            elif robot.result and robot.result.status == "rejected":
+            elif robot.is_refused:
                 yield from robot.wait_out_refusal()
                 end = yield from self._start()
             else:

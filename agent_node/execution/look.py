@@ -115,7 +115,7 @@ def _send_turn(robot: RobotInterface, angle: float) -> Activity[bool]:
         aim = wrap(start + angle + math.copysign(extra, angle))
         robot.goto(Pose(*robot.pose.xy, aim))
         yield from robot.until(lambda: robot.result, _TURN_S)
-        if not robot.result or robot.result.status != "rejected":
+        if not robot.is_refused:
             break
         yield from robot.wait_out_refusal()
     if not robot.result or robot.result.status != "succeeded":

@@ -39,6 +39,7 @@ _RETRY_S = 1.0
 _STOP_S = 0.5  # for a base that was halted to stand
 _MOST_ABORTS = 12  # in a row, each within `_UNMOVED_M` of where its goal was sent
 _UNMOVED_M = 0.1
+_TF_ERRORS = (102, 202, 9002)  # of Nav2's controller, planner and navigator
 
 
 class Breach(NamedTuple):
@@ -74,7 +75,7 @@ class RobotInterface:
         self._goal = self._aborts = 0
         self._looks, self._glances = 1, 0
         self._glance_until = -math.inf  # the newest glance is awaited
-        self._refused_since: float | None = None
+        self._refused: tuple[float, Point] | None = None  # since when, and where
 
     @property
     def look(self) -> str:
@@ -83,6 +84,12 @@ class RobotInterface:
     @property
     def is_glancing(self) -> bool:
         return self.seconds < self._glance_until
+
+    @property
+    def is_refused(self) -> bool:
+        """Whether the newest goal has ended for a cause that would have ended any goal."""
+        result = self.result
+        return bool(result and (result.status == "rejected" or result.error_code in _TF_ERRORS))
 
     def new_look(self) -> None:
         self._looks += 1
@@ -113,8 +120,9 @@ class RobotInterface:
             return
         self.result = result
         self.has_goal &= result.status != "succeeded"  # after an abort, Nav2 can drive on
-        if result.status != "rejected":
-            self._refused_since = None
+        if self.is_refused:
+            return
+        self._refused = None
         stuck = result.status == "aborted" and math.dist(self.pose.xy, self._sent_from) < _UNMOVED_M
         self._aborts = self._aborts + 1 if stuck else 0
         if self._aborts >= _MOST_ABORTS:
@@ -175,10 +183,15 @@ class RobotInterface:
         yield from self.wait(_STOP_S)
 
     def wait_out_refusal(self) -> Activity[None]:
-        """Nav2 rejects goals until it is active, so a rejection is worth a wait and a retry."""
-        if self._refused_since is None:
-            self._refused_since = self.seconds
-        if self.seconds - self._refused_since > self.settings.mission.wait_limit_s:
+        """Nav2 rejects goals until it is active, and aborts them while its transforms are late."""
+        if self._refused is None or math.dist(self._refused[1], self.pose.xy) >= _UNMOVED_M:
+            self._refused = self.seconds, self.pose.xy
+        if self.seconds - self._refused[0] > self.settings.mission.wait_limit_s:
+            if code := self.result and self.result.error_code:
+                raise SightlineError(
+                    f"the base aborts every goal for want of a transform (error code {code}): "
+                    "is localisation running?"
+                )
             raise SightlineError("the base rejects every goal: is Nav2 active?")
         yield from self.wait(_RETRY_S)
 

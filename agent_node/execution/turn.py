@@ -24,7 +24,7 @@ def turn(robot: RobotInterface, angle: float) -> Activity[None]:
     while (before := remaining()) > _NEAR_RAD:
         robot.goto(Pose(*robot.pose.xy, wrap(yaw + sign * min(before + _PAST_RAD, _MOST_RAD))))
         yield from robot.until(lambda: remaining() <= _NEAR_RAD or robot.result, _GOAL_S)
-        if robot.result and robot.result.status == "rejected":
+        if robot.is_refused:
             yield from robot.wait_out_refusal()
         elif remaining() > max(before - _NEAR_RAD, _NEAR_RAD):
             break

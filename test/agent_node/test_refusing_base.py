@@ -1,5 +1,8 @@
 """A base that will not go everywhere that the robot can see."""
 
+from dataclasses import replace
+
+import pytest
 from support.missions import Trial
 from support.sim_worlds import block, room, wall
 
@@ -43,3 +46,27 @@ def test_a_search_that_has_only_refused_floor_left_gives_up_and_does_not_fail():
         room(*STALLS, half=6), "Go to the sofa.", whose_map_ends_at(0.6, []), time_limit_s=130
     )
     assert (trial.status.outcome, trial.doubts) == ("gave_up", ["not_found"])
+
+
+def whose_transforms_are_late(since, until):
+    """Nav2 then aborts each goal at once, with no recovery."""
+
+    def meddle(trial, event):
+        trial.robot.navigator.faults.inactive = since <= event.time < until
+        if isinstance(event, BaseResult) and event.status == "rejected":
+            return [replace(event, status="aborted", error_code=102)]
+        return [event]
+
+    return meddle
+
+
+@pytest.mark.parametrize("since", [0.0, 14.0], ids=["in a look", "on a drive"])
+def test_late_transforms_are_waited_out_and_no_goal_is_blamed(since):
+    trial = Trial(room(*STALLS, half=6), "Explore.", whose_transforms_are_late(since, since + 8))
+    assert trial.status.success and "did not turn" not in trial.status.reason
+    assert not any("gave up" in step.reason for step in trial.steps)
+
+
+def test_transforms_that_stay_late_fail_the_mission_with_their_cause():
+    trial = Trial(room(), "Go forward 2 metres.", whose_transforms_are_late(0.0, 999.0))
+    assert trial.status.outcome == "failed" and "is localisation running?" in trial.status.reason
