@@ -120,7 +120,10 @@ def _send_turn(robot: RobotInterface, angle: float) -> Activity[bool]:
         yield from robot.wait_out_refusal()
     if not robot.result or robot.result.status != "succeeded":
         robot.halt("the base did not finish a turn")
-        return False
+        # An abort with no code is Nav2 timing out on its own servers, and seldom comes twice.
+        return bool(
+            robot.result and robot.result.status == "aborted" and not robot.result.error_code
+        )
 
     def short() -> float:
         return max(math.copysign(1.0, angle) * wrap(aim - robot.pose.yaw), 0.0)

@@ -6,7 +6,7 @@ import pytest
 from support.missions import Trial
 from support.sim_worlds import block, room, wall
 
-from sightline.events import BaseResult
+from sightline.events import BaseResult, Start
 
 # The sofa is behind a screen, to the west. To the east is much more floor, and more to see.
 SOFA = block("sofa", -4.5, 5.2, (1.8, 0.9, 0.8))
@@ -70,3 +70,13 @@ def test_late_transforms_are_waited_out_and_no_goal_is_blamed(since):
 def test_transforms_that_stay_late_fail_the_mission_with_their_cause():
     trial = Trial(room(), "Go forward 2 metres.", whose_transforms_are_late(0.0, 999.0))
     assert trial.status.outcome == "failed" and "is localisation running?" in trial.status.reason
+
+
+def test_a_turn_that_is_aborted_for_no_cause_is_sent_again():
+    def meddle(trial, event):
+        trial.robot.navigator.faults.spurious_aborts += isinstance(event, Start)
+        return [event]
+
+    trial = Trial(room(block("sofa", -4, 0, (0.9, 1.8, 0.8))), "Go to the sofa.", meddle)
+    assert not trial.robot.navigator.faults.spurious_aborts
+    assert trial.states == ["done"] and "did not turn" not in trial.status.reason
