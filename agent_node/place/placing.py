@@ -1,14 +1,17 @@
 """Where the lasting place's own frame lies in the robot's map frame."""
 
+import math
+
 from agent_node.place.aligner import Aligner
 from agent_node.place.fit import MapFit
 from agent_node.place.readings import Sensed
-from sightline.geometry import Point
+from sightline.geometry import Point, wrap
 from sightline.place import PackedCells
 from sightline.spatial.rigid import Rigid
 
 _SNUG = 0.95  # where less of a reading agrees, another frame may fit better
 _SAME_FRAME_M = 0.2  # two frames that differ by less, round the robot, are one
+_WOBBLE_M, _WOBBLE_RAD = 0.3, 0.15  # a localiser strays this far from a frame that is right
 
 
 class Placing:
@@ -20,6 +23,7 @@ class Placing:
         self.aligner = Aligner(cells)
         # A frame that fits, while the robot is on floor that says nothing of the one in use.
         self.rival: Rigid | None = None
+        self._is_settled = False  # a snug reading or a search has borne out the frame in use
 
     def start_again(self) -> None:
         """After the pose has changed. The last word stands until enough has been seen afresh."""
@@ -37,6 +41,7 @@ class Placing:
             self.rival = None
         self.aligner.add(sensed)
         is_snug = self.fit is own and own.holds and own.latest_share >= _SNUG
+        self._is_settled |= bool(is_snug)
         if not is_snug:  # a frame that was found by a search is kept true by more of them
             self.search(at_once=bool(held and not self.fit.holds))
 
@@ -56,10 +61,19 @@ class Placing:
 
         if self.fit.holds is None:  # it may well be in an unmapped room that is like a mapped one
             self.rival = found if differs(self.rival) else self.rival
-        elif differs(self.fit.frame) or not self.fit.holds:
-            is_own = not differs(Rigid(), _SAME_FRAME_M / 2)
+            return
+        is_own = not differs(Rigid(), _SAME_FRAME_M / 2)
+        # Each change of frame makes the mission begin afresh, so it does not follow a wobble.
+        is_wobble = self._is_settled and not is_own and _is_a_wobble(self.fit.frame, found, robot)
+        self._is_settled = True
+        if not self.fit.holds or (differs(self.fit.frame) and not is_wobble):
             self._own = self._own.in_frame(Rigid(), holds=is_own)
             self.fit = self._own if is_own else self._own.in_frame(found, holds=True)
+
+
+def _is_a_wobble(old: Rigid, new: Rigid, robot: Point) -> bool:
+    move = new.after(old.inverse)
+    return math.dist(move.point(robot), robot) <= _WOBBLE_M and abs(wrap(move.yaw)) <= _WOBBLE_RAD
 
 
 def frame_by_sight(cells: PackedCells, last: Rigid | None, sweep: Sensed | None) -> Rigid | None:

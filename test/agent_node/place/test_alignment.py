@@ -1,6 +1,7 @@
 """A stored place under a map frame that is no longer its own."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,11 +13,13 @@ from support.sim_worlds import block, room, wall
 from agent_node.place.keeper import Keeper
 from agent_node.place.moving import moved_place, taken_back
 from agent_node.place.packing import floor_of
+from agent_node.place.placing import Placing
 from agent_node.place.store import Store
 from agent_node.place_editor import PlaceEditor
 from sightline.events import KeepOuts, Scan, Tick
 from sightline.geometry import Pose
 from sightline.spatial.rigid import Rigid
+from sightline_sim.sensing.sensors import Scanner
 
 NEW_RUN = Rigid(1.2, -0.9, 2.2)
 WET = shapely.box(-1.6, -1.7, -0.2, -1.0)  # on the way to the dock
@@ -96,6 +99,20 @@ def test_the_next_mission_starts_from_that_frame_unless_the_robot_is_localised_a
     assert Trial(HOME, "Wait 1 second.", keeper=keeper).status.place_frame == (0, 0, 0)
     keeper.close()
     assert keeper.recall().frame is None
+
+
+@pytest.mark.parametrize(
+    ("error", "follows"), [(Rigid(0.1, 0.1, 0.06), False), (Rigid(0.4, 0.3, 0), True)]
+)
+def test_a_frame_that_is_borne_out_does_not_follow_the_localisers_wobble(error, follows):
+    placing, scan = Placing(first_errand()[1].floor, Rigid()), Scanner(HOME).scan(0, Pose(0, 0, 0))
+    for frame in (Rigid(), error):
+        placing.start_again()
+        placing.weigh(replace(scan, sensor=Pose(*frame)))
+        placing.search()
+        while placing.aligner.is_searching:
+            placing.work()
+    assert placing.fit.holds and (placing.fit.frame != Rigid()) == follows
 
 
 def test_a_room_that_is_the_same_every_way_round_is_refused(tmp_path):
