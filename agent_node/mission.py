@@ -262,7 +262,9 @@ class Mission:
             floor.add_cloud(event)
             self._weigh(event)
         elif isinstance(event, events.Map):
-            floor.add_map(event, self._robot.pose.xy, self._settings.graph.map_threshold())
+            occupied_from = self._settings.graph.map_threshold()
+            floor.add_map(event, self._robot.pose.xy, occupied_from)
+            self._recall.heed_map(event, occupied_from)
         elif isinstance(event, events.Captured):
             for frame in self._robot.take_views(event):
                 floor.add_frame(frame)

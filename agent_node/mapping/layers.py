@@ -63,6 +63,11 @@ class Layers:
         return np.asarray((self._scanned > 0) | (occupied & grown(~occupied, CELL) & unswept))
 
     @property
+    def given(self) -> Array:
+        """The robot's own map alone: 1 if occupied, -1 if free, else 0."""
+        return self._mapped
+
+    @property
     def trodden(self) -> Array:
         return self.grid.layer("trodden", False)
 

@@ -14,6 +14,7 @@ import math
 import numpy as np
 from scipy.spatial import KDTree
 
+from agent_node.mapping.given_map import GivenMap
 from agent_node.mapping.grid import CELL, grown
 from agent_node.place.packing import floor_of
 from agent_node.place.readings import Sensed, SurfaceReader, SurfaceReading
@@ -23,6 +24,7 @@ from sightline.spatial.rigid import Rigid
 
 _FITS, _MISFITS = 0.8, 0.7  # between the two, the last word stands
 _LEAST_SQUARES = 25
+_SAME_MAP = 0.9  # of the obstacles in either. A shift of one cell leaves far fewer in common.
 _SQUARE_M = 0.2
 _SLACK_M = 0.2  # localisation may be this far off
 _CLEAR_OF_RETURNS_M = 0.35  # a ray that ends or grazes nearer than this has not gone through
@@ -35,6 +37,7 @@ class MapFit:
         self._grid, self._solid = floor.grid, grown(floor.occupied, _SLACK_M)
         self._open = floor.known & ~self._solid
         self._scanned_walls, self._tall_walls = floor.walls & ~floor.unscanned, floor.seen_walls
+        self._given = floor.given
         self._reader = SurfaceReader(_REACH_M, _DEPTH_REACH_M)
         self.frame = Rigid()  # the stored map's, in the live one
         self.holds: bool | None = None  # None until the robot has seen enough of what is mapped
@@ -66,6 +69,14 @@ class MapFit:
     @property
     def tried(self) -> bool:
         return bool(self._reader.spots)
+
+    def was_made_on(self, given: GivenMap) -> bool:
+        """Whether the robot's own map is the one that it had then, in the same frame."""
+        then = self._given > 0
+        if not then.any():
+            return False
+        now = (given.read(self._grid)[1] > 0) & (self._given != 0)
+        return bool((then & now).sum() >= _SAME_MAP * (then | now).sum())
 
     def weigh(self, sensed: Sensed) -> None:
         if reading := self._reader.read(sensed):

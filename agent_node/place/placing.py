@@ -2,6 +2,7 @@
 
 import math
 
+from agent_node.mapping.given_map import GivenMap
 from agent_node.place.aligner import Aligner
 from agent_node.place.fit import MapFit
 from agent_node.place.readings import Sensed
@@ -17,25 +18,31 @@ _WOBBLE_M, _WOBBLE_RAD = 0.3, 0.15  # a localiser strays this far from a frame t
 class Placing:
     """The two are taken to be one frame, or as they last were, until a search shows otherwise."""
 
-    def __init__(self, cells: PackedCells, last: Rigid) -> None:
+    def __init__(self, cells: PackedCells, last: Rigid, is_settled: bool = False) -> None:
         self._own = MapFit(cells)  # always tested, as the robot may be localised again at any time
         self.fit = self._own if last == Rigid() else self._own.in_frame(last)
         self.aligner = Aligner(cells)
         # A frame that fits, while the robot is on floor that says nothing of the one in use.
         self.rival: Rigid | None = None
-        self._is_settled = False  # a snug reading or a search has borne out the frame in use
+        self._is_settled = is_settled  # a snug reading or a search has borne out the frame in use
+        self._has_the_same_map = False
 
     def start_again(self) -> None:
         """After the pose has changed. The last word stands until enough has been seen afresh."""
         for test in (self._own, self.fit, self.aligner):
             test.start_again()
 
+    def heed_map(self, given: GivenMap) -> None:
+        """On the map that the place was made on, a small misfit is the localiser's error."""
+        self._has_the_same_map = self._own.was_made_on(given)
+
     def weigh(self, sensed: Sensed) -> None:
         held, own = self.fit.holds, self._own
         self.fit.weigh(sensed)
         if own is not self.fit:
             own.weigh(sensed)
-            if own.holds_well and not (self.fit.holds and (held or self.fit.share >= own.share)):
+            is_as_good = self.fit.holds and (held or self.fit.share >= own.share)
+            if own.holds_well and (self._has_the_same_map or not is_as_good):
                 self.fit = own
         if self.fit.holds is not None:
             self.rival = None
@@ -62,6 +69,8 @@ class Placing:
         if self.fit.holds is None:  # it may well be in an unmapped room that is like a mapped one
             self.rival = found if differs(self.rival) else self.rival
             return
+        if self._has_the_same_map and self.fit is self._own and self.fit.holds:
+            return
         is_own = not differs(Rigid(), _SAME_FRAME_M / 2)
         # Each change of frame makes the mission begin afresh, so it does not follow a wobble.
         is_wobble = self._is_settled and not is_own and _is_a_wobble(self.fit.frame, found, robot)
@@ -83,7 +92,7 @@ def frame_by_sight(cells: PackedCells, last: Rigid | None, sweep: Sensed | None)
     """
     if sweep is None:
         return last
-    placing = Placing(cells, last or Rigid())
+    placing = Placing(cells, last or Rigid(), is_settled=last is not None)
     placing.weigh(sweep)
     while placing.aligner.is_searching:
         placing.work()

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from agent_node.mapping.given_map import GivenMap
 from agent_node.place import fading
 from agent_node.place.fit import MapFit
 from agent_node.place.moving import moved_names, moved_place, taken_back
@@ -11,7 +12,7 @@ from agent_node.place.names import find_name, points_in
 from agent_node.place.placing import Placing
 from agent_node.place.readings import Sensed
 from sightline.errors import SightlineError
-from sightline.events import Recalled
+from sightline.events import Map, Recalled
 from sightline.geometry import Point3, Pose
 from sightline.grammar.recall import with_its_looks
 from sightline.grammar.spelling import as_written
@@ -158,6 +159,10 @@ class Recall:
         every = [one for one in earlier if not (one.instead and one.words in said)]
         every += mine
         return tuple(one for one in every if fading.is_worth_keeping(one, self.now))
+
+    def heed_map(self, given: Map, occupied_from: int) -> None:
+        if self._placing:
+            self._placing.heed_map(GivenMap(given, occupied_from))
 
     def weigh(self, sensed: Sensed) -> None:
         """`place` and `frame` may change."""

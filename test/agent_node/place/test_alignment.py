@@ -19,6 +19,7 @@ from agent_node.place_editor import PlaceEditor
 from sightline.events import KeepOuts, Scan, Tick
 from sightline.geometry import Pose
 from sightline.spatial.rigid import Rigid
+from sightline_sim.bodies.rgbd_robot import RgbdRobot
 from sightline_sim.sensing.sensors import Scanner
 
 NEW_RUN = Rigid(1.2, -0.9, 2.2)
@@ -113,6 +114,18 @@ def test_a_frame_that_is_borne_out_does_not_follow_the_localisers_wobble(error, 
         while placing.aligner.is_searching:
             placing.work()
     assert placing.fit.holds and (placing.fit.frame != Rigid()) == follows
+
+
+@pytest.mark.parametrize("map_moves", [False, True], ids=["the same map", "a new map"])
+def test_on_the_map_that_it_was_made_on_a_small_misfit_is_not_aligned(
+    tmp_path, monkeypatch, map_moves
+):
+    shift, with_map = Rigid(0.1, 0.1, 0.06), {"sim.give_map": True}
+    errand(tmp_path, "Go forward 1 m.", **with_map)
+    if not map_moves:
+        monkeypatch.setattr(RgbdRobot, "as_told", lambda _, grid: grid)
+    trial = errand(tmp_path, "Go forward 1 m.", **with_map, **told(shift))
+    assert trial.status.place_frame and ("was aligned" in trial.status.reason) == map_moves
 
 
 def test_a_room_that_is_the_same_every_way_round_is_refused(tmp_path):
