@@ -95,6 +95,11 @@ def place_routes(desk: Desk) -> APIRouter:
         """The map, the rooms, the names, the no-go zones and the things."""
         return _json(archive.survey.json)
 
+    @routes.get("/place/spot")
+    async def robot_spot() -> schema.RobotSpot:
+        """Where the robot stands, once its scan has been matched to the place's map."""
+        return await desk.spot()
+
     @routes.post("/place/ask")
     async def ask_place(asked: schema.Utterance) -> schema.Recollection:
         """Answer from what the place holds, as `sightline ask` does. The robot does not move."""

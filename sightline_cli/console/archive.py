@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 from agent_node.place.store import Store
 from sightline.errors import SightlineError
+from sightline.events import Cloud, Scan
 from sightline.formats.text_files import version
 from sightline.geometry import Pose
+from sightline.spatial.rigid import Rigid
 from sightline_cli.console import past_runs, schema, site
 from sightline_cli.console.limits import ConflictError, NotFoundError, Rate, TooManyError
 from sightline_cli.console.workers import Workers
@@ -49,6 +51,10 @@ class Archive:
     async def ask(self, text: str, start: Pose | None) -> schema.Recollection:
         self._rate.take()
         return await self._workers.run(site.ask, self._place(), text, start)
+
+    async def find_frame(self, last: Rigid | None, sweep: Scan | Cloud | None) -> Rigid | None:
+        self._rate.take()
+        return await self._workers.run(site.find_frame, self._place(), last, sweep)
 
     async def change(self, wanted: schema.Change) -> str:
         self._rate.take()

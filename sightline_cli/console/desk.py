@@ -31,6 +31,7 @@ T = TypeVar("T")
 
 _ENDED_SHOWN, _FOLLOW_S, _SKETCH_S = 6, 0.1, 1.0
 _LOST = "the console cannot reach the robot"
+_NOT_PLACED = "the robot cannot tell where it is on the map: give it an errand, and try again"
 _UNCONFIRMED = "the robot has not confirmed that it stopped: use its own emergency stop"
 _STANDING: dict[schema.RobotState, str] = {
     "lost": "The robot is not answering",
@@ -117,6 +118,16 @@ class Desk:
 
     async def ask(self, text: str) -> schema.Recollection:
         return await self.archive.ask(text, None if self._lookout.is_lost else self._lookout.pose)
+
+    async def spot(self) -> schema.RobotSpot:
+        """SLAM may have started again since a mission found the place, so it is found afresh."""
+        self._check_reachable()
+        lookout = self._lookout
+        if (frame := await self.archive.find_frame(lookout.place_frame, lookout.sweep)) is not None:
+            lookout.place_frame = frame
+        if frame is None or (pose := lookout.pose) is None:
+            raise ConflictError(_NOT_PLACED)
+        return schema.RobotSpot(pose=pose)
 
     def overview(self) -> schema.Overview:
         lookout, survey = self._lookout, self.archive.survey

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 import cv2
 import numpy as np
 
-from sightline.events import Captured, Scan
+from sightline.events import Captured, Cloud, Scan
 from sightline.formats.images import decode_image
 from sightline.geometry import Pose
 from sightline.records import Pictured, PixelBox, Status, Step
@@ -54,7 +54,8 @@ class RobotLookout:
         """A folder that is not `given` is the mission node's own, if that is on this computer."""
         self._given, self._heard_at = given, -math.inf
         self.beat: Heartbeat | None = None
-        self.to_place = Rigid()  # from the live map frame to the place's, in which all is shown
+        self.place_frame: Rigid | None = None  # in the live map frame, as it was last found
+        self.sweep: Scan | Cloud | None = None
         self._live_pose: Pose | None = None
         self.sketch = MissionSketch()
         self.missions: dict[str, Status] = {}  # each one's newest, in the order that they began
@@ -64,6 +65,11 @@ class RobotLookout:
     @property
     def is_lost(self) -> bool:
         return time.monotonic() - self._heard_at > _LOST_S
+
+    @property
+    def to_place(self) -> Rigid:
+        """From the live map frame to the place's, in which all is shown."""
+        return (self.place_frame or Rigid()).inverse
 
     @property
     def pose(self) -> Pose | None:
@@ -96,7 +102,9 @@ class RobotLookout:
 
     def take(self, news: object) -> None:
         if isinstance(news, Status) and news.place_frame:  # a mission begins with none
-            self.to_place = Rigid(*news.place_frame).inverse
+            self.place_frame = Rigid(*news.place_frame)
+        elif isinstance(news, Scan | Cloud):
+            self.sweep = news
         match news:
             case Heartbeat():
                 self.beat, self._heard_at = news, time.monotonic()

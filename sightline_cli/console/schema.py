@@ -74,6 +74,10 @@ class Done(Part):
     message: str
 
 
+class RobotSpot(Part):
+    pose: Pose
+
+
 class Refusal(Part):
     code: str
     detail: str

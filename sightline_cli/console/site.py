@@ -10,14 +10,17 @@ import shapely
 from agent_node.mapping.grid import CELL
 from agent_node.place.editing import stored_name
 from agent_node.place.packing import floor_of
+from agent_node.place.placing import frame_by_sight
 from agent_node.place_editor import PlaceEditor
 from agent_node.reference_resolution.named import shape_of
 from agent_node.rooms.layout import Room
 from sightline.errors import InputError
+from sightline.events import Cloud, Scan
 from sightline.geometry import Point, Pose
 from sightline.language.nouns import other_names
 from sightline.language.rooms import ANY_ROOM
 from sightline.place import Correction, Name, Place, Remembered
+from sightline.spatial.rigid import Rigid
 from sightline_cli.console import schema
 from sightline_cli.console.sketch import rings
 from sightline_cli.drawing.place import PlaceView
@@ -82,6 +85,12 @@ def ask(folder: Path, text: str, start: Pose | None) -> schema.Recollection:
         for one in reply.photos
     ]
     return schema.Recollection.model_validate(dict(reply) | {"photos": photos})
+
+
+def find_frame(folder: Path, last: Rigid | None, sweep: Scan | Cloud | None) -> Rigid | None:
+    """Where the place lies in the live map frame. One with no map has no frame of its own."""
+    cells = PlaceEditor(folder).read().floor
+    return frame_by_sight(cells, last, sweep) if cells else Rigid()
 
 
 def change(folder: Path, wanted: schema.Change) -> str:

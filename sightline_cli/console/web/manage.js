@@ -15,7 +15,7 @@ const TOOLS = {
   set_room_kind: ["Correct a room", "Tap inside the room on the map.", "What kind of room it is", "kitchen"],
 };
 
-let tool = "name_spot", marks = [], pose = null, runsKey = "", nextRun = null, opener = null;
+let tool = "name_spot", marks = [], runsKey = "", nextRun = null, opener = null;
 
 const isOpen = () => document.body.dataset.tab === "manage";
 
@@ -83,7 +83,6 @@ export function showNames({ trouble, names, corrections }) {
 }
 
 export function followRobot(status) {
-  pose = status.state === "lost" ? null : status.pose;
   paint(byId("problems"), status.problems.length && status.problems, () =>
     card("Why the robot cannot drive", status.problems.map((one) => html("p", {}, sentence(one)))));
   const key = `${status.ended[0]?.id} ${status.versions.place}`;
@@ -141,7 +140,7 @@ byId("tools").append(...Object.entries(TOOLS).map(([name, [title]]) => {
   return html("label", {}, radio, title);
 }));
 byId("tool").addEventListener("submit", save);
-byId("tool-here").addEventListener("click", () => (pose ? mark(pose) : toast("It is not known where the robot is.")));
+byId("tool-here").addEventListener("click", () => attempt(async () => mark((await call("/api/place/spot")).pose)));
 byId("tool-clear").addEventListener("click", clearMarks);
 byId("explore").replaceWith(action("Explore the building", () => giveErrand("Explore the building")));
 byId("more-runs").addEventListener("click", () => listRuns(nextRun));

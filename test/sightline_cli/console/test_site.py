@@ -2,16 +2,21 @@
 
 import json
 import math
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 import shapely
 from pydantic import TypeAdapter
-from support.places import CHAIRS, errand, known_home
+from support.places import CHAIRS, HOME, errand, known_home
+from support.sim_worlds import room
 
 from sightline.errors import InputError
+from sightline.geometry import Pose
+from sightline.spatial.rigid import Rigid
 from sightline_cli.console import schema, site
 from sightline_cli.drawing import place as drawing
+from sightline_sim.sensing.sensors import Scanner
 
 
 @pytest.fixture
@@ -75,3 +80,13 @@ def test_a_zone_over_a_name_says_so_and_can_be_lifted(home):
     assert "has moved" in moved and "from any floor" in moved
     change(home, "unbar", name="wet floor")
     assert not [name for name in shown(home)["names"] if name["no_go"]]
+
+
+def test_the_robots_spot_goes_by_its_scan_and_not_by_the_last_missions_frame(home):
+    stands, new_run = Pose(0.4, -0.2, 0.5), Rigid(1.2, -0.9, 2.2)
+    at_home, elsewhere = (
+        replace(Scanner(world).scan(0.0, stands), sensor=new_run.pose(stands))
+        for world in (HOME, room())
+    )
+    assert site.find_frame(home, Rigid(), at_home) == pytest.approx(new_run, abs=0.15)
+    assert site.find_frame(home, Rigid(), elsewhere) is None

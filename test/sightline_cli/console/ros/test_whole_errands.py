@@ -190,6 +190,7 @@ def test_on_a_desktop_it_goes_to_a_thing_changes_the_place_and_opens_a_run(conso
 
         page.click("nav :text('Manage')")
         page.click("#tool-here")
+        page.wait_for_selector("#tool-marked:has-text('It is marked')")
         page.fill("#tool-name", "the dock")
         page.press("#tool-name", "Enter")
         page.wait_for_selector("#names :text('dock')")
