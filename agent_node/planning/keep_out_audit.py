@@ -24,6 +24,7 @@ _POSSIBLE = 0.015  # unless none is proven, and the robot has been in it
 _LEAST_LEAD = 0.5  # a thing with less may well be a lookalike, and raises no alarm
 _SURE = 0.9  # with less, the one that was meant may be another, never seen
 _WORTH_SAYING = 0.05  # the chance of having passed an unseen one of a plural
+_MOST_DOUBT = 0.2  # with more, it is not `kept`, as an arrival with as much is not `done`
 _RIM_M = 0.05  # the track may graze a zone by this much
 _OUTLINE_ERROR_M, _LYING_ERROR_M = 0.05, 0.2  # the map does not show where a rug ends
 _ON_THE_LINE_M = 0.1  # of a gap
@@ -101,7 +102,7 @@ def _with_doubt(report: KeepOutReport, chance: float) -> KeepOutReport:
     if report.state != "kept" or chance < _WORTH_SAYING:
         return report
     reason = f"of those seen; there is a {chance:.0%} chance that it passed one that was not"
-    if chance >= _LIKELY:
+    if chance > _MOST_DOUBT:
         return report.model_copy(update={"state": "unseen", "reason": f"it kept clear {reason}"})
     return report.model_copy(update={"reason": reason})
 

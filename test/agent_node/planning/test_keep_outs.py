@@ -44,7 +44,7 @@ def test_a_table_whose_front_alone_was_boxed_is_as_deep_as_its_obstacle():
     assert audited(searched(ctx), (3.0, -2.0), (3.0, 2.0)) == "entered"
 
 
-def test_a_plural_that_was_kept_says_if_unsearched_floor_was_passed():
+def test_a_plural_is_not_kept_if_unsearched_floor_was_passed():
     def report(ctx):
         now, track = assess(ctx), [(0.1 * step, 0.0) for step in range(35)]
         zones, audit = now.keep_outs, KeepOutAudit(ctx.instruction.keep_outs, ctx.settings)
@@ -55,8 +55,19 @@ def test_a_plural_that_was_kept_says_if_unsearched_floor_was_passed():
     for origin in [(0, 0), (0, -1)]:
         show(ctx, seen("rug", -3, -3, 0.9, role="anchor", origin=origin))
     state, reason = report(ctx)
-    assert state == "kept" and "chance that it passed one that was not" in reason
+    assert state == "unseen" and "chance that it passed one that was not" in reason
     assert report(searched(ctx)) == ("kept", "")
+
+
+@pytest.mark.parametrize(("chance", "state"), [(0.1, "kept"), (0.3, "unseen")])
+def test_a_plural_is_kept_with_no_more_doubt_than_an_arrival_may_have(chance, state):
+    ctx = context("Go to the sofa, avoiding the rugs.")
+    for origin in [(0, 0), (0, -1)]:
+        show(ctx, seen("rug", -3, -3, 0.9, role="anchor", origin=origin))
+    (rugs,) = keep_outs = ctx.instruction.keep_outs
+    audit = KeepOutAudit(keep_outs, ctx.settings)
+    (report,) = audit.reports(assess(ctx).keep_outs, [(0.0, 0.0)], ctx.floor, {rugs: chance})
+    assert report.state == state
 
 
 def test_a_keep_out_that_may_be_another_thing_is_kept_only_with_that_doubt():
