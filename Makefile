@@ -30,7 +30,7 @@ local: .venv/.local
 
 # Gazebo takes 3.2 GB. `make test GAZEBO=no` does not fetch it, and its tests then skip.
 test: lint .venv/.local .venv/.interfaces $(if $(filter no,$(GAZEBO)),,gazebo)
-	$(BIN)/python -m pytest -n 2 --dist loadfile
+	$(BIN)/python -m pytest -n 2 --dist loadfile --durations 20
 
 # Lint and the fast tests, with no PyTorch, Gazebo or ROS graph. test/conftest.py has the rule.
 quick: lint
