@@ -55,8 +55,8 @@ def _way_out(robot: RobotInterface, ctx: Ctx) -> Point | None:
     spots = spots[(away > _NEAREST_M) & (away < min(_FURTHEST_M, robot.settings.mission.way_max_m))]
     lines = shapely.linestrings(np.stack(np.broadcast_arrays(xy, spots), axis=1))
     allowed = np.ones(len(spots), bool)
-    for zone in ctx.avoid:
-        allowed &= ~(zone.firm & shapely.intersects(zone.barred(robot.pose.xy), lines))
+    for zone in (zone for zone in ctx.avoid if zone.firm):
+        allowed &= ~shapely.intersects(zone.barred(robot.pose.xy), lines)
     obstacles = KDTree(obstacles_of(robot.terrain))
     # Only to a spot that a straight line reaches can the base be relied on to drive straight.
     further = xy + np.linspace(0.0, 1.0, 20)[1:, None, None] * (spots - xy)
