@@ -49,8 +49,11 @@ def test_what_the_model_still_boxes_as_a_sofa_is_not_taken_for_one(editor, tmp_p
     editor.relabel("sofa", "bench") if correction == "relabel" else editor.remove("sofa")
     trial = errand(tmp_path, "Go to the sofa.", **BRIEF)
     (leg,) = trial.status.legs
-    # A sliver of its far corner, which the place never held, may be taken for another sofa.
-    assert leg.state != "done" and (leg.position is None or leg.position[0] > 3.7)
+    if correction == "remove" and leg.position:
+        # A sliver of its far corner, which the place never held, is taken for another sofa.
+        assert leg.state == "unsure" and leg.position[0] > 3.7
+    else:
+        assert trial.states == ["missed"] and leg.position is None
     assert max(x for x, _ in trial.path) > 2 and not called(editor, "sofa")
     assert ask(editor, "Go to the sofa.").legs[0].state == "missed"
 
