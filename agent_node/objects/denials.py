@@ -12,6 +12,7 @@ from sightline.place import Correction, Remembered
 
 _SLACK_M = 0.15
 _INSIDE = 0.5  # of either in the other, since a view may show only one face of a thing
+_SLIVER = 0.1  # of the corrected thing's width
 
 
 class Denials:
@@ -48,13 +49,21 @@ class Denials:
 
     def _at(self, identity: str, shape: Array) -> list[int]:
         """The corrections that were made at its spot, and do not spare it."""
-        rows = np.flatnonzero(same_spot(shape, self._hulls)).tolist() if self._corrections else []
-        return [row for row in rows if identity not in self._corrections[row].spared]
+        if not self._corrections:
+            return []
+        rows = np.flatnonzero(same_spot(shape, self._hulls) | _is_an_edge(shape, self._hulls))
+        return [row for row in rows.tolist() if identity not in self._corrections[row].spared]
 
 
 def same_spot(one: Array, others: Array) -> Array:
     shares = (hull.overlap(*pair, _SLACK_M)[1] for pair in ((one, others), (others, one)))
     return np.asarray(np.maximum(*shares) > _INSIDE)
+
+
+def _is_an_edge(one: Array, others: Array) -> Array:
+    """A sliver beside a thing is likely to be an edge of it that the place never held."""
+    radii = hull.radius(others)
+    return np.asarray((hull.radius(one) < _SLIVER * radii) & (hull.gap(one, others)[0] < 2 * radii))
 
 
 def is_among(noun: str, nouns: Iterable[str]) -> bool:

@@ -9,6 +9,8 @@ from support.places import CHAIRS, PIANO, SOFA, WALLS, errand, known_home
 from support.sim_worlds import block, room
 
 from agent_node.enquiry.enquirer import Enquirer
+from agent_node.objects import hull
+from agent_node.objects.denials import Denials
 from agent_node.place.merge import merge
 from agent_node.place.store import Store
 from agent_node.place_editor import PlaceEditor
@@ -48,12 +50,7 @@ def test_a_relabelled_thing_is_confirmed_by_boxes_under_its_old_name(editor, tmp
 def test_what_the_model_still_boxes_as_a_sofa_is_not_taken_for_one(editor, tmp_path, correction):
     editor.relabel("sofa", "bench") if correction == "relabel" else editor.remove("sofa")
     trial = errand(tmp_path, "Go to the sofa.", **BRIEF)
-    (leg,) = trial.status.legs
-    if correction == "remove" and leg.position:
-        # A sliver of its far corner, which the place never held, is taken for another sofa.
-        assert leg.state == "unsure" and leg.position[0] > 3.7
-    else:
-        assert trial.states == ["missed"] and leg.position is None
+    assert trial.states == ["missed"] and trial.status.legs[0].position is None
     assert max(x for x, _ in trial.path) > 2 and not called(editor, "sofa")
     assert ask(editor, "Go to the sofa.").legs[0].state == "missed"
 
@@ -65,6 +62,23 @@ def test_a_removal_bars_that_noun_at_that_spot_and_no_more(editor, tmp_path):
         tmp_path, "Go to the bed, then the sofa.", room(moved, bed, PIANO, *WALLS, half=4)
     )
     assert trial.states == ["done", "done"]
+
+
+def test_a_sliver_beside_a_removed_thing_is_denied_only_until_it_shows_a_shape_of_its_own(editor):
+    editor.remove("sofa")
+    corrections = editor.read().corrections
+    denials, lift = Denials(corrections), corrections[0].thing.lift
+    x, y = max(lift.outline)
+
+    def beside(gap, width):
+        corners = [(x + gap + dx, y + dy) for dx in (0, width) for dy in (0, width)]
+        return hull.of_lift(
+            lift.model_copy(update={"outline": corners, "position": (*corners[0], 0.4)})
+        )
+
+    assert denials.follow("new", "sofa", beside(0.3, 0.01))
+    assert denials.of("new", beside(0.3, 0.01)) == ("sofa",)
+    assert denials.of("new", beside(0.3, 0.8)) == denials.of("far", beside(3.0, 0.01)) == ()
 
 
 def test_removing_a_double_spares_the_thing_itself(editor, tmp_path):
