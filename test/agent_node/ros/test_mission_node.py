@@ -33,8 +33,12 @@ from sightline.ros.qos import latched
 from sightline.runtime import nodes
 
 TEXT = "Go to the chair."
+# On SIGUSR1 it hangs with the interpreter's lock held, and is as silent as on a lost network.
+# SIGSTOP would also freeze Fast DDS, at times with a lock that the other nodes need.
 COMMANDER = f"""
+import ctypes, signal
 from sightline.ros.commander import Commander
+signal.signal(signal.SIGUSR1, lambda *_: ctypes.PyDLL(None).sleep(1000))
 with Commander("robot1") as robot:
     robot.run("{TEXT}")
 """
@@ -173,7 +177,7 @@ def test_ctrl_c_on_send_cancels_the_mission(live):
         ("send", signal.SIGHUP, "asked by its sender"),
         ("send", signal.SIGKILL, "its sender has gone"),
         ("commander", signal.SIGTERM, "asked by its sender"),
-        ("commander", signal.SIGSTOP, "its sender has gone"),  # as silent as a lost network
+        ("commander", signal.SIGUSR1, "its sender has gone"),
     ],
 )
 def test_a_mission_does_not_outlive_the_program_that_waits_on_it(live, program, number, reason):
