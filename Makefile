@@ -2,6 +2,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt
+# With a worker on each core, the libraries' own threads would only spin.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 OPENCV_FOR_THREADS_NUM=1 \
+	$(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 # A sourced ROS 2 must not mix with the wheels in .venv.
 ifdef ROS_DISTRO
@@ -29,12 +32,14 @@ local: .venv/.local
 	@echo "Ready: source .venv/bin/activate, and give --model-profile local."
 
 # Gazebo takes 3.2 GB. `make test GAZEBO=no` does not fetch it, and its tests then skip.
-test: lint .venv/.local .venv/.interfaces $(if $(filter no,$(GAZEBO)),,gazebo)
-	$(BIN)/python -m pytest -n 2 --dist loadfile --durations 20
+test: .venv/.dev
+	@$(MAKE) --no-print-directory -j 2 lint .venv/.interfaces $(if $(filter no,$(GAZEBO)),,gazebo)
+	@$(MAKE) --no-print-directory --silent .venv/.local
+	$(PYTEST) --durations 20
 
 # Lint and the fast tests, with no PyTorch, Gazebo or ROS graph. test/conftest.py has the rule.
 quick: lint
-	$(BIN)/python -m pytest --quick -q -n 2 --dist loadfile
+	$(PYTEST) --quick -q
 
 # The property tests and the readers' fuzzing, with new examples: FUZZ_TIMES as many as in `test`.
 fuzz: .venv/.dev

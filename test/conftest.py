@@ -7,6 +7,7 @@ local detector. It also skips a test at the moment that it starts a simulated mi
 Python, which is what makes most tests slow, so a new test needs no marker for that.
 """
 
+import gc
 import os
 import platform
 import shutil
@@ -73,6 +74,14 @@ def pytest_configure(config):
 def pytest_pycollect_makemodule(module_path, parent):
     if module_path.parent.name == "ros":
         return _RosModule.from_parent(parent, path=module_path)
+
+
+def pytest_collection_modifyitems(items):
+    """The files with the longest tests go first, so that the workers finish together."""
+    marks = "timeout", "local", "ros"
+    long = {item.path for item in items if any(map(item.get_closest_marker, marks))}
+    items.sort(key=lambda item: not (item.path in long or item.path.parent.name == "ros"))
+    gc.freeze()  # or every full collection would go through thousands of tests and their modules
 
 
 @pytest.hookimpl(tryfirst=True)
