@@ -10,6 +10,7 @@ import shapely
 
 from agent_node.belief.ctx import Ctx
 from agent_node.challenge_base.model import is_pressed
+from agent_node.challenge_base.tight_spots import Brake
 from agent_node.challenge_base.way_points import FAR_M, can_lead_far
 from agent_node.execution.robot_interface import Activity, RobotInterface
 from sightline.geometry import Pose, ahead, wrap
@@ -29,14 +30,19 @@ def back_out(robot: RobotInterface, ctx: Ctx) -> Activity[None]:
     pressed = is_pressed(start.xy, ctx.floor, robot.settings.robot)
     if by_a_zone or not (pressed and can_lead_far(robot.settings)):
         return
+
+    def is_free() -> bool:
+        return math.dist(robot.pose.xy, start.xy) > _FREE_M
+
+    brake = Brake(robot)
     for metres, turn in _TRIES:
         heading, since = wrap(start.yaw + math.pi + math.radians(turn)), robot.seconds
         robot.goto(Pose(*ahead(robot.pose.xy, heading, metres), heading))
         while robot.seconds - since < _TRY_S:
             before = robot.pose
-            yield from robot.until(lambda: math.dist(robot.pose.xy, start.xy) > _FREE_M, _STILL_S)
-            if math.dist(robot.pose.xy, start.xy) > _FREE_M:
+            ended = yield from robot.until(lambda: is_free() or brake.is_needed(), _STILL_S)
+            if is_free():
                 return
             turned = abs(wrap(robot.pose.yaw - before.yaw))
-            if math.dist(robot.pose.xy, before.xy) < _STILL_M and turned < _STILL_RAD:
+            if ended or (math.dist(robot.pose.xy, before.xy) < _STILL_M and turned < _STILL_RAD):
                 break

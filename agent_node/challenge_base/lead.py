@@ -5,7 +5,7 @@ import math
 from agent_node.belief.ctx import Ctx
 from agent_node.challenge_base.back_out import back_out
 from agent_node.challenge_base.model import UNMOVED_FROM_M, is_pressed
-from agent_node.challenge_base.tight_spots import SETS_OFF_RAD, is_tight, step_clear
+from agent_node.challenge_base.tight_spots import SETS_OFF_RAD, Brake, is_tight, step_clear
 from agent_node.challenge_base.way_points import Leader
 from agent_node.execution.drive import UNDERMINED
 from agent_node.execution.footing import find_floor
@@ -30,6 +30,7 @@ _ONWARD_M = 0.5
 _BUMP_AHEAD_M = 0.3  # past the robot's rim
 
 _BLOCKED = "the route turned out to be blocked"
+_BRAKED = "the base was about to touch something"
 
 
 class Lead:
@@ -45,7 +46,7 @@ class Lead:
         self._sent_from = (-math.inf, robot.pose.xy)
         self._aimed_at = self._stepped_at = -math.inf
         self._nearest_m = math.inf
-        self._stillness = Stillness(robot)
+        self._stillness, self._brake = Stillness(robot), Brake(robot)
         self._last_progress = (robot.seconds, 0.0)
 
     def first_way_point(self) -> Pose | None:
@@ -70,7 +71,11 @@ class Lead:
             else:
                 self._note_refusal()
             return problem
-        if problem and self._is_stuck(problem):
+        if problem == _BRAKED:
+            self._note_refusal()
+            robot.halt(problem)
+            yield from step_clear(robot, self._ctx)
+        elif problem and self._is_stuck(problem):
             yield from back_out(robot, self._ctx)
         if not problem and (self._moved_m < STILL_M or self._was_squeezed_past()):
             self._ctx.failed_goals.append(self._end)  # sent there again, it would do no better
@@ -85,6 +90,8 @@ class Lead:
             return robot.breach.reason
         if self._has_arrived():
             return ""
+        if self._brake.is_needed():
+            return _BRAKED
         if self._revision != self._ctx.floor.revision:
             self._revision = self._ctx.floor.revision
             if ways.blocked():

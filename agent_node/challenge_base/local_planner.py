@@ -28,24 +28,28 @@ _POINTS = _RADII[:, None] * np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=-1
 _STARTS = _ANGLES[:, np.searchsorted(_RADII, _LEAVING_M)]
 _IN_FAN = np.cos(np.repeat(_BEARINGS, len(_BENDS)) - _BEARINGS[:, None]) > math.cos(_FAN_RAD)
 _STRAIGHT_WEIGHT = 0.1  # of two bearings that do as well, the plainer is surer
+# It cuts each corner as finely as it may, so a bearing that keeps wide is worth some error.
+_WIDE_M, _RAD_PER_METRE_TIGHT = 0.5, 4.0
+_SOON = (_RADII > 0.2) & (_RADII < 1.1)
 
 
 def bearing_for(wanted: float, robot: Point, terrain: Terrain) -> float:
-    """The bearing of a far way point that sets the base off most nearly along `wanted`."""
-    free_m = _free_lengths(robot, obstacles_of(terrain))
+    """The bearing of a far way point that sets the base off along `wanted`, with room to spare."""
+    tree = KDTree(obstacles_of(terrain) - robot)
+    room = np.minimum(tree.query(_POINTS, distance_upper_bound=_WIDE_M)[0], _WIDE_M)
+    free_m = _free_lengths(room, tree.query((0, 0))[0])
     longest = np.where(_IN_FAN, free_m, 0.0).max(axis=1, keepdims=True)
     ends = _ANGLES[np.arange(len(_ANGLES)), np.searchsorted(_RADII, free_m - _STEP_M / 2)]
     offered = _IN_FAN & (free_m == longest)
     taken = np.where(offered, np.cos(ends - _BEARINGS[:, None]), -np.inf).argmax(axis=1)
-    off = np.where(longest[:, 0] > 0, _apart(_STARTS[taken], wanted), math.pi)
+    tight = _RAD_PER_METRE_TIGHT * (_WIDE_M - room[:, _SOON].min(axis=1))
+    off = np.where(longest[:, 0] > 0, (_apart(_STARTS, wanted) + tight)[taken], math.tau)
     return float(_BEARINGS[np.argmin(off + _STRAIGHT_WEIGHT * _apart(_BEARINGS, wanted))])
 
 
-def _free_lengths(robot: Point, obstacles: Array) -> Array:
+def _free_lengths(room: Array, room_now: float) -> Array:
     """For each arc, the longest of the planner's lengths for which it is free, or 0."""
-    tree = KDTree(obstacles - robot)
-    room, _ = tree.query(_POINTS, distance_upper_bound=_ROOM_M)
-    needed = np.where(_RADII < _LEAVING_M, min(tree.query((0, 0))[0], _ROOM_M), _ROOM_M)
+    needed = np.where(_RADII < _LEAVING_M, min(room_now, _ROOM_M), _ROOM_M)
     reach = np.logical_and.accumulate(room >= needed, axis=1).sum(axis=1) * _STEP_M
     return np.asarray(np.where(reach[:, None] >= _LENGTHS_M, _LENGTHS_M, 0.0).max(axis=1))
 

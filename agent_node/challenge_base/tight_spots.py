@@ -14,9 +14,11 @@ from agent_node.belief.ctx import Ctx
 from agent_node.challenge_base.model import obstacles_of, roomy_floor
 from agent_node.execution.robot_interface import Activity, RobotInterface
 from agent_node.execution.stillness import Stillness
-from sightline.geometry import Array, Point, Pose, bearing
+from sightline.geometry import Array, Point, Pose, ahead, bearing
 
 _TIGHT_M, _CLEAR_M = 0.15, 0.22  # from the robot's rim to an obstacle
+_TOUCHING_M = 0.05  # a cell of the terrain map
+_BRAKING_M, _CLOSING_M, _DRIVEN_M = 0.15, 0.01, 0.02
 SETS_OFF_RAD = 0.35  # off its arc
 _LURCH_M = 0.13  # that it drives before it has turned the rest
 _WAY_OUT_M = np.linspace(0.0, 0.6, 7)  # after the lurch
@@ -28,21 +30,39 @@ def is_tight(robot: RobotInterface) -> bool:
     return _gap(robot) < _TIGHT_M
 
 
+class Brake:
+    """Its own planner lets it edge nearer to an obstacle with each new arc, so it is watched."""
+
+    def __init__(self, robot: RobotInterface) -> None:
+        self._robot, self._last = robot, robot.pose.xy
+
+    def is_needed(self) -> bool:
+        """Whether it has just driven, and is about to touch something. Ask at each input."""
+        robot, pose = self._robot, self._robot.pose
+        if math.dist(self._last, pose.xy) < _DRIVEN_M:
+            return False
+        self._last = pose.xy
+        further = _gap(robot, ahead(pose.xy, pose.yaw, _BRAKING_M))
+        return further < min(_TOUCHING_M, _gap(robot) - _CLOSING_M)
+
+
 def step_clear(robot: RobotInterface, ctx: Ctx) -> Activity[bool]:
     """Returns whether there was a way out. The base is left driving, for the next way point."""
     if (spot := _way_out(robot, ctx)) is None:
         return False
     robot.goto(Pose(*spot, bearing(robot.pose.xy, spot)))
-    still = Stillness(robot)
-    yield from robot.until(
-        lambda: robot.breach or _gap(robot) > _CLEAR_M or still.seconds() > _STILL_S, _MOST_S
-    )
+    still, brake, deadline = Stillness(robot), Brake(robot), robot.seconds + _MOST_S
+    while not robot.breach and _gap(robot) <= _CLEAR_M:
+        if brake.is_needed() or still.seconds() > _STILL_S or robot.seconds > deadline:
+            robot.halt("the base did not take the way out")
+            break
+        yield
     return True
 
 
-def _gap(robot: RobotInterface) -> float:
+def _gap(robot: RobotInterface, xy: Point | None = None) -> float:
     obstacles = obstacles_of(robot.terrain) if robot.terrain else np.empty((0, 2))
-    nearest = np.hypot(*(obstacles - robot.pose.xy).T).min(initial=math.inf)
+    nearest = np.hypot(*(obstacles - (xy or robot.pose.xy)).T).min(initial=math.inf)
     return float(nearest - robot.settings.robot.radius_m)
 
 
