@@ -74,7 +74,8 @@ class Lead:
         if problem == _BRAKED:
             self._note_refusal()
             robot.halt(problem)
-            yield from step_clear(robot, self._ctx)
+            if not (yield from step_clear(robot, self._ctx)):
+                yield from back_out(robot, self._ctx)
         elif problem and self._is_stuck(problem):
             yield from back_out(robot, self._ctx)
         if not problem and (self._moved_m < STILL_M or self._was_squeezed_past()):

@@ -3,6 +3,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 
 from agent_node.challenge_base.local_planner import bearing_for
 from sightline.geometry import ahead, bearing
@@ -35,3 +36,18 @@ def test_a_bearing_to_one_side_hides_the_way_out_of_a_dead_end():
     assert sets_off(0.0, open_to_the_north) > 1.0
     sent = bearing_for(0.0, ROBOT, terrain(open_to_the_north))
     assert math.sin(sent) < 0 and abs(sets_off(sent, open_to_the_north)) < 0.4
+
+
+def test_it_is_sent_wide_of_a_corner_that_the_wanted_bearing_would_shave():
+    table = walls(((0.9, 0.41), (0.9, 2)), ((0.9, 0.41), (-1, 1.2)))
+
+    def room(sent):
+        return cdist(choose_arc(ROBOT, ahead(ROBOT, sent, 5.8), table), table).min()
+
+    sent = bearing_for(0.0, ROBOT, terrain(table))
+    assert room(sent) > room(0.0) + 0.03 and abs(sets_off(sent, table)) < 0.7
+
+
+def test_a_doorway_is_no_reason_to_turn_aside():
+    doorway = walls(((0.8, 0.4), (0.8, 3)), ((0.8, -0.4), (0.8, -3)))
+    assert abs(sets_off(bearing_for(0.0, ROBOT, terrain(doorway)), doorway)) < 0.15

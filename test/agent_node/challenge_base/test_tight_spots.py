@@ -79,6 +79,18 @@ def test_a_narrow_way_that_opens_out_again_is_driven_through():
     assert robot.pose.x > 2.8
 
 
+def test_a_base_that_drives_at_a_corner_is_halted_short_of_it_and_led_away():
+    table = shapely.box(1.5, 0.2, 2.5, 1)
+    robot, ctx = among(table)
+    drive = Lead(robot, ctx, Travel("", np.linspace((0, 0), (3, -0.5), 31))).run()
+    while not any(isinstance(output, Halt) for output in robot.outbox):
+        robot.seconds += 0.1
+        robot.pose = Pose(robot.pose.x + 0.08, 0.0, 0.0)
+        next(drive)
+    assert 0.27 < table.distance(shapely.Point(robot.pose.xy)) < 0.45 and ctx.refusals
+    assert isinstance(robot.outbox[-1], Goto) and way_points(robot)[-1].x < robot.pose.x
+
+
 def test_an_obstacle_outweighs_the_floor_that_shares_its_cell_of_the_map():
     floor = Occupancy(RobotSettings(kind="panorama"), (0.0, 0.0))
     floor.add_terrain(terrain_event(np.array([(1.02, 1.02, 0.5), (1.08, 1.08, 0)]), (0, 0), 0))
