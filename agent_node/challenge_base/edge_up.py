@@ -11,7 +11,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from agent_node.belief.ctx import Ctx
-from agent_node.challenge_base.tight_spots import is_tight, step_clear
+from agent_node.challenge_base.tight_spots import Brake, is_tight, step_clear
 from agent_node.challenge_base.way_points import far_way_point
 from agent_node.execution.robot_interface import Activity, RobotInterface
 from agent_node.planning.reach import Reach
@@ -52,7 +52,7 @@ class EdgeUp:
             yield from step_clear(robot, self._ctx)
             if robot.breach:
                 return robot.breach.reason
-        began = robot.seconds
+        began, brake = robot.seconds, Brake(robot)
         near_enough, first = Reach.of(robot.settings.robot).at, self._distance()
         nearest, last, sent_from, sent_at = first, first, robot.pose.xy, -math.inf
         while near_enough < (distance := self._distance()) < first + _STRAYED_M:
@@ -60,7 +60,7 @@ class EdgeUp:
             at_its_nearest = last <= distance < nearest + _AS_NEAR_M
             if (spent > _TRYING_S and at_its_nearest) or spent > _MOST_S or self._nears_a_zone():
                 break
-            if is_tight(robot):  # any further in, it could not turn round
+            if brake.is_needed():
                 break
             if (
                 math.dist(robot.pose.xy, sent_from) > _SWERVE_M

@@ -5,8 +5,14 @@ import math
 from agent_node.belief.ctx import Ctx
 from agent_node.challenge_base.back_out import back_out
 from agent_node.challenge_base.model import UNMOVED_FROM_M, is_pressed
-from agent_node.challenge_base.tight_spots import SETS_OFF_RAD, Brake, is_tight, step_clear
-from agent_node.challenge_base.way_points import Leader
+from agent_node.challenge_base.tight_spots import (
+    SETS_OFF_RAD,
+    Brake,
+    away_from_the_nearest,
+    is_tight,
+    step_clear,
+)
+from agent_node.challenge_base.way_points import Leader, can_lead_far, far_way_point
 from agent_node.execution.drive import UNDERMINED
 from agent_node.execution.footing import find_floor
 from agent_node.execution.robot_interface import Activity, RobotInterface
@@ -27,6 +33,7 @@ _STRAYED_M = 0.7
 _STALL_S, _PROGRESS_M = 6.0, 0.2
 _STILL_S = 0.8
 _ONWARD_M = 0.5
+_MOST_SWERVES = 3
 _BUMP_AHEAD_M = 0.3  # past the robot's rim
 
 _BLOCKED = "the route turned out to be blocked"
@@ -45,7 +52,7 @@ class Lead:
         self._sent: Point | None = None
         self._sent_from = (-math.inf, robot.pose.xy)
         self._aimed_at = self._stepped_at = -math.inf
-        self._nearest_m = math.inf
+        self._nearest_m, self._swerves = math.inf, 0
         self._stillness, self._brake = Stillness(robot), Brake(robot)
         self._last_progress = (robot.seconds, 0.0)
 
@@ -92,7 +99,7 @@ class Lead:
         if self._has_arrived():
             return ""
         if self._brake.is_needed():
-            return _BRAKED
+            return self._swerve()
         if self._revision != self._ctx.floor.revision:
             self._revision = self._ctx.floor.revision
             if ways.blocked():
@@ -103,6 +110,20 @@ class Lead:
             return problem
         is_due = robot.seconds - self._aimed_at >= _AIM_EVERY_S
         return self._aim() if is_due and not self._must_keep_on() else None
+
+    def _swerve(self) -> str | None:
+        """A halt would mean turning round beside the obstacle, which is the last resort."""
+        robot = self._robot
+        self._swerves += 1
+        if self._swerves > _MOST_SWERVES or not can_lead_far(robot.settings):
+            return _BRAKED
+        heading = away_from_the_nearest(robot)
+        self._send(Pose(*far_way_point(robot.pose.xy, heading, robot.terrain), heading))
+        return None
+
+    def _send(self, aim: Pose) -> None:
+        self._sent, self._sent_from = aim.xy, (self._robot.seconds, self._robot.pose.xy)
+        self._robot.goto(aim)
 
     def _must_step_clear(self) -> bool:
         robot = self._robot
@@ -127,8 +148,7 @@ class Lead:
         if self._is_not_worth_a_swerve(aim):
             return ""
         if self._sent is None or math.dist(aim.xy, self._sent) > _SAME_AIM_M:
-            self._sent, self._sent_from = aim.xy, (robot.seconds, robot.pose.xy)
-            robot.goto(aim)
+            self._send(aim)
         return None
 
     @property
@@ -143,8 +163,6 @@ class Lead:
     def _must_keep_on(self) -> bool:
         """Each change of mind beside an obstacle takes the base nearer to it, until it touches."""
         robot, (since, xy) = self._robot, self._sent_from
-        if self._sent and is_tight(robot) and self._stillness.seconds() < _AIM_EVERY_S:
-            return True
         if math.dist(xy, robot.pose.xy) > _KEEP_ON_M or robot.seconds - since > _KEEP_ON_S:
             return False
         return self._is_pressed()

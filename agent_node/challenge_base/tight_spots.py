@@ -1,4 +1,4 @@
-"""Lead the challenge's base out of a tight spot before it is asked to turn.
+"""Keep the challenge's base off furniture, and lead it out of a tight spot before it must turn.
 
 It sets off before it has quite turned onto its arc, and so lurches to one side. Beside furniture,
 each change of course takes it a little nearer, until it touches.
@@ -44,6 +44,13 @@ class Brake:
         self._last = pose.xy
         further = _gap(robot, ahead(pose.xy, pose.yaw, _BRAKING_M))
         return further < min(_TOUCHING_M, _gap(robot) - _CLOSING_M)
+
+
+def away_from_the_nearest(robot: RobotInterface) -> float:
+    """The heading that it can take without a stop, and that leads furthest from obstacles."""
+    xy, yaw = robot.pose.xy, robot.pose.yaw
+    headings = (yaw - SETS_OFF_RAD, yaw + SETS_OFF_RAD)
+    return max(headings, key=lambda heading: _gap(robot, ahead(xy, heading, 2 * _BRAKING_M)))
 
 
 def step_clear(robot: RobotInterface, ctx: Ctx) -> Activity[bool]:

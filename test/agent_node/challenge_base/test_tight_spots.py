@@ -66,11 +66,11 @@ def test_a_drive_ends_before_a_nook_that_the_base_could_not_turn_round_in():
     assert 1.7 < robot.pose.x < 2.1
 
 
-def test_so_does_edging_up_to_a_thing():
-    robot, ctx = among(NOOK)
+def test_edging_up_to_a_thing_ends_before_the_base_touches_what_is_between():
+    robot, ctx = among(shapely.box(2, 0.1, 3, 1))
     edging = Edging("", np.array([(0, 0), (3, 0)]), footprint=shapely.box(4, -1, 5, 1))
     roll(robot, EdgeUp(robot, ctx, edging).run())
-    assert 1.7 < robot.pose.x < 2.1
+    assert 1.5 < robot.pose.x < 1.75
 
 
 def test_a_narrow_way_that_opens_out_again_is_driven_through():
@@ -79,16 +79,19 @@ def test_a_narrow_way_that_opens_out_again_is_driven_through():
     assert robot.pose.x > 2.8
 
 
-def test_a_base_that_drives_at_a_corner_is_halted_short_of_it_and_led_away():
+def test_a_base_that_drives_at_a_corner_is_steered_off_it_and_halted_if_it_will_not_be():
     table = shapely.box(1.5, 0.2, 2.5, 1)
     robot, ctx = among(table)
-    drive = Lead(robot, ctx, Travel("", np.linspace((0, 0), (3, -0.5), 31))).run()
+    drive = Lead(robot, ctx, Travel("", np.linspace((0, 0), (3, -0.1), 31))).run()
+    robot.pose = Pose(1.0, 0.0, 0.0)
     while not any(isinstance(output, Halt) for output in robot.outbox):
-        robot.seconds += 0.1
-        robot.pose = Pose(robot.pose.x + 0.08, 0.0, 0.0)
+        steered = way_points(robot)[-1:]
+        robot.seconds += 0.05
+        robot.pose = Pose(robot.pose.x + 0.025, 0.0, 0.0)
         next(drive)
+    assert steered[0].yaw < -0.3 and steered[0].x > robot.pose.x
     assert 0.27 < table.distance(shapely.Point(robot.pose.xy)) < 0.45 and ctx.refusals
-    assert isinstance(robot.outbox[-1], Goto) and way_points(robot)[-1].x < robot.pose.x
+    assert way_points(robot)[-1].x < robot.pose.x
 
 
 def test_an_obstacle_outweighs_the_floor_that_shares_its_cell_of_the_map():
