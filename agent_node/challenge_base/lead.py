@@ -5,14 +5,8 @@ import math
 from agent_node.belief.ctx import Ctx
 from agent_node.challenge_base.back_out import back_out
 from agent_node.challenge_base.model import UNMOVED_FROM_M, is_pressed
-from agent_node.challenge_base.tight_spots import (
-    SETS_OFF_RAD,
-    Brake,
-    away_from_the_nearest,
-    is_tight,
-    step_clear,
-)
-from agent_node.challenge_base.way_points import Leader, can_lead_far, far_way_point
+from agent_node.challenge_base.tight_spots import SETS_OFF_RAD, Brake, is_tight, step_clear, swerve
+from agent_node.challenge_base.way_points import Leader
 from agent_node.execution.drive import UNDERMINED
 from agent_node.execution.footing import find_floor
 from agent_node.execution.robot_interface import Activity, RobotInterface
@@ -33,7 +27,6 @@ _STRAYED_M = 0.7
 _STALL_S, _PROGRESS_M = 6.0, 0.2
 _STILL_S = 0.8
 _ONWARD_M = 0.5
-_MOST_SWERVES = 3
 _BUMP_AHEAD_M = 0.3  # past the robot's rim
 
 _BLOCKED = "the route turned out to be blocked"
@@ -52,7 +45,7 @@ class Lead:
         self._sent: Point | None = None
         self._sent_from = (-math.inf, robot.pose.xy)
         self._aimed_at = self._stepped_at = -math.inf
-        self._nearest_m, self._swerves = math.inf, 0
+        self._nearest_m = math.inf
         self._stillness, self._brake = Stillness(robot), Brake(robot)
         self._last_progress = (robot.seconds, 0.0)
 
@@ -81,8 +74,7 @@ class Lead:
         if problem == _BRAKED:
             self._note_refusal()
             robot.halt(problem)
-            if not (yield from step_clear(robot, self._ctx)):
-                yield from back_out(robot, self._ctx)
+            yield from step_clear(robot, self._ctx)
         elif problem and self._is_stuck(problem):
             yield from back_out(robot, self._ctx)
         if not problem and (self._moved_m < STILL_M or self._was_squeezed_past()):
@@ -113,12 +105,9 @@ class Lead:
 
     def _swerve(self) -> str | None:
         """A halt would mean turning round beside the obstacle, which is the last resort."""
-        robot = self._robot
-        self._swerves += 1
-        if self._swerves > _MOST_SWERVES or not can_lead_far(robot.settings):
+        if (aim := swerve(self._robot)) is None:
             return _BRAKED
-        heading = away_from_the_nearest(robot)
-        self._send(Pose(*far_way_point(robot.pose.xy, heading, robot.terrain), heading))
+        self._send(aim)
         return None
 
     def _send(self, aim: Pose) -> None:
@@ -186,7 +175,7 @@ class Lead:
             return False
         left = math.dist(self._robot.pose.xy, self._end)
         self._nearest_m = min(self._nearest_m, left)
-        if self._sent and self._ends_in_a_nook and is_tight(self._robot):
+        if self._ends_in_a_nook and is_tight(self._robot):
             return True  # any further in, it could not turn round
         no_nearer = left > self._nearest_m + _LOSING_M or self._is_still()
         return left < max(_AT_END_M, self._travel.halt_within) or (

@@ -12,6 +12,7 @@ from scipy.spatial import KDTree
 
 from agent_node.belief.ctx import Ctx
 from agent_node.challenge_base.model import obstacles_of, roomy_floor
+from agent_node.challenge_base.way_points import can_lead_far, far_way_point
 from agent_node.execution.robot_interface import Activity, RobotInterface
 from agent_node.execution.stillness import Stillness
 from sightline.geometry import Array, Point, Pose, ahead, bearing
@@ -23,6 +24,7 @@ SETS_OFF_RAD = 0.35  # off its arc
 _LURCH_M = 0.13  # that it drives before it has turned the rest
 _WAY_OUT_M = np.linspace(0.0, 0.6, 7)  # after the lurch
 _NEAREST_M, _FURTHEST_M = 0.5, 3.0  # of roomy floor to send it to
+_ALL_ROUND = np.array([ahead((0, 0), math.radians(turn), 1.0) for turn in range(0, 360, 10)])
 _STILL_S, _MOST_S = 0.8, 6.0
 
 
@@ -46,11 +48,16 @@ class Brake:
         return further < min(_TOUCHING_M, _gap(robot) - _CLOSING_M)
 
 
-def away_from_the_nearest(robot: RobotInterface) -> float:
-    """The heading that it can take without a stop, and that leads furthest from obstacles."""
+def swerve(robot: RobotInterface) -> Pose | None:
+    """A way point that steers it off an obstacle with no stop, unless it is too late for that."""
     xy, yaw = robot.pose.xy, robot.pose.yaw
+    if _gap(robot, ahead(xy, yaw, _BRAKING_M)) < _TOUCHING_M / 2 or not can_lead_far(
+        robot.settings
+    ):
+        return None
     headings = (yaw - SETS_OFF_RAD, yaw + SETS_OFF_RAD)
-    return max(headings, key=lambda heading: _gap(robot, ahead(xy, heading, 2 * _BRAKING_M)))
+    heading = max(headings, key=lambda one: _gap(robot, ahead(xy, one, 2 * _BRAKING_M)))
+    return Pose(*far_way_point(xy, heading, robot.terrain), heading)
 
 
 def step_clear(robot: RobotInterface, ctx: Ctx) -> Activity[bool]:
@@ -74,17 +81,27 @@ def _gap(robot: RobotInterface, xy: Point | None = None) -> float:
 
 
 def _way_out(robot: RobotInterface, ctx: Ctx) -> Point | None:
-    """The roomy floor that it can set off for with most to spare. The base keeps such a goal."""
+    """Roomy floor, since the base keeps such a goal as it is sent. Failing that, a bearing."""
     if robot.terrain is None:
         return None
     xy, spots = np.array(robot.pose.xy), roomy_floor(robot.terrain)
     away = np.hypot(*(spots - xy).T)
     spots = spots[(away > _NEAREST_M) & (away < min(_FURTHEST_M, robot.settings.mission.way_max_m))]
+    obstacles = KDTree(obstacles_of(robot.terrain))
+    if spot := _easiest(spots, robot, ctx, obstacles):
+        return spot
+    if can_lead_far(robot.settings) and (spot := _easiest(xy + _ALL_ROUND, robot, ctx, obstacles)):
+        return far_way_point(robot.pose.xy, bearing(robot.pose.xy, spot), robot.terrain)
+    return None
+
+
+def _easiest(spots: Array, robot: RobotInterface, ctx: Ctx, obstacles: KDTree) -> Point | None:
+    """The one that it can set off for with most to spare."""
+    xy = np.array(robot.pose.xy)
     lines = shapely.linestrings(np.stack(np.broadcast_arrays(xy, spots), axis=1))
     allowed = np.ones(len(spots), bool)
     for zone in (zone for zone in ctx.avoid if zone.firm):
         allowed &= ~shapely.intersects(zone.barred(robot.pose.xy), lines)
-    obstacles = KDTree(obstacles_of(robot.terrain))
     # Only to a spot that a straight line reaches can the base be relied on to drive straight.
     further = xy + np.linspace(0.0, 1.0, 20)[1:, None, None] * (spots - xy)
     least = robot.settings.robot.radius_m + min(_gap(robot), _TIGHT_M) / 2

@@ -1,4 +1,5 @@
 import math
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from support.beliefs import context, floor_seen
 
 from agent_node.challenge_base.edge_up import EdgeUp, Edging
 from agent_node.challenge_base.lead import Lead
+from agent_node.challenge_base.tight_spots import step_clear
 from agent_node.execution.robot_interface import RobotInterface
 from agent_node.mapping.occupancy import Occupancy
 from agent_node.policy.actions import Travel
@@ -64,6 +66,20 @@ def test_a_drive_ends_before_a_nook_that_the_base_could_not_turn_round_in():
     robot, ctx = among(NOOK)
     roll(robot, Lead(robot, ctx, Travel("", np.linspace((0, 0), (2.8, 0), 29))).run())
     assert 1.7 < robot.pose.x < 2.1
+
+
+def test_a_base_that_stands_in_a_nook_is_not_sent_further_in():
+    robot, ctx = among(NOOK)
+    robot.pose = Pose(2.1, 0.0, 0.0)
+    list(islice(Lead(robot, ctx, Travel("", np.linspace((2.1, 0), (2.8, 0), 8))).run(), 5))
+    assert not way_points(robot) and ctx.failed_goals == [(2.8, 0.0)]
+
+
+def test_with_no_roomy_floor_it_is_led_away_from_furniture_by_a_bearing():
+    robot, ctx = among(shapely.box(-5, 0.3, 5, 5) | shapely.box(-5, -5, 5, -1.0))
+    next(step_clear(robot, ctx))
+    (out,) = way_points(robot)
+    assert out.y < 0 and math.hypot(*out.xy) > 5
 
 
 def test_edging_up_to_a_thing_ends_before_the_base_touches_what_is_between():
