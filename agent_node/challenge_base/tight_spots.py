@@ -51,9 +51,8 @@ class Brake:
 def swerve(robot: RobotInterface) -> Pose | None:
     """A way point that steers it off an obstacle with no stop, unless it is too late for that."""
     xy, yaw = robot.pose.xy, robot.pose.yaw
-    if _gap(robot, ahead(xy, yaw, _BRAKING_M)) < _TOUCHING_M / 2 or not can_lead_far(
-        robot.settings
-    ):
+    is_too_late = _gap(robot, ahead(xy, yaw, _BRAKING_M)) < _TOUCHING_M / 2
+    if is_too_late or not can_lead_far(robot.settings):
         return None
     headings = (yaw - SETS_OFF_RAD, yaw + SETS_OFF_RAD)
     heading = max(headings, key=lambda one: _gap(robot, ahead(xy, one, 2 * _BRAKING_M)))
@@ -61,7 +60,7 @@ def swerve(robot: RobotInterface) -> Pose | None:
 
 
 def step_clear(robot: RobotInterface, ctx: Ctx) -> Activity[bool]:
-    """Returns whether there was a way out. The base is left driving, for the next way point."""
+    """Returns whether there was a way out. A base that takes it is left driving, not halted."""
     if (spot := _way_out(robot, ctx)) is None:
         return False
     robot.goto(Pose(*spot, bearing(robot.pose.xy, spot)))
